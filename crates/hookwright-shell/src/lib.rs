@@ -1,1 +1,30 @@
 //! A shell command line as the simple commands, words and redirections it holds.
+//!
+//! [`parse`] reads a command or a whole script in Bash's syntax. It runs nothing, never fails, and
+//! takes time and memory in proportion to its input.
+//!
+//! ```
+//! let script = hookwright_shell::parse("cd src && echo \"$(r\\m -rf 'a b')\"");
+//! let names: Vec<_> = script.commands().iter().filter_map(|command| command.name()).collect();
+//! assert_eq!(names, ["cd", "echo", "rm"]);
+//! ```
+
+mod ast;
+mod direct;
+mod escape;
+mod filter;
+mod parse;
+mod walk;
+mod word;
+mod wrapper;
+
+pub use ast::{
+    Assignment, Branch, CaseArm, Command, Connector, Problem, Redirect, RedirectKind, Script, Span,
+    Statement, StatementKind,
+};
+pub use direct::{direct_argv, is_builtin};
+pub use escape::{quote, unescape};
+pub use filter::BashCall;
+pub use parse::{MAX_DEPTH, parse};
+pub use word::{Parameter, Part, PartKind, Word, is_name};
+pub use wrapper::{Wrapped, Wrapper, is_shell};

@@ -1,0 +1,61 @@
+//! Patterns in which `*` is any text.
+
+use super::squeeze;
+
+pub(super) struct Pattern {
+    /// The text around the wildcards; never empty.
+    pieces: Vec<String>,
+}
+
+impl Pattern {
+    pub fn new(written: &str) -> Self {
+        let written = squeeze(&match written.strip_suffix(":*") {
+            Some(prefix) => format!("{prefix} *"),
+            None => written.to_owned(),
+        });
+        let mut pieces = Vec::new();
+        let mut piece = String::new();
+        let mut chars = written.chars().peekable();
+        while let Some(c) = chars.next() {
+            match c {
+                '*' => pieces.push(std::mem::take(&mut piece)),
+                '\\' => piece.push(chars.next_if(|next| "*\\()".contains(*next)).unwrap_or(c)),
+                _ => piece.push(c),
+            }
+        }
+        pieces.push(piece);
+        Self { pieces }
+    }
+
+    /// The text before a final wildcard that is the only one.
+    fn prefix(&self) -> Option<&str> {
+        match self.pieces.as_slice() {
+            [prefix, end] if end.is_empty() => Some(prefix),
+            _ => None,
+        }
+    }
+
+    /// Whether it says nothing about arguments, like `rm *` and `rm*`.
+    pub fn is_only_a_name(&self) -> bool {
+        self.prefix().is_some_and(|prefix| !prefix.trim_end().contains(' '))
+    }
+
+    pub fn matches(&self, command: &str) -> bool {
+        self.prefix().and_then(|prefix| prefix.strip_suffix(' ')) == Some(command)
+            || self.matches_whole(command).is_some()
+    }
+
+    /// The earliest place for each piece is always a right one, so nothing is tried twice.
+    fn matches_whole(&self, command: &str) -> Option<()> {
+        let (first, others) = self.pieces.split_first()?;
+        let rest = command.strip_prefix(first.as_str())?;
+        let Some((last, middle)) = others.split_last() else {
+            return rest.is_empty().then_some(());
+        };
+        let rest = rest.strip_suffix(last.as_str())?;
+        middle
+            .iter()
+            .try_fold(rest, |rest, piece| Some(rest.split_once(piece.as_str())?.1))
+            .map(drop)
+    }
+}

@@ -1,0 +1,157 @@
+//! Programs that run the command given in their arguments.
+
+use std::ops::Range;
+
+/// A program such as `sudo` or `timeout`, and how to find the command in its arguments.
+#[derive(Debug, Clone, Copy)]
+pub struct Wrapper {
+    name: &'static str,
+    /// The options that take a value, separated by spaces.
+    valued: &'static str,
+    /// How many words come between the options and the command.
+    operands: usize,
+    /// Whether Claude Code's `if` rules look behind it.
+    pub(crate) in_rules: bool,
+}
+
+/// A wrapper's arguments, taken apart.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Wrapped<'a> {
+    /// Each option, without its dashes, and its value if it takes one.
+    pub options: Vec<(&'a str, Option<&'a str>)>,
+    /// Which arguments are `NAME=value` for the command's environment.
+    pub assignments: Range<usize>,
+    /// The index of the command's name; the number of arguments if there is no command.
+    pub command: usize,
+}
+
+const fn known(name: &'static str, valued: &'static str, operands: usize) -> Wrapper {
+    Wrapper { name, valued, operands, in_rules: true }
+}
+
+const fn other(name: &'static str, valued: &'static str, operands: usize) -> Wrapper {
+    Wrapper { name, valued, operands, in_rules: false }
+}
+
+const SUDO: &str = "C D R T U g h p r t u chdir chroot close-from command-timeout group host \
+                    other-user prompt role type user";
+const XARGS: &str = "E I J L P R S a d n s arg-file delimiter max-args max-chars max-procs \
+                     process-slot-var";
+
+const WRAPPERS: &[Wrapper] = &[
+    known("builtin", "", 0),
+    known("command", "", 0),
+    known("doas", "C a u", 0),
+    known("env", "C P S a u argv0 chdir split-string unset", 0),
+    known("exec", "a", 0),
+    known("flock", "E c w command conflict-exit-code timeout wait", 1),
+    known("ionice", "P c n p u class classdata pgid pid uid", 0),
+    known("nice", "n adjustment", 0),
+    known("noglob", "", 0),
+    known("nohup", "", 0),
+    known("setsid", "", 0),
+    known("stdbuf", "e i o error input output", 0),
+    known("sudo", SUDO, 0),
+    known("time", "f o format output", 0),
+    known("timeout", "k s kill-after signal", 1),
+    known("watch", "n q equexit interval", 0),
+    known("xargs", XARGS, 0),
+    other("arch", "arch d e", 0),
+    other("busybox", "", 0),
+    other("caffeinate", "t w", 0),
+    other("chronic", "", 0),
+    other("chroot", "groups userspec", 1),
+    other("chrt", "", 1),
+    other("cross-env", "", 0),
+    other("eatmydata", "", 0),
+    other("fakeroot", "i s", 0),
+    other("gosu", "", 1),
+    other("gtimeout", "k s kill-after signal", 1),
+    other("ltrace", "e o p s u", 0),
+    other("nocorrect", "", 0),
+    other("pkexec", "user", 0),
+    other("proxychains", "f", 0),
+    other("run0", "D g u chdir group user", 0),
+    other("sshpass", "P d f p", 0),
+    other("strace", "E P e o p s u", 0),
+    other("systemd-run", "E p u property setenv unit", 0),
+    other("taskset", "", 1),
+    other("toybox", "", 0),
+    other("unbuffer", "", 0),
+    other("unshare", "R w root wd", 0),
+    other("valgrind", "", 0),
+    other("xvfb-run", "e f n p s", 0),
+];
+
+impl Wrapper {
+    /// The wrapper with exactly this name.
+    pub fn named(name: &str) -> Option<&'static Wrapper> {
+        WRAPPERS.iter().find(|wrapper| wrapper.name == name)
+    }
+
+    /// Takes apart the words after the wrapper's name.
+    ///
+    /// ```
+    /// let timeout = hookwright_shell::Wrapper::named("timeout").unwrap();
+    /// assert_eq!(timeout.split(&["-s", "KILL", "5", "make", "-j"]).command, 3);
+    /// ```
+    pub fn split<'a, S: AsRef<str>>(&self, arguments: &'a [S]) -> Wrapped<'a> {
+        let mut options = Vec::new();
+        let mut next = self.read_options(arguments, 0, &mut options);
+        if self.operands > 0 {
+            next = self.read_options(arguments, next + self.operands, &mut options);
+        }
+        let next = next.min(arguments.len());
+        let assigns =
+            |word: &&S| word.as_ref().split_once('=').is_some_and(|(n, _)| crate::is_name(n));
+        let command = next + arguments[next..].iter().take_while(assigns).count();
+        Wrapped { options, assignments: next..command, command }
+    }
+
+    /// Reads the options from `next` on, and returns the index after them.
+    fn read_options<'a, S: AsRef<str>>(
+        &self,
+        arguments: &'a [S],
+        mut next: usize,
+        options: &mut Vec<(&'a str, Option<&'a str>)>,
+    ) -> usize {
+        while let Some(option) = arguments.get(next).and_then(|it| it.as_ref().strip_prefix('-')) {
+            next += 1;
+            let mut following = || {
+                next += 1;
+                arguments.get(next - 1).map(AsRef::as_ref)
+            };
+            match option.strip_prefix('-') {
+                Some("") => break,
+                Some(long) => options.push(match long.split_once('=') {
+                    Some((name, value)) => (name, Some(value)),
+                    None => (long, self.takes_value(long).then(following).flatten()),
+                }),
+                None => {
+                    for (at, letter) in option.char_indices() {
+                        let (name, attached) = option[at..].split_at(letter.len_utf8());
+                        if self.takes_value(name) {
+                            let attached = Some(attached).filter(|value| !value.is_empty());
+                            options.push((name, attached.or_else(&mut following)));
+                            break;
+                        }
+                        options.push((name, None));
+                    }
+                }
+            }
+        }
+        next
+    }
+
+    fn takes_value(&self, option: &str) -> bool {
+        self.valued.split(' ').any(|valued| valued == option)
+    }
+}
+
+/// Whether a program of this name is a shell, which runs a script or the text after `-c`.
+pub fn is_shell(name: &str) -> bool {
+    matches!(
+        name,
+        "sh" | "bash" | "dash" | "zsh" | "ksh" | "mksh" | "ash" | "rbash" | "fish" | "csh" | "tcsh"
+    )
+}
