@@ -1,6 +1,6 @@
 //! Deciding that a command needs no shell.
 
-use crate::{PartKind, Word, is_name, parse};
+use crate::{PartKind, Word, is_name, lists, parse};
 
 /// The builtins of dash and Bash.
 const BUILTINS: &str = ". : [ alias bg bind break builtin caller cd chdir command compgen complete \
@@ -16,7 +16,7 @@ const SHELL_VARIABLES: &str = "_ COLUMNS COMP_WORDBREAKS DIRSTACK EPOCHREALTIME 
 
 /// Whether dash or Bash runs a command of this name itself, without looking for a program.
 pub fn is_builtin(name: &str) -> bool {
-    BUILTINS.split(' ').any(|builtin| builtin == name)
+    lists(BUILTINS, name)
 }
 
 /// The program and arguments that `/bin/sh -c command` would execute, if that is all it would do.
@@ -84,5 +84,5 @@ fn expand(word: &Word, var: &dyn Fn(&str) -> Option<String>) -> Option<String> {
 }
 
 fn is_inherited(name: &str) -> bool {
-    is_name(name) && !name.starts_with("BASH") && !SHELL_VARIABLES.split(' ').any(|own| own == name)
+    is_name(name) && !name.starts_with("BASH") && !lists(SHELL_VARIABLES, name)
 }

@@ -9,6 +9,7 @@
 //! assert_eq!(names, ["cd", "echo", "rm"]);
 //! ```
 
+mod arguments;
 mod ast;
 mod direct;
 mod escape;
@@ -18,13 +19,14 @@ mod walk;
 mod word;
 mod wrapper;
 
+pub use arguments::{Arguments, lists};
 pub use ast::{
     Assignment, Branch, CaseArm, Command, Connector, Problem, Redirect, RedirectKind, Script, Span,
     Statement, StatementKind,
 };
 pub use direct::{direct_argv, is_builtin};
 pub use escape::{quote, unescape};
-pub use filter::BashCall;
+pub use filter::{BashCall, CommandPattern};
 pub use parse::{MAX_DEPTH, parse};
 pub use word::{Parameter, Part, PartKind, Word, is_name};
 pub use wrapper::{Wrapped, Wrapper, is_shell};

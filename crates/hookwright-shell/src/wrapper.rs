@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use crate::{Arguments, is_name};
+
 /// A program such as `sudo` or `timeout`, and how to find the command in its arguments.
 #[derive(Debug, Clone, Copy)]
 pub struct Wrapper {
     name: &'static str,
-    /// The options that take a value, separated by spaces.
+    /// The options that take a value, as [`Arguments`] wants them.
     valued: &'static str,
     /// How many words come between the options and the command.
     operands: usize,
@@ -35,7 +37,7 @@ const fn other(name: &'static str, valued: &'static str, operands: usize) -> Wra
 
 const SUDO: &str = "C D R T U g h p r t u chdir chroot close-from command-timeout group host \
                     other-user prompt role type user";
-const XARGS: &str = "E I J L P R S a d n s arg-file delimiter max-args max-chars max-procs \
+const XARGS: &str = "E I J L P R S a d e? i? l? n s arg-file delimiter max-args max-chars max-procs \
                      process-slot-var";
 
 const WRAPPERS: &[Wrapper] = &[
@@ -96,55 +98,17 @@ impl Wrapper {
     /// assert_eq!(timeout.split(&["-s", "KILL", "5", "make", "-j"]).command, 3);
     /// ```
     pub fn split<'a, S: AsRef<str>>(&self, arguments: &'a [S]) -> Wrapped<'a> {
-        let mut options = Vec::new();
-        let mut next = self.read_options(arguments, 0, &mut options);
-        if self.operands > 0 {
-            next = self.read_options(arguments, next + self.operands, &mut options);
+        let (mut read, mut rest) = Arguments::leading(arguments, self.valued);
+        // `env -` is an old spelling of `env -i`.
+        let dash = rest.first().is_some_and(|word| word.as_ref() == "-");
+        let skipped = self.operands + usize::from(dash);
+        if skipped > 0 {
+            rest = read.read_options(rest.get(skipped..).unwrap_or_default(), self.valued);
         }
-        let next = next.min(arguments.len());
-        let assigns =
-            |word: &&S| word.as_ref().split_once('=').is_some_and(|(n, _)| crate::is_name(n));
-        let command = next + arguments[next..].iter().take_while(assigns).count();
-        Wrapped { options, assignments: next..command, command }
-    }
-
-    /// Reads the options from `next` on, and returns the index after them.
-    fn read_options<'a, S: AsRef<str>>(
-        &self,
-        arguments: &'a [S],
-        mut next: usize,
-        options: &mut Vec<(&'a str, Option<&'a str>)>,
-    ) -> usize {
-        while let Some(option) = arguments.get(next).and_then(|it| it.as_ref().strip_prefix('-')) {
-            next += 1;
-            let mut following = || {
-                next += 1;
-                arguments.get(next - 1).map(AsRef::as_ref)
-            };
-            match option.strip_prefix('-') {
-                Some("") => break,
-                Some(long) => options.push(match long.split_once('=') {
-                    Some((name, value)) => (name, Some(value)),
-                    None => (long, self.takes_value(long).then(following).flatten()),
-                }),
-                None => {
-                    for (at, letter) in option.char_indices() {
-                        let (name, attached) = option[at..].split_at(letter.len_utf8());
-                        if self.takes_value(name) {
-                            let attached = Some(attached).filter(|value| !value.is_empty());
-                            options.push((name, attached.or_else(&mut following)));
-                            break;
-                        }
-                        options.push((name, None));
-                    }
-                }
-            }
-        }
-        next
-    }
-
-    fn takes_value(&self, option: &str) -> bool {
-        self.valued.split(' ').any(|valued| valued == option)
+        let assigns = |word: &&S| word.as_ref().split_once('=').is_some_and(|it| is_name(it.0));
+        let start = arguments.len() - rest.len();
+        let command = start + rest.iter().take_while(assigns).count();
+        Wrapped { options: read.options, assignments: start..command, command }
     }
 }
 

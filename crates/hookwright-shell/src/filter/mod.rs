@@ -5,7 +5,7 @@ mod pattern;
 mod sure;
 
 use crate::parse;
-use pattern::Pattern;
+pub use pattern::CommandPattern;
 
 /// Claude Code does not look into a command of more UTF-16 units than this.
 const MAX_LENGTH: usize = 10_000;
@@ -60,7 +60,7 @@ impl BashCall {
         if matches!(pattern, "" | "*") {
             return true;
         }
-        let pattern = Pattern::new(pattern);
+        let pattern = CommandPattern::new(pattern);
         match &self.0 {
             Knowledge::Commands(spellings) => spellings.iter().any(|spelling| {
                 spelling.starts.iter().any(|start| pattern.matches(&spelling.text[*start..]))

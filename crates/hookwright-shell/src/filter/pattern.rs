@@ -2,12 +2,15 @@
 
 use super::squeeze;
 
-pub(super) struct Pattern {
+/// A pattern for the whole text of one simple command, as in `Bash(git push *)`.
+#[derive(Debug, Clone)]
+pub struct CommandPattern {
     /// The text around the wildcards; never empty.
     pieces: Vec<String>,
 }
 
-impl Pattern {
+impl CommandPattern {
+    /// Reads a pattern: `*` is any text, `\*` a star, and a final `:*` means ` *`.
     pub fn new(written: &str) -> Self {
         let written = squeeze(&match written.strip_suffix(":*") {
             Some(prefix) => format!("{prefix} *"),
@@ -36,10 +39,11 @@ impl Pattern {
     }
 
     /// Whether it says nothing about arguments, like `rm *` and `rm*`.
-    pub fn is_only_a_name(&self) -> bool {
+    pub(super) fn is_only_a_name(&self) -> bool {
         self.prefix().is_some_and(|prefix| !prefix.trim_end().contains(' '))
     }
 
+    /// Whether it matches a command whose words are joined by single spaces.
     pub fn matches(&self, command: &str) -> bool {
         self.prefix().and_then(|prefix| prefix.strip_suffix(' ')) == Some(command)
             || self.matches_whole(command).is_some()
