@@ -1,0 +1,88 @@
+//! Finds skills and agents, whose frontmatter may hold hooks.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Config, Format, Layer, Node, Origin, Plugin, Source};
+use crate::{Context, files};
+
+/// How far below `commands` and `agents` files are looked for.
+const DEPTH: usize = 8;
+
+/// The skills, commands and agents under a `.claude` directory or a plugin's root.
+pub fn component_files(base: &Path) -> Vec<(Layer, PathBuf)> {
+    let skills = files::sorted_entries(&base.join("skills")).into_iter();
+    let skills = skills.map(|skill| skill.join("SKILL.md")).chain(markdown(&base.join("commands")));
+    let agents = markdown(&base.join("agents")).into_iter().map(|path| (Layer::Agent, path));
+    skills.map(|path| (Layer::Skill, path)).chain(agents).collect()
+}
+
+fn markdown(directory: &Path) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(directory);
+    walk.standard_filters(false).follow_links(true).max_depth(Some(DEPTH));
+    let paths = walk.sort_by_file_name(Ord::cmp).build().flatten().map(ignore::DirEntry::into_path);
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
+}
+
+impl Config {
+    /// Every skill and agent of the user, the project and the plugins that has hooks or problems.
+    pub fn components(&self, context: &Context) -> Vec<Source> {
+        let read = |(base, plugin): (PathBuf, Option<Arc<Plugin>>)| {
+            let in_project = context.is_in_project(&base);
+            let files = component_files(&base).into_iter();
+            // Claude Code ignores the hooks of a plugin's agents.
+            let keeps_agents = plugin.is_none();
+            let files = files.filter(move |(layer, _)| keeps_agents || *layer == Layer::Skill);
+            files.filter_map(move |(layer, path)| {
+                let origin =
+                    Origin { plugin: plugin.clone(), in_project, ..Origin::new(layer, path) };
+                Source::read(origin, Format::Frontmatter)
+            })
+        };
+        let sources = self.bases(context).flat_map(read);
+        sources.filter(|source| source.root.is_some() || !source.problems.is_empty()).collect()
+    }
+
+    /// Reads one skill or agent, wherever it is.
+    pub fn component(&self, layer: Layer, path: &Path, context: &Context) -> Source {
+        let path = files::absolute(&context.cwd, path);
+        let plugin = self.plugins().find(|plugin| path.starts_with(&plugin.root)).cloned();
+        let origin =
+            Origin { plugin, in_project: context.is_in_project(&path), ..Origin::new(layer, path) };
+        Source::read_named(origin, Format::Frontmatter)
+    }
+
+    /// The file of the skill or command that is invoked as `name` or `plugin:name`.
+    pub(crate) fn find_skill(&self, name: &str, context: &Context) -> Option<PathBuf> {
+        let find = |(base, plugin): (PathBuf, Option<Arc<Plugin>>)| {
+            let own = plugin.and_then(|it| name.strip_prefix(&it.name)?.strip_prefix(':'));
+            let name = own.unwrap_or(name).replace(':', "/");
+            let paths = [format!("skills/{name}/SKILL.md"), format!("commands/{name}.md")];
+            paths.into_iter().map(|path| base.join(path)).find(|path| path.is_file())
+        };
+        self.bases(context)
+            .filter(|_| !name.contains(['/', '\0']) && !name.contains(".."))
+            .find_map(find)
+    }
+
+    /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's.
+    pub(crate) fn find_agent(&self, name: &str, context: &Context) -> Option<PathBuf> {
+        let bases = context.project_config_dir().into_iter().chain([context.config_dir.clone()]);
+        let is_named = |path: &PathBuf| {
+            let source = Source::read(Origin::new(Layer::Agent, path), Format::Frontmatter);
+            source.is_some_and(|source| source.get("name").and_then(Node::as_str) == Some(name))
+        };
+        bases.flat_map(|base| markdown(&base.join("agents"))).find(is_named)
+    }
+
+    /// The plugins in use.
+    pub fn plugins(&self) -> impl Iterator<Item = &Arc<Plugin>> {
+        self.plugins.iter()
+    }
+
+    fn bases(&self, context: &Context) -> impl Iterator<Item = (PathBuf, Option<Arc<Plugin>>)> {
+        let own = [context.config_dir.clone()].into_iter().chain(context.project_config_dir());
+        let plugins = self.plugins().map(|plugin| (plugin.root.clone(), Some(plugin.clone())));
+        own.map(|base| (base, None)).chain(plugins)
+    }
+}

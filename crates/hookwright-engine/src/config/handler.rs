@@ -1,0 +1,299 @@
+//! A handler: what one hook does.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Node;
+use crate::run::Function;
+use crate::select::Rule;
+use crate::shape::{self, Field, Mismatch, Shape};
+
+/// The types of handler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum HandlerType {
+    /// Runs a program.
+    Command,
+    /// Posts the input to a URL.
+    Http,
+    /// Calls a tool of an MCP server.
+    McpTool,
+    /// Asks a model once.
+    Prompt,
+    /// Lets a model look at files before it answers.
+    Agent,
+    /// Calls a function of the host. No file can name this type.
+    Function,
+}
+
+const TYPE: Shape = Shape::Object(&[Field::required(
+    "type",
+    Shape::Word(&["command", "http", "mcp_tool", "prompt", "agent"]),
+)]);
+const ON_FAILURE: Field = Field::optional("onFailure", Shape::Word(&["continue", "block"]));
+const PROMPT: Field = Field::required("prompt", Shape::Text);
+const MODEL: Field = Field::optional("model", Shape::Text);
+
+impl HandlerType {
+    /// The types that a file can name.
+    pub const CONFIGURABLE: [Self; 5] =
+        [Self::Command, Self::Http, Self::McpTool, Self::Prompt, Self::Agent];
+
+    /// The fields that every type has, beside `type`.
+    pub const COMMON_FIELDS: &[Field] = &[
+        Field::optional("if", Shape::Text),
+        Field::optional("timeout", Shape::Positive),
+        Field::optional("statusMessage", Shape::Text),
+        Field::optional("once", Shape::Bool),
+    ];
+
+    /// The type as settings spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Http => "http",
+            Self::McpTool => "mcp_tool",
+            Self::Prompt => "prompt",
+            Self::Agent => "agent",
+            Self::Function => "function",
+        }
+    }
+
+    /// The type's own fields.
+    pub fn fields(self) -> &'static [Field] {
+        const COMMAND: &[Field] = &[
+            Field::required("command", Shape::Text),
+            Field::optional("args", Shape::TEXTS),
+            Field::optional("shell", Shape::Word(&["bash", "powershell"])),
+            Field::optional("async", Shape::Bool),
+            Field::optional("asyncRewake", Shape::Bool),
+            ON_FAILURE,
+        ];
+        const HTTP: &[Field] = &[
+            Field::required("url", Shape::Url),
+            Field::optional("headers", Shape::Map(&Shape::Text)),
+            Field::optional("allowedEnvVars", Shape::TEXTS),
+            ON_FAILURE,
+        ];
+        const MCP_TOOL: &[Field] = &[
+            Field::required("server", Shape::Text),
+            Field::required("tool", Shape::Text),
+            Field::optional("input", Shape::OBJECT),
+            ON_FAILURE,
+        ];
+        const ONE_CALL: &[Field] =
+            &[PROMPT, MODEL, Field::optional("continueOnBlock", Shape::Bool)];
+        match self {
+            Self::Command => COMMAND,
+            Self::Http => HTTP,
+            Self::McpTool => MCP_TOOL,
+            Self::Prompt => ONE_CALL,
+            Self::Agent => &[PROMPT, MODEL],
+            Self::Function => &[],
+        }
+    }
+}
+
+impl fmt::Display for HandlerType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A valid entry of a group's `hooks`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Handler {
+    /// What it runs.
+    pub action: Action,
+    /// Its `if`.
+    pub rule: Option<Rule>,
+    /// Its own `timeout`.
+    pub timeout: Option<Duration>,
+    /// Whether it has `onFailure: "block"`.
+    pub blocks_on_failure: bool,
+    /// What a host shows while it runs.
+    pub status_message: Option<String>,
+    /// Whether it has `once: true`, which counts only in a skill.
+    pub once: bool,
+}
+
+/// What a handler runs.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// A program.
+    Command(Command),
+    /// An HTTP request.
+    Http(Http),
+    /// An MCP tool.
+    McpTool(McpTool),
+    /// One model call.
+    Prompt(Prompt),
+    /// A model with tools.
+    Agent(Prompt),
+    /// A function of the host.
+    Function(Function),
+}
+
+/// The fields of a `command` handler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Command {
+    /// A shell command line or, with `args`, a program.
+    pub command: String,
+    /// The arguments of the exec form, which uses no shell.
+    pub args: Option<Vec<String>>,
+    /// Whether `shell` is `powershell`. Otherwise it is `/bin/sh`, even when it says `bash`.
+    pub powershell: bool,
+    /// Whether it has `async` or `asyncRewake`.
+    pub background: bool,
+    /// Whether it has `asyncRewake`.
+    pub rewake: bool,
+}
+
+/// The fields of an `http` handler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Http {
+    /// Where to post.
+    pub url: String,
+    /// Header names and values, with variables not yet filled in.
+    pub headers: Vec<(String, String)>,
+    /// The variables that headers may use.
+    pub allowed_env_vars: Vec<String>,
+}
+
+/// The fields of an `mcp_tool` handler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct McpTool {
+    /// The server's name.
+    pub server: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The tool's arguments, with `${path}` not yet filled in, or `null`.
+    pub input: Value,
+}
+
+/// The fields of a `prompt` or `agent` handler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The question, with `$ARGUMENTS` not yet filled in.
+    pub prompt: String,
+    /// The model to ask.
+    pub model: Option<String>,
+    /// Whether "not ok" only blocks, and never halts. Always so for an agent.
+    pub continue_on_block: bool,
+}
+
+impl Handler {
+    /// A handler with nothing but its action.
+    pub(crate) fn plain(action: Action) -> Self {
+        let (rule, timeout, status_message) = (None, None, None);
+        Self { action, rule, timeout, blocks_on_failure: false, status_message, once: false }
+    }
+
+    pub(super) fn read(node: &Node) -> Result<Self, (&Node, Mismatch)> {
+        TYPE.check(node)?;
+        let text = |key| node.get(key).and_then(Node::as_str);
+        let named =
+            HandlerType::CONFIGURABLE.into_iter().find(|it| Some(it.name()) == text("type"));
+        let kind = named.unwrap_or(HandlerType::Command);
+        shape::check_fields(kind.fields(), node)?;
+        shape::check_fields(HandlerType::COMMON_FIELDS, node)?;
+        let action = Action::read(kind, node);
+        Ok(Self {
+            rule: text("if").filter(|rule| !rule.is_empty()).map(Rule::new),
+            timeout: node.get("timeout").and_then(Node::as_f64).map(seconds),
+            blocks_on_failure: text("onFailure") == Some("block")
+                && !matches!(action, Action::Prompt(_) | Action::Agent(_)),
+            status_message: text("statusMessage").map(str::to_owned),
+            once: is_true(node, "once"),
+            action,
+        })
+    }
+}
+
+fn is_true(node: &Node, key: &str) -> bool {
+    node.get(key).and_then(Node::as_bool) == Some(true)
+}
+
+fn seconds(seconds: f64) -> Duration {
+    const YEAR: f64 = 365.0 * 24.0 * 3600.0;
+    Duration::from_secs_f64(seconds.min(YEAR))
+}
+
+impl Action {
+    fn read(kind: HandlerType, node: &Node) -> Self {
+        let optional = |key| node.get(key).and_then(Node::as_str).map(str::to_owned);
+        let text = |key| optional(key).unwrap_or_default();
+        let texts = |key| node.get(key).map(|list| list.texts().map(str::to_owned).collect());
+        let prompt = |continue_on_block| Prompt {
+            prompt: text("prompt"),
+            model: optional("model"),
+            continue_on_block,
+        };
+        match kind {
+            HandlerType::Command | HandlerType::Function => Self::Command(Command {
+                command: text("command"),
+                args: texts("args"),
+                powershell: text("shell") == "powershell",
+                background: is_true(node, "async") || is_true(node, "asyncRewake"),
+                rewake: is_true(node, "asyncRewake"),
+            }),
+            HandlerType::Http => Self::Http(Http {
+                url: text("url"),
+                headers: (node.get("headers").into_iter().flat_map(Node::members))
+                    .map(|header| (header.key.clone(), header.value.to_variable()))
+                    .collect(),
+                allowed_env_vars: texts("allowedEnvVars").unwrap_or_default(),
+            }),
+            HandlerType::McpTool => Self::McpTool(McpTool {
+                server: text("server"),
+                tool: text("tool"),
+                input: node.get("input").map_or(Value::Null, Node::to_value),
+            }),
+            HandlerType::Prompt => Self::Prompt(prompt(is_true(node, "continueOnBlock"))),
+            HandlerType::Agent => Self::Agent(prompt(true)),
+        }
+    }
+
+    /// The handler's `type`.
+    pub fn kind(&self) -> HandlerType {
+        match self {
+            Self::Command(_) => HandlerType::Command,
+            Self::Http(_) => HandlerType::Http,
+            Self::McpTool(_) => HandlerType::McpTool,
+            Self::Prompt(_) => HandlerType::Prompt,
+            Self::Agent(_) => HandlerType::Agent,
+            Self::Function(_) => HandlerType::Function,
+        }
+    }
+
+    /// Whether the event goes on without waiting for it.
+    pub fn is_background(&self) -> bool {
+        matches!(self, Self::Command(command) if command.background)
+    }
+}
+
+/// What a person would call the action: its command line, URL, tool or prompt.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Command(Command { command, args, .. }) => {
+                f.write_str(command)?;
+                let mut args = args.iter().flatten();
+                args.try_for_each(|arg| write!(f, " {}", hookwright_shell::quote(arg)))
+            }
+            Self::Http(http) => f.write_str(&http.url),
+            Self::McpTool(call) => write!(f, "{}: {}", call.server, call.tool),
+            Self::Prompt(ask) | Self::Agent(ask) => f.write_str(&ask.prompt),
+            Self::Function(function) => f.write_str(function.name()),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! One file of configuration, read.
+
+use std::io;
+use std::sync::Arc;
+
+use super::entries::Entries;
+use super::{Fault, Hook, Layer, Node, Origin, Problem, frontmatter, jsonc, plugin, settings};
+use crate::event::Event;
+use crate::shape::Shape;
+use crate::text::BOM;
+use crate::{files, limits};
+
+/// How a file is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A settings file.
+    Settings,
+    /// A plugin's `hooks/hooks.json`, or another file that its manifest names.
+    PluginHooks,
+    /// A plugin's `.claude-plugin/plugin.json`.
+    Manifest,
+    /// A skill or an agent: Markdown with YAML frontmatter.
+    Frontmatter,
+    /// JSON that holds no hooks, such as `.mcp.json`.
+    Data,
+}
+
+/// A place in a file, counted from 1, with the column in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+/// A file's hooks and problems. Reading one never fails.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Source {
+    /// Which file this is.
+    pub origin: Arc<Origin>,
+    /// How it is laid out.
+    pub format: Format,
+    /// Its text, which spans index.
+    pub text: String,
+    /// Its value, unless it is empty or broken, or is frontmatter without `hooks`.
+    pub root: Option<Node>,
+    /// Its valid hooks, in order.
+    pub hooks: Vec<Arc<Hook>>,
+    /// What is wrong with it, in order.
+    pub problems: Vec<Problem>,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Reads the file at the origin's path, if there is one.
+    pub fn read(origin: Origin, format: Format) -> Option<Self> {
+        match files::read(&origin.path, limits::FILE_BYTES) {
+            Err(error) if files::is_absent(&error) => None,
+            bytes => Some(Self::from_bytes(origin, format, bytes)),
+        }
+    }
+
+    /// Reads a file that was asked for by name, so that its absence is a problem.
+    pub fn read_named(origin: Origin, format: Format) -> Self {
+        let bytes = files::read(&origin.path, limits::FILE_BYTES);
+        Self::from_bytes(origin, format, bytes)
+    }
+
+    pub(super) fn from_bytes(origin: Origin, format: Format, bytes: io::Result<Vec<u8>>) -> Self {
+        match bytes {
+            Ok(bytes) => Self::parse(origin, format, String::from_utf8_lossy(&bytes).into_owned()),
+            Err(error) => {
+                let mut source =
+                    Self::parse(Origin { dropped: true, ..origin }, format, String::new());
+                source.problems.push(Problem::fatal(0..0, Fault::Unreadable(error.to_string())));
+                source
+            }
+        }
+    }
+
+    /// Reads `text` as the contents of the origin's file.
+    pub fn parse(mut origin: Origin, format: Format, text: String) -> Self {
+        let mut problems = Vec::new();
+        let root = match format {
+            Format::Frontmatter => frontmatter::parse(&text, &mut problems),
+            _ => jsonc::parse(&text, &mut problems),
+        };
+        let root = root.filter(|root| is_object(root, &mut problems));
+        let entries = root.as_ref().map(|root| entries(root, &origin, format)).unwrap_or_default();
+        problems.extend(entries.problems);
+        problems.sort_by_key(|problem| problem.span.start);
+        origin.dropped |= problems.iter().any(|problem| problem.drops_file);
+        let origin = Arc::new(origin);
+
+        let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
+        let line_starts: Vec<_> = std::iter::once(0).chain(newlines).collect();
+        let hooks = entries.valid.into_iter().map(|entry| Hook {
+            event: match (origin.layer, entry.event) {
+                (Layer::Agent, Event::Stop) => Event::SubagentStop,
+                (_, event) => event,
+            },
+            matcher: entry.matcher,
+            handler: entry.handler,
+            origin: origin.clone(),
+            line: line_at(&line_starts, entry.node.span.start),
+            span: entry.node.span.clone(),
+        });
+        let hooks = hooks.map(Arc::new).collect();
+        tracing::debug!(file = %origin.path.display(), layer = %origin.layer, problems = problems.len(), "read");
+        Self { origin, format, text, root, hooks, problems, line_starts }
+    }
+
+    /// A top-level value of the file.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.root.as_ref()?.get(key)
+    }
+
+    /// The line of a byte offset, from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        line_at(&self.line_starts, offset)
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line(offset);
+        let before = self.text[self.line_starts[line - 1]..offset].trim_start_matches(BOM);
+        Position { line, column: before.chars().count() + 1 }
+    }
+
+    /// A problem of this file as `path:line: message`.
+    pub fn describe(&self, problem: &Problem) -> String {
+        format!(
+            "{}:{}: {}",
+            self.origin.path.display(),
+            self.line(problem.span.start),
+            problem.fault
+        )
+    }
+
+    /// Why the file gave nothing at all, if it could not be read or parsed.
+    pub fn failure(&self) -> Option<&Problem> {
+        let total =
+            |problem: &&Problem| matches!(problem.fault, Fault::Unreadable(_) | Fault::Syntax(_));
+        self.problems.iter().find(total)
+    }
+
+    /// Each hook with the nodes of its group and of its handler.
+    pub fn hook_nodes(&self) -> impl Iterator<Item = (&Arc<Hook>, &Node, &Node)> {
+        let entries =
+            self.root.iter().flat_map(|root| entries(root, &self.origin, self.format).valid);
+        self.hooks.iter().zip(entries).map(|(hook, entry)| (hook, entry.group, entry.node))
+    }
+}
+
+fn line_at(line_starts: &[usize], offset: usize) -> usize {
+    line_starts.partition_point(|&start| start <= offset)
+}
+
+fn is_object(root: &Node, problems: &mut Vec<Problem>) -> bool {
+    let Err((_, mismatch)) = Shape::OBJECT.check(root) else { return true };
+    problems.push(Problem::fatal(root.span.clone(), Fault::Syntax(mismatch.to_string())));
+    false
+}
+
+fn entries<'a>(root: &'a Node, origin: &Origin, format: Format) -> Entries<'a> {
+    let mut entries = Entries::default();
+    match format {
+        Format::Data => return entries,
+        Format::Manifest => {
+            plugin::read_manifest(root, &mut entries);
+            return entries;
+        }
+        // Claude Code keeps a managed file and leaves out only the mistyped setting.
+        Format::Settings => {
+            settings::check(root, origin.layer != Layer::Managed, &mut entries.problems)
+        }
+        Format::PluginHooks => plugin::check_hooks_file(root, &mut entries.problems),
+        Format::Frontmatter => {}
+    }
+    entries.report_misplaced(root);
+    if let Some(hooks) = root.get("hooks") {
+        entries.read(hooks);
+    }
+    entries
+}

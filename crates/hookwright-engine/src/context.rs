@@ -1,0 +1,127 @@
+//! Everything that the engine is told about the machine it runs on.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use crate::files;
+use crate::trust::Trust;
+
+const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+/// Where the configuration is, and what hooks inherit.
+///
+/// The engine never reads the process environment: [`Context::new`] is given one, and derives
+/// defaults from it that a host may then change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Context {
+    /// The environment that hooks inherit.
+    pub env: BTreeMap<OsString, OsString>,
+    /// The directory of an event that names none, and the base of relative paths.
+    pub cwd: PathBuf,
+    /// The project's root.
+    pub project: PathBuf,
+    /// The user's home directory.
+    pub home: PathBuf,
+    /// The user's Claude Code directory: `$CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    pub config_dir: PathBuf,
+    /// The directory of the managed settings.
+    pub managed_dir: PathBuf,
+    /// Where approvals are kept: `$XDG_DATA_HOME/hookwright`, else `~/.local/share/hookwright`.
+    pub data_dir: PathBuf,
+    /// Where sessions and logs are kept: `$XDG_STATE_HOME/hookwright`, else `~/.local/state/hookwright`.
+    pub state_dir: PathBuf,
+    /// More settings, as with Claude Code's `--settings`: a file's path, or JSON.
+    pub settings: Option<String>,
+    /// Plugins to load by directory, as with Claude Code's `--plugin-dir`.
+    pub plugin_dirs: Vec<PathBuf>,
+    /// Which of the project's own hooks may run.
+    pub trust: Trust,
+}
+
+impl Context {
+    /// The context of a process started in the absolute directory `cwd` with this environment.
+    ///
+    /// The project is `$CLAUDE_PROJECT_DIR`, else the nearest directory upward that has `.claude`
+    /// or `.git`, else `cwd`.
+    pub fn new(
+        cwd: impl Into<PathBuf>,
+        env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        let cwd = cwd.into();
+        let env: BTreeMap<_, _> = env.into_iter().map(|(k, v)| (k.into(), v.into())).collect();
+        let path = |name: &str| {
+            let value: &OsString = env.get(OsStr::new(name))?;
+            (!value.is_empty()).then(|| PathBuf::from(value))
+        };
+        let resolved = |name| path(name).map(|path| files::absolute(&cwd, path));
+        let absolute = |name| path(name).filter(|path| path.is_absolute());
+        // Never the current directory, where a repository could pose as the user's own settings.
+        let home = absolute("HOME").unwrap_or_else(|| "/nonexistent".into());
+        let own_dir = |name, default| absolute(name).unwrap_or_else(|| home.join(default));
+        Self {
+            project: resolved("CLAUDE_PROJECT_DIR").unwrap_or_else(|| find_project(&cwd, &home)),
+            config_dir: resolved("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
+            // For trying a policy out. It cannot replace one that an administrator has installed.
+            managed_dir: resolved("HOOKWRIGHT_MANAGED_DIR")
+                .filter(|_| !Path::new(MANAGED_DIR).exists())
+                .unwrap_or_else(|| MANAGED_DIR.into()),
+            data_dir: own_dir("XDG_DATA_HOME", ".local/share").join("hookwright"),
+            state_dir: own_dir("XDG_STATE_HOME", ".local/state").join("hookwright"),
+            settings: None,
+            plugin_dirs: Vec::new(),
+            trust: Trust::default(),
+            home,
+            cwd,
+            env,
+        }
+    }
+
+    /// A variable of the inherited environment, if it is set to text.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.env.get(OsStr::new(name))?.to_str()
+    }
+
+    /// The project's `.claude` directory, unless that is the user's own.
+    pub fn project_config_dir(&self) -> Option<PathBuf> {
+        let directory = self.project.join(".claude");
+        (!same_directory(&directory, &self.config_dir)).then_some(directory)
+    }
+
+    /// Where Claude Code keeps the project's transcripts.
+    pub fn transcript_dir(&self) -> PathBuf {
+        let slug =
+            self.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        self.config_dir.join("projects").join(slug)
+    }
+
+    /// Whether a path is in the project, and so came with the repository, by name or through a link.
+    pub fn is_in_project(&self, path: &Path) -> bool {
+        let under = |directory: &Path| {
+            path.starts_with(directory)
+                || files::real_path(path).starts_with(files::real_path(directory))
+        };
+        // A project at home or above holds the user's own directory without owning it.
+        let holds_users_files = self.config_dir.starts_with(&self.project);
+        under(&self.project) && !(holds_users_files && under(&self.config_dir))
+    }
+}
+
+fn find_project(cwd: &Path, home: &Path) -> PathBuf {
+    let is_root = |directory: &&Path| {
+        directory.join(".claude").is_dir() && !same_directory(directory, home)
+            || directory.join(".git").exists()
+    };
+    cwd.ancestors().find(is_root).unwrap_or(cwd).to_owned()
+}
+
+fn same_directory(one: &Path, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+    one == other || identity(other).is_some_and(|other| identity(one) == Some(other))
+}

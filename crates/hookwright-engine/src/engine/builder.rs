@@ -1,0 +1,127 @@
+//! Puts an engine together.
+
+use std::sync::{Arc, Mutex};
+
+use super::snapshot::Snapshot;
+use super::{Engine, Shared};
+use crate::Context;
+use crate::config::{Action, Config, Handler, Hook, Layer, Origin};
+use crate::event::{Event, Input};
+use crate::reply::Reply;
+use crate::run::{Background, Function, Listener, Mcp, Model, Services, Shortcut};
+use crate::select::Matcher;
+use crate::session::{BackgroundResult, Sessions};
+
+/// The choices that a host can make. Start from [`Engine::builder`].
+#[must_use]
+pub struct Builder {
+    context: Context,
+    handlers: Vec<Arc<Hook>>,
+    can_defer: bool,
+    model: Option<Arc<dyn Model>>,
+    mcp: Option<Arc<dyn Mcp>>,
+    shortcut: Option<Arc<dyn Shortcut>>,
+    supervisor: Option<Vec<String>>,
+    listener: Option<Listener>,
+}
+
+impl Builder {
+    pub(super) fn new(context: Context) -> Self {
+        Self {
+            context,
+            handlers: Vec::new(),
+            can_defer: true,
+            model: None,
+            mcp: None,
+            shortcut: None,
+            supervisor: None,
+            listener: None,
+        }
+    }
+
+    /// Adds a function as a hook, after those of the configuration. No setting switches it off.
+    ///
+    /// If it panics or passes the event's timeout, it counts as having `onFailure: "block"`.
+    pub fn handler<F>(
+        mut self,
+        name: &str,
+        event: Event,
+        matcher: &str,
+        function: impl Fn(Arc<Input>) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Reply> + Send + 'static,
+    {
+        let action = Action::Function(Function::new(name, function));
+        self.handlers.push(Arc::new(Hook {
+            event,
+            matcher: Arc::new(Matcher::new(matcher, event)),
+            handler: Handler { blocks_on_failure: true, ..Handler::plain(action) },
+            origin: Arc::new(Origin::new(Layer::Host, name)),
+            line: 0,
+            span: 0..0,
+        }));
+        self
+    }
+
+    /// Says whether the host can pause a run at a tool call. If not, a hook's `defer` is ignored,
+    /// so that it never hides another's `ask`. By default it can.
+    pub fn can_defer(self, can_defer: bool) -> Self {
+        Self { can_defer, ..self }
+    }
+
+    /// Answers `prompt` and `agent` handlers with this, in place of the Anthropic API.
+    pub fn model(self, model: impl Model + 'static) -> Self {
+        Self { model: Some(Arc::new(model)), ..self }
+    }
+
+    /// Answers `mcp_tool` handlers with this, in place of connections of the engine's own.
+    pub fn mcp(self, mcp: impl Mcp + 'static) -> Self {
+        Self { mcp: Some(Arc::new(mcp)), ..self }
+    }
+
+    /// Lets this stand in for the `command` handlers that it claims.
+    pub fn shortcut(self, shortcut: impl Shortcut + 'static) -> Self {
+        Self { shortcut: Some(Arc::new(shortcut)), ..self }
+    }
+
+    /// Calls `listener` when a background hook ends.
+    ///
+    /// The result still comes with a later event, unless the host
+    /// [takes it](super::Session::take_background) first, as it should to wake an idle agent.
+    pub fn on_background(
+        self,
+        listener: impl Fn(&BackgroundResult) + Send + Sync + 'static,
+    ) -> Self {
+        Self { listener: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Suits a process that fires one event and exits: sessions are kept on disk, and each
+    /// background hook is left to a run of `supervisor`, a command that calls
+    /// [`supervise`](crate::run::supervise).
+    pub fn one_shot(self, supervisor: Vec<String>) -> Self {
+        Self { supervisor: Some(supervisor), ..self }
+    }
+
+    /// Reads the configuration. This starts nothing and needs no runtime.
+    pub fn build(self) -> Engine {
+        let context = self.context;
+        let store = if self.supervisor.is_some() { Sessions::on_disk } else { Sessions::in_memory };
+        let sessions = Arc::new(store(&context.state_dir));
+        let mut services =
+            Services::new(Background::new(sessions.clone(), self.supervisor, self.listener));
+        services.model = self.model.or(services.model);
+        services.mcp = self.mcp.or(services.mcp);
+        services.shortcut = self.shortcut;
+        let shared = Shared {
+            snapshot: Mutex::new(Arc::new(Snapshot::new(Config::load(&context)))),
+            components: Mutex::default(),
+            handlers: self.handlers,
+            can_defer: self.can_defer,
+            context,
+            sessions,
+            services,
+        };
+        Engine { shared: Arc::new(shared) }
+    }
+}

@@ -1,0 +1,164 @@
+//! Runs an event's selected hooks side by side, and reports on each.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+
+use super::Shared;
+use super::snapshot::Snapshot;
+use crate::config::{HandlerType, Hook};
+use crate::event::{Event, Input};
+use crate::outcome::{Decision, HookReport, Run, Status, Vote, Warning};
+use crate::reply::{self, Answer};
+use crate::run::{Call, Environment, Finished};
+use crate::text::abridge;
+
+/// How many characters of each stream a report keeps.
+const EXCERPT: usize = 2000;
+/// The most that a handler's `timeout` can raise the budget of SessionEnd to.
+const SESSION_END_BUDGET: Duration = Duration::from_secs(60);
+
+/// A step in running an event, for a host that shows what it is waiting for.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// This hook is starting. Its handler may have a `status_message` to show.
+    Started(&'a Hook),
+    /// The event no longer waits for this hook.
+    Ended(&'a HookReport),
+}
+
+pub(super) type Observer<'a> = Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>;
+
+pub(super) struct Execution<'a, 'o> {
+    pub shared: &'a Shared,
+    pub snapshot: &'a Snapshot,
+    pub input: &'a Arc<Input>,
+    pub cwd: &'a Path,
+    pub env_file: Option<&'a Path>,
+    pub observer: Option<&'a Observer<'o>>,
+}
+
+impl Execution<'_, '_> {
+    pub async fn run(&self, reports: &mut [HookReport], warnings: &mut Vec<Warning>) -> Vec<Vote> {
+        let selected = reports.iter().filter(|report| report.is_selected());
+        let longest = selected.filter_map(|report| report.hook.handler.timeout).max();
+        let env = self.environment();
+        let selected = reports.iter_mut().filter(|report| report.is_selected());
+        let votes =
+            join_all(selected.map(|report| self.run_hook(report, env.clone(), longest))).await;
+        warnings.extend(reports.iter().filter_map(trouble));
+        votes.into_iter().flatten().collect()
+    }
+
+    fn environment(&self) -> Environment {
+        let mut env = self.snapshot.env(&self.shared.context).clone();
+        env.set("PWD", self.cwd);
+        env.set("CLAUDE_CODE_SESSION_ID", self.input.session_id());
+        if let Some(effort) = self.input.value()["effort"]["level"].as_str() {
+            env.set("CLAUDE_EFFORT", effort);
+        }
+        if let Some(file) = self.env_file {
+            env.set("CLAUDE_ENV_FILE", file);
+        }
+        env
+    }
+
+    async fn run_hook(
+        &self,
+        report: &mut HookReport,
+        mut env: Environment,
+        longest: Option<Duration>,
+    ) -> Option<Vote> {
+        let hook = report.hook.clone();
+        env.add_owner(&hook.origin);
+        let call = Call {
+            hook: &hook,
+            input: self.input,
+            env,
+            cwd: self.cwd,
+            timeout: timeout(&hook, longest),
+            context: &self.shared.context,
+            config: &self.snapshot.config,
+            services: &self.shared.services,
+        };
+        self.observe(Progress::Started(&hook));
+        let started = Instant::now();
+        let finished = call.run().await;
+        let elapsed = started.elapsed();
+        let answered = finished.map(|finished| (reply::interpret(&hook, &finished), finished));
+        report.status = match &answered {
+            Some((answer, finished)) => {
+                Status::Finished(Box::new(summarise(&call, finished, answer, elapsed)))
+            }
+            None => Status::Background,
+        };
+        tracing::debug!(hook = hook.place(), status = report.status.name(), ?elapsed, "ended");
+        self.observe(Progress::Ended(report));
+        answered.map(|(answer, _)| Vote { hook: Some(hook.clone()), answer })
+    }
+
+    fn observe(&self, progress: Progress<'_>) {
+        if let Some(observer) = self.observer {
+            observer(progress);
+        }
+    }
+}
+
+/// A hook's time. `longest` is the longest `timeout` among the event's selected hooks.
+fn timeout(hook: &Hook, longest: Option<Duration>) -> Duration {
+    let (own, usual) = (hook.handler.timeout, hook.event.spec().timeout);
+    match hook.handler.action.kind() {
+        _ if hook.handler.action.is_background() => own.unwrap_or(Event::PreToolUse.spec().timeout),
+        _ if hook.event == Event::SessionEnd => {
+            let budget = longest.unwrap_or(usual).clamp(usual, SESSION_END_BUDGET);
+            own.unwrap_or(budget).min(budget)
+        }
+        HandlerType::Prompt => own.unwrap_or(Duration::from_secs(30)),
+        HandlerType::Agent => own.unwrap_or(Duration::from_secs(60)),
+        _ => own.unwrap_or(usual),
+    }
+}
+
+fn summarise(call: &Call<'_>, finished: &Finished, answer: &Answer, elapsed: Duration) -> Run {
+    let excerpt = |text: &str| abridge(text.trim_end(), EXCERPT).into_owned();
+    let (exit, stdout, stderr) = match finished {
+        Finished::Exited(output) => {
+            (Some(output.exit), excerpt(&output.stdout), excerpt(&output.stderr))
+        }
+        Finished::Responded(text) | Finished::Returned(text) => {
+            (None, excerpt(text), String::new())
+        }
+        Finished::Judged(verdict) => {
+            (None, excerpt(&serde_json::json!(verdict).to_string()), String::new())
+        }
+        Finished::Failed(_) => Default::default(),
+    };
+    let event = call.hook.event;
+    let can_decide = event.spec().block.takes_effect() || event == Event::PermissionRequest;
+    Run {
+        elapsed,
+        exit,
+        stdout,
+        stderr,
+        decision: if can_decide { answer.decision } else { Decision::None },
+        halt: answer.halt,
+        failure: answer.failure.clone(),
+        hints: call
+            .diagnose(finished)
+            .into_iter()
+            .chain(reply::hints(call.hook, finished, answer))
+            .collect(),
+    }
+}
+
+/// A warning about a hook that failed, since its refusal may have been lost.
+fn trouble(report: &HookReport) -> Option<Warning> {
+    let run = report.run()?;
+    let failure = run.failure.as_ref()?;
+    let said = run.stderr.lines().rfind(|line| !line.trim().is_empty());
+    let said = said.map(|line| format!(" ({})", abridge(line.trim(), 200))).unwrap_or_default();
+    let hints: String = run.hints.iter().map(|hint| format!("; {hint}")).collect();
+    Some(Warning::about(&report.hook, format_args!("the hook failed: {failure}{said}{hints}")))
+}

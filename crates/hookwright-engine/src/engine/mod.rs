@@ -1,0 +1,110 @@
+//! The engine, which takes an event through load, select, run, interpret and merge.
+
+mod builder;
+mod execute;
+mod objections;
+mod plan;
+mod session;
+mod snapshot;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+pub use self::builder::Builder;
+pub use self::execute::Progress;
+pub use self::plan::Plan;
+pub use self::session::{ComponentError, Session};
+use self::snapshot::Snapshot;
+use crate::Context;
+use crate::config::{Config, Hook, Layer, Source};
+use crate::event::Input;
+use crate::outcome::Outcome;
+use crate::run::Services;
+use crate::session::Sessions;
+use crate::sync::lock;
+
+/// Runs the hooks of one project, for any number of sessions and of events at once.
+///
+/// Clones share everything. Dropping the last ends its background hooks and MCP servers.
+#[derive(Clone)]
+pub struct Engine {
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    context: Context,
+    snapshot: Mutex<Arc<Snapshot>>,
+    /// The skills and agents that some session has activated.
+    components: Mutex<HashMap<(Layer, PathBuf), Arc<Source>>>,
+    handlers: Vec<Arc<Hook>>,
+    can_defer: bool,
+    sessions: Arc<Sessions>,
+    services: Services,
+}
+
+impl Engine {
+    /// An engine with the defaults. It reads the configuration, starts nothing and needs no runtime.
+    pub fn new(context: Context) -> Self {
+        Self::builder(context).build()
+    }
+
+    /// An engine with the host's own handlers, connections or limits.
+    pub fn builder(context: Context) -> Builder {
+        Builder::new(context)
+    }
+
+    /// Runs the hooks that `input` selects, all at once, and merges what they say.
+    ///
+    /// It needs a tokio runtime with I/O and time enabled. Dropping the future kills the hooks.
+    pub async fn fire(&self, input: impl Into<Arc<Input>>) -> Outcome {
+        self.plan(input).run().await
+    }
+
+    /// Selects the hooks for `input` without running them.
+    pub fn plan(&self, input: impl Into<Arc<Input>>) -> Plan<'_> {
+        Plan::new(&self.shared, input.into())
+    }
+
+    /// The session with this id.
+    pub fn session<'a>(&'a self, id: &'a str) -> Session<'a> {
+        Session { shared: &self.shared, id }
+    }
+
+    /// What the engine was given.
+    pub fn context(&self) -> &Context {
+        &self.shared.context
+    }
+
+    /// The configuration in force.
+    pub fn config(&self) -> Arc<Config> {
+        self.shared.snapshot().config.clone()
+    }
+
+    /// Reads the whole configuration and the approvals again, asking no hook.
+    pub fn reload(&self) {
+        *lock(&self.shared.snapshot) = Arc::new(Snapshot::new(Config::load(&self.shared.context)));
+    }
+
+    /// Waits until no background hook is running, for a host that would not have them cut short.
+    pub async fn background_idle(&self) {
+        self.shared.services.background.idle().await;
+    }
+}
+
+impl Shared {
+    fn snapshot(&self) -> Arc<Snapshot> {
+        lock(&self.snapshot).clone()
+    }
+
+    fn apply_change(&self, file: &Path) {
+        let mut snapshot = lock(&self.snapshot);
+        *snapshot = Arc::new(Snapshot::new(snapshot.config.reload(&self.context, file)));
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").field("project", &self.context().project).finish_non_exhaustive()
+    }
+}

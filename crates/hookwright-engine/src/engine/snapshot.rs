@@ -1,0 +1,93 @@
+//! One reading of the configuration, and what was worked out from it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::Context;
+use crate::config::{Config, Hook, Source};
+use crate::event::{Event, Input};
+use crate::outcome::{HookReport, Warning};
+use crate::run::Environment;
+use crate::select;
+use crate::sync::lock;
+
+/// How many subjects of one event are remembered. A session uses a few dozen tools.
+const SUBJECTS: usize = 256;
+
+pub(super) struct Snapshot {
+    pub config: Arc<Config>,
+    env: OnceLock<Environment>,
+    matched: Mutex<HashMap<Event, HashMap<String, Matched>>>,
+}
+
+/// An event's hooks as their matchers leave them for one subject.
+#[derive(Clone)]
+pub(super) struct Matched {
+    pub reports: Arc<[HookReport]>,
+    pub selects_any: bool,
+    pub warnings: Vec<Warning>,
+}
+
+impl Snapshot {
+    pub fn new(config: Config) -> Self {
+        Self { config: Arc::new(config), env: OnceLock::new(), matched: Mutex::default() }
+    }
+
+    pub fn env(&self, context: &Context) -> &Environment {
+        self.env.get_or_init(|| Environment::new(context, &self.config))
+    }
+
+    /// Tries the matchers, once for each subject, so an event that selects nothing costs a look-up.
+    pub fn matched(
+        &self,
+        input: &Input,
+        components: &[Arc<Source>],
+        handlers: &[Arc<Hook>],
+    ) -> Matched {
+        let (event, subject) = (input.event(), input.subject().unwrap_or_default());
+        if !components.is_empty() || subject.len() > SUBJECTS {
+            return self.try_matchers(event, subject, components, handlers);
+        }
+        let mut matched = lock(&self.matched);
+        let subjects = matched.entry(event).or_default();
+        if let Some(known) = subjects.get(subject) {
+            return known.clone();
+        }
+        if subjects.len() == SUBJECTS {
+            subjects.clear();
+        }
+        subjects
+            .entry(subject.into())
+            .or_insert(self.try_matchers(event, subject, &[], handlers))
+            .clone()
+    }
+
+    fn try_matchers(
+        &self,
+        event: Event,
+        subject: &str,
+        components: &[Arc<Source>],
+        handlers: &[Arc<Hook>],
+    ) -> Matched {
+        let sources = || self.config.sources().iter().chain(components);
+        let mut warnings: Vec<_> = sources().flat_map(|source| lost_hooks(source, event)).collect();
+        let hooks = sources().flat_map(|source| &source.hooks).chain(handlers);
+        let reports = select::by_subject(
+            hooks.filter(|hook| hook.event == event),
+            subject,
+            &self.config,
+            &mut warnings,
+        );
+        Matched {
+            selects_any: reports.iter().any(HookReport::is_selected),
+            reports: reports.into(),
+            warnings,
+        }
+    }
+}
+
+fn lost_hooks(source: &Source, event: Event) -> impl Iterator<Item = Warning> {
+    const SHOWN: usize = 20;
+    let losing = source.problems.iter().filter(move |problem| problem.loses_hooks_of(event));
+    losing.take(SHOWN).map(|problem| Warning::new(source.describe(problem)))
+}

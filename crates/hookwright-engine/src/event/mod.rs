@@ -1,0 +1,70 @@
+//! The events, and the input that each gives its hooks.
+
+mod input;
+mod sample;
+mod spec;
+mod table;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use self::input::{Input, InputError};
+pub use self::sample::Sample;
+pub use self::spec::{Audience, Block, COMMON_FIELDS, InputField, Spec, Subject};
+pub use self::table::{Event, Payload};
+
+impl Event {
+    /// The event's name, as settings and inputs spell it.
+    pub fn name(self) -> &'static str {
+        self.spec().name
+    }
+}
+
+/// A name that is no event's.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("unknown event {name:?}{}", self.closest().map(|event| format!("; did you mean {event}?")).unwrap_or_default())]
+pub struct UnknownEvent {
+    /// The name, abridged if long.
+    pub name: String,
+}
+
+impl UnknownEvent {
+    /// The event that was probably meant.
+    pub fn closest(&self) -> Option<Event> {
+        let typed = self.name.to_lowercase().replace(['-', '_', ' '], "");
+        let distance = |event: &Event| strsim::osa_distance(&typed, &event.name().to_lowercase());
+        Event::ALL
+            .into_iter()
+            .min_by_key(distance)
+            .filter(|event| distance(event) <= typed.len() / 3)
+    }
+}
+
+impl FromStr for Event {
+    type Err = UnknownEvent;
+
+    fn from_str(name: &str) -> Result<Self, UnknownEvent> {
+        let known = Self::ALL.into_iter().find(|event| event.name() == name);
+        known.ok_or_else(|| UnknownEvent { name: crate::text::abridge(name, 60).into() })
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}

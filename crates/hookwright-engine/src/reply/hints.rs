@@ -1,0 +1,129 @@
+//! The usual slips in what a hook answers, named as they happen.
+
+use serde_json::Value;
+
+use super::interpret::names_missing_script;
+use super::{Answer, REPLY_FIELDS, Stdout, read};
+use crate::config::Hook;
+use crate::event::{Block, Event};
+use crate::outcome::Decision;
+use crate::run::{Exit, Failure, Finished, Output};
+use crate::{json, text};
+
+/// What the hook's author probably did not intend.
+pub(crate) fn hints(hook: &Hook, finished: &Finished, answer: &Answer) -> Vec<String> {
+    let event = hook.event;
+    let mut hints = Vec::new();
+    let stdout = match finished {
+        Finished::Exited(output) => {
+            hints.extend(about_exit(event, output, answer));
+            &output.stdout
+        }
+        Finished::Responded(text) | Finished::Returned(text) => text,
+        Finished::Judged(_) | Finished::Failed(_) => return hints,
+    };
+    let stdout = text::trim(stdout);
+    match read(stdout, event) {
+        Stdout::Text(text) => hints.extend(about_text(text)),
+        _ => {
+            hints.extend(json::parse(stdout).iter().flat_map(|reply| ignored_fields(event, reply)))
+        }
+    }
+    hints
+}
+
+fn about_exit(event: Event, output: &Output, answer: &Answer) -> Option<String> {
+    let block = event.spec().block;
+    let stderr = text::trim(&output.stderr);
+    let is_quiet = answer.decision == Decision::None;
+    Some(match output.exit {
+        Exit::Code(2) if event == Event::PermissionRequest && is_quiet => {
+            "exit 2 does nothing on PermissionRequest; reply with `decision.behavior` \"deny\""
+                .into()
+        }
+        Exit::Code(2)
+            if matches!(block, Block::Ignored | Block::Reported)
+                && event != Event::PermissionRequest =>
+        {
+            format!("exit 2 blocks nothing: {event} cannot be blocked")
+        }
+        Exit::Code(2)
+            if answer.reason.is_none() && !is_quiet && !output.stdout.trim().is_empty() =>
+        {
+            "the reason for exit 2 is read from stderr, not stdout; add `>&2`".into()
+        }
+        Exit::Code(2)
+            if !is_quiet && output.stdout.is_empty() && is_interpreters_complaint(stderr) =>
+        {
+            "the interpreter could not find the script, and its exit 2 counts as a block".into()
+        }
+        Exit::Code(code @ (1 | 3..=125))
+            if block.takes_effect()
+                && is_quiet
+                && matches!(answer.failure, Some(Failure::Exit(_))) =>
+        {
+            format!("exit {code} does not block, so the action goes ahead; only exit 2 does")
+        }
+        Exit::Code(0) if is_quiet && holds_reply(stderr) => {
+            "the JSON reply went to stderr, where it is ignored; print it on stdout".into()
+        }
+        _ => return None,
+    })
+}
+
+fn is_interpreters_complaint(stderr: &str) -> bool {
+    !stderr.contains('\n')
+        && stderr.len() < 1000
+        && stderr.contains(" open ")
+        && names_missing_script(stderr)
+}
+
+fn about_text(text: &str) -> Option<String> {
+    let slip = match (text.starts_with('{'), text.starts_with('[')) {
+        _ if !holds_reply(text) => return None,
+        (true, _) => "text after the JSON, or a missing `}`,",
+        (_, true) if text.ends_with(']') => "an array around the JSON",
+        _ => "text before the JSON",
+    };
+    Some(format!("{slip} makes all of stdout plain text, so the reply is ignored"))
+}
+
+fn holds_reply(text: &str) -> bool {
+    let keys = ["\"decision\"", "\"hookSpecificOutput\"", "\"continue\"", "\"systemMessage\""];
+    text.contains('{') && keys.iter().any(|key| text.contains(key))
+}
+
+/// The fields of a reply that are real, but not in that place or on that event.
+fn ignored_fields(event: Event, reply: &Value) -> Vec<String> {
+    let spec = event.spec();
+    let keys = |object: &Value| {
+        Vec::from_iter(object.as_object().into_iter().flat_map(|it| it.keys().cloned()))
+    };
+    let is_top_level = |key: &str| REPLY_FIELDS.iter().any(|field| field.name == key);
+    let is_specific = |key: &str| Event::ALL.iter().any(|other| other.spec().replies_with(key));
+    let mut hints = Vec::new();
+    for key in keys(reply).iter().filter(|key| !is_top_level(key) && is_specific(key)) {
+        hints.push(match spec.replies_with(key) {
+            true => {
+                format!("`{key}` is ignored at the top level; it belongs in `hookSpecificOutput`")
+            }
+            false => format!("`{key}` is ignored on {event}"),
+        });
+    }
+    for key in keys(&reply["hookSpecificOutput"]).iter().filter(|key| !spec.replies_with(key)) {
+        if is_top_level(key) {
+            hints.push(format!(
+                "`{key}` is ignored in `hookSpecificOutput`; it belongs at the top level"
+            ));
+        } else if is_specific(key) {
+            hints.push(format!("`{key}` is ignored on {event}"));
+        }
+    }
+    if reply["decision"] == "block" && !spec.block.takes_effect() {
+        hints.push(format!("`\"decision\": \"block\"` blocks nothing on {event}"));
+    }
+    if reply["continue"] == false && !spec.halts {
+        hints.push(format!("`\"continue\": false` is ignored on {event}"));
+    }
+    hints
+}

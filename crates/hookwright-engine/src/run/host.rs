@@ -1,0 +1,127 @@
+//! What a host can supply: its own handlers, and its own ways to a model and to MCP servers.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+pub use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Environment, Failure, Finished, Output};
+use crate::config::{Hook, McpServer};
+use crate::event::Input;
+use crate::reply::Reply;
+
+/// Answers `prompt` and `agent` handlers.
+pub trait Model: Send + Sync {
+    /// Decides one question. The engine drops the future at the handler's timeout.
+    fn judge<'a>(&'a self, question: Question<'a>) -> BoxFuture<'a, Result<Verdict, Failure>>;
+}
+
+/// What a `prompt` or `agent` handler asks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Question<'a> {
+    /// The handler's prompt, with the event's input filled in.
+    pub prompt: String,
+    /// The model that the handler names.
+    pub model: Option<&'a str>,
+    /// Whether the model may first read files, as an `agent` handler's may.
+    pub with_tools: bool,
+    /// The event's input.
+    pub input: &'a Input,
+    /// The directory that the agent works in.
+    pub cwd: &'a Path,
+    /// The hook's environment, which has the API's address and key.
+    pub env: &'a Environment,
+}
+
+/// A model's answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Whether the event may go on.
+    pub ok: bool,
+    /// Why not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Whether the condition can never be met, which lets the agent stop.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub impossible: bool,
+}
+
+/// Answers `mcp_tool` handlers.
+pub trait Mcp: Send + Sync {
+    /// Calls a tool and gives its text. An error result is a [`Failure::remote`].
+    fn call<'a>(&'a self, request: ToolRequest<'a>) -> BoxFuture<'a, Result<String, Failure>>;
+
+    /// Lets go of what was kept for a session.
+    fn end_session<'a>(&'a self, _session_id: &'a str) -> BoxFuture<'a, ()> {
+        Box::pin(async {})
+    }
+}
+
+/// What an `mcp_tool` handler calls.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ToolRequest<'a> {
+    /// The session that the connection is for.
+    pub session_id: &'a str,
+    /// The server's name.
+    pub server: &'a str,
+    /// The server's definition, if the configuration has one. An unapproved one never gets here.
+    pub definition: Option<&'a McpServer>,
+    /// The tool's name.
+    pub tool: &'a str,
+    /// The tool's arguments, with the event's input filled in.
+    pub arguments: Map<String, Value>,
+    /// The project's root.
+    pub project: &'a Path,
+    /// The environment for the server and for the variables in its definition.
+    pub env: &'a Environment,
+}
+
+/// Does the work of certain `command` handlers in this process, to save starting one.
+///
+/// It runs on the caller's thread and has no timeout, so its work must be bounded.
+pub trait Shortcut: Send + Sync {
+    /// Whether this is such a handler.
+    fn claims(&self, hook: &Hook) -> bool;
+
+    /// What the command would have left behind.
+    fn run(&self, hook: &Hook, input: &Input, env: &Environment) -> Output;
+}
+
+/// A handler that is a function of the host.
+#[derive(Clone)]
+pub struct Function {
+    name: String,
+    call: Arc<dyn Fn(Arc<Input>) -> BoxFuture<'static, Reply> + Send + Sync>,
+}
+
+impl Function {
+    pub(crate) fn new<F>(name: &str, call: impl Fn(Arc<Input>) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Reply> + Send + 'static,
+    {
+        Self { name: name.into(), call: Arc::new(move |input| call(input).boxed()) }
+    }
+
+    /// The name that the host gave it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) async fn run(&self, input: &Arc<Input>) -> Result<Finished, Failure> {
+        let guarded = std::panic::AssertUnwindSafe(async { (self.call)(input.clone()).await });
+        let reply = guarded.catch_unwind().await.map_err(|_| Failure::remote("it panicked", ""))?;
+        Ok(Finished::Responded(reply.to_json(input.event()).to_string()))
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Function").field(&self.name).finish()
+    }
+}

@@ -1,0 +1,44 @@
+//! Fills an event's input into prompts and into the arguments of MCP tools.
+
+use serde_json::Value;
+
+use crate::event::Input;
+use crate::text::fill_placeholders;
+
+const ARGUMENTS: &str = "$ARGUMENTS";
+
+/// The prompt with the input in place of `$ARGUMENTS`, or else after it. `\$` is a dollar sign.
+pub(super) fn prompt(template: &str, input: &Input) -> String {
+    let json = String::from_utf8_lossy(input.line());
+    let pieces: Vec<_> = template.split(r"\$").collect();
+    let filled =
+        Vec::from_iter(pieces.iter().map(|piece| piece.replace(ARGUMENTS, json.trim_end())))
+            .join("$");
+    match pieces.iter().any(|piece| piece.contains(ARGUMENTS)) {
+        true => filled,
+        false => format!("{filled}\n\nARGUMENTS: {}", json.trim_end()),
+    }
+}
+
+/// `template` with each `${path.in.input}` in its strings filled in. A missing path is empty.
+pub(super) fn arguments(template: &Value, input: &Input) -> Value {
+    match template {
+        Value::String(text) => fill_placeholders(text, |path| look_up(input.value(), path)).into(),
+        Value::Array(items) => items.iter().map(|item| arguments(item, input)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key, arguments(value, input))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+fn look_up(input: &Value, path: &str) -> Option<String> {
+    if path.is_empty() || !path.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
+        return None;
+    }
+    Some(match input.pointer(&format!("/{}", path.replace('.', "/"))) {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string(),
+    })
+}

@@ -1,0 +1,159 @@
+//! JavaScript regular expressions that cannot hang.
+//!
+//! `regress` has JavaScript's exact meaning but backtracks without bound. It gets the searches
+//! whose worst case is small, which is all that people write; the rest go to an engine with a
+//! limit on its steps.
+
+use std::sync::OnceLock;
+
+use crate::limits;
+
+/// The most paths that a search without a limit may have to try.
+const PATHS: f64 = 5e6;
+const BACKTRACKS: usize = 100_000;
+/// Deeper groups could overflow the compiler's stack.
+const DEPTH: usize = 64;
+
+/// Why a matcher gives no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PatternError {
+    /// It is no JavaScript regular expression, and so matches nothing.
+    #[error("it is not a valid regular expression ({0})")]
+    Invalid(String),
+    /// It is past [`limits::MATCHER_BYTES`].
+    #[error("it is over the limit of {} KiB", limits::MATCHER_BYTES >> 10)]
+    TooLong,
+    /// Matching it would take too long.
+    #[error("it is past the limit on the work that a regular expression may take")]
+    TooCostly,
+}
+
+#[derive(Debug)]
+pub(super) struct Pattern {
+    text: String,
+    exact: regress::Regex,
+    bounded: OnceLock<Option<fancy_regex::Regex>>,
+}
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, PatternError> {
+        worst_case(text, 0).ok_or(PatternError::TooCostly)?;
+        let exact = regress::Regex::new(text).map_err(|error| PatternError::Invalid(error.text))?;
+        Ok(Self { text: text.into(), exact, bounded: OnceLock::new() })
+    }
+
+    pub fn test(&self, subject: &str) -> Result<bool, PatternError> {
+        if worst_case(&self.text, subject.len()).is_some_and(|paths| paths <= PATHS) {
+            return Ok(self.exact.find(subject).is_some());
+        }
+        let build =
+            || fancy_regex::RegexBuilder::new(&self.text).backtrack_limit(BACKTRACKS).build().ok();
+        let bounded = self.bounded.get_or_init(build).as_ref();
+        bounded.and_then(|regex| regex.is_match(subject).ok()).ok_or(PatternError::TooCostly)
+    }
+
+    /// Whether `subject` lacks the word that each alternative starts with, which saves compiling.
+    pub fn surely_misses(text: &str, subject: &str) -> bool {
+        let mut depth = 0_usize;
+        let mut starts = vec![0];
+        for (end, token) in tokens(text) {
+            match token {
+                Token::Open => depth += 1,
+                Token::Close if depth == 0 => return false,
+                Token::Close => depth -= 1,
+                Token::Or if depth == 0 => starts.push(end),
+                _ => {}
+            }
+        }
+        depth == 0
+            && starts.into_iter().all(|start| !subject.contains(leading_word(&text[start..])))
+    }
+}
+
+fn leading_word(alternative: &str) -> &str {
+    let rest = alternative.strip_prefix('^').unwrap_or(alternative);
+    let length =
+        rest.bytes().take_while(|&it| it.is_ascii_alphanumeric() || b"_-".contains(&it)).count();
+    let last_is_optional = rest[length..].starts_with(['*', '?', '{']);
+    &rest[..length.saturating_sub(last_is_optional.into())]
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token {
+    Atom,
+    Open,
+    Close,
+    Or,
+    Optional,
+    /// A quantifier, with the least count that it demands.
+    Repeat(f64),
+}
+
+/// The structure of a pattern, each token with the offset of its end.
+fn tokens(text: &str) -> impl Iterator<Item = (usize, Token)> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let byte = *bytes.get(at)?;
+        at += 1;
+        let token = match byte {
+            b'\\' => {
+                at += 1;
+                Token::Atom
+            }
+            b'[' => {
+                while let Some(&inner) = bytes.get(at).filter(|&&inner| inner != b']') {
+                    at += 1 + usize::from(inner == b'\\');
+                }
+                at += 1;
+                if at > bytes.len() { Token::Open } else { Token::Atom }
+            }
+            b'(' => Token::Open,
+            b')' => Token::Close,
+            b'|' => Token::Or,
+            b'?' => Token::Optional,
+            b'*' | b'+' => Token::Repeat(1.0),
+            b'{' => {
+                let digits = bytes[at..].iter().take_while(|it| it.is_ascii_digit()).count();
+                let least = text[at..at + digits].parse().ok();
+                at += digits;
+                least.map_or(Token::Atom, Token::Repeat)
+            }
+            _ => Token::Atom,
+        };
+        let takes_mark = matches!(token, Token::Open | Token::Optional | Token::Repeat(_));
+        at += usize::from(takes_mark && byte != b'{' && bytes.get(at) == Some(&b'?'));
+        Some((at, token))
+    })
+}
+
+/// A bound on the paths that a search of `length` bytes tries, or `None` if groups nest too deep.
+fn worst_case(text: &str, length: usize) -> Option<f64> {
+    /// The paths through a group: its finished alternatives, then the current one and its last atom.
+    #[derive(Clone, Copy)]
+    struct Paths {
+        finished: f64,
+        earlier: f64,
+        last: f64,
+    }
+    const START: Paths = Paths { finished: 0.0, earlier: 1.0, last: 1.0 };
+    let total = |paths: Paths| paths.finished + paths.earlier * paths.last;
+    let then = |paths: Paths, last| Paths { earlier: paths.earlier * paths.last, last, ..paths };
+    let positions = length as f64 + 1.0;
+    let (mut paths, mut outer) = (START, Vec::new());
+    for (_, token) in tokens(text) {
+        match token {
+            Token::Atom => paths = then(paths, 1.0),
+            Token::Open if outer.len() == DEPTH => return None,
+            Token::Open => outer.push(std::mem::replace(&mut paths, START)),
+            Token::Close => paths = then(outer.pop().unwrap_or(START), total(paths)),
+            Token::Or => paths = Paths { finished: total(paths), ..START },
+            Token::Optional => paths.last += 1.0,
+            Token::Repeat(least) => {
+                let rounds = positions.max(least);
+                paths.last = rounds * paths.last.powf(rounds);
+            }
+        }
+    }
+    Some(total(paths) * positions)
+}

@@ -1,0 +1,97 @@
+//! Why a hook does not run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::PatternError;
+use crate::config::{Hook, Layer, Origin};
+
+/// The reason that a hook was skipped, or is inactive.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Skip {
+    /// This file sets `disableAllHooks`.
+    Disabled(Arc<Origin>),
+    /// Managed settings set `allowManagedHooksOnly`.
+    ManagedOnly,
+    /// Managed settings set `strictPluginOnlyCustomization`.
+    PluginsOnly,
+    /// The event does not run this type of handler.
+    TypeNotOnEvent,
+    /// It has an `if`, and the event is not about a tool call.
+    RuleNotOnEvent,
+    /// Its URL is not in `allowedHttpHookUrls`.
+    UrlNotAllowed,
+    /// Its matcher is invalid or past a limit.
+    BadMatcher(PatternError),
+    /// Its matcher does not select this subject.
+    Matcher(Arc<str>),
+    /// Its `if` does not select the call.
+    Rule,
+    /// Its project was never approved.
+    Unapproved,
+    /// It is new or has changed since its project was approved.
+    Changed,
+    /// Its skill or agent is not in use.
+    Dormant,
+    /// It has `once` and has run in this session.
+    AlreadyRan,
+    /// This other hook is the same, and runs in its place.
+    Duplicate(Arc<Hook>),
+    /// The host left it out, for this reason.
+    Host(Arc<str>),
+    /// It is selected, and this is only a preview.
+    DryRun,
+}
+
+impl Skip {
+    /// Whether `hookwright trust` would let the hook run.
+    pub fn awaits_approval(&self) -> bool {
+        matches!(self, Self::Unapproved | Self::Changed)
+    }
+
+    /// The reason in words.
+    pub fn explain<'a>(&'a self, hook: &'a Hook) -> impl fmt::Display + 'a {
+        Explanation { skip: self, hook }
+    }
+}
+
+struct Explanation<'a> {
+    skip: &'a Skip,
+    hook: &'a Hook,
+}
+
+impl fmt::Display for Explanation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Hook { event, matcher, handler, origin, .. } = self.hook;
+        let matcher = crate::text::abridge(matcher.as_str(), 200);
+        let rule = handler.rule.as_ref();
+        match self.skip {
+            Skip::Disabled(by) => write!(f, "disableAllHooks is set in {}", by.path.display()),
+            Skip::ManagedOnly => f.write_str("managed settings set allowManagedHooksOnly"),
+            Skip::PluginsOnly => f.write_str("managed settings set strictPluginOnlyCustomization"),
+            Skip::TypeNotOnEvent => write!(f, "{event} runs no handlers of type {}", handler.action.kind()),
+            Skip::RuleNotOnEvent => write!(f, "`if` works only on tool events, so on {event} it never runs"),
+            Skip::UrlNotAllowed => f.write_str("its URL is not in allowedHttpHookUrls"),
+            Skip::BadMatcher(fault) => write!(f, "the matcher `{matcher}` matches nothing: {fault}"),
+            Skip::Matcher(subject) => {
+                write!(f, "the matcher `{matcher}` does not match `{subject}`")?;
+                let other_case = self.hook.matcher.names().any(|name| name.eq_ignore_ascii_case(subject));
+                f.write_str(if other_case { ": matchers are case-sensitive" } else { "" })
+            }
+            Skip::Rule => {
+                write!(f, "the `if` rule `{}` ", rule.map_or("", |rule| rule.as_str()))?;
+                let is_closed = rule.is_none_or(|rule| rule.parts().is_some());
+                f.write_str(if is_closed { "does not match the call" } else { "does not end with `)`" })
+            }
+            Skip::Unapproved => f.write_str("the project is not approved; review it with `hookwright trust`"),
+            Skip::Changed => f.write_str("it is new or changed since the project was approved; review it with `hookwright trust`"),
+            Skip::Dormant if origin.layer == Layer::Agent => f.write_str("it runs only while its agent does"),
+            Skip::Dormant => f.write_str("it runs only once its skill has been used"),
+            Skip::AlreadyRan => f.write_str("it has `once` and has run in this session"),
+            Skip::Duplicate(other) => write!(f, "it is a duplicate of {}, and runs once", other.place()),
+            Skip::Host(why) => f.write_str(why),
+            Skip::DryRun => f.write_str("selected: it would run, but this is a dry run"),
+        }
+    }
+}

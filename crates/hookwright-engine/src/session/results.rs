@@ -1,0 +1,174 @@
+//! The results of background hooks, from their start to their delivery.
+
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Sessions, State};
+use crate::config::Hook;
+use crate::event::{Block, Event};
+use crate::outcome::{Decision, Outcome, Warning};
+use crate::run::{Exit, Failure, Finished};
+use crate::{json, limits, text};
+
+/// How long past its timeout a hook may stay unheard of before its supervisor counts as dead.
+const SLACK: Duration = Duration::from_secs(10);
+/// How many results wait for a host that takes none, before the oldest are dropped.
+const UNDELIVERED: usize = 1024;
+
+/// What a background hook came back with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct BackgroundResult {
+    /// The session that started it.
+    pub session_id: String,
+    /// The event that started it.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub event: Event,
+    /// The hook's file and line.
+    pub hook: String,
+    /// Text for the model.
+    pub to_model: Vec<String>,
+    /// Whether an idle agent should start a turn to read it, as after exit 2 with `asyncRewake`.
+    pub wake: bool,
+    /// Why the hook failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+}
+
+/// A background hook's claim to a [`Slot`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Ticket {
+    id: String,
+    session_id: String,
+    event: Event,
+    hook: String,
+    rewake: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Slot {
+    ticket: String,
+    expires: SystemTime,
+    result: Option<BackgroundResult>,
+}
+
+impl BackgroundResult {
+    pub(crate) fn new(ticket: &Ticket, finished: &Finished) -> Self {
+        let Ticket { session_id, event, hook, rewake, .. } = ticket.clone();
+        let mut result =
+            Self { session_id, event, hook, to_model: Vec::new(), wake: false, failure: None };
+        let Finished::Exited(output) = finished else {
+            result.failure = if let Finished::Failed(failure) = finished {
+                Some(failure.to_string())
+            } else {
+                None
+            };
+            return result;
+        };
+        let (stdout, stderr) = (text::trim(&output.stdout), text::trim(&output.stderr));
+        // Unlike a reply that is waited for, one with a mistyped field loses only that field.
+        let reply = [Some(stdout), stdout.lines().next_back()]
+            .into_iter()
+            .flatten()
+            .find_map(|it| json::parse(it).ok());
+        let reply = reply.unwrap_or_default();
+        let said = [&reply["hookSpecificOutput"]["additionalContext"], &reply["systemMessage"]];
+        result.to_model.extend(said.into_iter().filter_map(|it| it.as_str()).map(str::to_owned));
+        result.wake = rewake && output.exit == Exit::Code(2);
+        if result.wake {
+            let said = [stderr, stdout].into_iter().find(|text| !text.is_empty());
+            result
+                .to_model
+                .push(said.unwrap_or("A background hook failed and gave no reason.").into());
+        } else if !matches!(output.exit, Exit::Code(0 | 2)) && !reply.is_object() {
+            result.failure = Some(Failure::Exit(output.exit).to_string());
+        }
+        result.to_model.retain(|text| !text.is_empty());
+        result
+    }
+}
+
+impl Sessions {
+    /// Books a place for a background hook's result, unless the session has too many running.
+    pub fn reserve(
+        &self,
+        session_id: &str,
+        hook: &Hook,
+        rewake: bool,
+        timeout: Duration,
+    ) -> Result<Ticket, Failure> {
+        let id = uuid::Uuid::new_v4().to_string();
+        let now = SystemTime::now();
+        // A session that cannot be saved loses the result, but the hook should still do its work.
+        let (has_room, _) = self.update(session_id, |state| {
+            state.background.retain(|slot| slot.result.is_some() || slot.expires > now);
+            let running = state.background.iter().filter(|slot| slot.result.is_none()).count();
+            let slot = Slot { ticket: id.clone(), expires: now + timeout + SLACK, result: None };
+            state.background.extend((running < limits::BACKGROUND_HOOKS).then_some(slot));
+            running < limits::BACKGROUND_HOOKS
+        });
+        if !has_room {
+            let limit = limits::BACKGROUND_HOOKS;
+            return Err(Failure::Start(format!(
+                "the session is at its limit of {limit} background hooks"
+            )));
+        }
+        Ok(Ticket {
+            id,
+            session_id: session_id.into(),
+            event: hook.event,
+            hook: hook.place(),
+            rewake,
+        })
+    }
+
+    /// Puts a result in its place, or gives the place up if there is nothing to say.
+    pub fn settle(&self, ticket: &Ticket, result: Option<&BackgroundResult>) {
+        let result =
+            result.filter(|result| !result.to_model.is_empty() || result.failure.is_some());
+        let _ = self.update(&ticket.session_id, |state| {
+            let slots = &mut state.background;
+            match (slots.iter().position(|slot| slot.ticket == ticket.id), result) {
+                (Some(index), Some(result)) => slots[index].result = Some(result.clone()),
+                (Some(index), None) => drop(slots.remove(index)),
+                (None, _) => {}
+            }
+            let oldest = slots.iter().position(|slot| slot.result.is_some());
+            oldest.filter(|_| slots.len() > UNDELIVERED).map(|index| slots.remove(index));
+        });
+    }
+}
+
+impl State {
+    /// Removes the results that are ready, in the order that their hooks started.
+    pub fn take_results(&mut self) -> Vec<BackgroundResult> {
+        self.background
+            .extract_if(.., |slot| slot.result.is_some())
+            .filter_map(|slot| slot.result)
+            .collect()
+    }
+
+    /// Adds the results that are ready to an outcome, if its text reaches the main agent's model.
+    pub fn deliver_results(&mut self, outcome: &mut Outcome) {
+        let spec = outcome.event.spec();
+        let mut results = self.background.iter().filter_map(|slot| slot.result.as_ref());
+        let is_subagents = matches!(outcome.event, Event::SubagentStart | Event::SubagentStop);
+        if !spec.takes_context || is_subagents || outcome.halt {
+            return;
+        }
+        if spec.block == Block::Resumes && results.any(|result| result.wake) {
+            outcome.decision = Decision::Block;
+        }
+        if outcome.reaches_model() {
+            for result in self.take_results() {
+                let failed = |failure| {
+                    Warning::new(format!("{}: the background hook failed: {failure}", result.hook))
+                };
+                outcome.warnings.extend(result.failure.map(failed));
+                outcome.to_model.extend(result.to_model);
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What a session remembers between events.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::results::Slot;
+use crate::config::{Hook, Layer};
+use crate::event::{Block, Event, Input};
+use crate::outcome::{Decision, Outcome, Warning};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct State {
+    /// For each agent that a hook has kept from stopping in this turn, how many times in a row.
+    /// The main agent's key is empty.
+    pub stop_blocks: BTreeMap<String, u32>,
+    /// The `once` hooks that have run.
+    pub ran_once: BTreeSet<String>,
+    pub skills: Vec<PathBuf>,
+    pub agents: Vec<ActiveAgent>,
+    /// Background hooks that are running or have a result to deliver, in the order they started.
+    pub background: Vec<Slot>,
+    pub watch_paths: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ActiveAgent {
+    pub file: PathBuf,
+    /// The `agent_id` of the events that its hooks see. Without one they see all.
+    pub id: Option<String>,
+}
+
+impl ActiveAgent {
+    pub fn sees(&self, input: &Input) -> bool {
+        self.id.is_none() || self.id.as_deref() == input.text("agent_id")
+    }
+}
+
+fn agent_of(input: &Input) -> &str {
+    input
+        .text("agent_id")
+        .or(input.text("agent_type").filter(|_| input.event() == Event::SubagentStop))
+        .unwrap_or_default()
+}
+
+/// What a hook that runs once is remembered by, or `None` for any other hook.
+pub(crate) fn once_key(hook: &Hook) -> Option<String> {
+    (hook.handler.once && hook.origin.layer == Layer::Skill)
+        .then(|| format!("{}:{}", hook.place(), hook.span.start))
+}
+
+impl State {
+    /// Whether this Stop follows one that a hook blocked.
+    pub fn stop_hook_active(&self, input: &Input) -> bool {
+        input.event().spec().block == Block::Resumes
+            && self.stop_blocks.contains_key(agent_of(input))
+    }
+
+    /// The files of the skills and agents whose hooks see `input`.
+    pub fn components(&self, input: &Input) -> Vec<(Layer, PathBuf)> {
+        let skills = self.skills.iter().map(|file| (Layer::Skill, file.clone()));
+        let agents = self.agents.iter().filter(|agent| agent.sees(input));
+        skills.chain(agents.map(|agent| (Layer::Agent, agent.file.clone()))).collect()
+    }
+
+    /// Takes note of an outcome, ending the turn if Stop has been blocked `cap` times in a row.
+    pub fn record(&mut self, input: &Input, outcome: &mut Outcome, cap: impl Fn() -> u32) {
+        match input.event() {
+            Event::Stop | Event::SubagentStop => self.record_stop(input, outcome, cap()),
+            Event::UserPromptSubmit | Event::StopFailure | Event::Interrupt => {
+                self.stop_blocks.remove(agent_of(input));
+            }
+            Event::PreToolUse
+            | Event::PostToolUse
+            | Event::PostToolUseFailure
+            | Event::PostToolBatch => {
+                self.stop_blocks.get_mut(agent_of(input)).into_iter().for_each(|count| *count = 0);
+            }
+            _ => {}
+        }
+        if let Some(paths) = &outcome.effects.watch_paths {
+            self.watch_paths.clone_from(paths);
+        }
+    }
+
+    fn record_stop(&mut self, input: &Input, outcome: &mut Outcome, cap: u32) {
+        if outcome.decision == Decision::Block && !outcome.halt {
+            let count = self.stop_blocks.entry(agent_of(input).into()).or_default();
+            if cap == 0 || *count < cap {
+                *count = count.saturating_add(1);
+                return;
+            }
+            let message = format!(
+                "a hook blocked {} {cap} times in a row, so the turn ends; CLAUDE_CODE_STOP_HOOK_BLOCK_CAP sets the limit",
+                outcome.event
+            );
+            outcome.decision = Decision::None;
+            outcome.to_model.clear();
+            outcome.reasons.clear();
+            outcome.warnings.push(Warning::new(message));
+        } else {
+            self.stop_blocks.remove(agent_of(input));
+        }
+        if input.event() == Event::SubagentStop {
+            self.agents.retain(|agent| !agent.sees(input));
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Where sessions are kept: in memory for a long-lived engine, on disk for one-shot commands.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::State;
+use crate::files;
+use crate::sync::lock;
+
+const FORMAT: u32 = 1;
+const STATE_FILE: &str = "state.json";
+const ENV_FILE: &str = "env.sh";
+const DAY: Duration = Duration::from_secs(24 * 3600);
+/// How long a session's directory outlasts its last change.
+const KEPT: Duration = DAY.saturating_mul(7);
+/// How many sessions memory holds for a host that never ends them.
+const IN_MEMORY: usize = 4096;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    version: u32,
+    #[serde(flatten)]
+    state: State,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sessions {
+    state_dir: PathBuf,
+    on_disk: bool,
+    memory: Mutex<HashMap<String, (Instant, State)>>,
+}
+
+impl Sessions {
+    pub fn in_memory(state_dir: &Path) -> Self {
+        Self { state_dir: state_dir.into(), on_disk: false, memory: Mutex::default() }
+    }
+
+    pub fn on_disk(state_dir: &Path) -> Self {
+        Self { on_disk: true, ..Self::in_memory(state_dir) }
+    }
+
+    pub fn state_dir(&self) -> &Path {
+        &self.state_dir
+    }
+
+    /// Looks at a session. One with nothing to remember is stored nowhere.
+    pub fn read<T>(&self, id: &str, look: impl FnOnce(&State) -> T) -> T {
+        match lock(&self.memory).get(id) {
+            Some((_, state)) => look(state),
+            None if self.is_saved(id) => look(&self.load(id).unwrap_or_default()),
+            None => look(&State::default()),
+        }
+    }
+
+    /// Changes a session, safely against other threads and processes.
+    ///
+    /// `change` may be called twice, and its last result counts. A change that cannot be saved
+    /// still holds for this process.
+    pub fn update<T>(
+        &self,
+        id: &str,
+        mut change: impl FnMut(&mut State) -> T,
+    ) -> (T, io::Result<()>) {
+        let mut memory = lock(&self.memory);
+        let mut saved = Ok(());
+        if self.is_saved(id) && !memory.contains_key(id) {
+            match self.update_on_disk(id, &mut change) {
+                Ok(result) => return (result, Ok(())),
+                Err(error) => saved = Err(error),
+            }
+        }
+        let kept = memory.remove(id).map(|(_, state)| state);
+        let mut state =
+            kept.or_else(|| saved.is_err().then(|| self.load(id).ok())?).unwrap_or_default();
+        let result = change(&mut state);
+        if state != State::default() {
+            forget_oldest(&mut memory);
+            memory.insert(id.into(), (Instant::now(), state));
+        }
+        (result, saved)
+    }
+
+    fn update_on_disk<T>(
+        &self,
+        id: &str,
+        change: &mut impl FnMut(&mut State) -> T,
+    ) -> io::Result<T> {
+        // Most events change nothing, and should cost no directory and no lock.
+        let seen = self.load(id)?;
+        let mut state = seen.clone();
+        let result = change(&mut state);
+        if state == seen {
+            return Ok(result);
+        }
+        let directory = self.create_directory(id)?;
+        let _lock = files::lock(&directory.join("lock"))?;
+        let mut state = self.load(id)?;
+        let result = change(&mut state);
+        files::replace(
+            &directory.join(STATE_FILE),
+            &serde_json::to_vec(&Saved { version: FORMAT, state })?,
+        )?;
+        Ok(result)
+    }
+
+    fn load(&self, id: &str) -> io::Result<State> {
+        let bytes = match std::fs::read(self.directory(id).join(STATE_FILE)) {
+            Err(error) if files::is_absent(&error) => return Ok(State::default()),
+            bytes => bytes?,
+        };
+        match serde_json::from_slice::<Saved>(&bytes) {
+            Ok(saved) if saved.version > FORMAT => {
+                Err(io::Error::other("a newer hookwright wrote it"))
+            }
+            // Only something else can have damaged it, and starting afresh is all that is left.
+            saved => Ok(saved.map(|saved| saved.state).unwrap_or_default()),
+        }
+    }
+
+    fn is_saved(&self, id: &str) -> bool {
+        self.on_disk && !id.is_empty()
+    }
+
+    /// The directory of a session's files, which may not exist. No id can lead outside it.
+    pub fn directory(&self, id: &str) -> PathBuf {
+        let is_plain =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte);
+        let sessions = self.state_dir.join("sessions");
+        match (1..=64).contains(&id.len()) && id.bytes().all(is_plain) {
+            true => sessions.join(id),
+            false => sessions.join(format!("+{:x}", Sha256::digest(id))),
+        }
+    }
+
+    pub fn create_directory(&self, id: &str) -> io::Result<PathBuf> {
+        let directory = self.directory(id);
+        if !directory.is_dir() {
+            files::create_private_dir(&directory)?;
+            self.sweep();
+        }
+        Ok(directory)
+    }
+
+    pub fn env_file(&self, id: &str) -> PathBuf {
+        self.directory(id).join(ENV_FILE)
+    }
+
+    pub fn create_env_file(&self, id: &str) -> io::Result<PathBuf> {
+        self.create_directory(id)?;
+        files::append(&self.env_file(id)).map(|_| self.env_file(id))
+    }
+
+    /// Forgets a session. Long texts stay until swept, since its transcript names their files.
+    pub fn end(&self, id: &str) {
+        lock(&self.memory).remove(id);
+        let directory = self.directory(id);
+        for name in [STATE_FILE, ENV_FILE, "lock"] {
+            let _ = std::fs::remove_file(directory.join(name));
+        }
+        let _ = std::fs::remove_dir(directory);
+    }
+
+    /// Removes the files of sessions long over, at most once a day.
+    pub fn sweep(&self) {
+        let age = |path: &Path| path.metadata().and_then(|it| it.modified()).ok()?.elapsed().ok();
+        let marker = self.state_dir.join("swept");
+        if age(&marker).is_some_and(|age| age < DAY) || files::replace(&marker, b"").is_err() {
+            return;
+        }
+        for directory in files::sorted_entries(&self.state_dir.join("sessions")) {
+            let is_old = |path: &PathBuf| age(path).is_some_and(|age| age > KEPT);
+            if is_old(&directory) && files::sorted_entries(&directory).iter().all(is_old) {
+                let _ = std::fs::remove_dir_all(directory);
+            }
+        }
+    }
+}
+
+/// Makes room, sparing the sessions whose skills and agents may be guarding something.
+fn forget_oldest(memory: &mut HashMap<String, (Instant, State)>) {
+    if memory.len() < IN_MEMORY {
+        return;
+    }
+    let mut times: Vec<_> = memory.values().map(|(touched, _)| *touched).collect();
+    let (_, &mut median, _) = times.select_nth_unstable(IN_MEMORY / 2);
+    memory.retain(|_, (touched, state)| {
+        *touched >= median || !state.skills.is_empty() || !state.agents.is_empty()
+    });
+}

@@ -1,0 +1,110 @@
+//! The command line, and the flags that every command shares.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, bail};
+use clap::{Args, Parser, Subcommand};
+use hookwright_engine::config::{Config, Layer};
+use hookwright_engine::{Context, files};
+
+use crate::command;
+
+/// Run, explain, test, lint, approve and carry Claude Code hooks.
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Exit status: 0 fine; 1 findings, failed tests or an error; 2 a block or a halt."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Debug, Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Run one event, and show what each hook did or why it was skipped
+    Fire(Box<command::fire::Args>),
+
+    /// Show every hook, where it comes from and whether it is active
+    List(command::list::Args),
+
+    #[command(hide = true)]
+    Supervise,
+}
+
+/// The flags that say where the configuration is.
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Configuration")]
+pub struct Common {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    directory: Option<PathBuf>,
+
+    /// More settings, as with `claude --settings`
+    #[arg(long, value_name = "FILE|JSON", global = true)]
+    settings: Option<String>,
+
+    /// Load the plugin in DIR; may be repeated
+    #[arg(long = "plugin-dir", value_name = "DIR", global = true)]
+    plugin_dirs: Vec<PathBuf>,
+
+    /// Show every step on stderr
+    #[arg(long, global = true)]
+    debug: bool,
+}
+
+impl Cli {
+    pub fn run(self) -> Result<ExitCode> {
+        let common = &self.common;
+        common.apply()?;
+        match self.command {
+            Command::Fire(args) => command::fire::run(&args, common),
+
+            Command::List(args) => command::list::run(&args, common),
+
+            Command::Supervise => command::supervise::run(),
+        }
+    }
+}
+
+impl Common {
+    fn apply(&self) -> Result<()> {
+        if self.debug {
+            let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time();
+            logger.with_max_level(tracing::Level::DEBUG).init();
+        }
+        let Some(directory) = &self.directory else { return Ok(()) };
+        std::env::set_current_dir(directory)
+            .with_context(|| format!("cannot enter {}", directory.display()))
+    }
+
+    /// The context of this process, with the flags applied.
+    pub fn context(&self) -> Result<Context> {
+        let cwd = std::env::current_dir().context("cannot tell the current directory")?;
+        let home = std::env::home_dir().map(|home| ("HOME".into(), home.into_os_string()));
+        let mut context = Context::new(cwd, std::env::vars_os().chain(home));
+        context.settings.clone_from(&self.settings);
+        for directory in &self.plugin_dirs {
+            directory
+                .read_dir()
+                .with_context(|| format!("cannot read the plugin {}", directory.display()))?;
+            context.plugin_dirs.push(files::absolute(&context.cwd, directory));
+        }
+        tracing::debug!(project = %context.project.display(), "context");
+        Ok(context)
+    }
+}
+
+/// Fails if `--settings` gave nothing. Files that were only found are warnings; this was asked for.
+pub fn require_flag_settings(config: &Config) -> Result<()> {
+    let flag = config.sources().iter().find(|source| source.origin.layer == Layer::Flag);
+    match flag.and_then(|source| Some(source.describe(source.failure()?))) {
+        Some(failure) => bail!(failure),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,90 @@
+//! `hookwright fire`: runs one event and explains it.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use hookwright_engine::{Event, Input, Trust};
+
+use crate::cli::{Common, require_flag_settings};
+use crate::event_flags::EventFlags;
+use crate::explain::Explanation;
+use crate::{runtime, terminal};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hookwright fire PreToolUse --bash 'git push --force'
+  hookwright fire SessionStart --set source=resume
+  hookwright fire --json < input.json")]
+pub struct Args {
+    /// The event to build an input for. Without it, and without input flags, the input is JSON on stdin
+    event: Option<String>,
+
+    /// Print the outcome as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Select the hooks, but run none
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Approve the project's hooks for this run
+    #[arg(long)]
+    trust: bool,
+
+    /// Make a skill's hooks active in the session; may be repeated
+    #[arg(long, value_name = "FILE")]
+    skill: Vec<PathBuf>,
+
+    /// Make an agent's hooks active in the session; may be repeated
+    #[arg(long, value_name = "FILE")]
+    agent: Vec<PathBuf>,
+
+    #[command(flatten)]
+    flags: EventFlags,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
+    let mut context = common.context()?;
+    let event: Option<Event> =
+        args.event.as_deref().map(str::parse).transpose()?.or(args.flags.implied_event());
+    let input = std::sync::Arc::new(match event {
+        Some(event) => args.flags.build(event, &context)?,
+        None => read_stdin()?,
+    });
+    context.trust = match event {
+        _ if args.trust => Trust::All,
+        Some(_) => Trust::Author,
+        None => Trust::Approved,
+    };
+    let engine = runtime::one_shot_engine(context).build();
+    require_flag_settings(&engine.config())?;
+    let session = engine.session(input.session_id());
+    args.skill.iter().try_for_each(|file| session.activate_skill(file))?;
+    args.agent.iter().try_for_each(|file| session.activate_agent(file, input.text("agent_id")))?;
+
+    let plan = engine.plan(input.clone());
+    let outcome = if args.dry_run { plan.preview() } else { runtime::run(plan)? };
+    let printed = match args.json {
+        true => terminal::print_json(&outcome),
+        false => terminal::print(
+            &Explanation { input: &input, outcome: &outcome, context: engine.context() }
+                .to_string(),
+        ),
+    };
+    // A refusal stands even if it could not be printed.
+    if outcome.is_refusal() {
+        return Ok(ExitCode::from(2));
+    }
+    printed?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read_stdin() -> Result<Input> {
+    ensure!(
+        !io::stdin().is_terminal(),
+        "name an event, as in `hookwright fire PreToolUse --bash ls`, or pipe its JSON in"
+    );
+    Ok(Input::parse(runtime::read_input(io::stdin().lock())?)?)
+}

@@ -1,0 +1,151 @@
+//! `hookwright list`: every hook, where it comes from and whether it is active.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use hookwright_engine::config::{Config, HandlerType, Hook, Layer, Node, Source};
+use hookwright_engine::select::{Rule, Skip};
+use hookwright_engine::{Context, Event, Trust};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::cli::{Common, require_flag_settings};
+use crate::explain::{title, whereabouts};
+use crate::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Show only this event's hooks
+    event: Option<String>,
+
+    /// Print an array with one object for each handler
+    #[arg(long)]
+    json: bool,
+
+    /// Print one line for a status bar
+    #[arg(long, conflicts_with = "json")]
+    summary: bool,
+
+    /// Show the project's hooks as if they were approved
+    #[arg(long)]
+    trust: bool,
+}
+
+struct Entry<'a> {
+    hook: &'a Hook,
+    node: &'a Node,
+    inactive: Option<Skip>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    event: Event,
+    matcher: Option<&'a str>,
+    #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
+    rule: Option<&'a str>,
+    #[serde(rename = "type")]
+    kind: HandlerType,
+    runs: String,
+    layer: Layer,
+    file: Cow<'a, str>,
+    line: usize,
+    active: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<String>,
+    claude_code_differs: bool,
+    handler: Value,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
+    let event: Option<Event> = args.event.as_deref().map(str::parse).transpose()?;
+    let mut context = common.context()?;
+    if args.trust {
+        context.trust = Trust::All;
+    }
+    let config = Config::load(&context);
+    require_flag_settings(&config)?;
+    let components = config.components(&context);
+    let sources: Vec<&Source> =
+        config.sources().iter().map(AsRef::as_ref).chain(&components).collect();
+    let hooks = sources.iter().flat_map(|source| source.hook_nodes());
+    let hooks = hooks.filter(|(hook, ..)| event.is_none_or(|event| event == hook.event));
+    let mut entries: Vec<_> = hooks
+        .map(|(hook, _, node)| Entry { hook, node, inactive: config.why_inactive(hook) })
+        .collect();
+    entries.sort_by_key(|entry| entry.hook.event);
+
+    if args.summary {
+        terminal::print(&summary(&entries))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    match args.json {
+        true => terminal::print_json(&Vec::from_iter(entries.iter().map(row)))?,
+        false => terminal::print(&listing(&entries, &context)?)?,
+    }
+    for source in sources {
+        for problem in &source.problems {
+            let effect = if problem.drops_file { "; Claude Code drops the whole file" } else { "" };
+            terminal::warn(&format!("{}{effect}", source.describe(problem)));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn row<'a>(Entry { hook, node, inactive }: &Entry<'a>) -> Row<'a> {
+    Row {
+        event: hook.event,
+        matcher: Some(hook.matcher.as_str()).filter(|matcher| !matcher.is_empty()),
+        rule: hook.handler.rule.as_ref().map(Rule::as_str),
+        kind: hook.handler.action.kind(),
+        runs: hook.handler.action.to_string(),
+        layer: hook.origin.layer,
+        file: hook.origin.path.to_string_lossy(),
+        line: hook.line,
+        active: inactive.is_none(),
+        why: inactive.as_ref().map(|why| why.explain(hook).to_string()),
+        claude_code_differs: hook.origin.dropped,
+        handler: node.to_value(),
+    }
+}
+
+fn summary(entries: &[Entry<'_>]) -> String {
+    let active = entries.iter().filter(|entry| entry.inactive.is_none()).count();
+    let waiting = entries
+        .iter()
+        .filter(|entry| entry.inactive.as_ref().is_some_and(Skip::awaits_approval))
+        .count();
+    let dropped = entries.iter().filter(|entry| entry.hook.origin.dropped).count();
+    let mut line = format!("{active} {} active", if active == 1 { "hook" } else { "hooks" });
+    for (count, state) in [(waiting, "awaiting approval"), (dropped, "dropped by Claude Code")] {
+        line.extend((count > 0).then(|| format!(", {count} {state}")));
+    }
+    line + "\n"
+}
+
+fn listing(entries: &[Entry<'_>], context: &Context) -> Result<String> {
+    let mut text = String::new();
+    for of_event in entries.chunk_by(|one, next| one.hook.event == next.hook.event) {
+        writeln!(text, "{}", paint(BOLD, of_event[0].hook.event))?;
+        for Entry { hook, inactive, .. } in of_event {
+            let state =
+                if inactive.is_none() { paint(GREEN, "active") } else { paint(YELLOW, "inactive") };
+            writeln!(text, "  {state:9} {}", title(hook))?;
+            writeln!(text, "{:12}{}", "", paint(DIM, whereabouts(hook, context)))?;
+            if let Some(why) = inactive {
+                writeln!(text, "{:12}why: {}", "", safe(&why.explain(hook).to_string()))?;
+            }
+            if hook.origin.dropped {
+                writeln!(
+                    text,
+                    "{:12}{}",
+                    "",
+                    paint(RED, "Claude Code drops this file, so there it never runs")
+                )?;
+            }
+        }
+        writeln!(text)?;
+    }
+    Ok(text + &summary(entries))
+}

@@ -1,0 +1,5 @@
+//! One module for each subcommand.
+
+pub mod fire;
+pub mod list;
+pub mod supervise;

@@ -1,0 +1,187 @@
+//! An outcome in words: the decision, and what each hook did or why it was skipped.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::Style;
+use hookwright_engine::config::Hook;
+use hookwright_engine::outcome::{HookReport, Run, Status};
+use hookwright_engine::text::abridge;
+use hookwright_engine::{Context, Decision, Input, Outcome};
+
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines, short_path};
+
+/// The width of the column of labels.
+const LABEL: usize = 11;
+const INDENT: usize = 2 + LABEL + 1;
+
+/// Displays an outcome for a terminal.
+pub struct Explanation<'a> {
+    pub input: &'a Input,
+    pub outcome: &'a Outcome,
+    pub context: &'a Context,
+}
+
+impl Display for Explanation<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let outcome = self.outcome;
+        writeln!(f, "{} {}", paint(BOLD, outcome.event), safe(&abridge(&topic(self.input), 120)))?;
+        writeln!(f)?;
+        if outcome.hooks.is_empty() {
+            writeln!(
+                f,
+                "  {}",
+                paint(DIM, format_args!("no hooks are configured for {}", outcome.event))
+            )?;
+        }
+        outcome.hooks.iter().try_for_each(|report| self.hook(f, report))?;
+        writeln!(f)?;
+        self.decision(f)?;
+        self.warnings(f)
+    }
+}
+
+impl Explanation<'_> {
+    fn hook(&self, f: &mut Formatter<'_>, report: &HookReport) -> fmt::Result {
+        let hook = &*report.hook;
+        let (style, label) = match report.status.name() {
+            _ if report.is_selected() => (GREEN, "would run"),
+            "timed_out" => (RED, "timed out"),
+            "failed" => (RED, "failed"),
+            "skipped" => (DIM, "skipped"),
+            other => (GREEN, other),
+        };
+        writeln!(f, "  {:LABEL$} {}", paint(style, label), title(hook))?;
+        detail(f, DIM, "", &whereabouts(hook, self.context))?;
+        match &report.status {
+            Status::Skipped(why) if !report.is_selected() => {
+                self.line(f, Style::new(), "why: ", &why.explain(hook).to_string())
+            }
+            Status::Finished(run) => self.run(f, run),
+            Status::Skipped(_) | Status::Background => Ok(()),
+        }
+    }
+
+    fn run(&self, f: &mut Formatter<'_>, run: &Run) -> fmt::Result {
+        let decided = match run.decision {
+            _ if run.halt => "halt".into(),
+            Decision::None => "no decision".into(),
+            decision => decision.to_string(),
+        };
+        let exit = run.exit.map(|exit| format!("{exit}, ")).unwrap_or_default();
+        detail(
+            f,
+            BOLD,
+            &decided,
+            &format!(" ({exit}{:.1} ms)", run.elapsed.as_secs_f64() * 1000.0),
+        )?;
+        if let Some(failure) = &run.failure {
+            self.line(f, RED, "why: ", &failure.to_string())?;
+        }
+        for (name, text) in [("stdout: ", &run.stdout), ("stderr: ", &run.stderr)] {
+            if !text.is_empty() {
+                detail(f, DIM, name, &safe_lines(text, INDENT + name.len()))?;
+            }
+        }
+        run.hints.iter().try_for_each(|hint| self.line(f, YELLOW, "hint: ", hint))
+    }
+
+    fn decision(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let outcome = self.outcome;
+        let decision = match outcome.decision {
+            _ if outcome.halt => paint(RED, "halt".to_owned()),
+            Decision::Block => paint(RED, outcome.decision.to_string()),
+            Decision::Ask | Decision::Defer => paint(YELLOW, outcome.decision.to_string()),
+            Decision::Allow | Decision::None => paint(GREEN, outcome.decision.to_string()),
+        };
+        writeln!(f, "{:INDENT$}{decision}", "Decision")?;
+        let mut row = |label: &str, text: &str| {
+            writeln!(f, "{label:<0$} {1}", INDENT - 1, safe_lines(text, INDENT))
+        };
+        outcome.to_model.iter().try_for_each(|text| row("To the model", text))?;
+        outcome.to_user.iter().try_for_each(|text| row("To the user", text))?;
+        if let Some(input) = &outcome.updated_input {
+            row("New input", &serde_json::json!(input).to_string())?;
+        }
+        if let Some(output) = &outcome.updated_output {
+            row("New output", &output.to_string())?;
+        }
+        let effects = serde_json::json!(outcome.effects);
+        effects
+            .as_object()
+            .into_iter()
+            .flatten()
+            .try_for_each(|(name, value)| row("Effect", &format!("{name} = {value}")))
+    }
+
+    fn warnings(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let failed = self
+            .outcome
+            .hooks
+            .iter()
+            .filter(|it| it.run().is_some_and(|run| run.failure.is_some()));
+        let shown_above: std::collections::HashSet<_> =
+            failed.map(|report| report.hook.place()).collect();
+        for warning in &self.outcome.warnings {
+            if warning
+                .message
+                .split_once(": the hook failed")
+                .is_some_and(|(place, _)| shown_above.contains(place))
+            {
+                continue;
+            }
+            let label = match warning.claude_code_differs {
+                true => paint(RED, "CLAUDE CODE DIFFERS:"),
+                false => paint(YELLOW, "warning:"),
+            };
+            writeln!(f, "\n{label} {}", safe(&self.shorten(&warning.message)))?;
+        }
+        Ok(())
+    }
+
+    fn line(&self, f: &mut Formatter<'_>, style: Style, label: &str, text: &str) -> fmt::Result {
+        detail(f, style, label, &safe(&self.shorten(text)))
+    }
+
+    /// A message of ours with the current directory taken off its paths.
+    fn shorten(&self, message: &str) -> String {
+        match self.context.cwd.parent() {
+            Some(_) => format!(" {message}")
+                .replace(&format!(" {}/", self.context.cwd.display()), " ")
+                .split_off(1),
+            None => message.into(),
+        }
+    }
+}
+
+fn detail(f: &mut Formatter<'_>, style: Style, label: &str, safe_text: &str) -> fmt::Result {
+    match label {
+        "" => writeln!(f, "{:INDENT$}{}", "", paint(style, safe_text)),
+        _ => writeln!(f, "{:INDENT$}{}{safe_text}", "", paint(style, label)),
+    }
+}
+
+/// What a hook runs, on one safe line.
+pub fn title(hook: &Hook) -> String {
+    safe(&abridge(&hook.handler.action.to_string(), 160)).into()
+}
+
+/// A hook's type, conditions, layer, file and line, on one safe line.
+pub fn whereabouts(hook: &Hook, context: &Context) -> String {
+    let matcher = Some(hook.matcher.as_str()).filter(|matcher| !matcher.is_empty());
+    let matcher = matcher.map(|matcher| format!(", matcher {}", safe(&abridge(matcher, 80))));
+    let rule = hook.handler.rule.as_ref().map(|rule| format!(", if {}", safe(rule.as_str())));
+    let conditions: String = matcher.into_iter().chain(rule).collect();
+    let (kind, layer) = (hook.handler.action.kind(), hook.origin.layer);
+    format!("{kind}{conditions}, {layer} {}:{}", short_path(&hook.origin.path, context), hook.line)
+}
+
+/// What an input is about, such as a tool and its command. It is not yet safe for a terminal.
+pub fn topic(input: &Input) -> String {
+    let arguments = input.tool_input();
+    let main = ["command", "file_path", "notebook_path", "url", "pattern"]
+        .iter()
+        .find_map(|key| arguments[key].as_str());
+    let parts: Vec<_> =
+        [input.subject(), main.or(input.text("prompt"))].into_iter().flatten().collect();
+    parts.join(": ")
+}

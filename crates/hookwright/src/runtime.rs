@@ -1,0 +1,66 @@
+//! Engines and the async runtime, as the commands use them.
+
+use std::io::Read;
+
+use anyhow::{Context as _, Result, anyhow};
+use futures_util::FutureExt;
+use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, files, limits};
+use tokio::signal::unix::{SignalKind, signal};
+
+/// A signal ended the work, and with it the running hooks.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
+pub struct Interrupted;
+
+/// An engine that keeps its sessions in memory, for a process that fires many events.
+pub fn engine(context: Context) -> Builder {
+    Engine::builder(context)
+}
+
+/// An engine that keeps its sessions on disk and detaches background hooks, for one event.
+pub fn one_shot_engine(context: Context) -> Builder {
+    let program =
+        std::env::current_exe().map_or("hookwright".into(), |it| it.to_string_lossy().into());
+    engine(context).one_shot(vec![program, "supervise".into()])
+}
+
+/// Runs a plan, building a runtime only if it has something to wait for.
+pub fn run(plan: Plan<'_>) -> Result<Outcome> {
+    if plan.needs_runtime() {
+        return block_on(plan.run());
+    }
+    plan.run()
+        .now_or_never()
+        .ok_or_else(|| anyhow!("an event with nothing to wait for did not finish"))
+}
+
+/// Drives `work` to its end. A signal drops it, which kills its hooks, and gives [`Interrupted`].
+pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .context("cannot start the runtime")?;
+    let result = runtime.block_on(async {
+        // Were SIGCHLD inherited as ignored, the system would discard every hook's exit status.
+        drop(signal(SignalKind::child())?);
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut hangup = signal(SignalKind::hangup())?;
+        tokio::select! {
+            done = work => return Ok(done),
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+        Err(Interrupted.into())
+    });
+    // A blocked read or name look-up must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}
+
+/// An event's JSON, read to the end.
+pub fn read_input(reader: impl Read) -> Result<String> {
+    let bytes = files::read_up_to(reader, limits::INPUT_BYTES).context("cannot read the input")?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

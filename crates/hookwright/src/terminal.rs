@@ -1,0 +1,107 @@
+//! Writing for people. Text from a project or a hook goes through [`safe`] before it is styled.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use hookwright_engine::Context;
+use serde::Serialize;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+
+/// `text` in a style. A width in the format string pads the text, not the escapes.
+pub fn paint(style: Style, text: impl Display) -> impl Display {
+    struct Painted<T>(Style, T);
+    impl<T: Display> Display for Painted<T> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(f, "{}", self.0)?;
+            self.1.fmt(f)?;
+            write!(f, "{:#}", self.0)
+        }
+    }
+    Painted(style, text)
+}
+
+/// Whether a character acts on a terminal, or hides or reorders what a person reads.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+        || matches!(
+            c,
+            '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{feff}' | '\u{e0000}'
+                ..='\u{e0fff}'
+        )
+}
+
+/// `text` on one line, with every control or hidden character written as an escape.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_hidden) {
+        return text.into();
+    }
+    let show = |mut shown: String, c: char| {
+        if is_hidden(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
+        shown
+    };
+    text.chars().fold(String::new(), show).into()
+}
+
+/// The lines of `text`, made [`safe`], with all but the first indented by `indent` spaces.
+pub fn safe_lines(text: &str, indent: usize) -> String {
+    let lines: Vec<_> = text
+        .trim_end()
+        .lines()
+        .map(|line| safe(&line.replace('\t', "    ")).into_owned())
+        .collect();
+    lines.join(&format!("\n{:indent$}", ""))
+}
+
+/// A path as short as it can be shown: from the current directory, else from home. It is [`safe`].
+pub fn short_path(path: &Path, context: &Context) -> String {
+    let under = |base: &Path| path.strip_prefix(base).ok().filter(|_| base.parent().is_some());
+    let shown = match (under(&context.cwd), under(&context.home)) {
+        (Some(relative), _) => relative.to_owned(),
+        (None, Some(relative)) => Path::new("~").join(relative),
+        (None, None) => path.to_owned(),
+    };
+    safe(&shown.to_string_lossy()).into()
+}
+
+/// Writes to stdout, without the styles unless it is a terminal.
+pub fn print(text: &str) -> io::Result<()> {
+    unless_closed(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// Writes a value to stdout as one line of JSON.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    unless_closed(io::stdout().write_all(&line))
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
+/// Writes a warning to stderr as one line.
+pub fn warn(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {}", paint(YELLOW, "warning:"), safe(message));
+}
+
+/// Writes an error and its causes to stderr as one line.
+pub fn report(error: &anyhow::Error) {
+    let _ =
+        writeln!(anstream::stderr(), "{} {}", paint(RED, "error:"), safe(&format!("{error:#}")));
+}

@@ -1,0 +1,6 @@
+//! Tests that run the `hookwright` binary, one module for each command.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod fire;
+mod sandbox;

@@ -1,0 +1,145 @@
+//! A temporary home and project to run the binary in.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_hookwright");
+
+pub struct Sandbox {
+    _directory: tempfile::TempDir,
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+}
+
+/// What a run of the binary left behind.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        let root = directory.path().canonicalize().unwrap();
+        let (home, project) = (root.join("home"), root.join("project"));
+        fs::create_dir_all(&home).unwrap();
+        fs::create_dir_all(project.join(".claude")).unwrap();
+        Self { _directory: directory, root, home, project }
+    }
+
+    /// A path in the project or, after `~/`, in the home directory.
+    pub fn path(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| self.project.join(path), |rest| self.home.join(rest))
+    }
+
+    /// Writes a file. One that starts with `#!` is executable.
+    pub fn write(&self, path: &str, contents: impl ToString) -> &Self {
+        let (path, contents) = (self.path(path), contents.to_string());
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, &contents).unwrap();
+        let mode = if contents.starts_with("#!") { 0o755 } else { 0o644 };
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        self
+    }
+
+    /// A file's text, empty if there is none.
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_default()
+    }
+
+    /// Gives the user one group of handlers on `event`, which need no approval.
+    pub fn user_hooks(&self, event: &str, handlers: &[Value]) -> &Self {
+        self.write("~/.claude/settings.json", settings(event, handlers))
+    }
+
+    /// The binary, started in the project with a clean environment and itself on `PATH`.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let bin = Path::new(BINARY).parent().unwrap();
+        let mut command = Command::new(BINARY);
+        command.args(args).current_dir(&self.project).env_clear();
+        command.env("PATH", format!("{}:/usr/local/bin:/usr/bin:/bin", bin.display()));
+        command.env("HOME", &self.home).env("HOOKWRIGHT_MANAGED_DIR", self.root.join("managed"));
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.pipe(args, "")
+    }
+
+    pub fn pipe(&self, args: &[&str], stdin: impl ToString) -> Ran {
+        Ran::of(&mut self.command(args), stdin)
+    }
+
+    /// The outcome of `fire --json` with these arguments.
+    pub fn fire(&self, args: &[&str]) -> Value {
+        self.run(&[&["fire", "--json"], args].concat()).json()
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command, stdin: impl ToString) -> Self {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.to_string());
+        std::thread::spawn(move || pipe.write_all(stdin.as_bytes()));
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+
+    /// Asserts the exit code, and that stdout or stderr has this text.
+    #[track_caller]
+    pub fn expect(&self, code: i32, text: &str) -> &Self {
+        let said = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(
+            self.code == Some(code) && said,
+            "expected exit {code} and {text:?}, got {:?}\n{}{}",
+            self.code,
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+}
+
+/// A `command` handler.
+pub fn command(line: &str) -> Value {
+    json!({"type": "command", "command": line})
+}
+
+/// Settings with one group of handlers on `event`.
+pub fn settings(event: &str, handlers: &[Value]) -> Value {
+    json!({"hooks": {event: [{"hooks": handlers}]}})
+}
+
+/// Waits for something that another process is about to do.
+#[track_caller]
+pub fn eventually(what: &str, mut is_done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !is_done() {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
