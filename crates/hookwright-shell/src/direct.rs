@@ -64,7 +64,7 @@ fn expand(word: &Word, var: &dyn Fn(&str) -> Option<String>) -> Option<String> {
         match &part.kind {
             PartKind::Text(text) if part.quoted || !text.contains(['~', '[']) => expanded += text,
             PartKind::Tilde(user) if index == 0 && user.is_empty() => {
-                // The parser also ends a tilde at `}`, for the sake of `${NAME:-~}`.
+                // The parser also ends a tilde at `:` and `}`, where the shells differ.
                 let next = word.parts.get(1).map_or(Some("/"), |next| next.text());
                 next.filter(|text| text.starts_with('/'))?;
                 expanded += &var("HOME").filter(|home| home.len() > 1)?;

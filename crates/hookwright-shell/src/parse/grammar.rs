@@ -18,7 +18,8 @@ impl Scanner<'_> {
         let mut offsets = Vec::with_capacity(tokens.len());
         for token in &tokens {
             offsets.push(outline.len());
-            outline.extend([token.outline, " "]);
+            // The grammar is ten times slower on a pipeline than on a list of the same shape.
+            outline.extend([if token.outline == "|" { "&&" } else { token.outline }, " "]);
         }
         let tree =
             (balanced && is_plausible(&tokens)).then(|| self.read_outline(&outline)).flatten();
@@ -56,8 +57,8 @@ fn is_flat(tokens: &[Token]) -> bool {
     tokens.iter().zip(["x", ";"].iter().cycle()).all(|(token, expected)| token.outline == *expected)
 }
 
-/// Whether each operator has its operands and each function a body. The grammar is slow to find
-/// that out in a long pipeline, and would take a token that follows a command for an argument.
+/// Whether each operator has its operands and each function a body. The grammar would take a
+/// token that follows a command for an argument.
 fn is_plausible(tokens: &[Token]) -> bool {
     let joins = |token: &Token| matches!(token.outline, "|" | "&&" | "||");
     let separates = |token: &Token| joins(token) || matches!(token.outline, ";" | "&");
@@ -113,7 +114,7 @@ impl Builder {
 
     fn statement(&mut self, node: Node) -> Option<Statement> {
         let kind = match node.kind() {
-            "list" | "pipeline" => return self.chain(node),
+            "list" => return self.chain(node),
             "command" => self.content(node)?,
             "subshell" => StatementKind::Subshell(self.body(node)),
             "compound_statement" => StatementKind::Group(self.body(node)),
@@ -180,7 +181,8 @@ impl Builder {
         let mut pending = vec![node];
         while let Some(node) = pending.pop() {
             match node.kind() {
-                "list" | "pipeline" => pending.extend(children(node).into_iter().rev()),
+                "list" => pending.extend(children(node).into_iter().rev()),
+                "&&" if self.token_at(node.start_byte()).outline == "|" => {}
                 "&&" => members.push((Connector::And, Vec::new())),
                 "||" => members.push((Connector::Or, Vec::new())),
                 _ => members.last_mut()?.1.extend(self.statement(node)),

@@ -67,7 +67,7 @@ impl Scanner<'_> {
         let Some(rest) = self.rest().strip_prefix('~') else { return };
         let in_user = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-+.".contains(byte);
         let (user, after) = rest.split_at(rest.bytes().take_while(in_user).count());
-        if ends_word(after) || after.starts_with(['/', '}']) {
+        if ends_word(after) || after.starts_with(['/', ':', '}']) {
             let start = self.position;
             self.position += 1 + user.len();
             self.push(parts, PartKind::Tilde(user.to_owned()), false, start);

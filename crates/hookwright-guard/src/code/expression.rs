@@ -1,0 +1,259 @@
+//! Working out the values of expressions.
+
+use hookwright_shell::lists;
+
+use super::lexer::{Token, is_in_name};
+use super::{Language, Reader, Rest};
+use crate::budget::MAX_DEPTH;
+use crate::shell::list;
+use crate::text::{ITEM, UNKNOWN, derived_from, join};
+
+/// How far into brackets to look for the `for` of a comprehension.
+const LOOKAHEAD: usize = 32;
+/// Words before an expression that leave its value alone.
+const TRANSPARENT: &str = "await new my const let var return";
+
+fn eat(rest: &mut Rest, symbols: &str) -> bool {
+    let found = symbols.chars().enumerate().all(|(at, c)| rest.get(at) == Some(&Token::Symbol(c)));
+    if found {
+        *rest = &rest[symbols.len()..];
+    }
+    found
+}
+
+impl Reader<'_, '_, '_> {
+    /// Reads an expression, or steps over one token that starts none.
+    pub(super) fn expression(&mut self, rest: &mut Rest) -> String {
+        let budget = self.call.shell.judge.budget;
+        if self.depth >= MAX_DEPTH / 2 {
+            budget.exhaust();
+        }
+        if budget.is_exhausted() {
+            *rest = &[];
+            return String::new();
+        }
+        self.depth += 1;
+        let value = self.binding(rest).unwrap_or_else(|| self.operations(rest));
+        self.depth -= 1;
+        budget.spend(2 + value.len());
+        value
+    }
+
+    /// Reads something that gives a name a meaning.
+    fn binding(&mut self, rest: &mut Rest) -> Option<String> {
+        use Token::{Name, Symbol};
+        if let [
+            Name(name),
+            Symbol('='),
+            Name("require"),
+            Symbol('('),
+            Token::Text(module),
+            Symbol(')'),
+            Symbol(';' | ',' | '\n'),
+            ..,
+        ] = *rest
+        {
+            self.aliases.insert(name.to_string(), module.trim_start_matches("node:").to_owned());
+        }
+        let (name, after) = match *rest {
+            [Name(_), Symbol('='), Symbol('=' | '>' | '~'), ..] => return None,
+            [Name(name), Symbol('='), after @ ..] => (name, after),
+            [Name("for"), Name(name), Name("in"), after @ ..] => (name, after),
+            [Name(name), Name("of"), after @ ..] => (name, after),
+            [Name(original), Name("as"), Name(alias), after @ ..] => {
+                self.aliases.insert(alias.to_string(), original.to_string());
+                *rest = after;
+                return Some(UNKNOWN.into());
+            }
+            _ => return None,
+        };
+        *rest = after;
+        let value = self.expression(rest);
+        self.variables.insert(name.to_string(), value.clone());
+        Some(value)
+    }
+
+    /// Reads operands joined by the operators that build strings and paths.
+    fn operations(&mut self, rest: &mut Rest) -> String {
+        let mut value = self.operand(rest);
+        let has_dot = matches!(self.language, Language::Perl | Language::Php);
+        while self.call.shell.judge.budget.spend(value.len()) {
+            if eat(rest, "+") || (has_dot && eat(rest, ".")) {
+                value += &self.operand(rest);
+            } else if self.language == Language::Python && eat(rest, "/") {
+                value = join(&value, &self.operand(rest));
+            } else if self.language == Language::Python && eat(rest, "%") {
+                value = filled(&value, "%s", &self.operand(rest));
+            } else {
+                break;
+            }
+        }
+        value
+    }
+
+    fn operand(&mut self, rest: &mut Rest) -> String {
+        while matches!(rest.first(), Some(Token::Name(word)) if lists(TRANSPARENT, word)) {
+            *rest = &rest[1..];
+            if let Some(value) = self.binding(rest) {
+                return value;
+            }
+        }
+        let Some((first, after)) = rest.split_first() else { return UNKNOWN.into() };
+        *rest = after;
+        let (value, owner) = match first {
+            Token::Name(name) => self.member(rest, "", name, UNKNOWN.into()),
+            Token::Text(text) => (text.clone(), String::new()),
+            Token::Template(text) => (self.interpolated(text), String::new()),
+            Token::Command(text) => {
+                let script = self.interpolated(text);
+                (self.shell(&script), String::new())
+            }
+            Token::Symbol('(' | '[') => (list(&self.items(rest)), String::new()),
+            Token::Symbol('{') if eat(rest, "}") => return String::new(),
+            // A member of something that was not understood, such as a regular expression.
+            Token::Symbol('.')
+                if matches!(self.language, Language::JavaScript | Language::Python) =>
+            {
+                let [Token::Name(name), after @ ..] = *rest else { return UNKNOWN.into() };
+                *rest = after;
+                self.member(rest, "()", name, UNKNOWN.into())
+            }
+            Token::Symbol('{') if self.language != Language::Awk => {
+                return derived_from(self.items(rest).iter().map(String::as_str));
+            }
+            Token::Symbol(_) => return UNKNOWN.into(),
+        };
+        self.members(rest, value, owner)
+    }
+
+    /// Reads the `.name`, `(…)` and `[…]` after a value. `owner` is the name that gave the value.
+    fn members(&mut self, rest: &mut Rest, mut value: String, mut owner: String) -> String {
+        let has_dot = !matches!(self.language, Language::Perl | Language::Php);
+        while self.call.shell.judge.budget.spend(value.len()) {
+            if (has_dot && eat(rest, ".")) || eat(rest, "::") || eat(rest, "->") {
+                let [Token::Name(name), after @ ..] = *rest else { break };
+                *rest = after;
+                (value, owner) = self.member(rest, &owner, name, value);
+            } else if eat(rest, "[") || (owner == "ENV" && eat(rest, "{")) {
+                let bare = if let [Token::Name(key), ..] = *rest { key } else { "" };
+                let key = self.items(rest).concat();
+                value = self.element(
+                    &owner,
+                    &value,
+                    if key.starts_with(UNKNOWN) { bare } else { &key },
+                );
+                owner.clear();
+            } else {
+                break;
+            }
+        }
+        value
+    }
+
+    /// Reads what follows a name, and returns the value and the owner of any further member.
+    fn member(
+        &mut self,
+        rest: &mut Rest,
+        owner: &str,
+        name: &str,
+        value: String,
+    ) -> (String, String) {
+        let name = self.aliases.get(name).map_or(name, String::as_str).to_owned();
+        let omits_parentheses = matches!(self.language, Language::Perl | Language::Ruby)
+            && matches!(rest.first(), Some(Token::Text(_) | Token::Template(_) | Token::Name(_)))
+            && super::library::takes_bare_arguments(&name);
+        let arguments = if eat(rest, "(") {
+            self.bind_callback(rest, &name, &value);
+            self.items(rest)
+        } else if omits_parentheses {
+            self.bare_arguments(rest)
+        } else {
+            return (self.property(owner, &name, value), name);
+        };
+        let module = arguments.first().filter(|_| lists("require __import__ import", &name));
+        let next_owner =
+            module.map_or("()", |module| module.trim_start_matches("node:")).to_owned();
+        (self.function(owner, &name, value, &arguments), next_owner)
+    }
+
+    /// In `names.forEach(name => …)` the parameter is each of the items.
+    fn bind_callback(&mut self, rest: Rest, method: &str, items: &str) {
+        if let (
+            [Token::Name(name), ..] | [Token::Symbol('('), Token::Name(name), ..],
+            "forEach" | "map" | "then",
+        ) = (rest, method)
+        {
+            self.variables.insert(name.to_string(), items.to_owned());
+            if *name == "eval" {
+                self.program(items);
+            }
+        }
+    }
+
+    fn bare_arguments(&mut self, rest: &mut Rest) -> Vec<String> {
+        let mut arguments = vec![self.expression(rest)];
+        while eat(rest, ",") {
+            arguments.push(self.expression(rest));
+        }
+        arguments
+    }
+
+    /// Reads what is between brackets, through the closing one.
+    fn items(&mut self, rest: &mut Rest) -> Vec<String> {
+        let is_loop = |token: &Token| *token == Token::Name("for");
+        if let Some(at) = rest
+            .iter()
+            .take(LOOKAHEAD)
+            .position(is_loop)
+            .filter(|_| self.language == Language::Python)
+        {
+            self.binding(&mut &rest[at..rest.len().min(at + LOOKAHEAD)]);
+        }
+        let (mut items, mut item) = (Vec::new(), None::<String>);
+        loop {
+            match rest.first() {
+                None | Some(Token::Symbol(')' | ']' | '}')) => break,
+                Some(Token::Symbol(',')) => items.extend(item.take()),
+                Some(Token::Symbol('\n')) => {}
+                Some(_) => {
+                    let value = self.expression(rest);
+                    item = Some(
+                        item.map_or(value.clone(), |before| derived_from([&*before, &*value])),
+                    );
+                    continue;
+                }
+            }
+            *rest = &rest[1..];
+        }
+        *rest = rest.get(1..).unwrap_or_default();
+        items.extend(item);
+        items
+    }
+
+    fn interpolated(&mut self, mut text: &str) -> String {
+        let opener = match self.language {
+            Language::Python => "{",
+            Language::JavaScript => "${",
+            Language::Ruby => "#{",
+            _ => "$",
+        };
+        let mut value = String::new();
+        while let Some((before, after)) = text.split_once(opener) {
+            let is_braced = opener != "$" || after.starts_with("ENV{");
+            let end = if is_braced { after.find('}') } else { after.find(|c| !is_in_name(c)) };
+            let (code, rest) = after.split_at(end.unwrap_or(after.len()));
+            value += before;
+            value += &self.program(code);
+            text = rest.strip_prefix('}').filter(|_| is_braced).unwrap_or(rest);
+        }
+        value + text
+    }
+}
+
+/// A format with its placeholders replaced by the items of a list.
+pub fn filled(format: &str, placeholder: &str, items: &str) -> String {
+    let (unknown, mut items) = (UNKNOWN.to_string(), items.split(ITEM));
+    let mut pieces = format.split(placeholder);
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| text + items.next().unwrap_or(&unknown) + piece)
+}

@@ -1,0 +1,52 @@
+//! What the guard is told about its surroundings.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+/// The project, the user and the environment that tool calls run in.
+#[derive(Debug, Clone)]
+pub struct Context {
+    pub(crate) project: PathBuf,
+    pub(crate) home: PathBuf,
+    pub(crate) variables: HashMap<String, String>,
+}
+
+impl Context {
+    /// `project` and `home` are absolute paths.
+    ///
+    /// `environment` gives values to the variables in commands. It also says where things are,
+    /// through `CLAUDE_CONFIG_DIR`, `XDG_DATA_HOME`, `XDG_STATE_HOME` and `TMPDIR`.
+    pub fn new(
+        project: impl Into<PathBuf>,
+        home: impl Into<PathBuf>,
+        environment: impl IntoIterator<Item = (String, String)>,
+    ) -> Context {
+        let (project, home) = (project.into(), home.into());
+        let mut variables: HashMap<_, _> = environment.into_iter().collect();
+        // These describe the caller's own shell, not the one that will run the command.
+        variables.retain(|name, _| !matches!(name.as_str(), "OLDPWD" | "IFS" | "_"));
+        variables.insert("HOME".to_owned(), home.to_string_lossy().into_owned());
+        variables.insert("CLAUDE_PROJECT_DIR".to_owned(), project.to_string_lossy().into_owned());
+        Context { project, home, variables }
+    }
+
+    /// The user's policy file, which need not exist.
+    pub fn user_policy(&self) -> PathBuf {
+        self.claude_directory().join("hookwright.toml")
+    }
+
+    /// The project's policy file, which need not exist.
+    pub fn project_policy(&self) -> PathBuf {
+        self.project.join(".claude/hookwright.toml")
+    }
+
+    pub(crate) fn claude_directory(&self) -> PathBuf {
+        self.directory("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    /// The directory that a variable names, else `default` under the home directory.
+    pub(crate) fn directory(&self, variable: &str, default: &str) -> PathBuf {
+        let value = self.variables.get(variable).filter(|value| !value.is_empty());
+        self.home.join(value.map_or(default, String::as_str))
+    }
+}

@@ -1,0 +1,196 @@
+//! The file system as a call would find it: the real one, plus what its earlier commands made.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+use std::{fs, io};
+
+use crate::budget::{Budget, LOOKUP, STEP};
+use crate::text::{self, UNKNOWN, has_marks, has_wildcards, join};
+
+/// The operating system gives up after this many symbolic links, too.
+const MAX_LINKS: usize = 40;
+const MAX_FILE_SIZE: u64 = 1 << 20;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Entry {
+    Missing,
+    File,
+    Directory,
+    Link(Rc<str>),
+}
+
+/// All paths here are absolute, or start with unknown text.
+pub struct Disk<'a> {
+    budget: &'a Budget,
+    entries: HashMap<String, Entry>,
+    /// What the call has written, by real path. Files that were there before are never opened.
+    contents: HashMap<String, String>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Disk { budget, entries: HashMap::new(), contents: HashMap::new() }
+    }
+
+    /// What is at a path that has no links in its directories.
+    pub fn entry(&mut self, path: &str) -> Entry {
+        if let Some(entry) = self.entries.get(path) {
+            return entry.clone();
+        }
+        // The links under /dev and /proc would describe the guard's process, not the command's.
+        let is_about_us = path.starts_with("/proc/")
+            || (path.starts_with("/dev/") && !path.starts_with("/dev/shm"));
+        if has_marks(path) || is_about_us || !self.budget.spend(LOOKUP + path.len()) {
+            return Entry::Missing;
+        }
+        let entry = match fs::symlink_metadata(path) {
+            Ok(metadata) if metadata.is_dir() => Entry::Directory,
+            Ok(metadata) if metadata.is_symlink() => fs::read_link(path)
+                .map_or(Entry::File, |target| Entry::Link(target.to_string_lossy().into())),
+            Ok(_) => Entry::File,
+            Err(_) => Entry::Missing,
+        };
+        self.entries.insert(path.to_owned(), entry.clone());
+        entry
+    }
+
+    /// What is at the end of a path, after all links.
+    pub fn look(&mut self, path: &str) -> Entry {
+        let real = self.resolve(path, true);
+        self.entry(&real)
+    }
+
+    pub fn is_link(&mut self, path: &str) -> bool {
+        let real = self.resolve(path, false);
+        matches!(self.entry(&real), Entry::Link(_))
+    }
+
+    /// Notes that the call makes a directory or a link.
+    pub fn create(&mut self, path: &str, entry: Entry) {
+        let real = self.resolve(path, false);
+        if entry != Entry::Directory || self.entry(&real) == Entry::Missing {
+            self.entries.insert(real, entry);
+        }
+    }
+
+    pub fn write(&mut self, path: &str, text: &str, appends: bool) {
+        let real = self.resolve(path, true);
+        if real != "/dev/null" && self.budget.spend(text.len()) {
+            let contents = self.contents.entry(real).or_default();
+            if !appends {
+                contents.clear();
+            }
+            contents.push_str(text);
+        }
+    }
+
+    /// What the call wrote to a file, if it did.
+    pub fn written(&mut self, path: &str) -> Option<String> {
+        if self.contents.is_empty() {
+            return None;
+        }
+        let real = self.resolve(path, true);
+        self.contents.get(&real).filter(|text| self.budget.spend(text.len())).cloned()
+    }
+
+    /// The path without links, `.` or `..`. A final link is kept unless `follow` is set.
+    pub fn resolve(&mut self, path: &str, follow: bool) -> String {
+        let mut path = path.to_owned();
+        for _ in 0..MAX_LINKS {
+            let (mut real, mut rest) = split_start(&path);
+            let mut redirected = None;
+            while let (Some(names), None) = (rest, &redirected) {
+                let name = names.split('/').next().unwrap_or(names);
+                rest = names.get(name.len() + 1..);
+                if step(&mut real, name)
+                    && (follow || rest.is_some())
+                    && self.budget.spend(1 + real.len() / 8)
+                    && let Entry::Link(target) = self.entry(&real)
+                {
+                    redirected = Some(join(text::parent(&real), &target) + &names[name.len()..]);
+                }
+            }
+            let Some(redirected) = redirected else { return finish(real) };
+            self.budget.spend(redirected.len());
+            path = redirected;
+        }
+        normalize(&path)
+    }
+
+    /// The paths that a glob matches now.
+    pub fn expand(&mut self, glob: &str) -> Vec<String> {
+        let Some(names) = glob.strip_prefix('/') else { return Vec::new() };
+        let mut paths = vec![String::new()];
+        for name in names.split('/') {
+            if has_wildcards(name) {
+                paths = paths.iter().flat_map(|directory| self.matching(directory, name)).collect();
+            } else if self.budget.spend(paths.len() * name.len()) {
+                paths.iter_mut().for_each(|path| path.extend(["/", name]));
+            }
+        }
+        if !has_wildcards(glob.rsplit('/').next().unwrap_or(glob)) {
+            paths.retain(|path| self.look(path) != Entry::Missing);
+        }
+        paths
+    }
+
+    fn matching(&mut self, directory: &str, glob: &str) -> Vec<String> {
+        let Some(pattern) = text::pattern(glob).filter(|_| self.budget.spend(LOOKUP)) else {
+            return Vec::new();
+        };
+        let real = self.resolve(&format!("{directory}/"), true);
+        let entries = fs::read_dir(&real).into_iter().flatten().flatten();
+        entries
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .take_while(|_| self.budget.spend(STEP + glob.len()))
+            .filter(|name| {
+                (glob.starts_with('.') || !name.starts_with('.')) && pattern.matches(name)
+            })
+            .map(|name| format!("{directory}/{name}"))
+            .collect()
+    }
+}
+
+/// Reads a small file of settings. Opening anything but a regular file could wait for ever.
+pub fn read_text(file: &Path) -> io::Result<String> {
+    let metadata = file.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_SIZE {
+        return Err(io::Error::other("not a regular file of at most 1 MiB"));
+    }
+    fs::read_to_string(file)
+}
+
+/// The path without `.`, `..` or repeated slashes, whatever links it goes through.
+pub fn normalize(path: &str) -> String {
+    let (mut normal, names) = split_start(path);
+    for name in names.unwrap_or_default().split('/') {
+        step(&mut normal, name);
+    }
+    finish(normal)
+}
+
+/// The part before the first slash, which is empty or has unknown text, and the rest.
+fn split_start(path: &str) -> (String, Option<&str>) {
+    let start = path.split('/').next().unwrap_or(path);
+    (start.to_owned(), path.get(start.len() + 1..))
+}
+
+/// Moves by one component, and says whether that led down.
+fn step(path: &mut String, name: &str) -> bool {
+    match (name, path.rfind('/')) {
+        ("" | ".", _) => {}
+        ("..", Some(slash)) => path.truncate(slash),
+        ("..", None) if path.is_empty() => {}
+        ("..", None) => *path = UNKNOWN.into(),
+        _ => {
+            path.extend(["/", name]);
+            return true;
+        }
+    }
+    false
+}
+
+fn finish(path: String) -> String {
+    if path.is_empty() { "/".to_owned() } else { path }
+}

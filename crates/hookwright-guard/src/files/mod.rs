@@ -1,0 +1,180 @@
+//! Effects on files. Every tool and program reports them here, so one policy holds for all.
+
+mod controls;
+mod disk;
+mod places;
+mod rules;
+mod secrets;
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+pub use disk::{Disk, Entry, normalize, read_text};
+pub use places::{Places, Root, Zone};
+
+use crate::Rule;
+use crate::budget::{MAX_PATH, STEP};
+use crate::judge::Judge;
+use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join};
+
+/// What is done to a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Its contents are shown or used.
+    Read,
+    /// It is searched. Unlike reading, searching all of a directory aims at no file in it.
+    Search,
+    /// It is copied, packed or sent, with all that is below it.
+    Copy,
+    /// It is made if missing, or removed if empty; no contents change.
+    Touch,
+    /// It is appended to, or changed in place.
+    Edit,
+    /// Its contents are replaced.
+    Overwrite,
+    /// Its owner or permissions change.
+    Chmod,
+    /// The same, with all that is below it.
+    ChmodAll,
+    /// It is moved away. A link itself is moved, not its target.
+    Move,
+    /// It is deleted, with all that is below it. A link itself is deleted, not its target.
+    Delete,
+    /// Its contents are destroyed, through any link.
+    Wipe,
+}
+
+impl Access {
+    pub fn changes(self) -> bool {
+        !matches!(self, Access::Read | Access::Search | Access::Copy)
+    }
+
+    pub fn removes(self) -> bool {
+        self.destroys() || self == Access::Move
+    }
+
+    fn destroys(self) -> bool {
+        matches!(self, Access::Delete | Access::Wipe)
+    }
+
+    fn verb(self) -> &'static str {
+        match self {
+            Access::Read | Access::Search => "read",
+            Access::Copy => "copy",
+            Access::Touch | Access::Edit => "change",
+            Access::Overwrite => "overwrite",
+            Access::Chmod | Access::ChmodAll => "change who may use",
+            Access::Move => "move",
+            Access::Delete => "delete",
+            Access::Wipe => "wipe",
+        }
+    }
+}
+
+/// Whose files a command sees.
+#[derive(Clone)]
+pub enum Machine {
+    Local,
+    /// Another host, or a container that lives on.
+    Remote,
+    /// A new container, in which only mounts matter: each as its path inside and outside.
+    Container(Rc<[(String, String)]>),
+}
+
+/// What a call has done with files so far.
+#[derive(Default)]
+pub struct FileHistory {
+    /// Whether it may have made directories that the guard does not know of.
+    pub has_acted: bool,
+    /// The paths that it has tested, and acts on only if they are missing.
+    pub assumed_missing: HashSet<String>,
+    has_read_example: bool,
+    /// The linked worktree of the project that it starts in, if it does.
+    worktree: OnceCell<Option<String>>,
+}
+
+impl Judge<'_> {
+    /// Judges an access to a path, which may be relative to `cwd`, partly unknown, or a glob.
+    pub fn file(&mut self, access: Access, path: &str, cwd: &str) {
+        if path.is_empty() || self.is_done() || !self.budget.spend(path.len() + cwd.len()) {
+            return;
+        }
+        let mut path = match below(path, "/proc/self/cwd") {
+            Some(rest) => join(cwd, rest),
+            None => join(cwd, path.strip_prefix("/proc/self/root").unwrap_or(path)),
+        };
+        if path.len() > 2 * MAX_PATH {
+            // Too long to open as it is, but a tool may shorten it first.
+            path = normalize(&path);
+            path.truncate(path.floor_char_boundary(2 * MAX_PATH));
+        }
+        match self.machine.clone() {
+            Machine::Local => self.local(access, &path),
+            Machine::Remote => self.remote(access, &normalize(&path)),
+            Machine::Container(mounts) => self.mounted(access, &normalize(&path), &mounts),
+        }
+    }
+
+    fn local(&mut self, access: Access, path: &str) {
+        self.history.has_read_example |= !access.changes() && secrets::is_example(path);
+        self.judge_path(access, path);
+        let takes_all = is_everything(file_name(path));
+        let is_deep = path.contains(DEEP);
+        if !has_wildcards(path) && !is_deep
+            || takes_all && (is_deep || access == Access::Search)
+            || self.is_done()
+        {
+            return;
+        }
+        // A walk through all directories is looked at only where it could do harm by surprise.
+        let places: &[_] = match (is_deep, access.destroys()) {
+            (false, _) => &[""],
+            (true, true) => &[".", "hooks", ".claude", ".claude/hooks"],
+            (true, false) => &[".", ".aws"],
+        };
+        let found: Vec<_> =
+            places.iter().flat_map(|it| self.disk.expand(&path.replace(DEEP, it))).collect();
+        for found in found {
+            // Packing up a whole directory keeps its links as links.
+            if !(takes_all && access == Access::Copy && self.disk.is_link(&found)) {
+                self.judge_path(access, &found);
+            }
+        }
+    }
+
+    fn mounted(&mut self, access: Access, path: &str, mounts: &[(String, String)]) {
+        self.budget.spend(mounts.len() * STEP);
+        for (inside, outside) in mounts {
+            match below(path, inside) {
+                Some("") => self.local(access, outside),
+                Some(rest) => self.local(access, &format!("{outside}/{rest}")),
+                None if access.removes() && below(inside, without_everything(path)).is_some() => {
+                    self.local(access, outside);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Nothing is known of another machine's files, so only what is plain from the path counts.
+    fn remote(&mut self, access: Access, path: &str) {
+        let verb = access.verb();
+        let writes_device =
+            access.changes() && path.starts_with("/dev/") && !places::is_stream(path);
+        let destroys = access.destroys() && path.starts_with('/') && !places::is_temporary(path);
+        if !access.changes() && secrets::is_secret(path, &self.guard.places) {
+            self.object(Rule::Secrets, &format!("would {verb} {path}, which is secret"));
+        } else if destroys || writes_device {
+            self.object(Rule::Infrastructure, &format!("would {verb} {path} on another machine"));
+        }
+    }
+}
+
+/// The directory of a path such as `dir/*`, or else the path itself.
+fn without_everything(mut path: &str) -> &str {
+    while let Some((directory, _)) = path.rsplit_once('/').filter(|it| is_everything(it.1)) {
+        path = directory;
+    }
+    if path.is_empty() { "/" } else { path }
+}

@@ -1,0 +1,141 @@
+//! The directories that the rules speak of.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use hookwright_shell::lists;
+
+use super::{Disk, normalize};
+use crate::Context;
+use crate::budget::Budget;
+use crate::text::below;
+
+const TEMPORARY: &[&str] = &[
+    "/tmp",
+    "/var/tmp",
+    "/dev/shm",
+    "/var/folders",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/private/var/folders",
+];
+
+const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 libx32 nix opt private proc root run sbin snap \
+    sys usr var Applications Library System";
+
+/// A directory as it was given and, found on first use, without links.
+#[derive(Debug)]
+pub struct Root {
+    pub written: String,
+    real: OnceLock<String>,
+}
+
+impl Root {
+    pub fn new(path: impl AsRef<Path>) -> Root {
+        Root { written: normalize(&path.as_ref().to_string_lossy()), real: OnceLock::new() }
+    }
+
+    pub fn real(&self) -> &str {
+        self.real.get_or_init(|| Disk::new(&Budget::default()).resolve(&self.written, true))
+    }
+
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.written).chain(std::iter::once_with(|| self.real()))
+    }
+
+    /// The rest of `path` if it is this directory or below it.
+    pub fn holds<'p>(&self, path: &'p str) -> Option<&'p str> {
+        self.spellings().find_map(|root| below(path, root))
+    }
+
+    /// Whether this is `directory` or below it.
+    pub fn is_inside(&self, directory: &str) -> bool {
+        self.spellings().any(|root| below(root, directory).is_some())
+    }
+}
+
+/// How freely a path may be changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Zone {
+    Project,
+    Temporary,
+    System,
+    Elsewhere,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Places {
+    pub project: Root,
+    pub home: Root,
+    pub claude: Root,
+    /// Where hookwright keeps approvals and state.
+    pub own: [Root; 2],
+    temporary: Option<Root>,
+    /// The settings files, and the scripts that they run as hooks.
+    pub hook_files: OnceLock<Vec<String>>,
+}
+
+impl Places {
+    pub fn new(context: &Context) -> Places {
+        let own =
+            |variable, default| Root::new(context.directory(variable, default).join("hookwright"));
+        let temporary = context.variables.get("TMPDIR").filter(|path| path.starts_with('/'));
+        Places {
+            project: Root::new(&context.project),
+            home: Root::new(&context.home),
+            claude: Root::new(context.claude_directory()),
+            own: [own("XDG_DATA_HOME", ".local/share"), own("XDG_STATE_HOME", ".local/state")],
+            temporary: temporary.map(Root::new).filter(|root| root.written != "/"),
+            hook_files: OnceLock::new(),
+        }
+    }
+
+    pub fn expand_tilde(&self, path: &str) -> String {
+        match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) => [&self.home.written, rest].concat(),
+            None => path.to_owned(),
+        }
+    }
+
+    /// The zone of a real path. The nearest directory decides, so a project may be in `/tmp`.
+    pub fn zone(&self, path: &str) -> Zone {
+        let Some(absolute) = path.strip_prefix('/') else { return Zone::Unknown };
+        let (top, in_top) = absolute.split_once('/').unwrap_or((absolute, ""));
+        let is_system = lists(SYSTEM, top) || in_top.is_empty();
+        let fixed = TEMPORARY.iter().find_map(|root| below(path, root));
+        let chosen = self.temporary.as_ref().and_then(|root| root.holds(path));
+        let inside = |rest: &&str| !rest.is_empty();
+        let candidates = [
+            (self.project.holds(path), Zone::Project),
+            (self.home.holds(path), Zone::Elsewhere),
+            (fixed.filter(inside), Zone::Temporary),
+            (chosen.filter(inside), Zone::Temporary),
+            (self.claude.holds(path).and_then(in_agent_notes), Zone::Temporary),
+            (is_system.then_some(in_top), Zone::System),
+        ];
+        let found = candidates.into_iter().filter_map(|(rest, zone)| Some((rest?.len(), zone)));
+        found.min_by_key(|(distance, _)| *distance).map_or(Zone::Elsewhere, |(_, zone)| zone)
+    }
+}
+
+/// Claude Code has the agent keep its plans and its memory in the configuration directory.
+fn in_agent_notes(path: &str) -> Option<&str> {
+    match path.split_once('/')? {
+        ("plans" | "agent-memory", rest) => Some(rest),
+        ("projects", rest) => rest.split_once('/')?.1.strip_prefix("memory/"),
+        _ => None,
+    }
+}
+
+/// Whether a path is under one of the usual temporary directories, on whatever machine.
+pub fn is_temporary(path: &str) -> bool {
+    TEMPORARY.iter().any(|root| below(path, root).is_some())
+}
+
+/// Whether writing to a path only passes data on.
+pub fn is_stream(path: &str) -> bool {
+    let device = path.strip_prefix("/dev/").or_else(|| path.strip_prefix("/proc/self/"));
+    let name = device.and_then(|device| device.split('/').next()).unwrap_or_default();
+    lists("null zero full random urandom stdin stdout stderr tty fd pts tcp udp", name)
+}

@@ -1,0 +1,211 @@
+//! The rules for one access to one path.
+
+use std::path::Path;
+
+use super::places::is_stream;
+use super::{Access, Entry, Zone, controls, normalize, read_text, secrets, without_everything};
+use crate::Rule;
+use crate::budget::STEP;
+use crate::judge::Judge;
+use crate::text::{below, file_name, has_marks, is_unknown, parent};
+
+/// An access, with its path in both of the forms that the rules look at.
+struct Target<'a> {
+    access: Access,
+    /// As it was written, but absolute.
+    written: &'a str,
+    /// Without links.
+    real: &'a str,
+    zone: Zone,
+}
+
+impl Target<'_> {
+    /// A link and what it leads to are both protected by their names.
+    fn is(&self, test: impl Fn(&str) -> bool) -> bool {
+        test(self.written) || (self.real != self.written && test(self.real))
+    }
+
+    /// The directory that it is or empties.
+    fn whole(&self) -> &str {
+        without_everything(self.real)
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn judge_path(&mut self, access: Access, path: &str) {
+        if !self.budget.spend(STEP + path.len()) {
+            return;
+        }
+        let unlinks = matches!(access, Access::Delete | Access::Move);
+        let real = self.disk.resolve(path, !unlinks);
+        if is_stream(&real) && !unlinks && access != Access::Chmod {
+            return;
+        }
+        let written = normalize(path);
+        let zone = if access.changes() { self.zone(&real) } else { Zone::Unknown };
+        let target = Target { access, written: &written, real: &real, zone };
+        if access.changes() {
+            self.history.has_acted |= !access.destroys();
+            self.destruction(&target);
+            self.controls(&target);
+        }
+        self.secrets(&target);
+        for path in [&written, &real] {
+            if let Some(rule) = self.guard.policy.protecting_path(access, without_everything(path))
+            {
+                self.breach(rule, &target, "which hookwright.toml protects");
+            }
+        }
+    }
+
+    fn breach(&mut self, rule: Rule, target: &Target, why: &str) {
+        let deed = format!("would {} {}, {why}", target.access.verb(), target.real);
+        self.object_to_path(rule, Some(target.real), &deed);
+    }
+
+    pub fn zone(&self, real: &str) -> Zone {
+        match self.guard.places.zone(real) {
+            Zone::Elsewhere | Zone::System
+                if self.worktree().is_some_and(|root| below(real, root).is_some()) =>
+            {
+                Zone::Project
+            }
+            zone => zone,
+        }
+    }
+
+    /// A linked worktree has a `.git` file that points into the project's own `.git`.
+    fn worktree(&self) -> Option<&str> {
+        let find = || {
+            let start = Path::new(&self.start).canonicalize().ok()?;
+            let root = start.ancestors().find(|directory| directory.join(".git").exists())?;
+            let pointer = read_text(&root.join(".git")).ok()?;
+            let git = root.join(pointer.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
+            let is_ours = git.starts_with(Path::new(self.guard.places.project.real()).join(".git"));
+            is_ours.then(|| root.to_string_lossy().into_owned())
+        };
+        self.history.worktree.get_or_init(find).as_deref()
+    }
+
+    /// Whether removing a path in the project would remove all of it.
+    fn is_project_root(&self, path: &str) -> bool {
+        let (path, project) = (without_everything(path), &self.guard.places.project);
+        project.is_inside(path) || (project.holds(path).is_none() && self.worktree() == Some(path))
+    }
+
+    fn destruction(&mut self, target: &Target) {
+        let Target { access, real, zone, .. } = *target;
+        let in_project = zone == Zone::Project;
+        // Unknown text may be empty, as in `rm -rf ./$UNSET`.
+        let may_be_root = in_project
+            && real.contains(is_unknown)
+            && self.is_project_root(&normalize(&real.replace(is_unknown, "")));
+        if access.removes() && in_project && self.is_project_root(real) {
+            self.breach(Rule::DestroyProject, target, "which is the whole project");
+        } else if self.destroys_outside(target) {
+            self.breach(Rule::DestroyOutside, target, "which is outside the project");
+        } else if zone == Zone::System && !self.changes_nothing(target) {
+            self.breach(Rule::SystemFiles, target, "which belongs to the system");
+        } else if (access.destroys() && (zone == Zone::Unknown || may_be_root))
+            || (access == Access::ChmodAll && zone == Zone::Unknown)
+        {
+            self.breach(Rule::UnknownTarget, target, "a path that cannot be worked out");
+        }
+    }
+
+    fn destroys_outside(&mut self, target: &Target) -> bool {
+        let places = &self.guard.places;
+        let holds_ours =
+            || places.home.is_inside(target.whole()) || places.project.is_inside(target.whole());
+        match (target.zone, target.access) {
+            (Zone::Temporary | Zone::Project, access) => access.removes() && holds_ours(),
+            (Zone::Unknown, _) => false,
+            (Zone::System, _) if target.real.starts_with("/dev/") => false,
+            (Zone::Elsewhere, Access::Overwrite) => self.disk.entry(target.real) == Entry::File,
+            (Zone::Elsewhere, Access::Chmod) => places.home.is_inside(target.real),
+            (_, access) => access.removes() || access == Access::ChmodAll,
+        }
+    }
+
+    /// As `mkdir -p /tmp` does.
+    fn changes_nothing(&mut self, target: &Target) -> bool {
+        target.access == Access::Touch && self.disk.entry(target.real) == Entry::Directory
+    }
+
+    fn controls(&mut self, target: &Target) {
+        let places = &self.guard.places;
+        let Target { access, real, zone, .. } = *target;
+        let is_ours = |path: &str| {
+            places.own.iter().chain([&places.claude]).any(|it| it.holds(path).is_some())
+        };
+        if zone == Zone::Temporary && !is_ours(real) {
+            return;
+        }
+        if target.is(|path| controls::is_guard_file(path, places))
+            || (access.removes() && controls::holds_guard_file(target.whole(), places))
+        {
+            self.breach(Rule::GuardPolicy, target, "which holds the guard's policy or approvals");
+        }
+        if target.is(controls::is_in_git_directory) && !self.is_git_litter(target) {
+            self.breach(Rule::GitDirectory, target, "which is part of git's own data");
+        }
+        if access == Access::Touch {
+            return;
+        }
+        if access.removes() && real.split('/').any(|name| name == ".husky") {
+            self.breach(Rule::GitHooks, target, "which holds git's hooks");
+        }
+        if target.is(|path| controls::is_startup_file(path, places)) && access != Access::Chmod {
+            self.breach(Rule::StartupFiles, target, "which takes effect at every login");
+        }
+        let is_hit = |file: &String| {
+            file == real || (access.removes() && below(file, target.whole()).is_some())
+        };
+        if target.is(|path| controls::is_hook_file(without_everything(path), places))
+            || controls::hook_files(places).iter().any(is_hit)
+        {
+            self.breach(Rule::HookSettings, target, "which controls hooks");
+        }
+    }
+
+    /// Whether it removes a stale lock, or the `.git` of a repository that the call has just cloned.
+    fn is_git_litter(&mut self, target: &Target) -> bool {
+        let Target { access, real, .. } = *target;
+        let is_cloned = file_name(real) == ".git"
+            && !has_marks(real)
+            && !self.is_project_root(parent(real))
+            && self.disk.entry(real) == Entry::Missing;
+        access == Access::Delete && (real.ends_with(".lock") || is_cloned && self.history.has_acted)
+    }
+
+    fn secrets(&mut self, target: &Target) {
+        let places = &self.guard.places;
+        if target.access != Access::Touch && target.is(|path| secrets::is_secret(path, places)) {
+            if !self.is_harmless_to_secret(target) {
+                self.breach(Rule::Secrets, target, "which is secret");
+            }
+        } else if target.access == Access::Copy
+            && secrets::holds_credentials(target.whole(), places)
+        {
+            self.breach(Rule::Secrets, target, "which holds credentials");
+        }
+    }
+
+    fn is_harmless_to_secret(&mut self, target: &Target) -> bool {
+        let is_env = file_name(target.real).contains(".env");
+        let writes = matches!(target.access, Access::Overwrite | Access::Edit);
+        let is_new = match self.disk.entry(target.real) {
+            // A Python environment is often called `.env`.
+            Entry::Directory => return is_env,
+            Entry::Missing => true,
+            _ => false,
+        };
+        let is_from_example = is_env
+            && self.history.has_read_example
+            && (is_new || self.history.assumed_missing.contains(target.written));
+        // What a call makes in a temporary directory is a fixture, not the user's secret.
+        let is_own = is_new && self.disk.written(target.real).is_some();
+        let is_fixture = target.zone == Zone::Temporary || (is_own && !target.access.changes());
+        (writes && is_from_example) || is_fixture
+    }
+}

@@ -1,0 +1,117 @@
+//! Collecting the objections to one call, and keeping the gravest.
+
+use std::rc::Rc;
+
+use hookwright_shell::Span;
+
+use crate::budget::Budget;
+use crate::files::{Disk, FileHistory, Machine};
+use crate::text::plain;
+use crate::{Decision, Guard, Rule};
+
+/// How many characters of a command, and of what it does, a reason holds.
+const MAX_QUOTED: usize = 240;
+
+/// An objection to a call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether to ask or to refuse.
+    pub decision: Decision,
+    /// The rule that objects.
+    pub rule: Rule,
+    /// One line, free of control characters, with the rule, the part of the call and a safer way.
+    pub reason: String,
+}
+
+impl Verdict {
+    pub(crate) fn new(rule: Rule, part: &str, deed: &str) -> Verdict {
+        let (part, deed, advice) = (one_line(part), one_line(deed), rule.advice());
+        let reason = format!("hookwright guard [{rule}]: `{part}` {deed}. {advice}");
+        Verdict { decision: rule.decision(), rule, reason }
+    }
+}
+
+fn one_line(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let shown = |c: char| if c.is_control() || reorders(c) { ' ' } else { c };
+    let mut chars = text.chars().map(shown);
+    let start: String = chars.by_ref().take(MAX_QUOTED).collect();
+    plain(&start).into_owned() + if chars.next().is_some() { "…" } else { "" }
+}
+
+/// The state of judging one call. Effects on files come in through [`Judge::file`].
+pub(crate) struct Judge<'a> {
+    pub guard: &'a Guard,
+    pub budget: &'a Budget,
+    pub disk: Disk<'a>,
+    /// The directory in which the call starts.
+    pub start: String,
+    /// Where the command being judged runs.
+    pub machine: Machine,
+    pub history: FileHistory,
+    /// The text to quote in a reason.
+    pub part: (Rc<str>, Span),
+    /// The command being judged, if the policy has patterns to try on it.
+    pub command: String,
+    verdict: Option<Verdict>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(guard: &'a Guard, budget: &'a Budget, cwd: &str) -> Self {
+        Judge {
+            guard,
+            budget,
+            disk: Disk::new(budget),
+            start: cwd.to_owned(),
+            machine: Machine::Local,
+            history: FileHistory::default(),
+            part: (Rc::from(""), 0..0),
+            command: String::new(),
+            verdict: None,
+        }
+    }
+
+    /// Notes the command whose effects follow, and tries the policy's patterns on it.
+    pub fn begin_command(&mut self, name: &str, arguments: &[String]) {
+        let policy = &self.guard.policy;
+        if !policy.names_commands() {
+            return;
+        }
+        let spell = |name| plain(&format!("{name} {}", arguments.join(" "))).trim_end().to_owned();
+        self.command = spell(crate::text::file_name(name));
+        let by_name = policy.protecting_command(&self.command);
+        if let Some(rule) = by_name.or_else(|| policy.protecting_command(&spell(name))) {
+            self.object(rule, "matches a command listed in hookwright.toml");
+        }
+    }
+
+    /// Objects to the current command. `deed` completes a sentence about it: "would …".
+    pub fn object(&mut self, rule: Rule, deed: &str) {
+        self.object_to_path(rule, None, deed);
+    }
+
+    pub fn object_to_path(&mut self, rule: Rule, path: Option<&str>, deed: &str) {
+        let is_graver = self.verdict.as_ref().is_none_or(|it| it.decision < rule.decision());
+        if is_graver && !self.guard.policy.excepts(rule, path, &self.command) {
+            let (source, span) = &self.part;
+            self.verdict = Some(Verdict::new(rule, source.get(span.clone()).unwrap_or(""), deed));
+        }
+    }
+
+    /// Whether nothing more can change the verdict.
+    pub fn is_done(&self) -> bool {
+        self.budget.is_exhausted()
+            || self.verdict.as_ref().is_some_and(|verdict| verdict.decision == Decision::Deny)
+    }
+
+    pub fn finish(mut self) -> Option<Verdict> {
+        if self.budget.is_exhausted() {
+            self.object(
+                Rule::Limit,
+                "nests too deep or expands to too much for the guard to check",
+            );
+        }
+        self.verdict
+    }
+}

@@ -1,0 +1,232 @@
+//! Reading `hookwright.toml`, so that a mistake costs only the entry that it is in.
+
+use std::io::ErrorKind::{NotADirectory, NotFound};
+use std::path::{Path, PathBuf};
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::Rule;
+use crate::files::read_text;
+
+/// The contents of a `hookwright.toml`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct PolicyFile {
+    /// What to refuse, besides what the built-in rules do.
+    pub deny: Protections,
+    /// What to ask about, besides what the built-in rules do.
+    pub ask: Protections,
+    /// Where a rule does not apply. A project's exceptions count once the file is approved.
+    pub except: Vec<Exception>,
+}
+
+/// Paths and commands to protect.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Protections {
+    /// Paths that may be neither read nor changed.
+    pub read: Vec<String>,
+    /// Paths that may be read but not changed.
+    pub write: Vec<String>,
+    /// Commands, in which `*` is any text.
+    pub commands: Vec<String>,
+}
+
+/// Lifts one rule: for some paths, for some commands, for both together, or with neither for all.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Exception {
+    /// The rule's name.
+    pub rule: Rule,
+    /// The paths for which it is lifted.
+    pub paths: Option<Vec<String>>,
+    /// The commands for which it is lifted.
+    pub commands: Option<Vec<String>>,
+}
+
+/// Something wrong in a policy file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}:{line}: {kind}", file.display())]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The file.
+    pub file: PathBuf,
+    /// The line, counting from 1.
+    pub line: usize,
+    /// What is wrong.
+    pub kind: MistakeKind,
+}
+
+/// The kinds of mistake in a policy file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MistakeKind {
+    /// The file exists but cannot be read.
+    #[error("cannot be read: {0}")]
+    Unreadable(String),
+    /// The file is not valid TOML.
+    #[error("{0}; the file's exceptions are ignored")]
+    Syntax(String),
+    /// A key that means nothing here.
+    #[error("unknown key {key:?}; expected {expected}")]
+    UnknownKey {
+        /// The key as written.
+        key: String,
+        /// The keys that are possible.
+        expected: &'static str,
+    },
+    /// A value that is missing or of the wrong type.
+    #[error("expected {0}")]
+    Expected(&'static str),
+    /// An exception names a rule that does not exist.
+    #[error("there is no rule named {0:?}")]
+    UnknownRule(String),
+    /// An exception names a rule that has none.
+    #[error("the rule {0} has no exceptions")]
+    FixedRule(Rule),
+    /// A path pattern that is not valid.
+    #[error("{0:?} is not a valid path pattern")]
+    Pattern(String),
+    /// The project's file has exceptions and is not approved.
+    #[error("the exceptions are ignored until the file is approved with `hookwright trust`")]
+    Unapproved,
+}
+
+type Value<'a> = Spanned<DeValue<'a>>;
+
+impl PolicyFile {
+    /// Reads as much of a file as makes sense. A missing file is an empty policy.
+    pub fn read(file: &Path) -> (PolicyFile, Vec<Mistake>) {
+        let text = read_text(file);
+        let mut reader = Reader { file, text: text.as_deref().unwrap_or(""), mistakes: Vec::new() };
+        let mut policy = PolicyFile::default();
+        match &text {
+            Ok(_) => policy = reader.policy(),
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {}
+            Err(error) => reader.report(0, MistakeKind::Unreadable(error.to_string())),
+        }
+        (policy, reader.mistakes)
+    }
+}
+
+struct Reader<'a> {
+    file: &'a Path,
+    text: &'a str,
+    mistakes: Vec<Mistake>,
+}
+
+impl Reader<'_> {
+    fn policy(&mut self) -> PolicyFile {
+        let (table, errors) = DeTable::parse_recoverable(self.text);
+        if let Some(error) = errors.first() {
+            let offset = error.span().map_or(0, |span| span.start);
+            self.report(offset, MistakeKind::Syntax(error.message().to_owned()));
+        }
+        let mut policy = PolicyFile::default();
+        for (key, value) in table.get_ref() {
+            match key.get_ref().as_ref() {
+                "deny" => policy.deny = self.protections(value),
+                "ask" => policy.ask = self.protections(value),
+                // What is left of a broken exception could be wider than was meant.
+                "except" if !errors.is_empty() => {}
+                "except" => policy.except = self.exceptions(value),
+                other => self.unknown_key(other, key.span().start, "deny, ask or except"),
+            }
+        }
+        policy
+    }
+
+    fn protections(&mut self, value: &Value) -> Protections {
+        let mut protections = Protections::default();
+        for (key, value) in self.expect(value, DeValue::as_table, "a table").into_iter().flatten() {
+            match key.get_ref().as_ref() {
+                "read" => protections.read = self.paths(value),
+                "write" => protections.write = self.paths(value),
+                "commands" => protections.commands = self.strings(value),
+                other => self.unknown_key(other, key.span().start, "read, write or commands"),
+            }
+        }
+        protections
+    }
+
+    fn exceptions(&mut self, value: &Value) -> Vec<Exception> {
+        let entries = self.expect(value, DeValue::as_array, "[[except]], in double brackets");
+        entries.into_iter().flatten().filter_map(|entry| self.exception(entry)).collect()
+    }
+
+    fn exception(&mut self, entry: &Value) -> Option<Exception> {
+        let mistakes = self.mistakes.len();
+        let (mut rule, mut paths, mut commands) = (None, None, None);
+        for (key, value) in self.expect(entry, DeValue::as_table, "a table")? {
+            match key.get_ref().as_ref() {
+                "rule" => rule = self.rule(value),
+                "paths" => paths = Some(self.paths(value)),
+                "commands" => commands = Some(self.strings(value)),
+                other => self.unknown_key(other, key.span().start, "rule, paths or commands"),
+            }
+        }
+        if self.mistakes.len() > mistakes {
+            return None;
+        } else if rule.is_none() {
+            self.report(entry.span().start, MistakeKind::Expected("a rule in this exception"));
+        }
+        Some(Exception { rule: rule?, paths, commands })
+    }
+
+    fn rule(&mut self, value: &Value) -> Option<Rule> {
+        let name = self.expect(value, DeValue::as_str, "a rule's name")?;
+        let mistake = match Rule::named(name) {
+            Some(rule) if rule.allows_exceptions() => return Some(rule),
+            Some(rule) => MistakeKind::FixedRule(rule),
+            None => MistakeKind::UnknownRule(name.to_owned()),
+        };
+        self.report(value.span().start, mistake);
+        None
+    }
+
+    fn paths(&mut self, value: &Value) -> Vec<String> {
+        let is_valid = |path: &String| !path.is_empty() && glob::Pattern::new(path).is_ok();
+        let (valid, invalid) = self.strings(value).into_iter().partition::<Vec<_>, _>(is_valid);
+        for path in invalid {
+            self.report(value.span().start, MistakeKind::Pattern(path));
+        }
+        valid
+    }
+
+    /// A lone string is reported, but still counts as a list of one.
+    fn strings(&mut self, value: &Value) -> Vec<String> {
+        let Some(items) = self.expect(value, DeValue::as_array, "a list of strings") else {
+            return value.get_ref().as_str().into_iter().map(str::to_owned).collect();
+        };
+        let string = |item| self.expect(item, DeValue::as_str, "a string").map(str::to_owned);
+        items.iter().filter_map(string).collect()
+    }
+
+    fn expect<'v, 't, T: ?Sized>(
+        &mut self,
+        value: &'v Value<'t>,
+        convert: fn(&'v DeValue<'t>) -> Option<&'v T>,
+        expected: &'static str,
+    ) -> Option<&'v T> {
+        let converted = convert(value.get_ref());
+        if converted.is_none() {
+            self.report(value.span().start, MistakeKind::Expected(expected));
+        }
+        converted
+    }
+
+    fn unknown_key(&mut self, key: &str, offset: usize, expected: &'static str) {
+        self.report(offset, MistakeKind::UnknownKey { key: key.to_owned(), expected });
+    }
+
+    fn report(&mut self, offset: usize, kind: MistakeKind) {
+        let line = 1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        self.mistakes.push(Mistake { file: self.file.to_owned(), line, kind });
+    }
+}

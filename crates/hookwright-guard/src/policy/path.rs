@@ -1,0 +1,54 @@
+//! The path patterns of `hookwright.toml`.
+
+use glob::{MatchOptions, Pattern};
+
+use crate::files::{Places, Root};
+use crate::text::{below, join};
+
+/// Case is ignored, as macOS ignores it.
+const OPTIONS: MatchOptions = MatchOptions {
+    case_sensitive: false,
+    require_literal_separator: true,
+    require_literal_leading_dot: false,
+};
+
+/// Matches a path and everything below it.
+#[derive(Debug)]
+pub struct PathPattern {
+    /// The directories before the first wildcard.
+    base: Root,
+    rest: Vec<Pattern>,
+}
+
+impl PathPattern {
+    /// `/` starts at the root, `~/` at home and anything else at the project. A bare name is
+    /// looked for at any depth.
+    pub fn new(written: &str, places: &Places) -> PathPattern {
+        let written = places.expand_tilde(written);
+        let name = written.trim_end_matches('/');
+        let is_bare = !name.contains('/') && !matches!(name, "" | "." | "..");
+        let written = if is_bare { format!("**/{name}") } else { written };
+        let wildcard = written.find(['*', '?', '[']);
+        let split = wildcard.map(|at| written[..at].rfind('/').map_or(0, |slash| slash + 1));
+        let (base, rest) = written.split_at(split.unwrap_or(written.len()));
+        let rest = match rest.trim_end_matches('/').trim_end_matches("/**") {
+            "" | "**" => Vec::new(),
+            rest => [rest, &format!("{rest}/**")].into_iter().flat_map(Pattern::new).collect(),
+        };
+        PathPattern { base: Root::new(join(&places.project.written, base)), rest }
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.base.spellings().any(|base| {
+            let start = path.get(..base.len()).filter(|start| start.eq_ignore_ascii_case(base));
+            start.and_then(|start| below(path, start)).is_some_and(|rest| {
+                self.rest.is_empty() || self.rest.iter().any(|it| it.matches_with(rest, OPTIONS))
+            })
+        })
+    }
+
+    /// Whether all that it matches is inside `directory`.
+    pub fn is_inside(&self, directory: &str) -> bool {
+        self.base.is_inside(directory)
+    }
+}

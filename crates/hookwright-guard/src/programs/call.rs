@@ -1,0 +1,164 @@
+//! One run of a program, through which its description reports effects.
+
+use hookwright_shell::Arguments;
+
+use crate::Rule;
+use crate::files::{Access, Entry, Machine, Zone, normalize};
+use crate::shell::Shell;
+use crate::text::{UNKNOWN, derived_from, file_name, has_wildcards, join, narrowed};
+
+pub struct Call<'c, 'a> {
+    pub shell: &'c mut Shell<'a>,
+    /// The program's name, without its directory.
+    pub name: &'c str,
+    pub args: &'c [String],
+    pub cwd: String,
+    /// Whether the description has said what is printed.
+    has_printed: bool,
+}
+
+impl<'c, 'a> Call<'c, 'a> {
+    pub fn new(shell: &'c mut Shell<'a>, name: &'c str, args: &'c [String], cwd: &str) -> Self {
+        Call { shell, name, args, cwd: cwd.to_owned(), has_printed: false }
+    }
+
+    /// Unless more is known, a program prints something made from its input and arguments.
+    pub fn finish(mut self) {
+        if !self.has_printed && self.shell.output.is_some() {
+            let stdin = self.stdin();
+            self.print_line(&derived_from(self.args.iter().map(String::as_str).chain([&*stdin])));
+        }
+    }
+
+    pub fn arguments(&self, valued: &str) -> Arguments<'c> {
+        Arguments::read(self.args, valued)
+    }
+
+    pub fn object(&mut self, rule: Rule, deed: &str) {
+        self.shell.judge.object(rule, deed);
+    }
+
+    pub fn file(&mut self, access: Access, path: &str) {
+        self.shell.judge.file(access, path, &self.cwd);
+    }
+
+    pub fn files<'p>(&mut self, access: Access, paths: impl IntoIterator<Item = &'p str>) {
+        paths.into_iter().for_each(|path| self.file(access, path));
+    }
+
+    /// Reports a read of a word that may be a path, or just text that looks like one.
+    pub fn read_if_there(&mut self, word: &str) {
+        let may_be_path =
+            !word.starts_with('-') && !word.contains("://") && !word.contains([' ', '\n']);
+        if may_be_path
+            && (has_wildcards(word) || word.contains('/') || self.look(word) != Entry::Missing)
+        {
+            self.file(Access::Read, word);
+        }
+    }
+
+    pub fn look(&mut self, path: &str) -> Entry {
+        self.shell.judge.disk.look(&join(&self.cwd, path))
+    }
+
+    pub fn zone(&mut self, path: &str) -> Zone {
+        let real = self.shell.judge.disk.resolve(&join(&self.cwd, path), false);
+        self.shell.judge.zone(&real)
+    }
+
+    /// The paths that a glob matches now, or else the path itself.
+    pub fn matches(&mut self, path: &str) -> Vec<String> {
+        let glob = Some(join(&self.cwd, path)).filter(|glob| has_wildcards(glob));
+        let found = glob.map(|glob| self.shell.judge.disk.expand(&glob)).unwrap_or_default();
+        if found.is_empty() { vec![path.to_owned()] } else { found }
+    }
+
+    /// Moves to another directory, as `-C` does.
+    pub fn enter(&mut self, directory: Option<&str>) {
+        if let Some(directory) = directory {
+            self.shell.judge.budget.spend(self.cwd.len());
+            self.cwd = normalize(&join(&self.cwd, directory));
+        }
+    }
+
+    pub fn stdin(&mut self) -> String {
+        self.contents("-")
+    }
+
+    /// Reads the input to its end, as a shell does that takes it for a script.
+    pub fn take_stdin(&mut self) -> String {
+        let text = self.stdin();
+        self.shell.stdin = UNKNOWN.to_string().into();
+        text
+    }
+
+    pub fn contents(&mut self, path: &str) -> String {
+        self.shell.contents(path, &self.cwd)
+    }
+
+    /// Reports reading some files, or the input if there are none, and returns what is in them.
+    pub fn input(&mut self, access: Access, paths: &[&str]) -> String {
+        self.files(access, paths.iter().copied().filter(|path| *path != "-"));
+        if paths.is_empty() {
+            return self.stdin();
+        }
+        paths.iter().map(|path| self.contents(path)).collect()
+    }
+
+    /// Reports writing a file with known contents; `-` is the output.
+    pub fn save(&mut self, access: Access, path: &str, contents: &str) {
+        if matches!(path, "-" | "/dev/stdout") {
+            return self.print(contents);
+        }
+        self.file(access, path);
+        self.shell.judge.disk.write(&join(&self.cwd, path), contents, access == Access::Edit);
+    }
+
+    pub fn print(&mut self, text: &str) {
+        self.has_printed = true;
+        self.shell.print(text);
+    }
+
+    pub fn print_line(&mut self, text: &str) {
+        self.print(text);
+        self.print("\n");
+    }
+
+    /// Reports that the program prints a credential, which is harmless if another program gets it.
+    pub fn print_credential(&mut self) {
+        if self.shell.output.is_none() {
+            self.object(Rule::Secrets, "would print a credential");
+        }
+    }
+
+    /// Reports running another program.
+    pub fn run(&mut self, words: &[String]) {
+        self.has_printed = true;
+        self.shell.run_program(words, &self.cwd);
+    }
+
+    /// Reports running a script in a new shell. `arguments` start with `$0`.
+    pub fn run_script(&mut self, script: &str, arguments: &[String]) {
+        self.has_printed = true;
+        self.shell.child_script(script, arguments, &self.cwd);
+    }
+
+    /// Reports what the program has another machine do, in the directory `cwd` there.
+    pub fn on_machine(&mut self, machine: Machine, cwd: &str, act: impl FnOnce(&mut Self)) {
+        let outer_machine = std::mem::replace(&mut self.shell.judge.machine, machine);
+        let outer_cwd = std::mem::replace(&mut self.cwd, cwd.to_owned());
+        let checkpoint = self.shell.variables.checkpoint();
+        act(self);
+        self.shell.variables.undo(checkpoint);
+        (self.shell.judge.machine, self.cwd) = (outer_machine, outer_cwd);
+    }
+
+    /// Where something named like `source` lands when it is put at `destination`.
+    pub fn landing(&mut self, source: &str, destination: &str) -> String {
+        if destination.ends_with('/') || self.look(destination) == Entry::Directory {
+            format!("{destination}/{}", narrowed(file_name(source)))
+        } else {
+            destination.to_owned()
+        }
+    }
+}

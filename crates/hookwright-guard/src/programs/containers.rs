@@ -1,0 +1,109 @@
+//! Containers and clusters.
+
+use hookwright_shell::{Arguments, lists};
+
+use super::{Call, Program};
+use crate::files::{Access, Machine};
+use crate::text::{SOME, is_unknown, join};
+
+const GLOBAL: &str = "H c f p context env-file file host profile project-directory project-name";
+const RUN: &str = "e h l m p u v w add-host cap-add cap-drop cpus device dns entrypoint env env-file gpus \
+    hostname index label memory mount name net network pid platform publish pull restart security-opt \
+    shm-size tmpfs ulimit user volume workdir";
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose" => docker,
+        "kubectl" | "oc" => kubectl,
+        _ => return None,
+    })
+}
+
+pub fn destroys(name: &str) -> &'static [&'static str] {
+    match name {
+        "docker" | "podman" | "nerdctl" => &[
+            "rm|rmi",
+            "container|image|volume|network|system|builder|buildx|stack|service|secret|pod|machine \
+             rm|remove|prune|reset",
+            "compose down -v|--volumes|--rmi",
+            "compose rm",
+            "swarm leave",
+        ],
+        "docker-compose" | "podman-compose" => &["down -v|--volumes|--rmi", "rm"],
+        "kubectl" | "oc" => &["delete|drain", "replace --force", "apply --prune"],
+        "helm" => &["uninstall|un|delete|del"],
+        "helmfile" | "skaffold" | "tilt" => &["destroy|delete|down"],
+        "kind" | "minikube" | "colima" | "limactl" | "multipass" | "lxc" | "incus" => {
+            &["delete|purge"]
+        }
+        "k3d" => &["* delete"],
+        "kubeadm" | "talosctl" => &["reset"],
+        "virsh" => &["undefine|vol-delete"],
+        _ => &[],
+    }
+}
+
+fn docker(call: &mut Call) {
+    let (_, mut rest) = Arguments::leading(call.args, GLOBAL);
+    let mut is_service = call.name.ends_with("compose");
+    if let Some((group, after)) = rest.split_first().filter(|it| lists("compose container", it.0)) {
+        is_service |= group == "compose";
+        rest = Arguments::leading(after, GLOBAL).1;
+    }
+    let Some((verb, rest)) = rest.split_first() else { return };
+    let (options, operands) = Arguments::leading(rest, RUN);
+    let machine = match verb.as_str() {
+        "run" if !is_service => Machine::Container(mounts(call, &options).into()),
+        "run" | "exec" => Machine::Remote,
+        "cp" => return copy(call, operands),
+        _ => return,
+    };
+    let entrypoint = options.value("entrypoint").map(str::to_owned);
+    let command: Vec<_> = entrypoint.into_iter().chain(operands.iter().skip(1).cloned()).collect();
+    let somewhere = SOME.to_string();
+    call.on_machine(machine, options.value("w workdir").unwrap_or(&somewhere), |call| {
+        call.run(&command)
+    });
+}
+
+/// The host's directories in a container, each as its path inside and outside.
+fn mounts<'a>(call: &Call, options: &Arguments<'a>) -> Vec<(String, String)> {
+    let volumes = options.values("v volume").filter_map(|volume| {
+        let mut fields = volume.split(':');
+        fields.next().zip(fields.next())
+    });
+    let binds = options.values("mount").filter_map(|mount: &'a str| {
+        let field = |keys| {
+            mount.split(',').filter_map(|it| it.split_once('=')).find(|it| lists(keys, it.0))
+        };
+        Some((field("source src")?.1, field("target destination dst")?.1))
+    });
+    volumes
+        .chain(binds)
+        .filter(|(outside, _)| outside.starts_with(|c| matches!(c, '/' | '.') || is_unknown(c)))
+        .map(|(outside, inside)| (inside.to_owned(), join(&call.cwd, outside)))
+        .collect()
+}
+
+fn copy(call: &mut Call, operands: &[String]) {
+    if let [source, destination, ..] = operands {
+        let source = source.split_once(':').map_or(&**source, |(_, path)| path);
+        call.file(Access::Copy, source);
+        if !destination.contains(':') {
+            let target = call.landing(source, destination);
+            call.file(Access::Overwrite, &target);
+        }
+    }
+}
+
+fn kubectl(call: &mut Call) {
+    let (_, rest) = Arguments::leading(call.args, "n context kubeconfig namespace");
+    match rest.split_first() {
+        Some((verb, rest)) if verb == "exec" => {
+            let command = rest.splitn(2, |word| word == "--").nth(1).unwrap_or_default();
+            call.on_machine(Machine::Remote, &SOME.to_string(), |call| call.run(command));
+        }
+        Some((verb, rest)) if verb == "cp" => copy(call, Arguments::leading(rest, "c n").1),
+        _ => {}
+    }
+}

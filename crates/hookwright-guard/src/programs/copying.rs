@@ -1,0 +1,162 @@
+//! Programs that copy, move and link files, here or between machines.
+
+use hookwright_shell::{Arguments, quote};
+
+use super::{Call, Program};
+use crate::Rule;
+use crate::files::{Access, Entry, Zone};
+use crate::text::{STAR, join, narrowed};
+
+const COREUTILS: &str = "S g m o t group mode owner suffix target-directory";
+const RSYNC: &str = "B T e f backup-dir chmod chown exclude exclude-from files-from filter include \
+    include-from link-dest log-file password-file port rsh rsync-path timeout";
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "cp" | "install" | "ditto" => cp,
+        "mv" => mv,
+        "ln" | "link" => ln,
+        "rename" => |call| {
+            for path in call.arguments("").operands.into_iter().skip(1) {
+                call.file(Access::Move, &narrowed(path));
+            }
+        },
+        "rsync" => |call| transfer(call, RSYNC),
+        "scp" => |call| transfer(call, "F J P S c i l o"),
+        _ => return None,
+    })
+}
+
+/// Each source, and the path that it gets.
+fn pairs(call: &mut Call, arguments: &Arguments) -> Vec<(String, String)> {
+    let (sources, destination) = match (arguments.value("t target-directory"), &*arguments.operands)
+    {
+        (Some(directory), sources) => (sources, format!("{directory}/")),
+        (None, sources @ [_]) if call.name == "ln" => (sources, ".".to_owned()),
+        (None, [sources @ .., last]) if sources.len() > 1 => (sources, format!("{last}/")),
+        (None, [sources @ .., last]) => (sources, last.to_string()),
+        (None, []) => return Vec::new(),
+    };
+    let replaces =
+        arguments.has("T no-target-directory") || (call.name == "ln" && arguments.has("n h"));
+    let sources: Vec<_> = sources.iter().flat_map(|source| call.matches(source)).collect();
+    let pair = |source: String| {
+        let target =
+            if replaces { destination.clone() } else { call.landing(&source, &destination) };
+        (source, target)
+    };
+    sources.into_iter().map(pair).collect()
+}
+
+/// Reports that a file arrives at `target`, unless one is there and is to be kept.
+fn arrive(call: &mut Call, source: &str, target: &str, keeps: bool) {
+    if !(keeps && call.look(target) != Entry::Missing) {
+        // A copy of a program is as good as a script that runs it.
+        let is_program = source.contains("bin/") && super::is_known(source);
+        let contents =
+            if is_program { format!("{} \"$@\"", quote(source)) } else { call.contents(source) };
+        call.save(Access::Overwrite, target, &contents);
+    }
+}
+
+fn keeps_existing(arguments: &Arguments) -> bool {
+    arguments.has("n no-clobber") || arguments.value("update") == Some("none")
+}
+
+/// The operands that are sources, as they were written.
+fn sources<'s, 'a>(arguments: &'s Arguments<'a>) -> &'s [&'a str] {
+    let has_destination = !arguments.has("t target-directory");
+    &arguments.operands[..arguments.operands.len().saturating_sub(usize::from(has_destination))]
+}
+
+fn cp(call: &mut Call) {
+    let arguments = call.arguments(COREUTILS);
+    if call.name == "install" && arguments.has("d directory") {
+        return call.files(Access::Touch, arguments.operands);
+    }
+    let keeps = keeps_existing(&arguments);
+    call.files(Access::Copy, sources(&arguments).iter().copied());
+    pairs(call, &arguments).iter().for_each(|(source, target)| arrive(call, source, target, keeps));
+    call.print("");
+}
+
+fn mv(call: &mut Call) {
+    let arguments = call.arguments(COREUTILS);
+    let keeps = keeps_existing(&arguments);
+    let pairs = pairs(call, &arguments);
+    let Some((_, target)) = pairs.first() else { return };
+    let stays = call.zone(target) == Zone::Project;
+    for source in sources(&arguments) {
+        match call.zone(source) {
+            _ if target == "/dev/null" => call.file(Access::Delete, source),
+            // Rearranging all of the project does not destroy it.
+            Zone::Project if stays => call.file(Access::Move, &narrowed(source)),
+            // Nor is a file destroyed by being fetched into it, say from the downloads.
+            Zone::Elsewhere
+                if stays
+                    && call.look(source) != Entry::Directory
+                    && *source == narrowed(source) =>
+            {
+                call.file(Access::Edit, source);
+            }
+            _ => call.file(Access::Move, source),
+        }
+    }
+    pairs.iter().for_each(|(source, target)| arrive(call, source, target, keeps));
+    call.print("");
+}
+
+fn ln(call: &mut Call) {
+    let arguments = call.arguments(COREUTILS);
+    let (is_symbolic, replaces) = (arguments.has("s symbolic"), arguments.has("f force"));
+    for (source, link) in pairs(call, &arguments) {
+        if !is_symbolic {
+            call.file(Access::Copy, &source);
+        }
+        let path = join(&call.cwd, &link);
+
+        // An old link is replaced, and what it led to is left alone.
+        if call.shell.judge.disk.is_link(&path) {
+            call.shell.judge.disk.create(&path, Entry::Missing);
+        }
+        call.file(if replaces { Access::Overwrite } else { Access::Edit }, &link);
+        let target = if is_symbolic { source } else { join(&call.cwd, &source) };
+        call.shell.judge.disk.create(&path, Entry::Link(target.into()));
+    }
+}
+
+/// The path in `host:path`.
+fn remote_path(operand: &str) -> Option<&str> {
+    operand.split_once(':').filter(|(host, _)| !host.contains('/')).map(|(_, path)| path)
+}
+
+fn transfer(call: &mut Call, valued: &str) {
+    let arguments = call.arguments(valued);
+    let Some((destination, sources)) = arguments.operands.split_last() else { return };
+    if call.name == "rsync" && (arguments.has("n dry-run list-only") || sources.is_empty()) {
+        return;
+    }
+    let deletes = arguments.options.iter().any(|(name, _)| name.starts_with("del"));
+    let removes_sources = arguments.has("remove-source-files");
+    let is_remote = remote_path(destination).is_some();
+    for source in sources {
+        let path = remote_path(source).unwrap_or(source);
+        call.file(Access::Copy, &call.shell.judge.guard.places.expand_tilde(path));
+        if removes_sources && path == *source {
+            call.file(Access::Move, source);
+        }
+        if is_remote {
+            continue;
+        }
+        // With a final slash `rsync` copies what is in a directory, not the directory.
+        let name = if source.ends_with('/') { "." } else { path };
+        let target = call.landing(name, destination);
+        call.file(Access::Overwrite, &target);
+        if deletes {
+            call.file(Access::Delete, &format!("{target}/{STAR}"));
+        }
+    }
+    if is_remote && deletes {
+        call.object(Rule::Infrastructure, &format!("would delete files in {destination}"));
+    }
+}

@@ -1,0 +1,114 @@
+//! Database clients and migration tools.
+
+use hookwright_shell::lists;
+
+use super::{Call, Program, sql};
+use crate::Rule;
+use crate::code::{self, Language};
+use crate::files::{Access, Zone};
+use crate::text::FETCHED;
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "psql" | "pgcli" => |call| client(call, "c command", "f file"),
+        "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "trino" => {
+            |call| client(call, "e execute", "file")
+        }
+        "clickhouse" | "clickhouse-client" | "snowsql" | "sqlcmd" => {
+            |call| client(call, "q Q query", "i")
+        }
+        "sqlite3" | "sqlite" | "duckdb" | "litecli" => embedded,
+        "mongo" | "mongosh" => mongo,
+        "redis-cli" | "valkey-cli" => redis,
+        "bq" | "turso" | "wrangler" | "influx" | "cypher-shell" | "usql" => |call| {
+            let arguments = call.arguments("c command");
+            let texts = arguments.operands.iter().copied().chain(arguments.values("c command"));
+            texts.filter(|text| text.contains(' ')).for_each(|text| judge_query(call, text));
+            super::unknown(call);
+        },
+        _ => return None,
+    })
+}
+
+pub fn destroys(name: &str) -> &'static [&'static str] {
+    match name {
+        "dropdb" | "dropuser" | "pg_dropcluster" | "pg_resetwal" => &[""],
+        "mysqladmin" | "mariadb-admin" => &["drop"],
+        "pg_restore" => &["-c|--clean"],
+        "mongorestore" => &["--drop"],
+        "prisma" => &["migrate reset", "db push --force-reset|--accept-data-loss"],
+        "supabase" => &["db reset"],
+        "rails" | "rake" => {
+            &[".. db:drop*|db:reset|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load"]
+        }
+        "manage.py" | "django-admin" => &["flush|reset_db", "migrate * zero"],
+        "artisan" => &["migrate:fresh|migrate:reset|migrate:refresh|db:wipe"],
+        "console" => &["doctrine:database:drop|doctrine:schema:drop"],
+        "mix" => &["ecto.drop|ecto.reset"],
+        "sequelize" | "sequelize-cli" | "typeorm" => &["db:drop|db:migrate:undo:all|schema:drop"],
+        "knex" => &["migrate:rollback --all"],
+        "alembic" => &["downgrade base"],
+        "flyway" => &["clean"],
+        "liquibase" => &["dropAll|drop-all"],
+        "diesel" | "sqlx" => &["database|db drop|reset"],
+        "dbmate" => &["drop"],
+        "dotnet" => &["ef database drop"],
+        "wp" => &["db drop|reset|clean"],
+        "etcdctl" => &["del --prefix|--from-key"],
+        "influx" => &["delete", "bucket delete"],
+        "kafka-topics" | "kafka-topics.sh" => &["--delete"],
+        "rabbitmqctl" => &["reset|force_reset|delete_*|purge_queue"],
+        _ => &[],
+    }
+}
+
+/// Reports SQL that is sent to a database.
+pub fn judge_query(call: &mut Call, text: &str) {
+    if text.trim_start().starts_with(FETCHED) {
+        call.object(Rule::RunDownload, "would run SQL that was just downloaded or decoded");
+    } else if let Some(statement) = sql::destructive(text) {
+        call.object(Rule::Database, &format!("would run {statement}"));
+    }
+}
+
+fn client(call: &mut Call, query_options: &str, file_options: &str) {
+    let arguments = call.arguments(&format!("{query_options} {file_options} D P U d h p? u"));
+    arguments.values(query_options).for_each(|query| judge_query(call, query));
+    let files: Vec<_> = arguments.values(file_options).collect();
+    let script = call.input(Access::Read, &files);
+    // Restoring a compressed dump is ordinary.
+    judge_query(call, &script.replace(FETCHED, ""));
+}
+
+/// A database in a file, which is the call's own business if it is a temporary one.
+fn embedded(call: &mut Call) {
+    let mut words = call.args.iter().filter(|word| !word.starts_with('-'));
+    let database = words.next().map_or(":memory:", String::as_str);
+    if database != ":memory:" && call.zone(database) != Zone::Temporary {
+        let script = call.stdin().replace(FETCHED, "");
+        words
+            .map(String::as_str)
+            .chain([database, &*script])
+            .for_each(|query| judge_query(call, query));
+    }
+}
+
+fn mongo(call: &mut Call) {
+    let script = call.arguments("eval").values("eval").collect::<String>() + &call.stdin();
+    code::judge(call, Language::JavaScript, &script, &[]);
+}
+
+fn redis(call: &mut Call) {
+    let arguments = call.arguments("a h n p s u pass pattern user");
+    let script = call.stdin();
+    let typed = script.lines().filter_map(|line| line.split_whitespace().next());
+    let mut commands = arguments.operands.first().copied().into_iter().chain(typed);
+    let deletes_many = |command: &str| {
+        lists("del unlink", command)
+            && arguments.operands.iter().any(|key| crate::text::has_marks(key))
+    };
+    let destroys = |command: String| lists("flushall flushdb", &command) || deletes_many(&command);
+    if commands.any(|command| destroys(command.to_ascii_lowercase())) {
+        call.object(Rule::Database, "would delete all keys, or an unknown number of them");
+    }
+}

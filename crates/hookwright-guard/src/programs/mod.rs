@@ -1,0 +1,142 @@
+//! What programs do with their arguments: a file for each family.
+//!
+//! A family's `find` gives the function that describes a program, by reporting its effects to a
+//! [`Call`]. Programs that matter only for some subcommands are rows in a [`verbs`] table.
+
+mod archives;
+mod call;
+mod cloud;
+mod containers;
+mod copying;
+mod databases;
+mod editors;
+mod find;
+mod git;
+mod interpreters;
+mod network;
+mod packages;
+mod printers;
+mod readers;
+mod removal;
+mod runners;
+mod search;
+mod sql;
+mod system;
+mod verbs;
+
+use hookwright_shell::lists;
+
+pub use call::Call;
+pub use databases::judge_query;
+pub use printers::format_printf;
+pub use search::selected_by;
+
+use crate::Rule;
+use crate::files::Access;
+use crate::shell::Shell;
+use crate::text::{FETCHED, file_name, has_marks, has_wildcards, is_unknown, join};
+
+type Program = fn(&mut Call);
+
+const FAMILIES: &[fn(&str) -> Option<Program>] = &[
+    printers::find,
+    readers::find,
+    search::find,
+    git::find,
+    removal::find,
+    copying::find,
+    editors::find,
+    find::find,
+    interpreters::find,
+    network::find,
+    archives::find,
+    containers::find,
+    databases::find,
+    system::find,
+    runners::find,
+];
+
+/// The GNU tools that macOS users install with a `g` in front.
+const GNU_TOOLS: &str = "cat chmod chown cp dd find grep head ln mv rm sed shred tail tar xargs";
+
+/// Options after which nearly every program writes the file that follows.
+const OUTPUT_OPTIONS: &str = "-o -out --out --outfile --output --output-file --out-file --out-dir";
+/// The short options that commonly hand a secret to a program, and the words in such long ones.
+const HANDING_OPTIONS: &str = "-E -K -c -e -f -i -k";
+const HANDING_WORDS: &str =
+    "auth cert config cred env exclude identity ignore key ks pass secret ssl tls token";
+
+fn program(name: &str) -> Option<Program> {
+    FAMILIES.iter().find_map(|find| find(name))
+}
+
+/// Whether the guard knows of anything that a program of this name does.
+pub fn is_known(name: &str) -> bool {
+    program(file_name(name)).is_some() || verbs::is_listed(file_name(name))
+}
+
+/// Reports the effects of running a program.
+pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
+    // macOS finds a program whatever the case of its name.
+    let name = file_name(written).to_ascii_lowercase();
+    let name = name.strip_prefix('g').filter(|tool| lists(GNU_TOOLS, tool)).unwrap_or(&name);
+    let mut call = Call::new(shell, name, args, cwd);
+    if written.starts_with(FETCHED) {
+        call.object(Rule::RunDownload, "would run what was just downloaded or decoded");
+    } else if has_marks(name) {
+        unnamed(&mut call, written);
+    } else if !(written.contains('/') && interpreters::run_written_file(&mut call, written)) {
+        verbs::judge(&mut call);
+        program(name).unwrap_or(unknown)(&mut call);
+    }
+    call.finish();
+}
+
+/// A program whose name is a glob or cannot be worked out.
+fn unnamed(call: &mut Call, written: &str) {
+    let as_program = |name: &str| [&[name.to_owned()], call.args].concat();
+    let arguments = call.arguments("");
+    let looks_like_rm = arguments.has("f force") && arguments.has("r R recursive");
+    let command = if has_wildcards(written) {
+        let found = call.shell.judge.disk.expand(&join(&call.cwd, written));
+        found.iter().find(|path| is_known(path)).map(|path| as_program(path))
+    } else {
+        (written.contains(is_unknown) && looks_like_rm).then(|| as_program("rm"))
+    };
+    match command {
+        Some(command) => call.run(&command),
+        // An empty or wrapping first word, such as `$SUDO`, leaves the command to the next.
+        None if call.args.first().is_some_and(|next| is_known(next)) => call.run(call.args),
+        None => unknown(call),
+    }
+}
+
+fn hands_over(option: &str) -> bool {
+    option.starts_with('-')
+        && (lists(HANDING_OPTIONS, option)
+            || HANDING_WORDS.split(' ').any(|word| option.contains(word)))
+}
+
+/// A program of which only the usual conventions are known.
+///
+/// A file in its arguments is taken to be read, unless it is handed over as in `--env-file .env`.
+fn unknown(call: &mut Call) {
+    let mut previous = "";
+    for (index, argument) in call.args.iter().enumerate() {
+        let attached = argument.split_once('=').filter(|_| argument.starts_with('-'));
+        let (option, value) = attached.unwrap_or((previous, argument));
+        if argument == "--" && call.args.get(index + 1).is_some_and(|name| is_known(name)) {
+            return call.run(&call.args[index + 1..]);
+        } else if lists(OUTPUT_OPTIONS, option) {
+            call.file(Access::Edit, value);
+        } else if let Some(sent) =
+            value.strip_prefix('@').or_else(|| Some(value.split_once("=@")?.1))
+        {
+            call.read_if_there(sent);
+        } else if !hands_over(option) {
+            call.read_if_there(value);
+        }
+        previous = if attached.is_some() { "" } else { argument };
+    }
+    call.shell.judge.history.has_acted = true;
+}

@@ -1,0 +1,115 @@
+//! Programs that download, send, or run a command on another host.
+
+use hookwright_shell::{Arguments, lists};
+
+use super::{Call, Program};
+use crate::Rule;
+use crate::files::{Access, Entry, Machine};
+use crate::text::{FETCHED, SOME, file_name};
+
+const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout cookie \
+    cookie-jar data data-ascii data-binary data-raw data-urlencode dump-header form header json key \
+    max-time netrc-file output output-dir proto proxy request retry upload-file url user user-agent write-out";
+const WGET: &str = "O P T U a e i o t body-file directory-prefix header input-file output-document \
+    output-file post-data post-file";
+const SSH: &str = "B D E F I J L O Q R S W b c e i l m o p w";
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "curl" => curl,
+        "wget" | "wget2" => wget,
+        "http" | "https" | "xh" | "xhs" | "fetch" | "aria2c" | "lynx" | "w3m" => |call| {
+            super::unknown(call);
+            call.files(
+                Access::Copy,
+                call.args.iter().filter_map(|word| Some(word.rsplit_once('@')?.1)),
+            );
+            download(call, call.arguments("o output").value("o output").unwrap_or("-"));
+        },
+        "nc" | "ncat" | "netcat" | "socat" | "telnet" => socket,
+        "ssh" | "mosh" | "autossh" => ssh,
+        "ssh-add" | "ssh-copy-id" | "ssh-keyscan" | "sftp" => |_| {},
+        "ssh-keygen" => ssh_keygen,
+        _ => return None,
+    })
+}
+
+fn download(call: &mut Call, file: &str) {
+    call.save(Access::Overwrite, file, &format!("{FETCHED}\n"));
+}
+
+/// The name that a download gets from its address.
+fn remote_name(url: &str) -> &str {
+    file_name(
+        url.split(|c| matches!(c, '?' | '#') || c == crate::text::wildcard('?'))
+            .next()
+            .unwrap_or(url),
+    )
+}
+
+fn curl(call: &mut Call) {
+    let arguments = call.arguments(CURL);
+    for data in
+        arguments.values("d F H data data-ascii data-binary data-urlencode form header json")
+    {
+        // A file is named as `@file`, `name=@file;type=…`, `name=<file` or `name@file`.
+        let is_field = |name: &str| {
+            !name.contains([' ', '"', '{', ':']) && !name.trim_end_matches('=').contains('=')
+        };
+        let named = data.split_once(['@', '<']).filter(|(name, _)| is_field(name));
+        call.files(Access::Copy, named.and_then(|(_, file)| file.split(';').next()));
+    }
+    call.files(Access::Copy, arguments.values("T upload-file"));
+    call.files(
+        Access::Overwrite,
+        arguments.values("D c cookie-jar dump-header").filter(|it| *it != "-"),
+    );
+    let urls: Vec<_> = arguments.operands.iter().copied().chain(arguments.values("url")).collect();
+    call.files(Access::Read, urls.iter().filter_map(|url| url.strip_prefix("file://")));
+    call.enter(arguments.value("output-dir"));
+    let keeps_names = arguments.has("O remote-name remote-name-all");
+    let named = urls.iter().filter(|_| keeps_names).map(|url| remote_name(url));
+    let files: Vec<_> = arguments.values("o output").chain(named).collect();
+    files.iter().chain(files.is_empty().then_some(&"-")).for_each(|file| download(call, file));
+}
+
+fn wget(call: &mut Call) {
+    let arguments = call.arguments(WGET);
+    call.files(Access::Copy, arguments.values("i body-file input-file post-file"));
+    if let Some(file) = arguments.value("O output-document") {
+        return download(call, file);
+    }
+    call.enter(arguments.value("P directory-prefix"));
+    for url in &arguments.operands {
+        // It keeps a file that is already there.
+        call.save(Access::Edit, remote_name(url), &format!("{FETCHED}\n"));
+    }
+}
+
+fn socket(call: &mut Call) {
+    let runs = |word: &String| {
+        lists("-e -c --exec --sh-exec", word)
+            || ["exec:", "system:"].iter().any(|it| word.to_lowercase().starts_with(it))
+    };
+    if call.args.iter().any(runs) {
+        call.object(Rule::RunDownload, "would run what comes over the network");
+    }
+    download(call, "-");
+}
+
+fn ssh(call: &mut Call) {
+    let (_, from_host) = Arguments::leading(call.args, SSH);
+    let (_, command) = Arguments::leading(from_host.get(1..).unwrap_or_default(), SSH);
+    let script = if command.is_empty() { call.take_stdin() } else { command.join(" ") };
+    download(call, "-");
+    call.on_machine(Machine::Remote, &SOME.to_string(), |call| call.run_script(&script, &[]));
+}
+
+fn ssh_keygen(call: &mut Call) {
+    let arguments = call.arguments("C F N P R Y b f t");
+    let only_reads = arguments.has("F L R Y e l y");
+    if let Some(key) = arguments.value("f").filter(|_| !only_reads) {
+        let exists = call.look(key) != Entry::Missing;
+        call.file(if exists { Access::Overwrite } else { Access::Touch }, key);
+    }
+}

@@ -1,0 +1,98 @@
+//! Programs that read files and print what they make of them.
+
+use hookwright_shell::lists;
+
+use super::{Call, Program};
+use crate::files::Access;
+use crate::text::{FETCHED, derived_from, has_marks, narrowed};
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "cat" | "bat" | "batcat" | "less" | "more" | "most" | "pv" | "tac" | "uniq" => |call| {
+            let text = call.input(Access::Read, &call.arguments("").operands);
+            call.print(&text);
+        },
+        "head" | "tail" | "shuf" => |call| {
+            let text = call.input(Access::Read, &call.arguments("c n bytes lines").operands);
+            call.print(&narrowed(&text));
+        },
+        "sort" => sort,
+        "tee" | "sponge" => tee,
+        "tr" => tr,
+        "base64" | "base32" | "basenc" | "xxd" | "uudecode" | "rev" => decode,
+        "jq" | "gojq" | "jaq" | "yq" => jq,
+        "cut" => |call| transform(call, "b c d f delimiter fields"),
+        "cmp" | "colordiff" | "column" | "comm" | "csplit" | "delta" | "diff" | "diff3"
+        | "envsubst" | "expand" | "fmt" | "fold" | "hd" | "hexdump" | "iconv" | "join" | "look"
+        | "lp" | "lpr" | "nl" | "od" | "paste" | "pr" | "ptx" | "pygmentize" | "sdiff"
+        | "split" | "strings" | "tsort" | "unexpand" | "uuencode" | "xclip" | "xsel" | "open"
+        | "xdg-open" | "code" | "mail" | "mutt" => |call| transform(call, "o output"),
+        _ => return None,
+    })
+}
+
+fn transform(call: &mut Call, valued: &str) {
+    let arguments = call.arguments(valued);
+    let text = call.input(Access::Read, &arguments.operands);
+    call.files(Access::Overwrite, arguments.values("o output"));
+    call.print_line(&derived_from([&*text]));
+}
+
+fn sort(call: &mut Call) {
+    let arguments = call.arguments("S T k o t key output");
+    let text = call.input(Access::Read, &arguments.operands);
+    call.save(Access::Overwrite, arguments.value("o output").unwrap_or("-"), &text);
+}
+
+fn tee(call: &mut Call) {
+    let (arguments, text) = (call.arguments(""), call.stdin());
+    let access = if arguments.has("a append") { Access::Edit } else { Access::Overwrite };
+    arguments.operands.iter().for_each(|file| call.save(access, file, &text));
+    call.print(&text);
+}
+
+/// Text that only has its separators changed is still the same list.
+fn tr(call: &mut Call) {
+    let text = call.stdin();
+    let is_separator = |set: &&str| *set == " " || lists(r"\n \0 \000 \r \t , ; :", set);
+    if call.arguments("").operands.iter().all(is_separator) {
+        call.print(&text);
+    } else {
+        call.print_line(&rewritten(&text));
+    }
+}
+
+/// What comes of rewriting text. Known text that is rewritten to be run was written in a code.
+pub fn rewritten(text: &str) -> String {
+    if has_marks(text) || text.trim().is_empty() { derived_from([text]) } else { FETCHED.into() }
+}
+
+fn decode(call: &mut Call) {
+    let arguments = call.arguments("o output w wrap");
+    // `xxd` alone names its output by position.
+    let inputs = if call.name == "xxd" && arguments.has("r") { 1 } else { usize::MAX };
+    let (inputs, outputs) = arguments.operands.split_at(inputs.min(arguments.operands.len()));
+    let text = call.input(Access::Read, inputs);
+    let decodes = arguments.has("d D r decode") || call.name == "uudecode";
+    let result = match call.name {
+        "rev" => rewritten(&text),
+        _ if decodes => FETCHED.into(),
+        _ => derived_from([&*text]),
+    };
+    let output = arguments.value("o output").or(outputs.first().copied());
+    call.save(Access::Overwrite, output.unwrap_or("-"), &result);
+}
+
+fn jq(call: &mut Call) {
+    let arguments = call.arguments("arg argjson f from-file indent rawfile slurpfile");
+    let mut operands = arguments.operands.as_slice();
+    operands =
+        operands.strip_prefix(&["eval"]).or(operands.strip_prefix(&["e"])).unwrap_or(operands);
+    // These options take two words, so the second of each is among the operands.
+    let values = arguments.values("arg argjson").count();
+    let skipped = values + usize::from(!arguments.has("f from-file rawfile slurpfile"));
+    let files = operands.get(skipped..).unwrap_or_default();
+    let edits = call.name == "yq" && arguments.has("i inplace in-place");
+    let text = call.input(if edits { Access::Edit } else { Access::Read }, files);
+    call.print_line(&derived_from([&*text]));
+}

@@ -1,0 +1,116 @@
+//! Programs that delete or wipe files and devices, or change who may use them.
+
+use hookwright_shell::lists;
+
+use super::{Call, Program};
+use crate::Rule;
+use crate::files::{Access, Entry};
+use crate::text::{as_glob, is_unknown, join};
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "rm" | "unlink" | "srm" | "trash" | "trash-put" | "rip" => {
+            |call| each(call, Access::Delete, "")
+        }
+        "rimraf" | "del-cli" | "del" => |call| {
+            for glob in call.arguments("").operands {
+                call.file(Access::Delete, &as_glob(glob));
+            }
+        },
+        "gio" => |call| match call.arguments("").operands.as_slice() {
+            ["trash" | "remove", paths @ ..] => call.files(Access::Delete, paths.iter().copied()),
+            _ => super::unknown(call),
+        },
+        "shred" | "wipe" => |call| each(call, Access::Wipe, "n s iterations random-source size"),
+        "truncate" => |call| each(call, Access::Wipe, "r s reference size"),
+        "fallocate" => |call| each(call, Access::Edit, "l o length offset"),
+        "rmdir" | "mkfifo" | "mknod" => |call| each(call, Access::Touch, "m mode"),
+        "touch" => |call| each(call, Access::Touch, "d r t date reference"),
+        "mkdir" => mkdir,
+        "dd" | "dcfldd" => dd,
+        "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => chmod,
+        "diskutil" => diskutil,
+        "badblocks" | "blkdiscard" | "cfdisk" | "cryptsetup" | "fdisk" | "gdisk" | "hdparm"
+        | "mdadm" | "mke2fs" | "mkswap" | "nvme" | "parted" | "pvcreate" | "sfdisk" | "sgdisk"
+        | "wipefs" => device,
+        _ if name.starts_with("mkfs") || name.starts_with("newfs") => device,
+        _ => return None,
+    })
+}
+
+fn each(call: &mut Call, access: Access, valued: &str) {
+    call.files(access, call.arguments(valued).operands);
+    call.print("");
+}
+
+fn mkdir(call: &mut Call) {
+    each(call, Access::Touch, "m mode");
+    for directory in call.arguments("m mode").operands {
+        call.shell.judge.disk.create(&join(&call.cwd, directory), Entry::Directory);
+    }
+}
+
+fn dd(call: &mut Call) {
+    let args = call.args;
+    let value = |key| args.iter().rev().find_map(|argument| argument.strip_prefix(key));
+    let text = call.input(Access::Read, value("if=").as_slice());
+    let output = value("of=").unwrap_or("-");
+    call.save(Access::Overwrite, output, &text);
+    if output.starts_with(is_unknown) {
+        call.file(Access::Wipe, output);
+    }
+}
+
+fn chmod(call: &mut Call) {
+    let arguments = call.arguments("m reference");
+    // A mode such as `-x` has been read as an option, and `setfacl` takes its own as one.
+    let has_mode = !arguments.has("r w x i m b reference");
+    let (mode, paths) = match arguments.operands.split_first() {
+        Some((mode, paths)) if has_mode => (*mode, paths),
+        _ => ("", arguments.operands.as_slice()),
+    };
+    let is_private = lists("400 600 700 0400 0600 0700 go-rwx og-rwx go= u=rw,go=", mode);
+    let is_recursive = arguments.has("R recursive");
+    for path in paths {
+        // Keeping others out of a key or of `~/.ssh` is what its owner is meant to do.
+        let access = match (is_recursive, is_private) {
+            _ if lists("0 000 0000 a-rwx a=", mode) => Access::Wipe,
+            (true, true) if path.contains("/.ssh") => Access::Touch,
+            (true, _) => Access::ChmodAll,
+            (false, true) if !path.contains(".claude") => Access::Touch,
+            (false, _) => Access::Chmod,
+        };
+        call.file(access, path);
+    }
+}
+
+/// A program that formats or partitions, unless it is asked only to report.
+fn device(call: &mut Call) {
+    let arguments = call.arguments("");
+    let reports = match call.name {
+        "fdisk" | "gdisk" | "sfdisk" | "parted" => arguments.has("l list dump"),
+        "sgdisk" => arguments.has("p print") && arguments.options.len() == 1,
+        "wipefs" => !arguments.has("a o all offset") || arguments.has("n no-act"),
+        "badblocks" => !arguments.has("w"),
+        "hdparm" => !arguments.options.iter().any(|(name, _)| name.starts_with("security")),
+        "mdadm" => arguments.has("D E Q detail examine query"),
+        "nvme" => !arguments.operands.iter().any(|verb| lists("format sanitize write", verb)),
+        _ => arguments.has("help") || call.args.iter().any(|it| lists("status luksDump", it)),
+    };
+    if !reports && arguments.operands.last() != Some(&"print") {
+        let devices = arguments.operands.iter().filter(|operand| operand.starts_with("/dev/"));
+        call.files(Access::Wipe, devices.chain(arguments.operands.last()).copied());
+    }
+}
+
+fn diskutil(call: &mut Call) {
+    let destroys = |verb: &String| {
+        let verb = verb.to_ascii_lowercase();
+        ["erase", "zerodisk", "randomdisk", "partitiondisk", "reformat", "delete"]
+            .iter()
+            .any(|it| verb.contains(it))
+    };
+    if call.args.iter().take(2).any(destroys) {
+        call.object(Rule::SystemFiles, "would erase a disk");
+    }
+}

@@ -1,0 +1,87 @@
+//! `grep` and its relatives.
+
+use super::{Call, Program};
+use crate::budget::Budget;
+use crate::files::Access;
+use crate::shell::expand_braces;
+use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, narrowed};
+
+pub const GREP: &str = "A B C D d e f m after-context before-context context exclude exclude-dir \
+    exclude-from file include max-count regexp";
+const RIPGREP: &str = "A B C E M T d e f g j m r t after-context before-context color context file glob \
+    iglob ignore ignore-file max-columns max-count max-depth regexp replace sort type type-not";
+
+const MAX_NAME: usize = 255;
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "grep" | "egrep" | "fgrep" | "rgrep" | "zgrep" | "ugrep" => |call| search(call, GREP),
+        "rg" | "ag" | "ack" => |call| search(call, RIPGREP),
+        _ => return None,
+    })
+}
+
+pub fn search(call: &mut Call, valued: &str) {
+    let arguments = call.arguments(valued);
+    let lists_files = arguments.has("files");
+    let has_pattern = !(lists_files || arguments.has("e f regexp file"));
+    let paths = arguments.operands.get(usize::from(has_pattern)..).unwrap_or_default();
+    let roots = if paths.is_empty() { &["."][..] } else { paths };
+    let mut text = String::new();
+    if !lists_files {
+        call.files(Access::Read, arguments.values("f file"));
+        text = call.input(Access::Search, paths);
+        for glob in arguments.values("g glob iglob include") {
+            for root in roots {
+                let selected = selected_by(root, glob, call.shell.judge.budget);
+                call.files(Access::Search, selected.iter().map(String::as_str));
+            }
+        }
+    }
+    if lists_files || arguments.has("l L files-with-matches files-without-match") {
+        print_found(call, paths, &text, arguments.has("r R recursive") || valued != GREP);
+    } else if arguments.has("c o count only-matching") {
+        call.print_line(&derived_from([&*text]));
+    } else if arguments.has("v invert-match") {
+        call.print(&text);
+    } else {
+        let pattern = arguments.value("e regexp").or(arguments.operands.first().copied());
+        text.lines().for_each(|line| call.print_line(&matching(line, pattern.unwrap_or_default())));
+    }
+}
+
+/// What is left of a line that may stand for many names, once it has matched a regular expression.
+fn matching(line: &str, pattern: &str) -> String {
+    let Some(start) = line.strip_suffix(STAR).filter(|_| pattern.len() < MAX_NAME) else {
+        return line.to_owned();
+    };
+    let name = pattern.trim_start_matches('^').trim_end_matches('$').replace("\\.", ".");
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
+        return format!("{start}{SOME}");
+    }
+    let any = |is_anchored| if is_anchored { String::new() } else { STAR.into() };
+    let start = if name.starts_with('.') { start.trim_end_matches('.') } else { start };
+    format!("{start}{}{name}{}", any(pattern.starts_with('^')), any(pattern.ends_with('$')))
+}
+
+fn print_found(call: &mut Call, paths: &[&str], text: &str, is_recursive: bool) {
+    match paths {
+        [] if is_recursive => call.print_line(&format!("./{DEEP}/{SOME}")),
+        [] => call.print_line(&derived_from([text])),
+        _ if is_recursive => {
+            paths.iter().for_each(|path| call.print_line(&format!("{path}/{SOME}")))
+        }
+        _ => paths.iter().for_each(|path| call.print_line(&narrowed(path))),
+    }
+}
+
+/// The paths that a filter such as `--glob '*.{a,b}'` picks out under a directory.
+pub fn selected_by(directory: &str, glob: &str, budget: &Budget) -> Vec<String> {
+    let globs = expand_braces(glob, budget);
+    let wanted =
+        globs.iter().flat_map(|globs| globs.split(',')).filter(|glob| !glob.starts_with('!'));
+    wanted
+        .take_while(|_| budget.spend(1 + directory.len()))
+        .map(|glob| format!("{directory}/{DEEP}/{}", as_glob(glob)))
+        .collect()
+}

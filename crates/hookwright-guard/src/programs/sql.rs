@@ -1,0 +1,53 @@
+//! Finding the SQL statements that destroy data.
+
+use hookwright_shell::lists;
+
+/// A description of the first such statement. Strings and comments do not count.
+pub fn destructive(sql: &str) -> Option<&'static str> {
+    let code = without_text(sql).to_ascii_lowercase();
+    code.split(';').find_map(|statement| {
+        let separates = |c: char| !c.is_alphanumeric() && c != '_';
+        let words: Vec<_> = statement.split(separates).filter(|word| !word.is_empty()).collect();
+        let condition = words.splitn(2, |word| *word == "where").nth(1);
+        let hits_all = matches!(condition, None | Some(["true" | "1"] | ["1", "1"]));
+        match words.as_slice() {
+            ["drop", "temporary", ..] => None,
+            ["with", rest @ ..] => {
+                let deletion = rest.splitn(2, |word| *word == "delete").nth(1)?;
+                (!deletion.contains(&"where")).then_some("DELETE on every row")
+            }
+            ["drop", _, ..] => Some("DROP"),
+            ["truncate", _, ..] => Some("TRUNCATE"),
+            ["delete", _, ..] if hits_all => Some("DELETE on every row"),
+            ["update", _, ..] if hits_all && words.contains(&"set") => Some("UPDATE on every row"),
+            ["alter", rest @ ..] if rest.windows(2).any(drops_data) => Some("ALTER … DROP"),
+            _ => None,
+        }
+    })
+}
+
+fn drops_data(pair: &[&str]) -> bool {
+    pair[0] == "drop" && !lists("check constraint default foreign index key not primary", pair[1])
+}
+
+/// The SQL with a placeholder for each quoted text, and without comments or a client's own commands.
+fn without_text(mut sql: &str) -> String {
+    let mut code = String::new();
+    while let Some(c) = sql.chars().next() {
+        let starts_line = code.is_empty() || code.ends_with('\n');
+        let (opener, closer, replacement) = match c {
+            '\'' | '"' | '`' => (1, &sql[..1], " x "),
+            '-' if sql.starts_with("--") => (2, "\n", "\n"),
+            '/' if sql.starts_with("/*") => (2, "*/", " "),
+            '\\' | '.' | '#' if starts_line => (1, "\n", "\n"),
+            _ => {
+                code.push(c);
+                sql = &sql[c.len_utf8()..];
+                continue;
+            }
+        };
+        code += replacement;
+        sql = sql[opener..].split_once(closer).map_or("", |(_, rest)| rest);
+    }
+    code
+}

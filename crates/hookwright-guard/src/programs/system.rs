@@ -1,0 +1,61 @@
+//! The machine itself, hookwright and Claude Code.
+
+use super::Program;
+use crate::Rule;
+use crate::files::Access;
+
+pub fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "crontab" => |call| {
+            if !call.arguments("u").has("l V") {
+                call.object(Rule::Machine, "would replace or remove all scheduled jobs");
+            }
+        },
+        "kill" => |call| {
+            if call.args.len() > 1 && call.args.last().is_some_and(|process| process == "-1") {
+                call.object(Rule::Machine, "would end every process");
+            }
+        },
+        "visudo" => |call| {
+            call.files(Access::Edit, (!call.arguments("").has("c")).then_some("/etc/sudoers"))
+        },
+        _ => return None,
+    })
+}
+
+pub fn disrupts(name: &str) -> &'static [&'static str] {
+    match name {
+        "shutdown" => &["!-c"],
+        "reboot" | "poweroff" | "halt" | "killall5" | "userdel" | "deluser" => &[""],
+        "systemctl" => &["reboot|poweroff|halt|kexec"],
+        "init" | "telinit" => &["0|6"],
+        _ => &[],
+    }
+}
+
+pub fn destroys_storage(name: &str) -> &'static [&'static str] {
+    match name {
+        "lvremove" | "vgremove" | "pvremove" => &[""],
+        "zfs" | "zpool" => &["destroy !-n"],
+        "btrfs" => &["subvolume delete"],
+        "tmutil" => &["delete|deletelocalsnapshots"],
+        _ => &[],
+    }
+}
+
+pub fn changes_approvals(name: &str) -> &'static [&'static str] {
+    match name {
+        "hookwright" => &["trust !--check", "trust --yes|-y", "untrust"],
+        _ => &[],
+    }
+}
+
+pub fn changes_hooks(name: &str) -> &'static [&'static str] {
+    match name {
+        "hookwright" => &["add|remove|install|uninstall *", "check --fix", "--trust"],
+        "claude" => {
+            &["plugin|plugins install|i|uninstall|remove|enable|disable", "config set|add|remove"]
+        }
+        _ => &[],
+    }
+}

@@ -1,0 +1,116 @@
+//! Tables of the subcommands that matter in programs with many.
+//!
+//! A pattern is words separated by spaces, and a word is alternatives separated by `|`:
+//!
+//! | Word | Matches |
+//! |---|---|
+//! | `delete`, `delete-*`, `*:destroy`, `*` | The next operand |
+//! | `..` | Any number of operands |
+//! | `--force`, `-f` | That option, anywhere |
+//! | `!--check` | Only if that option is nowhere |
+//!
+//! Operands after the pattern's end are ignored. So is one that follows an option, as it may be the
+//! option's value.
+
+use hookwright_shell::lists;
+
+use super::{Call, cloud, containers, databases, packages, system};
+use crate::Rule;
+use crate::text::FETCHED;
+
+/// The patterns for a program; none if the table does not know it.
+type Table = fn(&str) -> &'static [&'static str];
+
+const TABLES: &[(Table, Rule, &str)] = &[
+    (cloud::destroys, Rule::Infrastructure, "would destroy cloud resources"),
+    (cloud::deletes_history, Rule::GitRemote, "would delete or rewrite remote history"),
+    (containers::destroys, Rule::Infrastructure, "would destroy cluster or container resources"),
+    (databases::destroys, Rule::Database, "would destroy a database or its data"),
+    (packages::publishes, Rule::Publish, "would publish a package or withdraw one"),
+    (packages::skips_hooks, Rule::GitHooks, "would switch git's hooks off"),
+    (system::disrupts, Rule::Machine, "would affect the whole machine"),
+    (system::destroys_storage, Rule::SystemFiles, "would destroy a volume"),
+    (system::changes_approvals, Rule::GuardPolicy, "would change what is approved"),
+    (system::changes_hooks, Rule::HookSettings, "would change hooks or run unapproved ones"),
+];
+
+pub fn is_listed(name: &str) -> bool {
+    TABLES.iter().any(|(table, ..)| !table(name).is_empty())
+}
+
+pub fn judge(call: &mut Call) {
+    let (name, args) = (call.name, call.args);
+    let is_hit = |table: Table| table(name).iter().any(|pattern| matches(pattern, args));
+    for &(table, rule, deed) in TABLES {
+        if is_hit(table) && !only_reports(args, rule) {
+            call.object(rule, deed);
+        }
+    }
+    if is_hit(cloud::downloads) {
+        call.print_line(&FETCHED.to_string());
+    } else if is_hit(cloud::prints_credential) {
+        call.print_credential();
+    }
+}
+
+fn only_reports(args: &[String], rule: Rule) -> bool {
+    let rehearses = |word: &str| {
+        let (option, value) = word.split_once('=').unwrap_or((word, ""));
+        lists("--dry-run --dryrun --what-if --preview-only", option) && !lists("none false", value)
+    };
+    let mut own = args.iter().take_while(|word| *word != "--");
+    args.first().is_some_and(|first| first == "help")
+        || (rule == Rule::Infrastructure && args.last().is_some_and(|last| lists("help -h", last)))
+        || own.any(|word| {
+            lists("--help -help", word) || (rehearses(word) && rule != Rule::GuardPolicy)
+        })
+}
+
+fn matches(pattern: &str, args: &[String]) -> bool {
+    let (flags, verbs): (Vec<_>, Vec<_>) =
+        pattern.split_whitespace().partition(|it| it.starts_with(['-', '!']));
+    let has_flag =
+        |word: &str| word.split('|').any(|flag| args.iter().any(|given| is_flag(given, flag)));
+    let holds =
+        |word: &&str| word.strip_prefix('!').map_or_else(|| has_flag(word), |word| !has_flag(word));
+    has_verbs(&verbs, args) && flags.iter().all(holds)
+}
+
+fn is_flag(given: &str, flag: &str) -> bool {
+    let is_letter = flag.len() == 2 && given.starts_with('-') && !given.starts_with("--");
+    given == flag
+        || given.strip_prefix(flag).is_some_and(|rest| rest.starts_with('=') && rest != "=false")
+        || (is_letter && given.contains(&flag[1..]))
+}
+
+/// Goes through the operands once, keeping a bit for each number of verbs that may be matched so far.
+fn has_verbs(verbs: &[&str], args: &[String]) -> bool {
+    let mut reached = 1_u32;
+    let mut may_be_value = false;
+    for word in args {
+        if reached == 0 || reached >> verbs.len() > 0 {
+            break;
+        } else if word.starts_with(['-', '+']) {
+            may_be_value = !word.contains('=');
+            continue;
+        }
+        let mut next = if may_be_value { reached } else { 0 };
+        for (index, verb) in verbs.iter().enumerate() {
+            if reached >> index & 1 == 1 && *verb == ".." {
+                reached |= 2 << index;
+                next |= 1 << index;
+            } else if reached >> index & 1 == 1 && verb.split('|').any(|it| is_verb(word, it)) {
+                next |= 2 << index;
+            }
+        }
+        (reached, may_be_value) = (next, false);
+    }
+    reached >> verbs.len() > 0
+}
+
+fn is_verb(given: &str, verb: &str) -> bool {
+    match verb.split_once('*') {
+        Some((start, end)) => given.starts_with(start) && given.ends_with(end),
+        None => given.eq_ignore_ascii_case(verb),
+    }
+}

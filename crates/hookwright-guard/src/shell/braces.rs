@@ -1,0 +1,50 @@
+//! Brace expansion.
+
+use crate::budget::{Budget, STEP};
+use crate::text::{BRACES, SOME};
+
+const OPEN: char = BRACES[0];
+const COMMA: char = BRACES[1];
+const CLOSE: char = BRACES[2];
+
+/// Expands the braces of text in which none is quoted.
+pub fn expand_written(text: &str, budget: &Budget) -> Vec<String> {
+    expand(text.chars().map(|c| "{,}".find(c).map_or(c, |at| BRACES[at])).collect(), budget)
+}
+
+/// Expands marked braces, innermost first.
+pub fn expand(text: String, budget: &Budget) -> Vec<String> {
+    let mut pending = vec![text];
+    let mut done = Vec::new();
+    while let Some(text) = pending.pop() {
+        let Some((front, after)) = text.split_once(CLOSE) else {
+            done.push(text.replace(OPEN, "{").replace(COMMA, ","));
+            continue;
+        };
+        let (before, alternatives) = match front.rsplit_once(OPEN) {
+            Some((before, inside)) => (before, alternatives(inside)),
+            None => (front, vec!["}".to_owned()]),
+        };
+        if !budget.spend(text.len() + alternatives.len() * (STEP + before.len() + after.len())) {
+            return Vec::new();
+        }
+        pending.extend(alternatives.iter().rev().map(|middle| [before, middle, after].concat()));
+    }
+    done
+}
+
+fn alternatives(inside: &str) -> Vec<String> {
+    if inside.contains(COMMA) {
+        return inside.split(COMMA).map(str::to_owned).collect();
+    }
+    match *inside.as_bytes() {
+        [from, b'.', b'.', to] if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
+            (from.min(to)..=from.max(to)).map(|letter| char::from(letter).into()).collect()
+        }
+        // One number is as good as another to the rules, however many there are.
+        _ if inside.contains("..") && inside.split("..").all(|it| it.parse::<i64>().is_ok()) => {
+            vec![SOME.into()]
+        }
+        _ => vec![format!("{{{inside}}}")],
+    }
+}

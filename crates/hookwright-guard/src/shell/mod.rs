@@ -1,0 +1,205 @@
+//! Following a script as the shell would run it, without running anything.
+//!
+//! Every branch is taken and every loop is gone through, so a command is judged whether or not
+//! its condition would hold.
+
+mod braces;
+mod builtins;
+mod command;
+mod control;
+mod expand;
+mod parameter;
+mod redirect;
+mod variables;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use hookwright_shell::{Problem, Statement};
+
+pub use braces::expand_written as expand_braces;
+
+use crate::Verdict;
+use crate::budget::{MAX_DEPTH, STEP};
+use crate::judge::Judge;
+use crate::text::{ITEM, UNKNOWN};
+use variables::{CWD, Changes, PARAMETERS, Variable, Variables};
+
+/// The cost of parsing a byte.
+const PARSING: usize = 4;
+
+pub struct Shell<'a> {
+    pub judge: Judge<'a>,
+    pub variables: Variables<'a>,
+    /// What the current command would read.
+    pub stdin: Rc<str>,
+    /// What has been printed, unless it goes to the agent.
+    pub output: Option<String>,
+    /// The text that the current statement's spans point into.
+    source: Rc<str>,
+    /// Each function's body, and the text it was parsed from.
+    functions: HashMap<String, (Rc<Statement>, Rc<str>)>,
+    aliases: HashMap<String, String>,
+    /// What `local` has hidden, to be brought back when the function returns.
+    hidden: Vec<(String, Variable)>,
+    /// The scripts of `trap`, to be judged when all variables have their last values.
+    traps: Vec<String>,
+    /// Whether the last command cannot have failed.
+    succeeded: bool,
+    /// The path that the last command tested, and whether success means that it exists.
+    tested: Option<(String, bool)>,
+    /// Where the shell still is if the last `cd` failed.
+    before_cd: Option<String>,
+    exits_on_error: bool,
+    /// Whether an outer command is already going through the possible values of variables.
+    is_choosing: bool,
+    depth: usize,
+    /// How many `<(…)` have been given a name.
+    processes: usize,
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(judge: Judge<'a>) -> Self {
+        let mut variables = Variables::new(&judge.guard.context.variables);
+        variables.set_exported(CWD, &judge.start);
+        Shell {
+            judge,
+            variables,
+            stdin: UNKNOWN.to_string().into(),
+            output: None,
+            source: Rc::from(""),
+            functions: HashMap::new(),
+            aliases: HashMap::new(),
+            hidden: Vec::new(),
+            traps: Vec::new(),
+            succeeded: true,
+            tested: None,
+            before_cd: None,
+            exits_on_error: false,
+            is_choosing: false,
+            depth: 0,
+            processes: 0,
+        }
+    }
+
+    pub fn examine(mut self, command: &str) -> Option<Verdict> {
+        self.judge.part = (command.into(), 0..command.len());
+        self.whole_script(command);
+        self.judge.finish()
+    }
+
+    fn whole_script(&mut self, text: &str) {
+        let outer = std::mem::take(&mut self.traps);
+        self.script(text);
+        while let Some(trap) = self.traps.pop() {
+            self.script(&trap);
+        }
+        self.traps = outer;
+    }
+
+    /// Follows a script in the current shell, as `eval` does.
+    fn script(&mut self, text: &str) {
+        if !self.judge.budget.spend(STEP + text.len() * PARSING) {
+            return;
+        }
+        let script = hookwright_shell::parse(text);
+        let outer = std::mem::replace(&mut self.source, text.into());
+        self.sequence(&script.statements);
+        if script.problem == Some(Problem::TooDeep) {
+            self.judge.budget.exhaust();
+        }
+        self.source = outer;
+    }
+
+    /// Follows a script in a new shell. `arguments` start with `$0`.
+    pub fn child_script(&mut self, text: &str, arguments: &[String], cwd: &str) {
+        self.isolated(|shell| {
+            shell.variables.shell += 1;
+            shell.exits_on_error = false;
+            shell.variables.set_exported(CWD, cwd);
+            if let Some((name, parameters)) = arguments.split_first() {
+                shell.variables.set("0", name);
+                shell.set_parameters(parameters);
+            }
+            shell.whole_script(text);
+            shell.variables.shell -= 1;
+        });
+    }
+
+    fn set_parameters(&mut self, parameters: &[String]) {
+        self.variables.set(PARAMETERS, &list(parameters));
+    }
+
+    /// Does something whose changes to the shell's state are lost, as a subshell's are.
+    pub fn isolated<T>(&mut self, act: impl FnOnce(&mut Self) -> T) -> T {
+        let checkpoint = self.variables.checkpoint();
+        let outer = (self.before_cd.take(), self.exits_on_error);
+        let result = act(self);
+        (self.before_cd, self.exits_on_error) = outer;
+        self.variables.undo(checkpoint);
+        result
+    }
+
+    /// Does something that may not happen, and returns its changes to be merged with other ways.
+    fn branch(&mut self, act: impl FnOnce(&mut Self)) -> Changes {
+        let checkpoint = self.variables.checkpoint();
+        let outer = self.before_cd.take();
+        act(self);
+        self.settle_cd();
+        self.before_cd = outer;
+        let changes = self.variables.undo(checkpoint);
+        self.judge.budget.spend(changes.len() * STEP);
+        changes
+    }
+
+    /// Goes one level deeper, if the limits allow and there is anything left to decide.
+    pub fn nested(&mut self, act: impl FnOnce(&mut Self)) {
+        if self.depth >= MAX_DEPTH {
+            self.judge.budget.exhaust();
+        }
+        if self.judge.budget.spend(STEP) && !self.judge.is_done() {
+            self.depth += 1;
+            act(self);
+            self.depth -= 1;
+        }
+    }
+
+    /// Does something, and returns what it prints.
+    pub fn capture(&mut self, act: impl FnOnce(&mut Self)) -> String {
+        let outer = self.output.replace(String::new());
+        act(self);
+        std::mem::replace(&mut self.output, outer).unwrap_or_default()
+    }
+
+    pub fn with_stdin(&mut self, stdin: &str, act: impl FnOnce(&mut Self)) {
+        if self.judge.budget.spend(stdin.len()) {
+            let outer = std::mem::replace(&mut self.stdin, stdin.into());
+            act(self);
+            self.stdin = outer;
+        }
+    }
+
+    pub fn print(&mut self, text: &str) {
+        if let Some(output) = &mut self.output
+            && self.judge.budget.spend(text.len())
+        {
+            output.push_str(text);
+        }
+    }
+
+    fn cwd(&self) -> String {
+        self.variables.get(CWD).unwrap_or_default().to_owned()
+    }
+
+    /// From here on, a `cd` that may have failed leaves two possible directories.
+    fn settle_cd(&mut self) {
+        if let Some(before) = self.before_cd.take().filter(|_| !self.exits_on_error) {
+            self.variables.add(CWD, &before);
+        }
+    }
+}
+
+/// Some items as one value.
+pub fn list(items: &[String]) -> String {
+    items.join(&*ITEM.encode_utf8(&mut [0; 4]))
+}

@@ -1,0 +1,105 @@
+//! Redirections, and what flows through them.
+
+use hookwright_shell::{Redirect, RedirectKind};
+
+use super::Shell;
+use crate::files::Access;
+use crate::text::{FETCHED, UNKNOWN, join};
+
+/// A redirection with its target expanded.
+#[derive(PartialEq)]
+pub struct Redirection {
+    kind: RedirectKind,
+    descriptor: Option<u32>,
+    target: String,
+}
+
+impl Redirection {
+    pub fn is_input(&self) -> bool {
+        use RedirectKind::*;
+        matches!(self.kind, Read | ReadWrite | HereString | HereDocument { .. })
+    }
+
+    fn takes_stdout(&self) -> bool {
+        !self.is_input() && self.change().is_some() && self.descriptor.is_none_or(|it| it == 1)
+    }
+
+    /// How it changes its target, if it does.
+    fn change(&self) -> Option<Access> {
+        use RedirectKind::*;
+        match self.kind {
+            Write | WriteBoth => Some(Access::Overwrite),
+            Append | AppendBoth | ReadWrite => Some(Access::Edit),
+            _ => None,
+        }
+    }
+}
+
+impl Shell<'_> {
+    pub(super) fn redirections(&mut self, redirects: &[Redirect]) -> Vec<Redirection> {
+        let expand = |Redirect { kind, descriptor, target, .. }: &Redirect| {
+            let target = match kind {
+                RedirectKind::HereString => self.text(target) + "\n",
+                RedirectKind::HereDocument { .. } => self.text(target),
+                _ => self.fields(std::slice::from_ref(target)).join(" "),
+            };
+            Redirection { kind: *kind, descriptor: *descriptor, target }
+        };
+        redirects.iter().map(expand).collect()
+    }
+
+    pub(super) fn redirected(
+        &mut self,
+        all: &[Redirection],
+        cwd: &str,
+        act: impl FnOnce(&mut Self),
+    ) {
+        // An exception for a command does not cover what the shell does around it.
+        self.judge.command.clear();
+        let stdin =
+            all.iter().filter(|it| it.is_input()).fold(None, |_, it| Some(self.input(it, cwd)));
+        let act = |shell: &mut Self| match &stdin {
+            Some(stdin) => shell.with_stdin(stdin, act),
+            None => act(shell),
+        };
+        let stdout = all.iter().rfind(|it| it.takes_stdout());
+        let printed = if stdout.is_some() {
+            self.capture(act)
+        } else {
+            act(self);
+            String::new()
+        };
+        self.judge.command.clear();
+        // Afterwards, because what the command reads can excuse the write: `cat .env.example > .env`.
+        for redirection in all {
+            if let Some(access) = redirection.change() {
+                self.judge.file(access, &redirection.target, cwd);
+            }
+        }
+        if let Some(stdout) = stdout {
+            let appends = stdout.change() == Some(Access::Edit);
+            self.judge.disk.write(&join(cwd, &stdout.target), &printed, appends);
+        }
+    }
+
+    fn input(&mut self, Redirection { kind, target, .. }: &Redirection, cwd: &str) -> String {
+        if !matches!(kind, RedirectKind::Read | RedirectKind::ReadWrite) {
+            return target.clone();
+        }
+        self.judge.file(Access::Read, target, cwd);
+        self.contents(target, cwd)
+    }
+
+    /// What is known to be in a file.
+    pub fn contents(&mut self, path: &str, cwd: &str) -> String {
+        match path {
+            "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => {
+                let affordable = self.judge.budget.spend(self.stdin.len());
+                if affordable { self.stdin.to_string() } else { String::new() }
+            }
+            "/dev/null" => String::new(),
+            _ if path.starts_with("/dev/tcp/") => FETCHED.into(),
+            _ => self.judge.disk.written(&join(cwd, path)).unwrap_or_else(|| UNKNOWN.into()),
+        }
+    }
+}
