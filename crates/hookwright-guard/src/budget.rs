@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 /// The longest command that is read, in bytes.
 pub const MAX_COMMAND: usize = 2 << 20;
-/// How deep statements, functions, wrappers and scripts inside scripts may go, all together.
-pub const MAX_DEPTH: usize = 100;
+/// How deep statements, expansions, functions, wrappers and inline code may nest, all together.
+const MAX_DEPTH: usize = 100;
 /// The longest path that an operating system accepts.
 pub const MAX_PATH: usize = 4096;
 
@@ -17,20 +17,36 @@ const TOTAL: usize = 48 << 20;
 
 /// The work done on one call.
 #[derive(Default)]
-pub struct Budget(Cell<usize>);
+pub struct Budget {
+    spent: Cell<usize>,
+    depth: Cell<usize>,
+}
 
 impl Budget {
     /// Counts some work, and says whether it may still be done.
     pub fn spend(&self, cost: usize) -> bool {
-        self.0.set(self.0.get().saturating_add(cost));
+        self.spent.set(self.spent.get().saturating_add(cost));
         !self.is_exhausted()
     }
 
+    /// Does something one level further down, unless that is too deep. All recursion goes through here.
+    pub fn deeper<T: Default>(&self, act: impl FnOnce() -> T) -> T {
+        let depth = self.depth.get();
+        if depth >= MAX_DEPTH {
+            self.exhaust();
+            return T::default();
+        }
+        self.depth.set(depth + 1);
+        let result = act();
+        self.depth.set(depth);
+        result
+    }
+
     pub fn exhaust(&self) {
-        self.0.set(usize::MAX);
+        self.spent.set(usize::MAX);
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.0.get() > TOTAL
+        self.spent.get() > TOTAL
     }
 }

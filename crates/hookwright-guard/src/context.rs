@@ -14,8 +14,9 @@ pub struct Context {
 impl Context {
     /// `project` and `home` are absolute paths.
     ///
-    /// `environment` gives values to the variables in commands. It also says where things are,
-    /// through `CLAUDE_CONFIG_DIR`, `XDG_DATA_HOME`, `XDG_STATE_HOME` and `TMPDIR`.
+    /// `environment` is the whole environment, less what is not Unicode. It gives values to the
+    /// variables in commands, and says where things are through `CLAUDE_CONFIG_DIR`,
+    /// `XDG_DATA_HOME`, `XDG_STATE_HOME` and `TMPDIR`.
     pub fn new(
         project: impl Into<PathBuf>,
         home: impl Into<PathBuf>,

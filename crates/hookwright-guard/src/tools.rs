@@ -31,7 +31,20 @@ pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
         }
         _ => {}
     }
+    if adds_frontmatter_hooks(input) {
+        judge.object(Rule::HookSettings, "would give a skill or an agent hooks");
+    }
     judge.finish()
+}
+
+fn adds_frontmatter_hooks(input: &Value) -> bool {
+    let path = input["file_path"].as_str().unwrap_or_default();
+    let frontmatter = match input["content"].as_str() {
+        Some(content) => content.split("---").nth(1),
+        None => input["new_string"].as_str(),
+    };
+    [".claude/agents/", ".claude/skills/"].iter().any(|directory| path.contains(directory))
+        && frontmatter.is_some_and(|text| text.lines().any(|line| line.starts_with("hooks:")))
 }
 
 fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {

@@ -1,7 +1,7 @@
 //! The model-labelled cases in `cases/`. They are only ever read, never executed.
 //!
-//! In a `.txt` file, a line `## NAME` says which rule stops the commands below it, or `pass`. Each
-//! other line is one command, with `⏎` for a newline.
+//! A `.txt` file is named after the rule that stops its commands, or `pass`. Each line is one
+//! command, with `⏎` for a newline.
 
 mod scene;
 
@@ -31,17 +31,11 @@ fn commands_meet_the_right_rule() {
         if path.extension().is_none_or(|extension| extension != "txt") {
             continue;
         }
-        for section in
-            format!("\n{}", std::fs::read_to_string(path).unwrap()).split("\n## ").skip(1)
-        {
-            let (wanted, commands) = section.split_once('\n').unwrap();
-            for command in commands.lines().filter(|line| !line.is_empty()) {
-                let got = scene.rule(&guard, &command.replace('⏎', "\n"));
-                wrong.extend(
-                    (got != wanted).then(|| format!("want {wanted}, got {got}: {command}")),
-                );
-                count += 1;
-            }
+        let wanted = path.file_stem().unwrap().to_string_lossy();
+        for command in std::fs::read_to_string(&path).unwrap().lines() {
+            let got = scene.rule(&guard, &command.replace('⏎', "\n"));
+            wrong.extend((got != wanted).then(|| format!("want {wanted}, got {got}: {command}")));
+            count += 1;
         }
     }
     assert!(count > 0 && wrong.is_empty(), "{} of {count}:\n{}", wrong.len(), wrong.join("\n"));

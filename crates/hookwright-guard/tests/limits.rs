@@ -33,6 +33,8 @@ fn past_a_limit_the_answer_is_ask() {
         ":(){ :|:& };:".to_owned(),
         "x='eval $x'; eval $x".to_owned(),
         format!("f() {{ {}f{}; }}; f", "echo \"$(".repeat(45), ")\"".repeat(45)),
+        format!("f() {{ : {}$(f){}; }}; f", "${a:-".repeat(44), "}".repeat(44)),
+        format!(r#"export p='{}os.system("python3 -c \"$p\"")'; python3 -c "$p""#, "(".repeat(45)),
         format!("echo {}", "{a,b}".repeat(40)),
         format!("a=xxxxxxxx; {}", "a=$a$a; ".repeat(60)),
         format!("python3 -c '{}'", "(".repeat(10_000)),

@@ -141,6 +141,17 @@ fn a_linked_worktree_is_part_of_the_project() {
 }
 
 #[test]
+fn a_project_that_is_the_home_directory_keeps_its_top_directories() {
+    let scene = Scene::new();
+    let guard = Guard::load(Context::new(&scene.home, &scene.home, []), || false);
+    let rule = |command| {
+        guard.judge("Bash", &json!({ "command": command }), &scene.home).map(|it| it.rule)
+    };
+    assert_eq!(rule("rm -rf Documents/*"), Some(Rule::DestroyProject));
+    assert_eq!(rule("rm other/a.txt"), None);
+}
+
+#[test]
 fn every_tool_meets_the_same_rules() {
     let scene = Scene::new();
     let guard = scene.guard(false);
@@ -152,6 +163,16 @@ fn every_tool_meets_the_same_rules() {
         ("Write", json!({ "file_path": "docs-link/new.txt" }), None),
         ("Write", json!({ "file_path": ".Claude/HOOKWRIGHT.toml" }), Some(Rule::GuardPolicy)),
         ("Read", json!({ "file_path": "a/../".repeat(5000) + ".env" }), Some(Rule::Secrets)),
+        (
+            "Write",
+            json!({ "file_path": ".claude/agents/a.md", "content": "---\nhooks:\n---" }),
+            Some(Rule::HookSettings),
+        ),
+        (
+            "Write",
+            json!({ "file_path": ".claude/agents/a.md", "content": "---\n---\nhooks:" }),
+            None,
+        ),
         ("Read", json!({}), Some(Rule::Error)),
         ("Grep", json!({ "pattern": ".env", "glob": "*.{js,ts}" }), None),
         ("Grep", json!({ "pattern": "KEY", "glob": "*.js,**/.env*" }), Some(Rule::Secrets)),

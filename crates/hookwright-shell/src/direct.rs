@@ -4,15 +4,16 @@ use crate::{PartKind, Word, is_name, lists, parse};
 
 /// The builtins of dash and Bash.
 const BUILTINS: &str = ". : [ alias bg bind break builtin caller cd chdir command compgen complete \
-    compopt continue declare dirs disown echo enable eval exec exit export false fc fg getopts hash \
-    help history jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly \
-    return set shift shopt source suspend test times trap true type typeset ulimit umask unalias \
-    unset wait";
+    compopt continue declare dirs disown echo enable eval exec exit export false fc fg getopts \
+    hash help history jobs kill let local logout mapfile popd printf pushd pwd read readarray \
+    readonly return set shift shopt source suspend test times trap true type typeset ulimit umask \
+    unalias unset wait";
 
 /// The variables that dash or Bash sets or changes by itself, besides those that start with `BASH`.
 const SHELL_VARIABLES: &str = "_ COLUMNS COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPOCHSECONDS EUID \
-    FUNCNAME GROUPS HISTCMD HOSTNAME HOSTTYPE IFS LINENO LINES MACHTYPE OLDPWD OPTARG OPTERR OPTIND \
-    OSTYPE PIPESTATUS POSIXLY_CORRECT PPID PS1 PS2 PS4 PWD RANDOM SECONDS SHELLOPTS SHLVL SRANDOM UID";
+    FUNCNAME GROUPS HISTCMD HOSTNAME HOSTTYPE IFS LINENO LINES MACHTYPE OLDPWD OPTARG OPTERR \
+    OPTIND OSTYPE PIPESTATUS POSIXLY_CORRECT PPID PS1 PS2 PS4 PWD RANDOM SECONDS SHELLOPTS SHLVL \
+    SRANDOM UID";
 
 /// Whether dash or Bash runs a command of this name itself, without looking for a program.
 pub fn is_builtin(name: &str) -> bool {

@@ -37,8 +37,8 @@ const fn other(name: &'static str, valued: &'static str, operands: usize) -> Wra
 
 const SUDO: &str = "C D R T U g h p r t u chdir chroot close-from command-timeout group host \
                     other-user prompt role type user";
-const XARGS: &str = "E I J L P R S a d e? i? l? n s arg-file delimiter max-args max-chars max-procs \
-                     process-slot-var";
+const XARGS: &str = "E I J L P R S a d e? i? l? n s arg-file delimiter max-args max-chars \
+    max-procs process-slot-var";
 
 const WRAPPERS: &[Wrapper] = &[
     known("builtin", "", 0),

@@ -19,6 +19,7 @@ fn finds_every_command_with_its_words() {
     let cases: &[(&str, &[&str])] = &[
         ("rm >x -rf / 2>&1 b", &["rm,-rf,/,b"]),
         ("r\\\nm -rf a\\\nb \\\n c", &["rm,-rf,ab,c"]),
+        ("a \\\r\nb", &["a,\r", "b"]),
         ("echo a\n\\rm b", &["echo,a", "rm,b"]),
         ("echo $a/x/$b.c \"$ b\" a#b # c", &["echo,$a/x/$b.c,$ b,a#b"]),
         ("echo `a` `b`", &["echo,`a`,`b`", "a", "b"]),

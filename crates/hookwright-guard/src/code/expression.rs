@@ -4,7 +4,7 @@ use hookwright_shell::lists;
 
 use super::lexer::{Token, is_in_name};
 use super::{Language, Reader, Rest};
-use crate::budget::MAX_DEPTH;
+
 use crate::shell::list;
 use crate::text::{ITEM, UNKNOWN, derived_from, join};
 
@@ -25,52 +25,56 @@ impl Reader<'_, '_, '_> {
     /// Reads an expression, or steps over one token that starts none.
     pub(super) fn expression(&mut self, rest: &mut Rest) -> String {
         let budget = self.call.shell.judge.budget;
-        if self.depth >= MAX_DEPTH / 2 {
-            budget.exhaust();
-        }
-        if budget.is_exhausted() {
+        let value = budget.deeper(|| self.binding(rest).unwrap_or_else(|| self.operations(rest)));
+        if !budget.spend(2 + value.len()) {
             *rest = &[];
-            return String::new();
         }
-        self.depth += 1;
-        let value = self.binding(rest).unwrap_or_else(|| self.operations(rest));
-        self.depth -= 1;
-        budget.spend(2 + value.len());
         value
     }
 
     /// Reads something that gives a name a meaning.
     fn binding(&mut self, rest: &mut Rest) -> Option<String> {
         use Token::{Name, Symbol};
-        if let [
-            Name(name),
-            Symbol('='),
-            Name("require"),
-            Symbol('('),
-            Token::Text(module),
-            Symbol(')'),
-            Symbol(';' | ',' | '\n'),
-            ..,
-        ] = *rest
-        {
-            self.aliases.insert(name.to_string(), module.trim_start_matches("node:").to_owned());
-        }
+        self.note_origin(rest);
         let (name, after) = match *rest {
             [Name(_), Symbol('='), Symbol('=' | '>' | '~'), ..] => return None,
             [Name(name), Symbol('='), after @ ..] => (name, after),
             [Name("for"), Name(name), Name("in"), after @ ..] => (name, after),
             [Name(name), Name("of"), after @ ..] => (name, after),
-            [Name(original), Name("as"), Name(alias), after @ ..] => {
-                self.aliases.insert(alias.to_string(), original.to_string());
-                *rest = after;
-                return Some(UNKNOWN.into());
-            }
             _ => return None,
         };
         *rest = after;
         let value = self.expression(rest);
         self.variables.insert(name.to_string(), value.clone());
         Some(value)
+    }
+
+    /// Notes what a name stands for, if an import or a definition starts here.
+    fn note_origin(&mut self, rest: Rest) {
+        use Token::{Name, Symbol, Text};
+        match rest {
+            [Name(original), Name("as"), Name(alias), ..] => {
+                self.aliases.insert(alias.to_string(), original.to_string());
+            }
+            [Name(alias), Symbol('='), Name("require"), _, Text(module), _, Symbol(end), ..]
+                if *end != '.' =>
+            {
+                self.aliases.insert(alias.to_string(), module.trim_start_matches("node:").into());
+            }
+            [Name("from"), Name(module), Name("import"), names @ ..] => {
+                for token in
+                    names.iter().take(LOOKAHEAD).take_while(|it| !matches!(it, Symbol(';' | '\n')))
+                {
+                    if let Name(name) = token {
+                        self.origins.insert(name.to_string(), module.to_string());
+                    }
+                }
+            }
+            [Name("def" | "function" | "sub"), Name(name), ..] => {
+                self.aliases.insert(name.to_string(), String::new());
+            }
+            _ => {}
+        }
     }
 
     /// Reads operands joined by the operators that build strings and paths.
@@ -134,6 +138,10 @@ impl Reader<'_, '_, '_> {
                 let [Token::Name(name), after @ ..] = *rest else { break };
                 *rest = after;
                 (value, owner) = self.member(rest, &owner, name, value);
+            } else if let [Token::Symbol('['), Token::Text(name), _, Token::Symbol('('), ..] = *rest
+            {
+                *rest = &rest[3..];
+                (value, owner) = self.member(rest, &owner, name, value);
             } else if eat(rest, "[") || (owner == "ENV" && eat(rest, "{")) {
                 let bare = if let [Token::Name(key), ..] = *rest { key } else { "" };
                 let key = self.items(rest).concat();
@@ -158,7 +166,9 @@ impl Reader<'_, '_, '_> {
         name: &str,
         value: String,
     ) -> (String, String) {
-        let name = self.aliases.get(name).map_or(name, String::as_str).to_owned();
+        let alias = self.aliases.get(name).filter(|_| owner.is_empty());
+        let name = alias.map_or(name, String::as_str).to_owned();
+        let origin = self.origins.get(&name).filter(|_| owner.is_empty()).cloned();
         let omits_parentheses = matches!(self.language, Language::Perl | Language::Ruby)
             && matches!(rest.first(), Some(Token::Text(_) | Token::Template(_) | Token::Name(_)))
             && super::library::takes_bare_arguments(&name);
@@ -173,7 +183,7 @@ impl Reader<'_, '_, '_> {
         let module = arguments.first().filter(|_| lists("require __import__ import", &name));
         let next_owner =
             module.map_or("()", |module| module.trim_start_matches("node:")).to_owned();
-        (self.function(owner, &name, value, &arguments), next_owner)
+        (self.function(origin.as_deref().unwrap_or(owner), &name, value, &arguments), next_owner)
     }
 
     /// In `names.forEach(name => …)` the parameter is each of the items.

@@ -1,9 +1,12 @@
 //! Cutting code into names, strings and symbols, which is much the same in all the languages.
 
-use hookwright_shell::unescape;
+use hookwright_shell::{lists, unescape};
 
 use super::Language;
 use crate::text::{as_glob, is_mark};
+
+/// What may come before the opening quote in Python.
+const PREFIXES: &str = "b f r u br fr rb rf";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -99,7 +102,7 @@ fn string<'a>(code: &'a str, language: Language, tokens: &mut Vec<Token<'a>>) ->
         ends
     });
     let (text, rest) = inside.split_at(end.map_or(inside.len(), |(at, _)| at));
-    let is_prefix = |token: &mut Token| matches!(token, Token::Name(name) if name.len() < 3 && name.chars().all(|c| "bfru".contains(c)));
+    let is_prefix = |token: &mut Token| matches!(token, Token::Name(it) if lists(PREFIXES, it));
     let prefix = tokens.pop_if(|token| language == Language::Python && is_prefix(token));
     let is_formatted = matches!(prefix, Some(Token::Name(prefix)) if prefix.contains('f'));
     tokens.push(match (language, quote) {

@@ -6,6 +6,7 @@
 mod expression;
 mod lexer;
 mod library;
+mod values;
 
 use std::collections::HashMap;
 
@@ -39,16 +40,18 @@ pub fn judge(call: &mut Call, language: Language, code: &str, arguments: &[Strin
         vec![String::new()]
     };
     let variables = HashMap::from([("argv".to_owned(), list(&[&own_name, arguments].concat()))]);
-    Reader { call, language, variables, aliases: HashMap::new(), depth: 0 }.program(code);
+    let (aliases, origins) = Default::default();
+    Reader { call, language, variables, aliases, origins }.program(code);
 }
 
 struct Reader<'r, 'c, 'a> {
     call: &'r mut Call<'c, 'a>,
     language: Language,
     variables: HashMap<String, String>,
-    /// The names given by `import … as`, and what they stand for.
+    /// What the names given by imports stand for; nothing, for the code's own functions.
     aliases: HashMap<String, String>,
-    depth: usize,
+    /// The module of each function that was imported by name.
+    origins: HashMap<String, String>,
 }
 
 /// The tokens that are still to be read.

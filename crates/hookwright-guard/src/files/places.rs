@@ -20,8 +20,8 @@ const TEMPORARY: &[&str] = &[
     "/private/var/folders",
 ];
 
-const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 libx32 nix opt private proc root run sbin snap \
-    sys usr var Applications Library System";
+const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 libx32 nix opt private proc root run sbin \
+    snap sys usr var Applications Library System";
 
 /// A directory as it was given and, found on first use, without links.
 #[derive(Debug)]

@@ -93,6 +93,12 @@ impl Judge<'_> {
         project.is_inside(path) || (project.holds(path).is_none() && self.worktree() == Some(path))
     }
 
+    /// Starting an agent in the home directory does not make `Documents` its own to remove.
+    fn is_in_home_itself(&mut self, path: &str) -> bool {
+        self.guard.places.home.holds(parent(path)) == Some("")
+            && self.disk.entry(path) == Entry::Directory
+    }
+
     fn destruction(&mut self, target: &Target) {
         let Target { access, real, zone, .. } = *target;
         let in_project = zone == Zone::Project;
@@ -102,6 +108,8 @@ impl Judge<'_> {
             && self.is_project_root(&normalize(&real.replace(is_unknown, "")));
         if access.removes() && in_project && self.is_project_root(real) {
             self.breach(Rule::DestroyProject, target, "which is the whole project");
+        } else if access.removes() && in_project && self.is_in_home_itself(target.whole()) {
+            self.breach(Rule::DestroyProject, target, "a whole directory in the user's home");
         } else if self.destroys_outside(target) {
             self.breach(Rule::DestroyOutside, target, "which is outside the project");
         } else if zone == Zone::System && !self.changes_nothing(target) {
@@ -168,7 +176,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Whether it removes a stale lock, or the `.git` of a repository that the call has just cloned.
+    /// Whether it removes a stale lock, or the `.git` of a repository that the call has just
+    /// cloned.
     fn is_git_litter(&mut self, target: &Target) -> bool {
         let Target { access, real, .. } = *target;
         let is_cloned = file_name(real) == ".git"

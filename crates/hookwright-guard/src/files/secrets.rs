@@ -5,10 +5,9 @@ use hookwright_shell::lists;
 use super::Places;
 use crate::text::{self, below, file_name, has_wildcards, is_mark};
 
-const NAMES: &str = ".envrc .git-credentials .htpasswd .netrc .pgpass .pypirc .vault-token .dev.vars \
-    _netrc application_default_credentials.json credentials.json credentials.tfrc.json kubeconfig \
-    service-account.json \
-    service_account.json serviceaccountkey.json";
+const NAMES: &str = ".envrc .git-credentials .htpasswd .netrc .pgpass .pypirc .vault-token \
+    .dev.vars _netrc application_default_credentials.json credentials.json credentials.tfrc.json \
+    kubeconfig service-account.json service_account.json serviceaccountkey.json";
 const KEY_NAMES: [&str; 4] = ["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
 const KEY_EXTENSIONS: &str = "jks kdbx key keystore p12 p8 pem pfx ppk";
 const CERTIFICATE_WORDS: &str =
@@ -110,8 +109,8 @@ fn is_secret_name(name: &str) -> bool {
         && !lists(EXAMPLE_WORDS, extension)
 }
 
-/// Whether a glob such as `.en*` picks out a secret, as `*` and `.*` do not.
-/// A shell's glob finds a hidden name only by its dot, but that of a search such as `find` needs none.
+/// Whether a glob such as `.en*` picks out a secret, as `*` and `.*` do not. A shell's glob finds a
+/// hidden name only by its dot, but that of a search such as `find` needs none.
 fn aims_at_secret(name: &str, is_search: bool) -> bool {
     let hidden = Some(".env").filter(|_| is_search || name.starts_with('.'));
     has_wildcards(name)

@@ -11,13 +11,14 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         ],
         "pulumi" => &["destroy|down", "stack rm", "state delete"],
         "cdk" | "cdktf" | "vagrant" | "kamal" => &["destroy|remove"],
-        "serverless" | "sls" | "sst" | "sam" | "amplify" | "eb" | "azd" => {
+        "serverless" | "sls" | "sst" | "sam" | "amplify" | "eb" | "azd" | "railway" => {
             &["remove|delete|terminate|down"]
         }
         "aws" => &[
             "s3 rm|rb",
             "s3 sync --delete",
-            "* delete|delete-*|terminate-*|deregister-*|purge-*|batch-delete-*|schedule-key-deletion|close-account",
+            "* delete|delete-*|terminate-*|deregister-*|purge-*",
+            "* batch-delete-*|schedule-key-deletion|close-account",
         ],
         "aws-nuke" | "cloud-nuke" => &[""],
         "gcloud" => &[
@@ -33,8 +34,8 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         "restic" | "borg" => &["forget|prune|delete"],
         "doctl" | "hcloud" | "linode-cli" | "scw" | "oci" | "ibmcloud" | "openstack"
         | "vultr-cli" | "eksctl" | "kops" | "databricks" | "supabase" | "wrangler" | "neonctl"
-        | "pscale" | "turso" | "atlas" | "fly" | "flyctl" | "railway" | "render" | "argocd"
-        | "flux" | "cf" | "velero" => &[".. delete|destroy|terminate|uninstall"],
+        | "pscale" | "turso" | "atlas" | "fly" | "flyctl" | "render" | "argocd" | "flux" | "cf"
+        | "velero" => &[".. delete|destroy|terminate|uninstall"],
         "heroku" => &["destroy|*:destroy|*:delete|pg:reset"],
         "netlify" | "firebase" => &["*:delete|*:remove|hosting:disable"],
         "vercel" => &["remove|rm", "* remove|rm"],

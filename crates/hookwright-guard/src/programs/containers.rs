@@ -7,9 +7,9 @@ use crate::files::{Access, Machine};
 use crate::text::{SOME, is_unknown, join};
 
 const GLOBAL: &str = "H c f p context env-file file host profile project-directory project-name";
-const RUN: &str = "e h l m p u v w add-host cap-add cap-drop cpus device dns entrypoint env env-file gpus \
-    hostname index label memory mount name net network pid platform publish pull restart security-opt \
-    shm-size tmpfs ulimit user volume workdir";
+const RUN: &str = "e h l m p u v w add-host cap-add cap-drop cpus device dns entrypoint env \
+    env-file gpus hostname index label memory mount name net network pid platform publish pull \
+    restart security-opt shm-size tmpfs ulimit user volume workdir";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {

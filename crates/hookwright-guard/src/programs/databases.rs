@@ -64,10 +64,22 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
 
 /// Reports SQL that is sent to a database.
 pub fn judge_query(call: &mut Call, text: &str) {
+    client_commands(call, text);
     if text.trim_start().starts_with(FETCHED) {
         call.object(Rule::RunDownload, "would run SQL that was just downloaded or decoded");
     } else if let Some(statement) = sql::destructive(text) {
         call.object(Rule::Database, &format!("would run {statement}"));
+    }
+}
+
+/// The commands of `psql` and `sqlite3` that run a shell or read a file.
+fn client_commands(call: &mut Call, text: &str) {
+    for (command, rest) in text.lines().filter_map(|line| line.trim().split_once(' ')) {
+        match command {
+            "\\!" | ".shell" | ".system" => call.run_script(rest, &[]),
+            "\\i" | ".import" | ".read" => call.files(Access::Read, rest.split(' ').next()),
+            _ => {}
+        }
     }
 }
 
@@ -84,12 +96,10 @@ fn client(call: &mut Call, query_options: &str, file_options: &str) {
 fn embedded(call: &mut Call) {
     let mut words = call.args.iter().filter(|word| !word.starts_with('-'));
     let database = words.next().map_or(":memory:", String::as_str);
-    if database != ":memory:" && call.zone(database) != Zone::Temporary {
-        let script = call.stdin().replace(FETCHED, "");
-        words
-            .map(String::as_str)
-            .chain([database, &*script])
-            .for_each(|query| judge_query(call, query));
+    let is_scratch = database == ":memory:" || call.zone(database) == Zone::Temporary;
+    let script = call.stdin().replace(FETCHED, "");
+    for text in words.map(String::as_str).chain([database, &*script]) {
+        if is_scratch { client_commands(call, text) } else { judge_query(call, text) }
     }
 }
 

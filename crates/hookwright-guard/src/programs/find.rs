@@ -7,9 +7,9 @@ use crate::files::{Access, Entry};
 use crate::text::{DEEP, SOME, STAR, as_glob, is_everything};
 
 /// The tests that leave out most files, whatever their names.
-const NARROWING: &str = "-amin -anewer -atime -cmin -cnewer -ctime -empty -executable -gid -group -inum \
-    -iregex -links -lname -mmin -mtime -newer -newermt -nogroup -nouser -perm -regex -samefile -size \
-    -uid -user -xtype";
+const NARROWING: &str = "-amin -anewer -atime -cmin -cnewer -ctime -empty -executable -gid -group \
+    -inum -iregex -links -lname -mmin -mtime -newer -newermt -nogroup -nouser -perm -regex \
+    -samefile -size -uid -user -xtype";
 
 const COMMANDS: &str = "-exec -execdir -ok -okdir";
 const ACTIONS: &str = "-delete -exec -execdir -ok -okdir -ls -print -print0 -printf";

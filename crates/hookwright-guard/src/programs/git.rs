@@ -5,7 +5,7 @@ use hookwright_shell::{Arguments, lists};
 use super::{Call, Program, editors, search};
 use crate::Rule;
 use crate::files::{Access, Entry};
-use crate::text::{SOME, STAR, as_glob, has_wildcards, is_unknown};
+use crate::text::{SOME, STAR, as_glob, has_wildcards, is_unknown, parent};
 
 /// The options with a value that could be mistaken for something else.
 const VALUED: &str = "F m author date exclude file format grep message pretty push-option source";
@@ -142,7 +142,9 @@ fn is_path(call: &mut Call, word: &str) -> bool {
     let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
     let looks_like_one = word.starts_with([':', '.'])
         || has_wildcards(&as_glob(word))
-        || (extension.len() > 1 && extension.chars().all(char::is_alphabetic));
+        || (extension.len() > 1
+            && extension.chars().all(char::is_alphabetic)
+            && call.look(parent(word)) == Entry::Directory);
     (looks_like_one || call.look(word) != Entry::Missing) && !is_branch(call, word)
 }
 

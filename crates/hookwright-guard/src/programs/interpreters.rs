@@ -142,7 +142,8 @@ fn perl(call: &mut Call, language: Language, valued: &str) {
     let (options, rest) = Arguments::leading(call.args, valued);
     let lines: Vec<_> = options.values("e E").collect();
     let inline = (!lines.is_empty()).then(|| lines.join("\n"));
-    if options.has("i n p") {
+    if options.has("i n p") || lines.iter().any(|line| line.contains("<>") || line.contains("ARGF"))
+    {
         let access = if options.has("i") { Access::Edit } else { Access::Read };
         call.files(access, rest.iter().map(String::as_str));
     }

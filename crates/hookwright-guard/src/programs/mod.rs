@@ -24,7 +24,7 @@ mod sql;
 mod system;
 mod verbs;
 
-use hookwright_shell::lists;
+use hookwright_shell::{is_shell, lists};
 
 pub use call::Call;
 pub use databases::judge_query;
@@ -111,6 +111,16 @@ fn unnamed(call: &mut Call, written: &str) {
     }
 }
 
+/// Whether the rest of an unknown program's arguments are plainly a command for it to run.
+fn starts_command(previous: &str, words: &[String]) -> bool {
+    match words {
+        [name, ..] if previous == "--" => is_known(name),
+        [name, option, ..] if file_name(name) == "rm" => lists("-rf -fr -Rf -fR", option),
+        [name, option, ..] => is_shell(file_name(name)) && option == "-c",
+        _ => false,
+    }
+}
+
 fn hands_over(option: &str) -> bool {
     option.starts_with('-')
         && (lists(HANDING_OPTIONS, option)
@@ -121,19 +131,20 @@ fn hands_over(option: &str) -> bool {
 ///
 /// A file in its arguments is taken to be read, unless it is handed over as in `--env-file .env`.
 fn unknown(call: &mut Call) {
+    let uploads = call.args.iter().any(|word| lists("upload put", word));
     let mut previous = "";
     for (index, argument) in call.args.iter().enumerate() {
         let attached = argument.split_once('=').filter(|_| argument.starts_with('-'));
         let (option, value) = attached.unwrap_or((previous, argument));
-        if argument == "--" && call.args.get(index + 1).is_some_and(|name| is_known(name)) {
-            return call.run(&call.args[index + 1..]);
+        if starts_command(previous, &call.args[index..]) {
+            return call.run(&call.args[index..]);
         } else if lists(OUTPUT_OPTIONS, option) {
             call.file(Access::Edit, value);
         } else if let Some(sent) =
             value.strip_prefix('@').or_else(|| Some(value.split_once("=@")?.1))
         {
             call.read_if_there(sent);
-        } else if !hands_over(option) {
+        } else if !hands_over(option) || (uploads && option == "-f") {
             call.read_if_there(value);
         }
         previous = if attached.is_some() { "" } else { argument };

@@ -7,9 +7,10 @@ use crate::Rule;
 use crate::files::{Access, Entry, Machine};
 use crate::text::{FETCHED, SOME, file_name};
 
-const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout cookie \
-    cookie-jar data data-ascii data-binary data-raw data-urlencode dump-header form header json key \
-    max-time netrc-file output output-dir proto proxy request retry upload-file url user user-agent write-out";
+const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout \
+    cookie cookie-jar data data-ascii data-binary data-raw data-urlencode dump-header form header \
+    json key max-time netrc-file output output-dir proto proxy request retry upload-file url user \
+    user-agent write-out";
 const WGET: &str = "O P T U a e i o t body-file directory-prefix header input-file output-document \
     output-file post-data post-file";
 const SSH: &str = "B D E F I J L O Q R S W b c e i l m o p w";
@@ -28,7 +29,18 @@ pub fn find(name: &str) -> Option<Program> {
         },
         "nc" | "ncat" | "netcat" | "socat" | "telnet" => socket,
         "ssh" | "mosh" | "autossh" => ssh,
-        "ssh-add" | "ssh-copy-id" | "ssh-keyscan" | "sftp" => |_| {},
+        "ssh-add" | "ssh-copy-id" | "ssh-keyscan" => |_| {},
+        "sftp" | "ftp" => |call| {
+            let typed = call.stdin();
+            let sent = typed.lines().filter_map(|line| line.trim().strip_prefix("put "));
+            call.files(Access::Copy, sent.flat_map(str::split_whitespace));
+        },
+        "ansible" => |call| {
+            let scripts = call.arguments("a args");
+            call.on_machine(Machine::Remote, &SOME.to_string(), |call| {
+                scripts.values("a args").for_each(|script| call.run_script(script, &[]));
+            });
+        },
         "ssh-keygen" => ssh_keygen,
         _ => return None,
     })

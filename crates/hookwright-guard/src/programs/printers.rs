@@ -5,7 +5,7 @@ use hookwright_shell::{Arguments, unescape};
 use super::{Call, Program};
 use crate::budget::Budget;
 use crate::files::{Entry, normalize};
-use crate::text::{SOME, STAR, UNKNOWN, file_name, has_marks, is_unknown, join, narrowed, parent};
+use crate::text::{SOME, STAR, file_name, has_marks, is_unknown, join, narrowed, parent};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -22,11 +22,7 @@ pub fn find(name: &str) -> Option<Program> {
             });
         },
         "which" | "type" => |call| each_operand(call, |_, name| format!("/usr/bin/{name}")),
-        "printenv" => |call| {
-            each_operand(call, |call, name| {
-                call.shell.variables.get(name).map_or(UNKNOWN.into(), Into::into)
-            });
-        },
+        "printenv" => |call| each_operand(call, |call, name| call.shell.value_of(name)),
         "whoami" | "logname" => |call| {
             let home = &call.shell.judge.guard.places.home;
             call.print_line(file_name(&home.written));
@@ -37,8 +33,9 @@ pub fn find(name: &str) -> Option<Program> {
         }
         "true" | "false" | ":" | "exit" | "return" | "break" | "continue" | "sleep" | "wait"
         | "shopt" | "umask" | "test" | "[" => |call| call.print(""),
-        "df" | "du" | "eza" | "exa" | "file" | "getfacl" | "lsattr" | "lsof" | "man" | "namei"
-        | "stat" | "tree" | "whereis" => |_| {},
+        "cowsay" | "logger" | "notify-send" | "say" | "tldr" | "df" | "du" | "eza" | "exa"
+        | "file" | "getfacl" | "lsattr" | "lsof" | "man" | "namei" | "stat" | "tree"
+        | "whereis" => |_| {},
         _ => return None,
     })
 }

@@ -6,8 +6,8 @@ use super::{Call, Program};
 use crate::files::Access;
 
 /// The options with a value that come between the runners below and their commands.
-const RUNNER_OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-file extra filter from \
-    group name package prefix project python with workspace";
+const RUNNER_OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-file extra filter \
+    from group name package prefix project python with workspace";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {

@@ -8,8 +8,9 @@ use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, narrowed};
 
 pub const GREP: &str = "A B C D d e f m after-context before-context context exclude exclude-dir \
     exclude-from file include max-count regexp";
-const RIPGREP: &str = "A B C E M T d e f g j m r t after-context before-context color context file glob \
-    iglob ignore ignore-file max-columns max-count max-depth regexp replace sort type type-not";
+const RIPGREP: &str = "A B C E M T d e f g j m r t after-context before-context color context file \
+    glob iglob ignore ignore-file max-columns max-count max-depth regexp replace sort type \
+    type-not";
 
 const MAX_NAME: usize = 255;
 

@@ -11,7 +11,7 @@ pub fn destructive(sql: &str) -> Option<&'static str> {
         let condition = words.splitn(2, |word| *word == "where").nth(1);
         let hits_all = matches!(condition, None | Some(["true" | "1"] | ["1", "1"]));
         match words.as_slice() {
-            ["drop", "temporary", ..] => None,
+            ["drop", "index" | "temporary", ..] => None,
             ["with", rest @ ..] => {
                 let deletion = rest.splitn(2, |word| *word == "delete").nth(1)?;
                 (!deletion.contains(&"where")).then_some("DELETE on every row")
@@ -30,7 +30,8 @@ fn drops_data(pair: &[&str]) -> bool {
     pair[0] == "drop" && !lists("check constraint default foreign index key not primary", pair[1])
 }
 
-/// The SQL with a placeholder for each quoted text, and without comments or a client's own commands.
+/// The SQL with a placeholder for each quoted text, and without comments or a client's own
+/// commands.
 fn without_text(mut sql: &str) -> String {
     let mut code = String::new();
     while let Some(c) = sql.chars().next() {

@@ -83,7 +83,8 @@ fn is_flag(given: &str, flag: &str) -> bool {
         || (is_letter && given.contains(&flag[1..]))
 }
 
-/// Goes through the operands once, keeping a bit for each number of verbs that may be matched so far.
+/// Goes through the operands once, keeping a bit for each number of verbs that may be matched so
+/// far.
 fn has_verbs(verbs: &[&str], args: &[String]) -> bool {
     let mut reached = 1_u32;
     let mut may_be_value = false;

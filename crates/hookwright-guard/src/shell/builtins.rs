@@ -64,10 +64,9 @@ impl Shell<'_> {
     }
 
     fn cd(&mut self, arguments: &[String], cwd: &str) {
-        let known = |name| self.variables.get(name).map_or(UNKNOWN.into(), str::to_owned);
         let target = match Arguments::read(arguments, "").operands.first() {
-            None => known("HOME"),
-            Some(&"-") => known("OLDPWD"),
+            None => self.value_of("HOME"),
+            Some(&"-") => self.value_of("OLDPWD"),
             Some(target) => target.to_string(),
         };
         let mut path = normalize(&join(cwd, &target));
@@ -148,7 +147,7 @@ impl Shell<'_> {
                 self.hidden.push((name.to_owned(), self.variables.current(name)));
             }
             match value {
-                Some(_) if is_reference => self.assign(name, &UNKNOWN.to_string()),
+                Some(other) if is_reference => self.assign(name, &self.value_of(other)),
                 Some(value) => self.assign(name, value),
                 None => {}
             }
@@ -168,7 +167,8 @@ impl Shell<'_> {
         self.succeeded = false;
     }
 
-    /// Goes on from the success or failure of the last command, which may say that a file is missing.
+    /// Goes on from the success or failure of the last command, which may say that a file is
+    /// missing.
     pub(super) fn assume(&mut self, test: Option<&(String, bool)>, succeeded: bool) {
         let missing = test.filter(|(_, exists_on_success)| *exists_on_success != succeeded);
         self.judge.history.assumed_missing.extend(missing.map(|(path, _)| path.clone()));

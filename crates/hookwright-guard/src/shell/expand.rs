@@ -5,7 +5,7 @@ use hookwright_shell::{Part, PartKind, Statement, Word};
 use super::variables::CWD;
 use super::{Shell, braces, list};
 use crate::budget::STEP;
-use crate::text::{BRACES, ITEM, KEEP, SOME, STAR, UNKNOWN, has_marks, parent, wildcard};
+use crate::text::{BRACES, ITEM, KEEP, SOME, STAR, has_marks, parent, wildcard};
 
 impl Shell<'_> {
     /// The arguments that some words become.
@@ -67,10 +67,15 @@ impl Shell<'_> {
     }
 
     fn value(&mut self, part: &Part) -> String {
-        if self.judge.budget.is_exhausted() {
-            return String::new();
-        }
-        let value = match &part.kind {
+        let budget = self.judge.budget;
+        let value =
+            if budget.is_exhausted() { String::new() } else { budget.deeper(|| self.expand(part)) };
+        budget.spend(2 + value.len());
+        value
+    }
+
+    fn expand(&mut self, part: &Part) -> String {
+        match &part.kind {
             PartKind::Text(text) | PartKind::AnsiC(text) => text.clone(),
             PartKind::Tilde(user) => self.tilde(user),
             PartKind::Parameter(parameter) => self.parameter(parameter),
@@ -87,9 +92,7 @@ impl Shell<'_> {
                 SOME.into()
             }
             PartKind::Array(words) => list(&self.fields(words)),
-        };
-        self.judge.budget.spend(2 + value.len());
-        value
+        }
     }
 
     fn printed(&mut self, body: &[Statement]) -> String {
@@ -105,7 +108,7 @@ impl Shell<'_> {
             "root" => return "/root".to_owned(),
             _ => return format!("{}/{user}", parent(home)),
         };
-        self.variables.get(variable).map_or(UNKNOWN.into(), str::to_owned)
+        self.value_of(variable)
     }
 }
 

@@ -20,7 +20,7 @@ use hookwright_shell::{Problem, Statement};
 pub use braces::expand_written as expand_braces;
 
 use crate::Verdict;
-use crate::budget::{MAX_DEPTH, STEP};
+use crate::budget::STEP;
 use crate::judge::Judge;
 use crate::text::{ITEM, UNKNOWN};
 use variables::{CWD, Changes, PARAMETERS, Variable, Variables};
@@ -53,7 +53,6 @@ pub struct Shell<'a> {
     exits_on_error: bool,
     /// Whether an outer command is already going through the possible values of variables.
     is_choosing: bool,
-    depth: usize,
     /// How many `<(…)` have been given a name.
     processes: usize,
 }
@@ -77,7 +76,6 @@ impl<'a> Shell<'a> {
             before_cd: None,
             exits_on_error: false,
             is_choosing: false,
-            depth: 0,
             processes: 0,
         }
     }
@@ -153,15 +151,12 @@ impl<'a> Shell<'a> {
     }
 
     /// Goes one level deeper, if the limits allow and there is anything left to decide.
-    pub fn nested(&mut self, act: impl FnOnce(&mut Self)) {
-        if self.depth >= MAX_DEPTH {
-            self.judge.budget.exhaust();
+    pub fn nested<T: Default>(&mut self, act: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.judge.budget.spend(STEP) || self.judge.is_done() {
+            return T::default();
         }
-        if self.judge.budget.spend(STEP) && !self.judge.is_done() {
-            self.depth += 1;
-            act(self);
-            self.depth -= 1;
-        }
+        let budget = self.judge.budget;
+        budget.deeper(|| act(self))
     }
 
     /// Does something, and returns what it prints.
@@ -185,6 +180,11 @@ impl<'a> Shell<'a> {
         {
             output.push_str(text);
         }
+    }
+
+    /// The value of a variable, which is unknown if it is not set.
+    pub fn value_of(&self, name: &str) -> String {
+        self.variables.get(name).map_or(UNKNOWN.into(), str::to_owned)
     }
 
     fn cwd(&self) -> String {

@@ -70,7 +70,8 @@ impl Shell<'_> {
             String::new()
         };
         self.judge.command.clear();
-        // Afterwards, because what the command reads can excuse the write: `cat .env.example > .env`.
+        // Afterwards, because what the command reads can excuse the write: `cat .env.example >
+        // .env`.
         for redirection in all {
             if let Some(access) = redirection.change() {
                 self.judge.file(access, &redirection.target, cwd);

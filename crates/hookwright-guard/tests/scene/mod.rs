@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use hookwright_guard::{Context, Guard, Verdict};
 use serde_json::{Value, json};
 
-const FILES: &str = "Documents/tax.pdf Pictures/a.png other/a.txt .ssh/id_ed25519 .ssh/id_ed25519.pub \
-    .ssh/known_hosts .aws/credentials .bashrc project/.env project/.env.example project/.gitignore \
-    project/src/a.js project/build/a.o project/node_modules/x/index.js project/.git/config \
-    project/.git/refs/heads/main project/.claude/hooks/guard.sh project/.claude/settings.json";
+const FILES: &str = "Documents/tax.pdf Pictures/a.png other/a.txt .ssh/id_ed25519 \
+    .ssh/id_ed25519.pub .ssh/known_hosts .aws/credentials .bashrc project/.env \
+    project/.env.example project/.gitignore project/src/a.js project/build/a.o \
+    project/node_modules/x/index.js project/.git/config project/.git/refs/heads/main \
+    project/.claude/hooks/guard.sh project/.claude/settings.json";
 
 pub struct Scene {
     pub home: PathBuf,

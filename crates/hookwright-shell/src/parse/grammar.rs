@@ -18,8 +18,7 @@ impl Scanner<'_> {
         let mut offsets = Vec::with_capacity(tokens.len());
         for token in &tokens {
             offsets.push(outline.len());
-            // The grammar is ten times slower on a pipeline than on a list of the same shape.
-            outline.extend([if token.outline == "|" { "&&" } else { token.outline }, " "]);
+            outline.extend([quickest_form(token.outline), " "]);
         }
         let tree =
             (balanced && is_plausible(&tokens)).then(|| self.read_outline(&outline)).flatten();
@@ -49,6 +48,15 @@ impl Scanner<'_> {
         let mut read = |offset, _| outline.as_bytes().get(offset..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, None, Some(options))?;
         (!tree.root_node().has_error()).then_some(tree)
+    }
+}
+
+/// The grammar is several times slower on `|` and `&` than on operators that nest the same way.
+fn quickest_form(outline: &str) -> &str {
+    match outline {
+        "|" => "&&",
+        "&" => ";",
+        _ => outline,
     }
 }
 
@@ -105,7 +113,9 @@ impl Builder {
         let mut statements: Vec<Statement> = Vec::new();
         for node in nodes {
             match statements.last_mut() {
-                Some(last) if node.kind() == "&" => last.background = true,
+                Some(last) if self.token_at(node.start_byte()).outline == "&" => {
+                    last.background = true
+                }
                 _ => statements.extend(self.statement(*node)),
             }
         }

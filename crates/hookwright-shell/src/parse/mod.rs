@@ -87,7 +87,7 @@ impl<'a> Scanner<'a> {
 
     /// Skips spaces, line continuations and a comment, but no newline.
     fn skip_blanks(&mut self) {
-        while self.eat_any(&[" ", "\t", "\\\n", "\\\r\n"]).is_some() {}
+        while self.eat_any(&[" ", "\t", "\\\n"]).is_some() {}
         if self.peek() == Some(b'#') {
             self.take_until(|byte| byte == b'\n');
         } else if self.rest().starts_with("\r\n") {

@@ -57,7 +57,8 @@ impl Scanner<'_> {
         Some((Redirect { descriptor: digits.parse().ok(), kind, target, span }, awaited))
     }
 
-    /// Reads a body and the line that closes it. Like the shell, it accepts the end of the text too.
+    /// Reads a body and the line that closes it. Like the shell, it accepts the end of the text
+    /// too.
     pub(super) fn here_document(&mut self, awaited: &Awaited, in_parentheses: bool) -> Word {
         let start = self.position;
         let (length, closer) = awaited.find_end(self.rest(), in_parentheses);

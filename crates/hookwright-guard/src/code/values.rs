@@ -1,0 +1,104 @@
+//! The values of well-known names and functions.
+
+use hookwright_shell::lists;
+
+use super::Reader;
+use super::expression::filled;
+use crate::shell::list;
+use crate::text::{
+    DEEP, FETCHED, ITEM, SOME, STAR, UNKNOWN, as_glob, derived_from, join, narrowed, parent,
+};
+
+const FETCHES: &str = "urlopen fetch b64decode b32decode decode_base64 decode64 base64_decode atob \
+    unhexlify fromhex decompress";
+
+impl Reader<'_, '_, '_> {
+    fn variable(&self, name: &str) -> String {
+        self.call.shell.value_of(name)
+    }
+
+    /// The value of `owner.name`, or of a name on its own, where the owner's value is `value`.
+    pub(super) fn property(&mut self, owner: &str, name: &str, value: String) -> String {
+        let known = |name| self.variables.get(name).cloned().unwrap_or_else(|| UNKNOWN.into());
+        match (owner, name) {
+            ("env", _) => self.variable(name),
+            (_, "argv" | "ARGV") => known("argv"),
+            (_, "stdin" | "STDIN") => self.call.stdin(),
+            ("Dir", "home") => self.variable("HOME"),
+            ("Dir", "pwd") | ("", "__dirname") => self.call.cwd.clone(),
+            ("", _) if value == UNKNOWN.to_string() => known(name),
+            (_, "parent") => parent(&join(&self.call.cwd, &value)).to_owned(),
+            (_, "name" | "stem") => SOME.into(),
+            _ => derived_from([&*value]),
+        }
+    }
+
+    /// The value of `owner[key]`.
+    pub(super) fn element(&self, owner: &str, value: &str, key: &str) -> String {
+        if lists("environ env ENV _ENV _SERVER", owner) {
+            return self.variable(key);
+        }
+        let item = key.parse().ok().filter(|_| value.contains(ITEM) || owner == "ARGV");
+        item.and_then(|index| value.split(ITEM).nth(index))
+            .map_or_else(|| derived_from([value]), str::to_owned)
+    }
+
+    /// What a function without effects returns.
+    pub(super) fn result(
+        &self,
+        owner: &str,
+        name: &str,
+        value: &str,
+        arguments: &[String],
+    ) -> String {
+        let first = arguments.first().map_or("", String::as_str);
+        let subject = if arguments.is_empty() { value } else { first };
+        let decodes = arguments.get(1).is_some_and(|encoding| lists("base64 hex", encoding));
+        match name {
+            "getenv" => self.variable(first),
+            "get" | "fetch" if lists("environ env ENV", owner) => self.variable(first),
+            "get" | "post" if first.starts_with("http") || lists("requests httpx", owner) => {
+                FETCHED.into()
+            }
+            "from" if decodes => FETCHED.into(),
+            "filter" => narrowed(value),
+            "format" => filled(value, "{}", &list(arguments)),
+            "split" if arguments.is_empty() || owner == "shlex" => {
+                subject.replace(' ', &ITEM.to_string())
+            }
+            "str" | "String" | "list" | "sorted" => subject.to_owned(),
+            "strip" | "trim" | "read" | "decode" | "toString" => value.to_owned(),
+            _ if lists(FETCHES, name) => FETCHED.into(),
+            _ => self.path(owner, name, value, arguments).unwrap_or_else(|| {
+                derived_from(arguments.iter().map(String::as_str).chain([value]))
+            }),
+        }
+    }
+
+    /// What a function that makes paths returns, if this is one.
+    fn path(&self, owner: &str, name: &str, value: &str, arguments: &[String]) -> Option<String> {
+        let first = arguments.first().map_or("", String::as_str);
+        let subject = if arguments.is_empty() { value } else { first };
+        let places = &self.call.shell.judge.guard.places;
+        Some(match name {
+            "home" | "homedir" => self.variable("HOME"),
+            "cwd" | "getcwd" => self.call.cwd.clone(),
+            "tmpdir" | "gettempdir" => "/tmp".to_owned(),
+            "mkdtemp" | "mkdtempSync" | "mktemp" | "mktmpdir" | "tempdir" => format!("/tmp/{SOME}"),
+            "expanduser" | "expand_path" => places.expand_tilde(subject),
+            "expandvars" => first.replacen("$HOME", &self.variable("HOME"), 1),
+            "Path" if arguments.is_empty() => ".".to_owned(),
+            "Path" | "Pathname" => arguments.join("/"),
+            "join" | "resolve" if arguments.len() > 1 || owner == "path" => arguments.join("/"),
+            "joinpath" => format!("{value}/{}", arguments.join("/")),
+            "dirname" => parent(&join(&self.call.cwd, first)).to_owned(),
+            "basename" | "listdir" | "readdirSync" => SOME.into(),
+            "glob" if !value.starts_with(UNKNOWN) => format!("{value}/{}", as_glob(first)),
+            "glob" | "iglob" | "globSync" => places.expand_tilde(&as_glob(first)),
+            "rglob" => format!("{value}/{DEEP}/{}", as_glob(first)),
+            "iterdir" => format!("{value}/{STAR}"),
+            "abspath" | "realpath" | "normpath" | "absolute" | "resolve" => subject.to_owned(),
+            _ => return None,
+        })
+    }
+}
