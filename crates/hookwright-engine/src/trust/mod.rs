@@ -1,5 +1,9 @@
 //! Approvals: a project's files are code, and count only once the user has seen them.
 
+pub mod scripts;
+#[expect(dead_code)]
+mod stamp;
+
 use std::sync::Arc;
 
 use crate::Context;

@@ -1,0 +1,195 @@
+//! Which files a command is found to run.
+
+#![expect(clippy::unwrap_used)]
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use hookwright_engine::Context;
+use hookwright_engine::trust::scripts::{Finder, Found, Language, Usage};
+use proptest::prelude::*;
+
+struct Project {
+    root: PathBuf,
+    _directory: tempfile::TempDir,
+}
+
+impl Project {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        let root = directory.path().canonicalize().unwrap().join("project");
+        fs::create_dir_all(root.join(".git")).unwrap();
+        for (path, text) in files {
+            fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            fs::write(root.join(path), text).unwrap();
+        }
+        Self { root, _directory: directory }
+    }
+
+    fn finder(&self) -> Finder {
+        Finder::new(&Context::new(&self.root, [("HOME", self.root.join("home"))]))
+    }
+
+    fn names(&self, found: &Found) -> String {
+        let name =
+            |path: &Path| path.strip_prefix(&self.root).unwrap_or(path).display().to_string();
+        let mut names = Vec::from_iter(found.scripts.iter().map(|script| name(&script.path)));
+        names.sort();
+        names.join(" ")
+    }
+
+    fn runs(&self, command: &str) -> String {
+        self.names(&self.finder().command(command, None))
+    }
+}
+
+#[test]
+fn a_command_names_its_script_in_many_ways() {
+    let project = Project::with(&[]);
+    for (command, expected) in [
+        (r#""$CLAUDE_PROJECT_DIR"/h/a.sh --log h/log.txt >>h/out.log"#, "h/a.sh"),
+        ("${CLAUDE_PROJECT_DIR:-.}/h/a.sh", "h/a.sh"),
+        ("~/a.sh; $HOME/b.sh", "home/a.sh home/b.sh"),
+        ("cd h && ./a.sh", "h/a.sh"),
+        ("(cd h); ./a.sh", "a.sh"),
+        (r#"bash "$(git rev-parse --show-toplevel 2>/dev/null || pwd)/h/a.sh""#, "h/a.sh"),
+        ("timeout 5 env A=1 nice -n 1 python3 -u h/a.py other.py", "h/a.py"),
+        ("uv run --with rich h/a.py", "h/a.py"),
+        ("uv run --project h python a.py", "a.py"),
+        ("npx -y tsx@4 h/a.ts", "h/a.ts"),
+        ("bun run h/a.ts; bun h/b.ts; deno run -A h/c.ts", "h/a.ts h/b.ts h/c.ts"),
+        ("bash -euo pipefail -c 'node \"$1\"' _ h/a.js", "h/a.js"),
+        (".venv/bin/python h/a.py", ".venv/bin/python h/a.py"),
+        ("D=h; R='uv run'; $R $D/a.py", "h/a.py"),
+        (r#""$(command -v python3 || command -v python)" h/a.py"#, "h/a.py"),
+        (r#""$PYTHON" h/a.py"#, "h/a.py"),
+        (
+            "cat a.sh | sh; sh <b.sh; eval \"$(cat c.sh)\"; sh -c \"$(<d.sh)\"",
+            "a.sh b.sh c.sh d.sh",
+        ),
+        ("x=$(./a.sh); [ -x b.sh ] && . ./b.sh", "a.sh b.sh"),
+        ("jq -f a.jq data.json", "a.jq"),
+        ("hookwright hook gate -- ./check.sh", "check.sh"),
+        ("cat notes.md; tee -a log.sh; ruff check a.py; npx prettier --write a.js", ""),
+        ("$UNSET/a.sh; bash \"$1\"; python3 -c 'print(1)' a.py; bash -n a.sh", ""),
+    ] {
+        assert_eq!(project.runs(command), expected, "{command}");
+    }
+}
+
+#[test]
+fn the_exec_form_fills_only_placeholders() {
+    let project = Project::with(&[]);
+    let runs = |args: [&str; 1]| {
+        project.names(&project.finder().command("node", Some(&args.map(str::to_owned))))
+    };
+    assert_eq!(runs(["${CLAUDE_PROJECT_DIR}/a b.js"]), "a b.js");
+    assert_eq!(runs(["$HOME/a.js"]), "$HOME/a.js");
+}
+
+#[test]
+fn a_script_has_its_use_and_language() {
+    let project = Project::with(&[("a", "#!/usr/bin/env -S uv run --script\n")]);
+    let found = project.finder().command("./a; bash $CLAUDE_PROJECT_DIR/b.py", None);
+    let facts = found.named().map(|it| (it.usage.clone(), it.language, it.exists, it.is_relative));
+    assert_eq!(
+        Vec::from_iter(facts),
+        [
+            (Usage::Executed, Language::Python, true, true),
+            (Usage::Interpreted("bash".into()), Language::Shell, false, false)
+        ]
+    );
+}
+
+#[test]
+fn what_a_shell_script_sources_is_followed() {
+    for line in [
+        r#". "$(dirname "$0")/lib.sh""#,
+        r#"source "${BASH_SOURCE%/*}/lib.sh""#,
+        r#"source "${0%/*}/../h/lib.sh""#,
+        r#"D="$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" &>/dev/null && pwd -P)"; . "$D/lib.sh""#,
+        r#"readonly D=$(dirname "$(readlink -f "$0")"); . $D/lib.sh"#,
+        r#"cd "`dirname $0`" || exit; . ./lib.sh"#,
+        r#"main() { . "$D/lib.sh"; }; D=$CLAUDE_PROJECT_DIR/h; main"#,
+        r#"for f in "$(dirname "$0")"/l*.sh; do . "$f"; done"#,
+    ] {
+        let lib = ("h/lib.sh", "python3 $CLAUDE_PROJECT_DIR/b.py; . $CLAUDE_PROJECT_DIR/h/a.sh");
+        let project = Project::with(&[("h/a.sh", line), lib]);
+        assert_eq!(project.runs("h/a.sh"), "b.py h/a.sh h/lib.sh", "{line}");
+    }
+}
+
+#[test]
+fn python_imports_are_followed() {
+    let main = "import os, one as o\nfrom pkg import (\n  two,  # x\n  name,\n)\ntry: import four\n\
+                sys.path.insert(0, str(Path(__file__).parent.parent / 'lib'))\nimport five";
+    let project = Project::with(&[
+        ("h/a.py", main),
+        ("h/one.py", "open('data.py')"),
+        ("h/data.py", ""),
+        ("h/four.py", ""),
+        ("h/pkg/__init__.py", ""),
+        ("h/pkg/two.py", "from . import three"),
+        ("h/pkg/three.py", "import one"),
+        ("lib/five.py", ""),
+    ]);
+    let all = "h/a.py h/four.py h/one.py h/pkg/__init__.py h/pkg/three.py h/pkg/two.py lib/five.py";
+    assert_eq!(project.runs("python3 h/a.py"), all);
+    assert_eq!(project.runs("cd h; python3 -m one"), "h/one.py");
+    assert_eq!(project.runs("PYTHONPATH=lib python3 - <<'END'\nimport five\nEND"), "lib/five.py");
+}
+
+#[test]
+fn javascript_imports_are_followed() {
+    let main = "import {a} from './one.js'; import 'fs'; require(\"../lib\"); require('./c.json')";
+    let project = Project::with(&[
+        ("h/a.ts", main),
+        ("h/one.ts", "await import(`./two.mjs`)"),
+        ("h/two.mjs", ""),
+        ("h/c.json", "{}"),
+        ("lib/index.js", ""),
+    ]);
+    assert_eq!(project.runs("tsx h/a.ts"), "h/a.ts h/one.ts h/two.mjs lib/index.js");
+    assert_eq!(project.runs("node -r ./lib -e 1"), "lib/index.js");
+}
+
+#[test]
+fn task_runners_lead_to_their_tasks() {
+    let package = r#"{"scripts": {"lint": "node l.js && npm run lint", "other": "node o.js"}}"#;
+    let project = Project::with(&[("package.json", package), ("Makefile", "")]);
+    assert_eq!(project.runs("npm run -s lint"), "l.js package.json");
+    assert_eq!(project.runs("make check"), "Makefile");
+}
+
+#[test]
+fn imports_are_looked_for_beside_the_target_of_a_link() {
+    let project = Project::with(&[("real/a.py", "import b"), ("real/b.py", "")]);
+    symlink("real/a.py", project.root.join("a.py")).unwrap();
+    assert_eq!(project.runs("python3 a.py"), "a.py real/b.py");
+}
+
+#[test]
+fn endless_work_is_cut_short() {
+    let project = Project::with(&[]);
+    let loops = "for a in 1 2 3 4 5 6 7 8 9; do ".repeat(12) + "A=$A$A; " + &"done; ".repeat(12);
+    assert!(project.finder().command(&loops, None).is_cut_short);
+    assert!(project.finder().command("A='eval $A'; eval \"$A\"", None).is_cut_short);
+}
+
+proptest! {
+    #[test]
+    fn no_command_panics(
+        pieces in prop::collection::vec(
+            prop::sample::select(vec![
+                "uv ", "run ", "sh ", "-c ", "python ", "-m ", "npx ", "@", "é", ". ", "./a ", "$(", ")",
+                "\"", "'", "${A%/*}", "$A ", "A=", "|", ";", "<", "cd ", "..", "env ", "-- ", "import .",
+            ]),
+            0..12,
+        )
+    ) {
+        let finder = Finder::new(&Context::new("/nonexistent", [("HOME", "/nonexistent")]));
+        let found = finder.command(&pieces.concat(), None);
+        prop_assert!(found.scripts.iter().all(|script| script.path.is_absolute()));
+    }
+}
