@@ -14,7 +14,7 @@ pub(crate) const DEPTH: &str = "HOOKWRIGHT_DEPTH";
 const NOT_INHERITED: [&str; 3] = ["CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
 /// A hook's environment: the inherited one, the settings' `env` and the protocol's own variables.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Environment {
     /// `NAME=value` entries that all hooks share.
     shared: Arc<[CString]>,
