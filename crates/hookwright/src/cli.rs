@@ -33,6 +33,9 @@ enum Command {
     /// Show every hook, where it comes from and whether it is active
     List(command::list::Args),
 
+    /// Run a built-in hook on the event on stdin
+    Hook(command::hook::Args),
+
     #[command(hide = true)]
     Supervise,
 }
@@ -67,6 +70,8 @@ impl Cli {
 
             Command::List(args) => command::list::run(&args, common),
 
+            Command::Hook(args) => command::hook::run(&args, common),
+
             Command::Supervise => command::supervise::run(),
         }
     }
@@ -85,7 +90,11 @@ impl Common {
 
     /// The context of this process, with the flags applied.
     pub fn context(&self) -> Result<Context> {
-        let cwd = std::env::current_dir().context("cannot tell the current directory")?;
+        self.context_in(std::env::current_dir().context("cannot tell the current directory")?)
+    }
+
+    /// The same, as if the process had started in `cwd`.
+    pub fn context_in(&self, cwd: PathBuf) -> Result<Context> {
         let home = std::env::home_dir().map(|home| ("HOME".into(), home.into_os_string()));
         let mut context = Context::new(cwd, std::env::vars_os().chain(home));
         context.settings.clone_from(&self.settings);

@@ -1,9 +1,15 @@
 //! The `hookwright` command.
 
+#[allow(dead_code)]
+mod builtin;
 mod cli;
 mod command;
 mod event_flags;
 mod explain;
+#[allow(dead_code)]
+mod json_edit;
+#[allow(dead_code)]
+mod log;
 mod runtime;
 mod terminal;
 
@@ -11,17 +17,31 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::command::hook;
+
 fn main() -> ExitCode {
-    let cli = match cli::Cli::try_parse() {
-        Ok(cli) => cli,
+    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    // This runs before every tool call, so it does not wait for the parser to be built.
+    if arguments == ["hook", "guard"] && hook::is_guard(&arguments) {
+        return hook::run_guard(&cli::Common::default(), None);
+    }
+    let error = match cli::Cli::try_parse().map(cli::Cli::run) {
+        Ok(Ok(code)) => return code,
+        Ok(Err(error)) => {
+            terminal::report(&error);
+            error
+        }
         Err(error) => {
             let _ = error.print();
-            // Not clap's 2, which a host would take for a block.
-            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+            if !error.use_stderr() {
+                return ExitCode::SUCCESS;
+            }
+            anyhow::anyhow!("its command line is wrong: {}", error.kind())
         }
     };
-    cli.run().unwrap_or_else(|error| {
-        terminal::report(&error);
-        ExitCode::FAILURE
-    })
+    if hook::is_guard(&arguments) {
+        return hook::run_guard(&cli::Common::default(), Some(error));
+    }
+    // Not clap's 2, which a host would take for a block.
+    ExitCode::FAILURE
 }

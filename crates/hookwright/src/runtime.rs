@@ -7,6 +7,8 @@ use futures_util::FutureExt;
 use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, files, limits};
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::builtin::in_process::InProcess;
+
 /// A signal ended the work, and with it the running hooks.
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted")]
@@ -14,7 +16,8 @@ pub struct Interrupted;
 
 /// An engine that keeps its sessions in memory, for a process that fires many events.
 pub fn engine(context: Context) -> Builder {
-    Engine::builder(context)
+    let guard = InProcess::new(&context);
+    Engine::builder(context).shortcut(guard)
 }
 
 /// An engine that keeps its sessions on disk and detaches background hooks, for one event.

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
 pub mod fire;
+pub mod hook;
 pub mod list;
 pub mod supervise;

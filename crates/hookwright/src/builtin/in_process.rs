@@ -1,0 +1,105 @@
+//! Running the guard inside our own engine, to save starting a process for each tool call.
+
+use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use hookwright_engine::config::{Action, Hook};
+use hookwright_engine::run::{Environment, Output, Shortcut};
+use hookwright_engine::{Context, Input, Reply, Trust};
+
+use super::guard;
+use super::invocation::{Invocation, PROGRAM, is_this_program};
+
+/// How long a loaded guard is used. This bounds how late it learns of a new or revoked approval.
+const LIFETIME: Duration = Duration::from_secs(1);
+
+/// Stands in for `hookwright hook guard`.
+pub struct InProcess {
+    home: PathBuf,
+    trust: Trust,
+    /// For each command that looks like the guard, whether it is.
+    claimed: Mutex<HashMap<String, bool>>,
+    /// One for each environment in recent use.
+    loaded: Mutex<Vec<Loaded>>,
+}
+
+struct Loaded {
+    guard: hookwright_guard::Guard,
+    env: Environment,
+    policies: [(PathBuf, Option<Stamp>); 2],
+    since: Instant,
+}
+
+/// A file's inode, size and time of last change.
+type Stamp = (u64, u64, i64, i64);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()))
+}
+
+impl InProcess {
+    pub fn new(context: &Context) -> Self {
+        let (claimed, loaded) = Default::default();
+        Self { home: context.home.clone(), trust: context.trust, claimed, loaded }
+    }
+
+    /// A path that leads elsewhere or nowhere is left to start, or fail, as under Claude Code.
+    fn is_guard(&self, command: &str, args: Option<&[String]>) -> bool {
+        Invocation::read(command, args, &self.home).is_some_and(|it| {
+            it.name == "guard"
+                && it.arguments.is_empty()
+                && (it.program == PROGRAM || is_this_program(&it.program))
+        })
+    }
+
+    /// Loads what a process started in `env` would.
+    fn load(&self, env: &Environment) -> Loaded {
+        let mut context = Context::new(env.get_os("PWD").unwrap_or("/".as_ref()), env.iter());
+        context.trust = self.trust;
+        let surroundings = guard::surroundings(&context);
+        let policies = [surroundings.user_policy(), surroundings.project_policy()].map(|path| {
+            let stamp = stamp(&path);
+            (path, stamp)
+        });
+        let guard = guard::load(surroundings, &context);
+        Loaded { guard, env: env.clone(), policies, since: Instant::now() }
+    }
+}
+
+impl Shortcut for InProcess {
+    fn claims(&self, hook: &Hook) -> bool {
+        let Action::Command(handler) = &hook.handler.action else { return false };
+        let (command, args) = (&handler.command, handler.args.as_deref());
+        let looks_like_guard =
+            args.map_or(command.ends_with(" hook guard"), |args| args == ["hook", "guard"]);
+        if !looks_like_guard || handler.powershell {
+            return false;
+        }
+        // With `args`, such a command is the name of no program, and must not share an answer.
+        if args.is_some() && command.ends_with(" hook guard") {
+            return false;
+        }
+        let mut claimed = self.claimed.lock().unwrap_or_else(PoisonError::into_inner);
+        claimed.get(command).copied().unwrap_or_else(|| {
+            *claimed.entry(command.clone()).or_insert(self.is_guard(command, args))
+        })
+    }
+
+    fn run(&self, _: &Hook, input: &Input, env: &Environment) -> Output {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_current = |it: &Loaded| it.policies.iter().all(|(path, was)| stamp(path) == *was);
+        loaded.retain(|it| it.since.elapsed() < LIFETIME && (it.env != *env || is_current(it)));
+        let index = loaded.iter().position(|it| it.env == *env).unwrap_or_else(|| {
+            const MOST_KEPT: usize = 8;
+            loaded.truncate(MOST_KEPT - 1);
+            loaded.insert(0, self.load(env));
+            0
+        });
+        let reply = guard::judge(&loaded[index].guard, input);
+        let stdout = (reply != Reply::default()).then(|| reply.to_json(input.event()).to_string());
+        Output::new(0, stdout.unwrap_or_default(), "")
+    }
+}

@@ -1,0 +1,64 @@
+//! The command lines that run a built-in: writing them, and knowing them again.
+
+use std::path::Path;
+
+use hookwright_engine::config::Node;
+use hookwright_shell::{direct_argv, quote};
+
+/// The program as the `PATH` knows it.
+pub const PROGRAM: &str = "hookwright";
+
+/// Comes before a fail-closed command in shared settings, for a teammate who lacks the program.
+const UNLESS_MISSING: &str = concat!(
+    "command -v hookwright >/dev/null || { echo '{\"systemMessage\": ",
+    "\"The guard of this project is off, because hookwright is not on the PATH.\"}'; exit 0; }; exec ",
+);
+
+/// A command that runs a built-in.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Invocation {
+    pub program: String,
+    pub name: String,
+    pub arguments: Vec<String>,
+}
+
+impl Invocation {
+    /// Reads a handler's `command` and `args`. `home` stands for `~` and `$HOME`.
+    pub fn read(command: &str, args: Option<&[String]>, home: &Path) -> Option<Self> {
+        let variable = |name: &str| home.to_str().filter(|_| name == "HOME").map(str::to_owned);
+        let words = match args {
+            Some(args) => [&[command.to_owned()], args].concat(),
+            None => {
+                direct_argv(command.strip_prefix(UNLESS_MISSING).unwrap_or(command), &variable)?
+            }
+        };
+        let [program, hook, name, arguments @ ..] = words.as_slice() else { return None };
+        let is_ours = program.rsplit('/').next()?.starts_with(PROGRAM) || is_this_program(program);
+        (hook == "hook" && is_ours).then(|| Self {
+            program: program.clone(),
+            name: name.clone(),
+            arguments: arguments.into(),
+        })
+    }
+
+    /// Reads a handler in a file.
+    pub fn of_handler(handler: &Node, home: &Path) -> Option<Self> {
+        let args = handler.get("args").map(|args| Vec::from_iter(args.texts().map(str::to_owned)));
+        Self::read(handler.get("command")?.as_str()?, args.as_deref(), home)
+    }
+
+    /// The shell command. Other agents read Claude Code's settings too, and not all know `args`.
+    pub fn line(&self, fails_closed: bool) -> String {
+        let words = [&self.program, "hook", &self.name].into_iter();
+        let words = words.chain(self.arguments.iter().map(String::as_str)).map(quote);
+        let check = if fails_closed && self.program == PROGRAM { UNLESS_MISSING } else { "" };
+        format!("{check}{}", Vec::from_iter(words).join(" "))
+    }
+}
+
+/// Whether an absolute path leads to the running program.
+pub fn is_this_program(path: impl AsRef<Path>) -> bool {
+    let this = || std::env::current_exe().and_then(|this| this.canonicalize());
+    let path = path.as_ref();
+    path.is_absolute() && path.canonicalize().is_ok_and(|path| this().is_ok_and(|it| it == path))
+}

@@ -1,0 +1,65 @@
+//! The built-in hooks, one module each.
+//!
+//! A new one is a type that implements [`Recipe`], a variant of [`Builtin`] and an arm of
+//! [`Builtin::row`].
+
+pub mod audit;
+pub mod guard;
+pub mod in_process;
+pub mod invocation;
+
+use anyhow::Result;
+use hookwright_engine::{Context, Event, Input, Reply};
+
+#[derive(Debug, clap::Subcommand)]
+#[command(defer = true)]
+pub enum Builtin {
+    /// Stop tool calls that would destroy work or read secrets
+    Guard,
+
+    /// Keep a private log of events, with secrets masked
+    Audit,
+}
+
+impl Builtin {
+    /// Its name, and what it does.
+    pub fn row(&self) -> (&'static str, &dyn Recipe) {
+        match self {
+            Self::Guard => ("guard", &guard::Guard),
+
+            Self::Audit => ("audit", &audit::Audit),
+        }
+    }
+}
+
+/// A built-in hook with its arguments.
+pub trait Recipe {
+    /// Where `add` puts it.
+    fn entries(&self) -> Vec<Entry>;
+
+    /// The words after its name that give these arguments.
+    fn arguments(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Answers one event. An error is exit 1, which blocks nothing.
+    fn answer(&self, input: &Input, context: &Context) -> Result<Reply>;
+}
+
+/// One handler in the settings.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub event: Event,
+    pub matcher: Option<&'static str>,
+    /// In seconds, where the event's own is not right.
+    pub timeout: Option<u64>,
+    /// Whether the event is blocked if the hook cannot run.
+    pub fails_closed: bool,
+}
+
+impl Entry {
+    /// A handler for every occurrence of `event`.
+    pub const fn on(event: Event) -> Self {
+        Self { event, matcher: None, timeout: None, fails_closed: false }
+    }
+}

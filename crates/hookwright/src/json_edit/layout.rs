@@ -1,0 +1,170 @@
+//! Where commas and white space go when an entry comes or goes.
+
+use hookwright_engine::config::{Node, Span};
+use jsonc_parser::Scanner;
+use jsonc_parser::tokens::Token;
+use serde_json::Value;
+
+/// How a file is laid out.
+#[derive(Debug)]
+pub(super) struct Style {
+    newline: &'static str,
+    /// One level of indentation.
+    step: String,
+    /// Whether its entries are all on one line.
+    is_one_line: bool,
+}
+
+impl Style {
+    pub fn of(text: &str, root: &Node) -> Self {
+        let first = root.written_members().first();
+        let step = first.map(|it| indentation(text, it.key_span.start)).filter(|it| !it.is_empty());
+        Self {
+            newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
+            step: step.unwrap_or("  ").to_owned(),
+            is_one_line: first.is_some() && !text[root.span.clone()].contains('\n'),
+        }
+    }
+
+    /// `text` with `value` in place of `node`.
+    pub fn replace(&self, text: &str, node: &Node, value: &Value) -> String {
+        let written = self.render(value, indentation(text, node.span.start));
+        [&text[..node.span.start], &written, &text[node.span.end..]].concat()
+    }
+
+    /// `value` as it is written on a line that starts with `indent`.
+    fn render(&self, value: &Value, indent: &str) -> String {
+        if self.is_one_line {
+            return value.to_string();
+        }
+        let pretty = format!("{value:#}");
+        let lines = pretty.lines().map(|line| {
+            let content = line.trim_start_matches(' ');
+            self.step.repeat((line.len() - content.len()) / 2) + content
+        });
+        Vec::from_iter(lines).join(&self.line_break(indent))
+    }
+
+    fn line_break(&self, indent: &str) -> String {
+        [self.newline, indent].concat()
+    }
+}
+
+/// The white space at the start of the line that `offset` is on.
+fn indentation(text: &str, offset: usize) -> &str {
+    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// An object or an array in a file's text. Each edit gives the whole new text.
+pub(super) struct Container<'a> {
+    text: &'a str,
+    /// What is between the brackets.
+    inside: Span,
+    entries: Vec<Span>,
+}
+
+impl<'a> Container<'a> {
+    pub fn new(text: &'a str, node: &Node) -> Self {
+        let members = node.written_members().iter().map(|it| it.key_span.start..it.value.span.end);
+        let entries = members.chain(node.items().iter().map(|item| item.span.clone())).collect();
+        Self { text, inside: node.span.start + 1..node.span.end - 1, entries }
+    }
+
+    /// What is between the brackets, if it is only white space.
+    pub fn blank(&self) -> Option<&str> {
+        Some(&self.text[self.inside.clone()]).filter(|inside| inside.trim().is_empty())
+    }
+
+    /// Whether it has one entry and no comment beside it.
+    pub fn holds_only_one_entry(&self) -> bool {
+        self.entries.len() == 1 && (0..=1).all(|gap| !self.text[self.gap(gap)].contains('/'))
+    }
+
+    pub fn emptied(&self, blank: &str) -> String {
+        self.spliced([(self.inside.clone(), blank)])
+    }
+
+    /// With one more entry at the end, after any comments.
+    pub fn with(&self, key: Option<&str>, value: &Value, style: &Style) -> String {
+        let outer = indentation(self.text, self.inside.start);
+        let last = self.entries.len().checked_sub(1);
+        let indent = match last.filter(|&last| self.text[self.gap(last)].contains('\n')) {
+            Some(last) => indentation(self.text, self.entries[last].start).to_owned(),
+            None => [outer, &style.step].concat(),
+        };
+        let (opening, colon, closing) = match style.is_one_line {
+            true => (String::new(), ":", String::new()),
+            false => (style.line_break(&indent), ": ", style.line_break(outer)),
+        };
+        let key = key.map(|key| format!("{}{colon}", Value::from(key))).unwrap_or_default();
+        let entry = format!("{opening}{key}{}", style.render(value, &indent));
+        if self.blank().is_some() {
+            return self.emptied(&(entry + &closing));
+        }
+        let end = self.text[..self.inside.end].trim_end().len();
+        match self.entries.last() {
+            None => self.spliced([(end..end, &*entry)]),
+            Some(_) if self.comma(self.entries.len()).is_some() => {
+                self.spliced([(end..end, &*(entry + ","))])
+            }
+            Some(last) => self.spliced([(last.end..last.end, ","), (end..end, &entry)]),
+        }
+    }
+
+    /// Without one entry and one comma. Comments around it stay.
+    pub fn without(&self, index: usize) -> String {
+        let Span { mut start, mut end } = self.entries[index].clone();
+        let comma = self.comma(index + 1).or_else(|| self.comma(index));
+        let comma = match comma {
+            Some(comma) if comma.start == end => {
+                end = comma.end;
+                None
+            }
+            apart => apart,
+        };
+        let rest = &self.text[end..];
+        let space_after = &rest[..rest.len() - rest.trim_start().len()];
+        let would_join_comment =
+            matches!(self.tokens(index).last(), Some((Token::CommentLine(_), _)))
+                && !space_after.contains('\n');
+        if index + 1 < self.entries.len() {
+            end += space_after.len();
+        } else if !would_join_comment {
+            start = self.text[..start].trim_end().len();
+        }
+        let mut cuts = Vec::from_iter(comma.into_iter().chain(std::iter::once(start..end)));
+        cuts.sort_by_key(|cut| cut.start);
+        self.spliced(cuts.into_iter().map(|cut| (cut, "")))
+    }
+
+    /// What comes before the entry at `index`, or before the closing bracket.
+    fn gap(&self, index: usize) -> Span {
+        let start = index.checked_sub(1).map_or(self.inside.start, |it| self.entries[it].end);
+        start..self.entries.get(index).map_or(self.inside.end, |entry| entry.start)
+    }
+
+    fn comma(&self, gap: usize) -> Option<Span> {
+        self.tokens(gap).find(|(token, _)| *token == Token::Comma).map(|(_, span)| span)
+    }
+
+    /// The comments and the comma in a gap.
+    fn tokens(&self, gap: usize) -> impl Iterator<Item = (Token<'a>, Span)> {
+        let gap = self.gap(gap);
+        let mut scanner = Scanner::new(&self.text[gap.clone()], &Default::default());
+        std::iter::from_fn(move || {
+            let token = scanner.scan().ok()??;
+            Some((token, gap.start + scanner.token_start()..gap.start + scanner.token_end()))
+        })
+    }
+
+    /// The text with these spans, which are in order, replaced.
+    fn spliced<'n>(&self, edits: impl IntoIterator<Item = (Span, &'n str)>) -> String {
+        let (mut text, mut copied) = (String::new(), 0);
+        for (span, new) in edits {
+            text.extend([&self.text[copied..span.start], new]);
+            copied = span.end;
+        }
+        text + &self.text[copied..]
+    }
+}

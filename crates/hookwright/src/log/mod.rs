@@ -1,0 +1,109 @@
+//! The log: one line of JSON for each event, private to the user and bounded in size.
+//!
+//! Writers never wait for each other. Each record is one appending write, and a reader finds the
+//! start of the next record even after half of one.
+
+mod mask;
+mod record;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use hookwright_engine::{Context, Decision, Input, Outcome, files};
+use rustix::fs::{Mode, OFlags};
+use rustix::process::{Resource, getrlimit};
+
+use self::mask::Masker;
+pub use self::record::Record;
+
+/// The size at which the log becomes the older log, in place of the one before.
+const FILE_BYTES: u64 = 16 << 20;
+
+/// The older log and the current one.
+pub fn paths(context: &Context) -> [PathBuf; 2] {
+    ["log.1.jsonl", "log.jsonl"].map(|name| context.state_dir.join(name))
+}
+
+/// Writes records, for one event or many. It does no work before the first.
+pub struct Log<'a> {
+    context: &'a Context,
+    source: &'a str,
+    masker: OnceLock<Masker>,
+    file: Mutex<Option<File>>,
+}
+
+impl<'a> Log<'a> {
+    /// `source` says who saw the events: `serve`, a host's name or a built-in's.
+    pub fn new(context: &'a Context, source: &'a str) -> Self {
+        Self { context, source, masker: OnceLock::new(), file: Mutex::new(None) }
+    }
+
+    /// Records an event, unless no hook ran and nothing was decided. Trouble costs only the record.
+    pub fn record(&self, input: &Input, outcome: &Outcome) {
+        let is_idle = outcome.decision == Decision::None
+            && outcome.hooks.iter().all(|report| report.skipped().is_some());
+        if !is_idle && let Err(error) = self.write(Record::of_outcome(input, outcome)) {
+            tracing::debug!(%error, "cannot write the log");
+        }
+    }
+
+    /// Appends a record, with its secrets masked.
+    pub fn write(&self, record: Record<'_>) -> io::Result<()> {
+        let masker = self.masker.get_or_init(|| Masker::new(self.context));
+        let mut line = Vec::with_capacity(1024);
+        serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;
+        line.push(b'\n');
+
+        let mut open = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut file, length) = self.current(open.take())?;
+        // Writing past this limit would end the process, and lose the event's answer with it.
+        let room = getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX);
+        if length + line.len() as u64 > room {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        // Not `write_all`: a second write could land after another process's record.
+        if file.write(&line)? < line.len() {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        *open = Some(file);
+        Ok(())
+    }
+
+    /// The file to append to and its length: `open`, unless that is full or deleted.
+    fn current(&self, open: Option<File>) -> io::Result<(File, u64)> {
+        let file = open.map_or_else(|| self.open(), Ok)?;
+        let metadata = file.metadata()?;
+        if metadata.len() < FILE_BYTES && metadata.nlink() > 0 {
+            return Ok((file, metadata.len()));
+        }
+        // Of all the writers that find it full, only one may move it.
+        let [older, current] = paths(self.context);
+        if file.try_lock().is_ok() && is_at(&file, &current) {
+            fs::rename(current, older)?;
+        }
+        let file = self.open()?;
+        let length = file.metadata()?.len();
+        Ok((file, length))
+    }
+
+    fn open(&self) -> io::Result<File> {
+        let [_, current] = paths(self.context);
+        // Without blocking, in case something has put a pipe there.
+        let flags =
+            OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let open = || Ok(rustix::fs::open(&current, flags, Mode::RUSR | Mode::WUSR)?.into());
+        open().or_else(|_: io::Error| {
+            files::create_private_dir(&self.context.state_dir)?;
+            open()
+        })
+    }
+}
+
+/// Whether `path` still names this file.
+fn is_at(file: &File, path: &Path) -> bool {
+    let identity = |found: io::Result<fs::Metadata>| found.ok().map(|it| (it.dev(), it.ino()));
+    identity(file.metadata()).is_some_and(|own| identity(path.metadata()) == Some(own))
+}
