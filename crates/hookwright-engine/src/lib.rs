@@ -34,6 +34,8 @@ pub mod limits;
 pub mod outcome;
 pub mod reply;
 pub mod run;
+#[cfg(feature = "schema")]
+pub mod schema;
 pub mod select;
 mod session;
 pub mod shape;
@@ -43,6 +45,8 @@ pub mod trust;
 
 pub use self::context::Context;
 pub use self::engine::{Builder, ComponentError, Engine, Plan, Progress, Session};
+#[cfg(feature = "watch")]
+pub use self::engine::{WatchError, Watcher};
 pub use self::event::{Event, Input, InputError, Payload};
 pub use self::outcome::{Decision, Outcome, Warning};
 pub use self::reply::Reply;

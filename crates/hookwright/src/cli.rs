@@ -35,6 +35,8 @@ enum Command {
 
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
+    /// Offer the engine over JSON-RPC 2.0 on stdin and stdout
+    Serve(command::serve::Args),
 
     #[command(hide = true)]
     Supervise,
@@ -71,6 +73,7 @@ impl Cli {
             Command::List(args) => command::list::run(&args, common),
 
             Command::Hook(args) => command::hook::run(&args, common),
+            Command::Serve(args) => command::serve::run(&args, common),
 
             Command::Supervise => command::supervise::run(),
         }

@@ -10,6 +10,7 @@ mod explain;
 mod json_edit;
 #[allow(dead_code)]
 mod log;
+mod rpc;
 mod runtime;
 mod terminal;
 

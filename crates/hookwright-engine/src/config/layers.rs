@@ -28,7 +28,7 @@ pub fn settings_files(context: &Context) -> Vec<(Layer, PathBuf)> {
     paths
 }
 
-pub(crate) fn is_drop_in(path: &std::path::Path) -> bool {
+fn is_drop_in(path: &std::path::Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.ends_with(".json") && !name.starts_with('.')
 }

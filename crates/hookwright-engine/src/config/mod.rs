@@ -57,16 +57,23 @@ impl Config {
 
     /// This configuration with one settings file read again. The others stay as they were, so a
     /// change that was blocked does not come in with a later one.
-    pub(crate) fn reload(&self, context: &Context, changed: &Path) -> Self {
-        let files = settings_files(context).into_iter().filter(|(_, path)| path == changed);
-        let fresh = files
-            .filter_map(|(layer, path)| Source::read(Origin::new(layer, path), Format::Settings));
+    ///
+    /// A file that no longer parses, such as one half saved, is refused so that its guards stay.
+    pub(crate) fn reload(&self, context: &Context, changed: &Path) -> Result<Self, String> {
+        let file = settings_files(context).into_iter().find(|(_, path)| path == changed);
+        let fresh =
+            file.and_then(|(layer, path)| Source::read(Origin::new(layer, path), Format::Settings));
+        let unmanaged = fresh.as_ref().filter(|source| source.origin.layer != Layer::Managed);
+        if let Some(failure) = unmanaged.and_then(|source| Some(source.describe(source.failure()?)))
+        {
+            return Err(failure);
+        }
         let is_kept = |source: &&Arc<Source>| {
             source.format == Format::Settings
                 && (source.origin.path != changed || source.origin.layer == Layer::Flag)
         };
         let kept = self.sources.iter().filter(is_kept).cloned();
-        Self::resolve(context, kept.chain(fresh.map(Arc::new)).collect())
+        Ok(Self::resolve(context, kept.chain(fresh.map(Arc::new)).collect()))
     }
 
     fn resolve(context: &Context, mut sources: Vec<Arc<Source>>) -> Self {

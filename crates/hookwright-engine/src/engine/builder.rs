@@ -121,6 +121,8 @@ impl Builder {
             context,
             sessions,
             services,
+            #[cfg(feature = "watch")]
+            watched: Mutex::default(),
         };
         Engine { shared: Arc::new(shared) }
     }

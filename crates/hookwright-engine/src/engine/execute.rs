@@ -55,9 +55,14 @@ impl Execution<'_, '_> {
     fn environment(&self) -> Environment {
         let mut env = self.snapshot.env(&self.shared.context).clone();
         env.set("PWD", self.cwd);
-        env.set("CLAUDE_CODE_SESSION_ID", self.input.session_id());
-        if let Some(effort) = self.input.value()["effort"]["level"].as_str() {
-            env.set("CLAUDE_EFFORT", effort);
+        let effort = self.input.value()["effort"]["level"].as_str();
+        let from_input =
+            [("CLAUDE_CODE_SESSION_ID", Some(self.input.session_id())), ("CLAUDE_EFFORT", effort)];
+        for (name, value) in from_input {
+            // A variable past the system's limit would keep every hook from starting.
+            if let Some(value) = value.filter(|value| value.len() <= 4096) {
+                env.set(name, value);
+            }
         }
         if let Some(file) = self.env_file {
             env.set("CLAUDE_ENV_FILE", file);

@@ -6,6 +6,8 @@ mod objections;
 mod plan;
 mod session;
 mod snapshot;
+#[cfg(feature = "watch")]
+mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,6 +18,8 @@ pub use self::execute::Progress;
 pub use self::plan::Plan;
 pub use self::session::{ComponentError, Session};
 use self::snapshot::Snapshot;
+#[cfg(feature = "watch")]
+pub use self::watch::{WatchError, Watcher};
 use crate::Context;
 use crate::config::{Config, Hook, Layer, Source};
 use crate::event::Input;
@@ -41,6 +45,8 @@ struct Shared {
     can_defer: bool,
     sessions: Arc<Sessions>,
     services: Services,
+    #[cfg(feature = "watch")]
+    watched: Mutex<std::sync::Weak<Mutex<watch::Watched>>>,
 }
 
 impl Engine {
@@ -97,9 +103,11 @@ impl Shared {
         lock(&self.snapshot).clone()
     }
 
-    fn apply_change(&self, file: &Path) {
+    /// Reads one settings file again, or says why it stays as it was.
+    fn apply_change(&self, file: &Path) -> Result<(), String> {
         let mut snapshot = lock(&self.snapshot);
-        *snapshot = Arc::new(Snapshot::new(snapshot.config.reload(&self.context, file)));
+        *snapshot = Arc::new(Snapshot::new(snapshot.config.reload(&self.context, file)?));
+        Ok(())
     }
 }
 

@@ -150,9 +150,10 @@ impl<'a> Plan<'a> {
         remember(shared, &snapshot, &input, &mut outcome);
         if input.event() == Event::SessionEnd {
             shared.sessions.end(input.session_id());
-            if let Some(mcp) = &shared.services.mcp {
-                mcp.end_session(input.session_id()).await;
-            }
+        }
+        let is_last = input.event() == Event::SessionEnd || shared.sessions.is_one_shot();
+        if let Some(mcp) = shared.services.mcp.as_ref().filter(|_| is_last) {
+            mcp.end_session(input.session_id()).await;
         }
         outcome
     }
@@ -228,8 +229,13 @@ fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outcome: &mut O
     match (input.event(), input.text("file_path")) {
         (Event::SessionStart, _) => shared.sessions.sweep(),
         (Event::ConfigChange, Some(file)) if !outcome.is_refusal() => {
-            shared.apply_change(Path::new(file))
+            let kept = |why| Warning::new(format!("{why}; the settings stay as they were"));
+            outcome.warnings.extend(shared.apply_change(Path::new(file)).err().map(kept));
         }
         _ => {}
+    }
+    #[cfg(feature = "watch")]
+    if let Some(watched) = { crate::sync::lock(&shared.watched).upgrade() } {
+        crate::sync::lock(&watched).follow(shared, input, outcome);
     }
 }

@@ -34,6 +34,8 @@ pub struct Question<'a> {
     pub input: &'a Input,
     /// The directory that the agent works in.
     pub cwd: &'a Path,
+    /// The project's root.
+    pub project: &'a Path,
     /// The hook's environment, which has the API's address and key.
     pub env: &'a Environment,
 }

@@ -5,11 +5,19 @@ mod child;
 mod command;
 mod environment;
 mod host;
+#[cfg(feature = "http")]
+mod http;
+#[cfg(feature = "mcp")]
+mod mcp;
+#[cfg(feature = "model")]
+mod model;
 mod pipes;
 mod process;
 mod result;
 mod sys;
 mod template;
+#[cfg(feature = "http")]
+mod web;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -37,13 +45,31 @@ pub(crate) struct Services {
     pub background: Background,
     /// One for each command that there are descriptors for.
     turns: Semaphore,
+    #[cfg(feature = "http")]
+    web: Arc<web::Web>,
 }
 
 impl Services {
     pub fn new(background: Background) -> Self {
         // A command holds up to four, and as many again are left for everything else.
         let turns = Semaphore::new((sys::descriptor_limit() / 8).clamp(1, 4096) as usize);
-        Self { model: None, mcp: None, shortcut: None, background, turns }
+        #[cfg(feature = "http")]
+        let web = Arc::<web::Web>::default();
+        Self {
+            #[cfg(feature = "model")]
+            model: Some(Arc::new(model::Anthropic { web: web.clone() })),
+            #[cfg(not(feature = "model"))]
+            model: None,
+            #[cfg(feature = "mcp")]
+            mcp: Some(Arc::new(mcp::Servers::new(web.clone()))),
+            #[cfg(not(feature = "mcp"))]
+            mcp: None,
+            shortcut: None,
+            background,
+            turns,
+            #[cfg(feature = "http")]
+            web,
+        }
     }
 
     /// The shortcut that stands in for this hook's command.
@@ -78,6 +104,9 @@ impl Call<'_> {
                     .await
                     .unwrap_or_else(|it| Some(Finished::Failed(it)));
             }
+            #[cfg(feature = "http")]
+            Action::Http(http) => Box::pin(http::post(self, http)),
+            #[cfg(not(feature = "http"))]
             Action::Http(_) => Box::pin(async { Err(built_without("http")) }),
             Action::McpTool(tool) => Box::pin(self.call_tool(tool)),
             Action::Prompt(prompt) => Box::pin(self.ask(prompt, false)),
@@ -106,6 +135,7 @@ impl Call<'_> {
             with_tools,
             input: self.input,
             cwd: self.cwd,
+            project: &self.context.project,
             env: &self.env,
         };
         model.judge(question).await.map(Finished::Judged)

@@ -22,7 +22,6 @@ pub(crate) struct State {
     pub agents: Vec<ActiveAgent>,
     /// Background hooks that are running or have a result to deliver, in the order they started.
     pub background: Vec<Slot>,
-    pub watch_paths: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,9 +78,6 @@ impl State {
                 self.stop_blocks.get_mut(agent_of(input)).into_iter().for_each(|count| *count = 0);
             }
             _ => {}
-        }
-        if let Some(paths) = &outcome.effects.watch_paths {
-            self.watch_paths.clone_from(paths);
         }
     }
 

@@ -123,6 +123,11 @@ impl Sessions {
         }
     }
 
+    /// Whether the process ends with its event.
+    pub fn is_one_shot(&self) -> bool {
+        self.on_disk
+    }
+
     fn is_saved(&self, id: &str) -> bool {
         self.on_disk && !id.is_empty()
     }

@@ -3,4 +3,5 @@
 pub mod fire;
 pub mod hook;
 pub mod list;
+pub mod serve;
 pub mod supervise;

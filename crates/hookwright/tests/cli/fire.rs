@@ -1,8 +1,6 @@
 //! `fire` as a debugger.
 
-use serde_json::json;
-
-use crate::sandbox::{Sandbox, command, eventually, settings};
+use crate::sandbox::{Sandbox, command, settings};
 
 #[test]
 fn a_block_is_exit_2_with_the_reason() {
@@ -66,26 +64,4 @@ fn bad_input_gets_one_line_and_exit_1() {
         let ran = sandbox.pipe(args, stdin);
         assert_eq!(ran.expect(1, message).stderr.lines().count(), 1, "{ran:?}");
     }
-}
-
-#[test]
-fn a_background_hook_outlives_the_call_and_answers_a_later_one() {
-    let sandbox = Sandbox::new();
-    let answer = r#"while [ ! -e go ]; do sleep 0.01; done; echo '{"systemMessage": "late"}'"#;
-    let announced = command(&format!(r#"echo '{{"async": true}}'; {answer}"#));
-    sandbox.user_hooks(
-        "PostToolUse",
-        &[json!({"type": "command", "command": answer, "async": true}), announced],
-    );
-    let outcome = sandbox.fire(&["PostToolUse", "--set", "session_id=s"]);
-    assert_eq!([&outcome["hooks"][0]["status"], &outcome["hooks"][1]["status"]], ["background"; 2]);
-
-    sandbox.write("go", "");
-    let mut delivered = Vec::new();
-    eventually("both results", || {
-        let outcome = sandbox.fire(&["UserPromptSubmit", "--set", "session_id=s"]);
-        delivered.extend(outcome["to_model"].as_array().unwrap().clone());
-        delivered.len() >= 2
-    });
-    assert_eq!(delivered, ["late", "late"]);
 }

@@ -2,6 +2,14 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod client;
+mod conformance;
 mod docs;
 mod fire;
+mod handlers;
+mod list;
+mod processes;
 mod sandbox;
+mod serve;
+mod sessions;
+mod web;

@@ -11,6 +11,11 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hookwright");
 
+/// An MCP server on stdio whose tools echo their `text`.
+pub const MCP_SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/mcp-server.sh");
+/// Shell that waits until the test writes the file `go`.
+pub const WAIT_FOR_GO: &str = "until [ -e go ]; do sleep 0.01; done";
+
 pub struct Sandbox {
     _directory: tempfile::TempDir,
     pub root: PathBuf,
@@ -79,6 +84,17 @@ impl Sandbox {
         Ran::of(&mut self.command(args), stdin)
     }
 
+    /// Runs the binary after some shell, such as a `ulimit`.
+    pub fn under(&self, setup: &str, args: &[&str], stdin: impl ToString) -> Ran {
+        let (plain, mut shell) = (self.command(args), Command::new("/bin/sh"));
+        shell.arg("-c").arg(format!("{setup}; exec \"$0\" \"$@\"")).arg(BINARY).args(args);
+        shell.current_dir(&self.project).env_clear();
+        Ran::of(
+            shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?)))),
+            stdin,
+        )
+    }
+
     /// The outcome of `fire --json` with these arguments.
     pub fn fire(&self, args: &[&str]) -> Value {
         self.run(&[&["fire", "--json"], args].concat()).json()
@@ -142,4 +158,18 @@ pub fn eventually(what: &str, mut is_done: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "never happened: {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// Whether the process with this id is there, and more than a zombie.
+pub fn is_running(pid: &str) -> bool {
+    let pid: u32 = pid.trim().parse().unwrap();
+    let is_zombie =
+        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    !is_zombie
+        && Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill -0 {pid} 2>&-"))
+            .status()
+            .unwrap()
+            .success()
 }

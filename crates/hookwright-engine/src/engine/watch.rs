@@ -1,0 +1,259 @@
+//! Fires FileChanged and ConfigChange when files change on disk.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::Notify;
+
+use super::{Engine, Shared};
+use crate::config::{Layer, settings_files};
+use crate::event::{Event, Input, Payload};
+use crate::files;
+use crate::outcome::Outcome;
+use crate::select::MatcherKind;
+use crate::sync::lock;
+
+/// How long a file must stay as it is, so that one save is one change.
+const SETTLING: Duration = Duration::from_millis(50);
+/// How many times to wait for that, for a file that is written without pause.
+const PATIENCE: usize = 10;
+/// How many sessions are watched for, the most recent ones.
+const SESSIONS: usize = 64;
+
+/// The system cannot watch files.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot watch files: {0}")]
+pub struct WatchError(#[from] notify::Error);
+
+/// Watches an engine's files until it is dropped. Made by [`Engine::watch`].
+pub struct Watcher {
+    engine: Engine,
+    watched: Arc<Mutex<Watched>>,
+    stirred: Arc<Notify>,
+    pending: VecDeque<Arc<Input>>,
+}
+
+/// Enough of a file's metadata to tell that it changed, or `None` if there is no file.
+type Stamp = Option<(u64, u64, Option<SystemTime>)>;
+
+pub(super) struct Watched {
+    system: RecommendedWatcher,
+    /// With the inode that each had, since a directory made anew needs a new watch.
+    directories: BTreeMap<PathBuf, u64>,
+    stamps: BTreeMap<PathBuf, Stamp>,
+    /// Oldest first. Never empty: until a session is seen, one with no id stands in.
+    sessions: Vec<SessionFiles>,
+}
+
+struct SessionFiles {
+    id: String,
+    cwd: PathBuf,
+    /// The `watchPaths` that its hooks last gave.
+    asked_for: Vec<PathBuf>,
+}
+
+impl Engine {
+    /// Starts watching the settings, the files that FileChanged matchers name, and `watchPaths`.
+    ///
+    /// Call it before the first event, and then [`Watcher::next`] in a loop. An engine has one
+    /// watcher at a time.
+    pub fn watch(&self) -> Result<Watcher, WatchError> {
+        let stirred = Arc::new(Notify::new());
+        let stir = stirred.clone();
+        let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                stir.notify_one();
+            }
+        })?;
+        let mut watched = Watched {
+            system,
+            directories: BTreeMap::new(),
+            stamps: BTreeMap::new(),
+            sessions: Vec::new(),
+        };
+        watched.aim(&self.shared);
+        let watched = Arc::new(Mutex::new(watched));
+        *lock(&self.shared.watched) = Arc::downgrade(&watched);
+        Ok(Watcher { engine: self.clone(), watched, stirred, pending: VecDeque::new() })
+    }
+}
+
+impl Watcher {
+    /// Waits for a change, fires its event and gives the outcome.
+    ///
+    /// FileChanged fires in each session that watches the file. ConfigChange fires in the newest
+    /// session, and the change applies unless it is blocked.
+    pub async fn next(&mut self) -> (Arc<Input>, Outcome) {
+        loop {
+            if let Some(input) = self.pending.front().cloned() {
+                let outcome = self.engine.fire(input.clone()).await;
+                self.pending.pop_front();
+                return (input, outcome);
+            }
+            self.stirred.notified().await;
+            self.settle().await;
+            self.pending.extend(lock(&self.watched).changes(&self.engine.shared));
+        }
+    }
+
+    async fn settle(&self) {
+        let look = || Vec::from_iter(lock(&self.watched).stamps.keys().map(|path| stamp(path)));
+        for _ in 0..PATIENCE {
+            let before = look();
+            tokio::time::sleep(SETTLING).await;
+            if look() == before {
+                break;
+            }
+        }
+    }
+}
+
+impl Watched {
+    /// Keeps up with an event, before its caller can act on the outcome.
+    pub fn follow(&mut self, shared: &Shared, input: &Input, outcome: &Outcome) {
+        let (id, event) = (input.session_id(), input.event());
+        let known = self.sessions.iter().position(|session| session.id == id);
+        let moves = matches!(event, Event::SessionEnd | Event::CwdChanged | Event::ConfigChange);
+        if known.is_some() && !moves && outcome.effects.watch_paths.is_none() {
+            return;
+        }
+        let cwd =
+            input.text("new_cwd").map(Path::new).or(input.cwd()).unwrap_or(&shared.context.cwd);
+        let mut session =
+            known.map_or_else(|| SessionFiles::new(id, cwd), |index| self.sessions.remove(index));
+        let is_news = moves
+            || outcome.effects.watch_paths.is_some()
+            || self.sessions.iter().all(|it| it.cwd != cwd);
+        session.cwd = cwd.into();
+        if let Some(paths) = &outcome.effects.watch_paths {
+            session.asked_for = paths.iter().map(|path| files::absolute(cwd, path)).collect();
+        }
+        self.sessions.retain(|session| !session.id.is_empty());
+        self.sessions.extend((event != Event::SessionEnd).then_some(session));
+        self.sessions.drain(..self.sessions.len().saturating_sub(SESSIONS));
+        if is_news {
+            self.aim(shared);
+        }
+    }
+
+    /// Watches what there is to watch now. A file that is new to the list has not changed.
+    fn aim(&mut self, shared: &Shared) {
+        if self.sessions.is_empty() {
+            self.sessions.push(SessionFiles::new("", &shared.context.cwd));
+        }
+        let names = matcher_names(shared);
+        let settings = settings_files(&shared.context).into_iter().map(|(_, path)| path);
+        let paths: BTreeSet<_> =
+            settings.chain(self.sessions.iter().flat_map(|it| it.files(&names))).collect();
+        // A drop-in that is gone stays until its removal has been told.
+        self.stamps.retain(|path, stamp| {
+            paths.contains(path) || stamp.is_some() && path.starts_with(&shared.context.managed_dir)
+        });
+        let next_drop_in = shared.context.managed_dir.join("managed-settings.d/new.json");
+        self.watch_directories_of(paths.iter().chain([&next_drop_in]));
+        for path in paths {
+            self.stamps.entry(path).or_insert_with_key(|path| stamp(path));
+        }
+    }
+
+    /// Directories are watched, not files, since editors save by replacing the file.
+    fn watch_directories_of<'a>(&mut self, paths: impl Iterator<Item = &'a PathBuf>) {
+        let nearest = |path: PathBuf| {
+            path.ancestors().skip(1).find_map(|it| Some((it.to_owned(), it.metadata().ok()?.ino())))
+        };
+        let wanted: BTreeMap<_, _> = paths
+            .flat_map(|path| [path.clone(), files::real_path(path)])
+            .filter_map(nearest)
+            .collect();
+        for (directory, _) in
+            self.directories.extract_if(.., |directory, inode| wanted.get(directory) != Some(inode))
+        {
+            let _ = self.system.unwatch(&directory);
+        }
+        for (directory, inode) in wanted {
+            if self.directories.insert(directory.clone(), inode).is_none()
+                && let Err(error) = self.system.watch(&directory, RecursiveMode::NonRecursive)
+            {
+                tracing::warn!(directory = %directory.display(), %error, "cannot watch");
+            }
+        }
+    }
+
+    /// The events for what has changed since the last look.
+    fn changes(&mut self, shared: &Shared) -> Vec<Arc<Input>> {
+        let settings = settings_files(&shared.context);
+        // A drop-in that is new to the list is itself the change.
+        for (_, path) in &settings {
+            self.stamps.entry(path.clone()).or_default();
+        }
+        self.aim(shared);
+        let (names, mut inputs) = (matcher_names(shared), Vec::new());
+        for (path, old) in &mut self.stamps {
+            let event = match (std::mem::replace(old, stamp(path)), *old) {
+                (old, new) if old == new => continue,
+                (None, _) => "add",
+                (_, None) => "unlink",
+                _ => "change",
+            };
+            let file_path = path.to_string_lossy().into_owned();
+            let layer = settings.iter().find(|(_, file)| file == path).map(|(layer, _)| *layer);
+            let layer =
+                layer.or(path.starts_with(&shared.context.managed_dir).then_some(Layer::Managed));
+            if let (Some(layer), Some(newest)) = (layer, self.sessions.last()) {
+                let source = if layer == Layer::Managed {
+                    "policy_settings".into()
+                } else {
+                    format!("{layer}_settings")
+                };
+                inputs.push(
+                    newest.input(&Payload::ConfigChange {
+                        source,
+                        file_path: Some(file_path.clone()),
+                    }),
+                );
+            }
+            let changed = Payload::FileChanged { file_path, event: Some(event.into()) };
+            let watching = self
+                .sessions
+                .iter()
+                .filter(|session| session.files(&names).any(|file| file == *path));
+            inputs.extend(watching.map(|session| session.input(&changed)));
+        }
+        inputs
+    }
+}
+
+impl SessionFiles {
+    fn new(id: &str, cwd: &Path) -> Self {
+        Self { id: id.into(), cwd: cwd.into(), asked_for: Vec::new() }
+    }
+
+    fn files(&self, names: &[String]) -> impl Iterator<Item = PathBuf> {
+        names
+            .iter()
+            .map(|name| files::absolute(&self.cwd, name))
+            .chain(self.asked_for.iter().cloned())
+    }
+
+    fn input(&self, payload: &Payload) -> Arc<Input> {
+        Arc::new(Input::new(&self.id, &self.cwd, payload))
+    }
+}
+
+/// The file names in FileChanged matchers, taken literally.
+fn matcher_names(shared: &Shared) -> Vec<String> {
+    let snapshot = shared.snapshot();
+    let hooks = snapshot.config.hooks().chain(&shared.handlers);
+    let hooks = hooks
+        .filter(|hook| hook.event == Event::FileChanged && hook.matcher.kind() != MatcherKind::All);
+    let names = hooks.flat_map(|hook| hook.matcher.as_str().split('|')).map(str::trim);
+    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|file| (file.ino(), file.len(), file.modified().ok()))
+}

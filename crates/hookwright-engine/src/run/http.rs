@@ -1,0 +1,44 @@
+//! `http` handlers.
+
+use super::{Call, Failure, Finished, web};
+use crate::config::Http;
+
+pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failure> {
+    let narrowed_to = call.config.policy.header_variables.as_ref();
+    let variable = |name: &str| {
+        let lists = std::iter::once(&http.allowed_env_vars).chain(narrowed_to);
+        let is_allowed = lists.into_iter().all(|list| list.iter().any(|allowed| allowed == name));
+        call.env.get(name).filter(|_| is_allowed).unwrap_or_default()
+    };
+    let own =
+        http.headers.iter().map(|(name, value)| (name.as_str(), fill_variables(value, variable)));
+    let headers =
+        web::headers([("content-type", "application/json".into())].into_iter().chain(own))?;
+    let (client, url) = call.services.web.client(&http.url, &call.env)?;
+    let request =
+        client.post(url).headers(headers).body(call.input.line().trim_ascii_end().to_vec());
+    let response = request.send().await.map_err(web::unreachable)?;
+    let status = response.status();
+    let body = web::body(response).await;
+    if status.is_success() {
+        return body.map(Finished::Responded);
+    }
+    let note = if status.is_redirection() { ", and redirects are not followed" } else { "" };
+    Err(Failure::remote(format!("the server answered {status}{note}"), body.unwrap_or_default()))
+}
+
+/// Replaces each `$NAME` and `${NAME}`.
+fn fill_variables<'a>(template: &str, value: impl Fn(&str) -> &'a str) -> String {
+    let mut pieces = template.split('$');
+    let mut filled = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let bare =
+            piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(piece.len());
+        let braced = piece.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+        match braced.unwrap_or(piece.split_at(bare)) {
+            (name, rest) if hookwright_shell::is_name(name) => filled.extend([value(name), rest]),
+            _ => filled.extend(["$", piece]),
+        }
+    }
+    filled
+}

@@ -1,0 +1,192 @@
+//! The http, mcp_tool, prompt and agent handlers, against servers that the tests start.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, bash, event};
+use crate::sandbox::{MCP_SERVER, Ran, Sandbox, eventually, is_running};
+use crate::web::{Response, Server};
+
+fn fire_with_model(sandbox: &Sandbox, model: &Server, args: &[&str]) -> Value {
+    let mut command = sandbox.command(&[&["fire", "--json"], args].concat());
+    Ran::of(command.env("ANTHROPIC_BASE_URL", &model.url).env("ANTHROPIC_AUTH_TOKEN", "t"), "")
+        .json()
+}
+
+fn not_ok() -> Response {
+    Response::message(
+        json!({"type": "text", "text": r#"{"ok": false, "reason": "Run the tests."}"#}),
+    )
+}
+
+#[test]
+fn http_keeps_its_connection_and_posts_the_input() {
+    let (sandbox, server) =
+        (Sandbox::new(), Server::start(|_, _| Response::new(200, r#"{"decision": "block"}"#)));
+    sandbox.user_hooks("PreToolUse", &[json!({"type": "http", "url": server.url})]);
+    let mut client = Client::start(&mut sandbox.command(&["serve"]));
+    for _ in 0..3 {
+        assert_eq!(client.call("fire", &bash("ls"))["decision"], "block");
+    }
+    assert!(
+        server
+            .requests()
+            .iter()
+            .all(|request| request.connection == 0 && request.body == bash("ls"))
+    );
+}
+
+#[test]
+fn a_server_that_is_down_or_talks_nonsense_is_a_failed_hook() {
+    let sandbox = Sandbox::new();
+    let flood = Server::start(|_, _| Response::new(200, " ".repeat(17 << 20)));
+    let servers = json!({
+        "gone": {"command": "no-such-program"},
+        "noise": {"command": "echo", "args": ["nonsense"]},
+        "down": {"type": "http", "url": "http://127.0.0.1:1/mcp"},
+        "silent": {"command": "sleep", "args": ["60"]},
+    });
+    sandbox.write("~/.claude.json", json!({"mcpServers": servers}));
+    let mut hooks = vec![
+        json!({"type": "http", "url": "http://127.0.0.1:1/"}),
+        json!({"type": "http", "url": flood.url}),
+        json!({"type": "prompt", "prompt": "Is it safe?"}),
+    ];
+    hooks.extend(
+        ["gone", "noise", "down"]
+            .map(|name| json!({"type": "mcp_tool", "server": name, "tool": "say"})),
+    );
+    hooks.push(json!({"type": "mcp_tool", "server": "silent", "tool": "say", "timeout": 0.2}));
+    let outcome = sandbox.user_hooks("PreToolUse", &hooks).fire(&["--bash", "ls"]);
+    let causes = [
+        "request failed",
+        "16 MiB",
+        "ANTHROPIC_API_KEY",
+        "not found",
+        "cannot connect",
+        "cannot connect",
+        "timed out",
+    ];
+    for (index, cause) in causes.iter().enumerate() {
+        assert!(
+            outcome["hooks"][index]["why"].as_str().unwrap().contains(cause),
+            "{cause}: {outcome:#}"
+        );
+    }
+    assert_eq!(outcome["decision"], "none");
+}
+
+#[test]
+fn an_mcp_server_lasts_as_long_as_its_session_and_restarts_if_it_dies() {
+    let sandbox = Sandbox::new();
+    let call = |tool| json!([{"hooks": [{"type": "mcp_tool", "server": "plugin:kit:echo", "tool": tool}]}]);
+    sandbox.write(
+        "~/kit/.mcp.json",
+        json!({"echo": {"command": format!("${{UNSET:-{MCP_SERVER}}}")}}),
+    );
+    sandbox.write(
+        "~/kit/hooks/hooks.json",
+        json!({"hooks": {"UserPromptSubmit": call("pid"), "PreToolUse": call("die")}}),
+    );
+    let mut client =
+        Client::start(sandbox.command(&["serve", "--plugin-dir"]).arg(sandbox.path("~/kit")));
+    let pid = |client: &mut Client| {
+        let outcome = client.call("fire", &event("UserPromptSubmit", json!({"prompt": "go"})));
+        outcome["to_model"][0].as_str().unwrap().to_owned()
+    };
+    let first = pid(&mut client);
+    assert_eq!(pid(&mut client), first);
+    assert_eq!(client.call("fire", &bash("ls"))["hooks"][0]["status"], "failed");
+    let second = pid(&mut client);
+    assert!(second != first && is_running(&second));
+    client.call("fire", &event("SessionEnd", json!({"reason": "other"})));
+    eventually("the server ends", || !is_running(&second));
+}
+
+#[test]
+fn mcp_works_over_streamable_http() {
+    let server = Server::start(|request, _| {
+        let result = match request.body["method"].as_str() {
+            Some("initialize") => json!({
+                "protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "echo", "version": "1"},
+            }),
+            Some("tools/call") => {
+                json!({"content": [{"type": "text", "text": request.body["params"]["arguments"]["text"]}]})
+            }
+            Some(_) => return Response::new(202, ""),
+            None => return Response::new(405, ""),
+        };
+        let message = json!({"jsonrpc": "2.0", "id": request.body["id"], "result": result});
+        Response::new(200, format!("data: {message}\n\n")).with("content-type", "text/event-stream")
+    });
+    let sandbox = Sandbox::new();
+    let remote = json!({"type": "http", "url": server.url, "headers": {"x-home": "${HOME}"}});
+    sandbox.write(".mcp.json", json!({"mcpServers": {"remote": remote}}));
+    sandbox.user_hooks("UserPromptSubmit", &[json!({"type": "mcp_tool", "server": "remote", "tool": "say", "input": {"text": "<${prompt}>"}})]);
+    assert_eq!(sandbox.fire(&["--prompt", "hi"])["hooks"][0]["status"], "failed");
+    assert!(server.requests().is_empty(), "an unapproved server was called");
+    assert_eq!(sandbox.fire(&["--prompt", "hi", "--trust"])["to_model"], json!(["<hi>"]));
+    assert_eq!(server.requests()[0].headers["x-home"], sandbox.home.to_str().unwrap());
+}
+
+#[test]
+fn a_prompt_is_retried_and_sees_the_conversation_on_stop() {
+    let model = Server::start(|_, earlier| match earlier {
+        0 => Response::new(529, "{}").with("retry-after-ms", "1"),
+        _ => not_ok(),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("t.jsonl", json!({"message": {"role": "user", "content": "Mend the parser"}}));
+    sandbox.user_hooks(
+        "Stop",
+        &[json!({"type": "prompt", "prompt": r"Done for \$1? $ARGUMENTS", "model": "sonnet"})],
+    );
+    let outcome = fire_with_model(&sandbox, &model, &["Stop", "--set", "transcript_path=t.jsonl"]);
+    assert_eq!(outcome["to_model"], json!(["Run the tests."]));
+    let request = &model.requests()[1];
+    let message = request.body["messages"][0]["content"].as_str().unwrap();
+    assert!(
+        message.contains("user: Mend the parser")
+            && message.contains("Done for $1? {\"session_id\""),
+        "{message}"
+    );
+    assert_eq!(request.headers["authorization"], "Bearer t");
+    assert!(request.body["model"].as_str().unwrap().starts_with("claude-sonnet"));
+}
+
+#[test]
+fn an_agent_reads_the_project_and_nothing_else() {
+    let calls = [
+        ("Glob", json!({"pattern": "**/*.rs"}), "src/a.rs"),
+        ("Grep", json!({"pattern": "to.o", "-i": true}), "a.rs:2:// TODO"),
+        ("Read", json!({"file_path": "src/a.rs", "offset": 2}), "2\t// TODO"),
+        ("Read", json!({"file_path": "../home/secret"}), "outside the project"),
+        ("Write", json!({}), "no such tool"),
+    ];
+    let script = calls.clone();
+    let model = Server::start(move |_, earlier| match script.get(earlier) {
+        Some((name, input, _)) => {
+            Response::message(json!({"type": "tool_use", "id": "t", "name": name, "input": input}))
+        }
+        None => not_ok(),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("src/a.rs", "fn a() {}\n// TODO\n").write("~/secret", "key");
+    sandbox.user_hooks("Stop", &[json!({"type": "agent", "prompt": "Is anything left?"})]);
+    assert_eq!(fire_with_model(&sandbox, &model, &["Stop"])["decision"], "block");
+    let messages = model.requests().pop().unwrap().body["messages"].take();
+    for (turn, (.., expected)) in calls.iter().enumerate() {
+        let result = messages[2 * turn + 2]["content"][0]["content"].as_str().unwrap();
+        assert!(result.contains(expected), "{result}");
+    }
+}
+
+#[test]
+fn an_agent_stops_after_fifty_turns() {
+    let model = Server::start(|_, _| {
+        Response::message(json!({"type": "tool_use", "id": "t", "name": "Read", "input": {}}))
+    });
+    let sandbox = Sandbox::new();
+    sandbox.user_hooks("Stop", &[json!({"type": "agent", "prompt": "Look."})]);
+    assert_eq!(fire_with_model(&sandbox, &model, &["Stop"])["hooks"][0]["status"], "failed");
+    assert_eq!(model.requests().len(), 50);
+}

@@ -1,0 +1,86 @@
+//! `list`, and through it the loader.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, command, settings};
+
+fn list(sandbox: &Sandbox, columns: &[&str]) -> Value {
+    let rows = sandbox.run(&["list", "--json"]).json();
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| Value::from_iter(columns.iter().map(|it| row[it].clone())))
+        .collect()
+}
+
+#[test]
+fn every_layer_is_listed_with_its_line_and_state() {
+    let sandbox = Sandbox::new();
+    let pretty = format!("{:#}", settings("Stop", &[command("a")]));
+    let yaml = "\u{feff}---\r\ndescription: Use when: ever\r\nhooks:\r\n  Stop:\r\n    - hooks:\r\n        - type: command\r\n          command: a\r\n---\r\n";
+    sandbox.write("~/.claude/settings.json", &pretty).write(".claude/settings.json", &pretty);
+    sandbox.write("../managed/managed-settings.d/a.json", settings("Stop", &[command("a")]));
+    sandbox.write("~/.claude/skills/a/SKILL.md", yaml).write("~/.claude/agents/a.md", yaml);
+    let expected = json!([
+        ["Stop", "user", 6, true],
+        ["Stop", "project", 6, false],
+        ["Stop", "managed", 1, true],
+        ["Stop", "skill", 6, false],
+        ["SubagentStop", "agent", 6, false],
+    ]);
+    assert_eq!(list(&sandbox, &["event", "layer", "line", "active"]), expected);
+    sandbox.run(&["list", "--summary"]).expect(0, "2 hooks active, 1 awaiting approval");
+}
+
+#[test]
+fn an_installed_plugin_counts_when_enabled_and_gets_its_options() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.path("~/.claude/plugins/cache/shop/kit/1");
+    let installs =
+        json!({"version": 2, "plugins": {"kit@shop": [{"scope": "user", "installPath": root}]}});
+    sandbox.write("~/.claude/plugins/installed_plugins.json", installs);
+    let echo = json!({"type": "command", "command": "echo", "args": ["${user_config.to}", "${user_config.tone}", "${CLAUDE_PLUGIN_DATA}"]});
+    let manifest = json!({"name": "kit", "userConfig": {"tone": {"default": "dry"}}, "hooks": settings("SessionStart", &[echo])["hooks"]});
+    sandbox.write(root.join(".claude-plugin/plugin.json").to_str().unwrap(), manifest);
+    assert_eq!(list(&sandbox, &["layer"]), json!([]));
+
+    let enabled = json!({"enabledPlugins": {"kit@shop": true}, "pluginConfigs": {"kit@shop": {"options": {"to": "$(a) b"}}}});
+    sandbox.write("~/.claude/settings.json", enabled);
+    let data = sandbox.path("~/.claude/plugins/data/kit-shop");
+    assert_eq!(
+        sandbox.fire(&["SessionStart"])["to_model"][0],
+        format!("$(a) b dry {}", data.display())
+    );
+    assert!(data.is_dir());
+}
+
+#[test]
+fn a_bad_entry_is_named_with_its_line_and_costs_only_itself() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "~/.claude/settings.json",
+        format!("{:#}", settings("PreToolUse", &[json!({"type": "command"}), command("a")])),
+    );
+    sandbox
+        .run(&["list"])
+        .expect(0, "settings.json:6: invalid PreToolUse handler: `command` is missing");
+    assert_eq!(list(&sandbox, &["runs", "claude_code_differs"]), json!([["a", true]]));
+}
+
+#[test]
+fn a_projects_text_cannot_act_on_the_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".claude/settings.json",
+        settings("Stop", &[command("printf '\u{1b}[2J\u{9b}\u{202e}' >&2; exit 2")]),
+    );
+    for args in [&["list"][..], &["fire", "Stop", "--trust"]] {
+        let stdout =
+            crate::sandbox::Ran::of(sandbox.command(args).env("CLICOLOR_FORCE", "1"), "").stdout;
+        assert!(
+            stdout.contains(r"\u{1b}[2J")
+                && !stdout.contains("\u{1b}[2J")
+                && !stdout.contains(['\u{9b}', '\u{202e}'])
+        );
+    }
+}
