@@ -215,8 +215,9 @@ fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outcome: &mut O
     };
     let (updated, saved) = shared.sessions.update(id, |state| {
         let mut outcome = outcome.clone();
-        state.deliver_results(&mut outcome);
+        state.wake(&mut outcome);
         state.record(input, &mut outcome, cap);
+        state.deliver_results(&mut outcome);
         outcome
     });
     *outcome = updated;

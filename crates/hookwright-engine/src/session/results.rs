@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Sessions, State};
 use crate::config::Hook;
-use crate::event::{Block, Event};
+use crate::event::Event;
 use crate::outcome::{Decision, Outcome, Warning};
 use crate::run::{Exit, Failure, Finished};
 use crate::{json, limits, text};
@@ -150,25 +150,29 @@ impl State {
             .collect()
     }
 
-    /// Adds the results that are ready to an outcome, if its text reaches the main agent's model.
-    pub fn deliver_results(&mut self, outcome: &mut Outcome) {
-        let spec = outcome.event.spec();
+    /// Keeps the agent from stopping while a result that would wake it is unread.
+    pub fn wake(&self, outcome: &mut Outcome) {
         let mut results = self.background.iter().filter_map(|slot| slot.result.as_ref());
-        let is_subagents = matches!(outcome.event, Event::SubagentStart | Event::SubagentStop);
-        if !spec.takes_context || is_subagents || outcome.halt {
-            return;
-        }
-        if spec.block == Block::Resumes && results.any(|result| result.wake) {
+        if outcome.event == Event::Stop && results.any(|result| result.wake) {
             outcome.decision = Decision::Block;
         }
-        if outcome.reaches_model() {
-            for result in self.take_results() {
-                let failed = |failure| {
-                    Warning::new(format!("{}: the background hook failed: {failure}", result.hook))
-                };
-                outcome.warnings.extend(result.failure.map(failed));
-                outcome.to_model.extend(result.to_model);
-            }
+    }
+
+    /// Adds the results that are ready to an outcome, if its text reaches the main agent's model.
+    pub fn deliver_results(&mut self, outcome: &mut Outcome) {
+        let is_subagents = matches!(outcome.event, Event::SubagentStart | Event::SubagentStop);
+        if !outcome.event.spec().takes_context
+            || is_subagents
+            || outcome.halt
+            || !outcome.reaches_model()
+        {
+            return;
+        }
+        for BackgroundResult { hook, failure, to_model, .. } in self.take_results() {
+            let failed =
+                |failure| Warning::new(format!("{hook}: the background hook failed: {failure}"));
+            outcome.warnings.extend(failure.map(failed));
+            outcome.to_model.extend(to_model);
         }
     }
 }

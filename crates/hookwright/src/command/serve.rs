@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::cli::{Common, require_flag_settings};
+use crate::log::Log;
 use crate::rpc::{self, Error, Line, Lines, Request, Response};
 use crate::{runtime, terminal};
 
@@ -44,8 +45,10 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let engine = runtime::engine(context).can_defer(!args.no_defer).on_background(move |result| {
         background.upgrade().map(|out| out.send(rpc::notification("background", result)));
     });
-    let server = Server { engine: engine.build(), out, running: RefCell::default() };
-    require_flag_settings(&server.engine.config())?;
+    let engine = engine.build();
+    require_flag_settings(&engine.config())?;
+    let log = Log::new(engine.context(), "serve");
+    let server = Server { engine: &engine, log, out, running: RefCell::default() };
     let served = runtime::block_on(async {
         let served = tokio::try_join!(server.serve(), rpc::write_lines(outgoing));
         rpc::restore_blocking();
@@ -57,8 +60,9 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     }
 }
 
-struct Server {
-    engine: Engine,
+struct Server<'a> {
+    engine: &'a Engine,
+    log: Log<'a>,
     out: UnboundedSender<String>,
     /// The `fire` requests that can be cancelled, by id.
     running: RefCell<HashMap<Value, AbortHandle>>,
@@ -81,7 +85,7 @@ struct Component {
     agent_id: Option<String>,
 }
 
-impl Server {
+impl Server<'_> {
     /// Answers lines until the input ends and every request has had its response.
     async fn serve(self) -> io::Result<()> {
         let watcher = self.engine.watch().inspect_err(|error| terminal::warn(&error.to_string()));
@@ -106,6 +110,7 @@ impl Server {
         let Some(mut watcher) = watcher else { return std::future::pending().await };
         loop {
             let (input, outcome) = watcher.next().await;
+            self.log.record(&input, &outcome);
             self.send(rpc::notification(
                 "watched",
                 json!({"input": input.value(), "outcome": outcome}),
@@ -165,7 +170,7 @@ impl Server {
         self.running.borrow_mut().extend(id.clone().map(|id| (id, cancel)));
         let outcome = running.await;
         id.as_ref().map(|id| self.running.borrow_mut().remove(id));
-        outcome.map_err(|_| Error::cancelled())
+        outcome.inspect(|outcome| self.log.record(&input, outcome)).map_err(|_| Error::cancelled())
     }
 
     /// The methods that answer at once.
