@@ -27,6 +27,7 @@ pub struct Plan<'a> {
     votes: Vec<Vote>,
     warnings: Vec<Warning>,
     observer: Option<Observer<'a>>,
+    directory: Option<&'a Path>,
 }
 
 impl<'a> Plan<'a> {
@@ -60,6 +61,7 @@ impl<'a> Plan<'a> {
             votes,
             warnings,
             observer: None,
+            directory: None,
         };
         if selects_any || is_troubled {
             plan.narrow();
@@ -107,6 +109,11 @@ impl<'a> Plan<'a> {
             }
         }
         self
+    }
+
+    /// Starts the hooks in `directory`, for a host whose model can choose any `cwd` for a call.
+    pub fn start_in(self, directory: &'a Path) -> Self {
+        Self { directory: Some(directory), ..self }
     }
 
     /// Calls `observer` as each hook starts and ends.
@@ -161,7 +168,8 @@ impl<'a> Plan<'a> {
     /// Where hooks start. A directory that has been deleted must not keep a guard from running.
     fn cwd(&self) -> &Path {
         let context = &self.shared.context;
-        let wanted = [self.input.cwd().unwrap_or(&context.cwd), &context.project, &context.home];
+        let chosen = self.directory.or(self.input.cwd());
+        let wanted = [chosen.unwrap_or(&context.cwd), &context.project, &context.home];
         wanted.into_iter().find(|directory| directory.join(".").is_dir()).unwrap_or(Path::new("/"))
     }
 

@@ -75,6 +75,11 @@ impl Session<'_> {
         self.shared.sessions.update(self.id, |state| state.take_results()).0
     }
 
+    /// Keeps text for the model that the host cannot deliver on `event`. It comes with a later one.
+    pub fn postpone(&self, event: Event, to_model: Vec<String>) {
+        self.shared.sessions.postpone(self.id, event, to_model);
+    }
+
     /// Reads a file afresh, and gives its absolute path if there is anything in it to use or report.
     fn load(&self, layer: Layer, file: &Path) -> Result<Option<PathBuf>, ComponentError> {
         let source = self.shared.snapshot().config.component(layer, file, &self.shared.context);

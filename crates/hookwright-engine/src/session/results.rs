@@ -124,6 +124,15 @@ impl Sessions {
         })
     }
 
+    /// Keeps text for the model as if a background hook had just given it.
+    pub fn postpone(&self, session_id: &str, event: Event, to_model: Vec<String>) {
+        let (id, hook) = (session_id.into(), String::new());
+        let result =
+            BackgroundResult { session_id: id, event, hook, to_model, wake: false, failure: None };
+        let slot = Slot { ticket: String::new(), expires: SystemTime::now(), result: Some(result) };
+        let _ = self.update(session_id, |state| state.background.push(slot.clone()));
+    }
+
     /// Puts a result in its place, or gives the place up if there is nothing to say.
     pub fn settle(&self, ticket: &Ticket, result: Option<&BackgroundResult>) {
         let result =
