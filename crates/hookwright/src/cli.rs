@@ -35,6 +35,14 @@ enum Command {
 
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
+
+    /// Make another agent run your Claude Code hooks
+    Install(command::install::Args),
+    /// Undo `install`
+    Uninstall(command::install::Args),
+    /// Answer another agent's event on stdin; `install` sets this up
+    Bridge(command::bridge::Args),
+
     /// Offer the engine over JSON-RPC 2.0 on stdin and stdout
     Serve(command::serve::Args),
 
@@ -73,6 +81,11 @@ impl Cli {
             Command::List(args) => command::list::run(&args, common),
 
             Command::Hook(args) => command::hook::run(&args, common),
+
+            Command::Install(args) => command::install::install(&args, common),
+            Command::Uninstall(args) => command::install::uninstall(&args, common),
+            Command::Bridge(args) => command::bridge::run(&args, common),
+
             Command::Serve(args) => command::serve::run(&args, common),
 
             Command::Supervise => command::supervise::run(),

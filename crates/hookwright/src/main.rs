@@ -6,6 +6,7 @@ mod cli;
 mod command;
 mod event_flags;
 mod explain;
+mod host;
 #[allow(dead_code)]
 mod json_edit;
 #[allow(dead_code)]

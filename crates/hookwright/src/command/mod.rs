@@ -1,7 +1,9 @@
 //! One module for each subcommand.
 
+pub mod bridge;
 pub mod fire;
 pub mod hook;
+pub mod install;
 pub mod list;
 pub mod serve;
 pub mod supervise;

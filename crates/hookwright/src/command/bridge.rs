@@ -1,0 +1,122 @@
+//! `hookwright bridge`: answers one event of another agent with Claude Code's hooks.
+
+use std::io::{self, IsTerminal};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use hookwright_engine::event::Block;
+use hookwright_engine::{Context, Engine, Event, Outcome, json, text};
+
+use crate::cli::{Common, require_flag_settings};
+use crate::host::setup::Scope;
+use crate::host::{Host, Occurrence, Route, Verdict, notes};
+use crate::log::Log;
+use crate::{runtime, terminal};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The agent that is asking
+    #[arg(value_parser = Host::parser())]
+    host: &'static Host,
+
+    /// Its name for the event
+    event: String,
+
+    /// Which installation this is, so that with both the hooks run once
+    #[arg(long)]
+    scope: Option<Scope>,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
+    let route = args.host.route(&args.event)?;
+    ensure!(!io::stdin().is_terminal(), "this reads an event on stdin; see `hookwright install`");
+    let verdict = catch_unwind(AssertUnwindSafe(|| judge(args, route, common)))
+        .unwrap_or_else(|_| Err(anyhow!("it crashed")))
+        .unwrap_or_else(|error| Verdict::failure(route, &error));
+    // A refusal is in the reply. With exit 2, some hosts would drop its reason.
+    (args.host.write)(&verdict).iter().try_for_each(terminal::print_json)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {
+    let host = args.host;
+    let written = runtime::read_input(io::stdin().lock())?;
+    let context = context(common)?;
+    let is_taken = |scope: Scope| {
+        host.is_installed(scope.other(), &context)
+            && notes::is_taken(&context, scope, (route.name, &written))
+    };
+    if args.scope.is_some_and(is_taken) {
+        return Ok(Verdict::silent(route));
+    }
+    let fields = json::parse(text::trim(&written)).context("the input is not JSON")?;
+    ensure!(fields.is_object(), "the input is not a JSON object");
+    let read = (host.read)(Occurrence { event: route.event(), fields, call: None }, &context)?;
+    let Some(occurrence) = read.filter(|it| !is_echo(it, &context)) else {
+        return Ok(Verdict::silent(route));
+    };
+
+    let engine = runtime::one_shot_engine(context).build();
+    require_flag_settings(&engine.config())?;
+    let outcomes = fire(host, route, &occurrence, &engine)?;
+    let mut verdict = Verdict::new(host, route, occurrence.call.as_ref(), &outcomes);
+    follow_up(host, &occurrence, &mut verdict, &engine);
+    Ok(verdict)
+}
+
+/// A host's `CLAUDE_PROJECT_DIR` is where it was started, which may be below the project's root.
+fn context(common: &Common) -> Result<Context> {
+    let mut context = common.context()?;
+    if context.var("CLAUDE_PROJECT_DIR").is_some() {
+        context.project = Context::new(&context.project, [("HOME", &context.home)]).project;
+    }
+    Ok(context)
+}
+
+/// Whether this is a Stop hook's reason coming back as a prompt, which would reset the Stop count.
+fn is_echo(occurrence: &Occurrence, context: &Context) -> bool {
+    occurrence.event == Event::UserPromptSubmit
+        && notes::is_echo(context, occurrence.text("session_id"), occurrence.text("prompt"))
+}
+
+/// Fires each of the occurrence's inputs in turn, until one refuses the call.
+fn fire(
+    host: &Host,
+    route: &Route,
+    occurrence: &Occurrence,
+    engine: &Engine,
+) -> Result<Vec<Outcome>> {
+    let log = Log::new(engine.context(), host.name);
+    let mut outcomes = Vec::new();
+    for input in occurrence.inputs(route) {
+        let input = Arc::new(input?);
+        // The model chooses a call's directory, and must not choose which script a hook runs.
+        let plan = engine.plan(input.clone()).start_in(&engine.context().project).skip(|hook| {
+            let is_left = (host.overlap.as_ref()?.runs_itself)(hook, &input, engine);
+            is_left.then(|| format!("{} runs it itself", host.title))
+        });
+        let outcome = runtime::run(plan)?;
+        log.record(&input, &outcome);
+        let is_settled = outcome.is_refusal() && outcome.event.spec().block != Block::Feedback;
+        outcomes.push(outcome);
+        if is_settled {
+            break;
+        }
+    }
+    Ok(outcomes)
+}
+
+/// What a verdict means for the rest of the session.
+fn follow_up(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, engine: &Engine) {
+    let (event, session) = (occurrence.event, occurrence.text("session_id"));
+    if !verdict.postponed.is_empty() && event.spec().takes_context {
+        engine.session(session).postpone(event, std::mem::take(&mut verdict.postponed));
+    }
+    match (event, verdict.refusal(), &host.overlap) {
+        (Event::Stop, Some(reason), _) => notes::expect_echo(engine.context(), session, reason),
+        (Event::SessionStart, _, Some(overlap)) => verdict.to_user.extend((overlap.notice)(engine)),
+        _ => {}
+    }
+}

@@ -1,0 +1,124 @@
+//! Codex. Its inputs are nearly Claude Code's, but a reply with one field too many is void.
+
+use anyhow::Result;
+use hookwright_engine::{Context, Event};
+use serde_json::{Value, json};
+
+use super::Can::{self, Allow, Block, Replace, Rewrite};
+use super::setup::{self, Format, Launch, Scope, Setup};
+use super::tools::{Tool, output_text};
+use super::{Host, Occurrence, Route, Verdict, object, specific};
+
+const COMPACTIONS: &[(&str, &str)] = &[("auto", "auto"), ("manual", "manual")];
+
+pub const HOST: Host = Host {
+    name: "codex",
+    title: "Codex",
+    routes: &[
+        Route::new("PreToolUse", &[Event::PreToolUse], &[Block, Rewrite, Can::Context]),
+        Route::new("PermissionRequest", &[Event::PermissionRequest], &[Block, Allow]),
+        Route::new("PostToolUse", &[Event::PostToolUse], &[Can::Context, Replace]),
+        Route::new("UserPromptSubmit", &[Event::UserPromptSubmit], &[Block, Can::Context]),
+        Route::new("Stop", &[Event::Stop], &[Block]),
+        Route::new("SubagentStop", &[Event::SubagentStop], &[Block]),
+        Route::new("SessionStart", &[Event::SessionStart], &[Can::Context]),
+        Route::new("SubagentStart", &[Event::SubagentStart], &[Can::Context]),
+        Route::new("SessionEnd", &[Event::SessionEnd], &[]).on(&[("other", "other")]),
+        Route::new("PreCompact", &[Event::PreCompact], &[Block]).on(COMPACTIONS),
+        Route::new("PostCompact", &[Event::PostCompact], &[]).on(COMPACTIONS),
+        Route::new("Interrupt", &[Event::Interrupt], &[]).on(&[("user", "user")]),
+    ],
+    tools: &[
+        Tool::new("Bash", "Bash", &[]),
+        Tool::patch("apply_patch", "command"),
+        Tool::new(
+            "spawn_agent",
+            "Agent",
+            &[("message", "prompt"), ("agent_type", "subagent_type")],
+        ),
+    ],
+    read,
+    write,
+    overlap: None,
+    setup: Setup {
+        file: |scope, context| match scope {
+            Scope::User => setup::home_of(context, "CODEX_HOME", ".codex").join("hooks.json"),
+            Scope::Project => context.project.join(".codex/hooks.json"),
+        },
+        format: Format::Json { version: None, entry },
+        steps: &[
+            (
+                Some(Scope::Project),
+                "Trust this project when Codex asks, or with `codex exec --trust`.",
+            ),
+            (
+                None,
+                "Open /hooks in Codex and trust each hookwright entry. Until then Codex skips them without a word.",
+            ),
+        ],
+    },
+};
+
+fn entry(route: &Route, launch: &Launch) -> Value {
+    // Codex gives a session that is ending no longer, and warns of a higher figure.
+    let is_hurried = matches!(route.event(), Event::SessionEnd | Event::Interrupt);
+    let handler = object([
+        ("type", "command".into()),
+        ("command", launch.command(route).into()),
+        ("timeout", if is_hurried { 3 } else { setup::TIMEOUT_SECONDS }.into()),
+        ("onFailure", route.guards_tool().then_some("block").into()),
+    ]);
+    json!({"hooks": [handler]})
+}
+
+fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    // A subagent's task is no prompt of the user's.
+    if it.event == Event::UserPromptSubmit && !it.text("agent_id").is_empty() {
+        return Ok(None);
+    }
+    it.read_call(HOST.tools, context)?;
+    if it.event == Event::PostToolUse {
+        let response = it.take("tool_response");
+        it.set_output(&output_text(&response), None);
+    }
+    Ok(Some(it))
+}
+
+fn write(verdict: &Verdict) -> Vec<Value> {
+    let (event, refusal) = (verdict.route.name, verdict.refusal());
+    let context = ("additionalContext", verdict.context.clone().into());
+    let mut reply = match verdict.route.event() {
+        Event::PreToolUse => {
+            // A rewrite is valid only with an allow, and an allow only with a rewrite.
+            let permission = verdict.permission().or(verdict.arguments.as_ref().map(|_| "allow"));
+            let members = [
+                ("permissionDecision", permission.into()),
+                ("permissionDecisionReason", refusal.into()),
+                ("updatedInput", verdict.arguments.clone().into()),
+                context,
+            ];
+            object([("hookSpecificOutput", specific(event, members))])
+        }
+        Event::PermissionRequest => {
+            let decision =
+                object([("behavior", verdict.permission().into()), ("message", refusal.into())]);
+            object([("hookSpecificOutput", specific(event, [("decision", decision)]))])
+        }
+        Event::PreCompact => {
+            object([("continue", refusal.map(|_| false).into()), ("stopReason", refusal.into())])
+        }
+        _ => {
+            // After a tool, the reason of a block takes the place of the output.
+            let reason = refusal.or(verdict.output.as_deref());
+            object([
+                ("decision", reason.map(|_| "block").into()),
+                ("reason", reason.into()),
+                ("hookSpecificOutput", specific(event, [context])),
+            ])
+        }
+    };
+    if let Some(message) = verdict.message() {
+        reply["systemMessage"] = message.into();
+    }
+    vec![reply]
+}

@@ -1,0 +1,212 @@
+//! GitHub Copilot CLI. It has Claude Code's names for events and tools, but not for arguments.
+
+mod handover;
+mod overlap;
+
+use anyhow::Result;
+use hookwright_engine::{Context, Event, files, json, limits, text};
+use serde_json::{Value, json};
+
+use super::Can::{self, Allow, Ask, Block, Halt, Replace, Rewrite};
+use super::setup::{self, Format, Launch, Scope, Setup};
+use super::tools::{Tool, mcp_name, output_text, split_mcp_name};
+use super::{Host, Occurrence, Overlap, Route, Verdict, object};
+
+const PATH: (&str, &str) = ("path", "file_path");
+
+pub const HOST: Host = Host {
+    name: "copilot",
+    title: "Copilot CLI",
+    routes: &[
+        Route::new("PreToolUse", &[Event::PreToolUse], &[Block, Ask, Allow, Rewrite, Can::Context]),
+        Route::new("PermissionRequest", &[Event::PermissionRequest], &[Block, Allow, Halt]),
+        Route::new(
+            "PostToolUse",
+            &[Event::PostToolUse, Event::PostToolUseFailure],
+            &[Can::Context, Replace],
+        ),
+        Route::new("PostToolUseFailure", &[Event::PostToolUseFailure], &[Can::Context]),
+        Route::new("UserPromptSubmit", &[Event::UserPromptSubmit], &[Block, Can::Context]),
+        Route::new("Stop", &[Event::Stop], &[Block]),
+        Route::new("SubagentStop", &[Event::SubagentStop], &[Block]),
+        Route::new("SessionStart", &[Event::SessionStart], &[Can::Context])
+            .on(&[("new", "startup"), ("resume", "resume")]),
+        Route::new("SubagentStart", &[Event::SubagentStart], &[Can::Context]),
+        Route::new("SessionEnd", &[Event::SessionEnd], &[]).on(&[
+            ("complete", "other"),
+            ("error", "other"),
+            ("abort", "other"),
+            ("timeout", "other"),
+            ("user_exit", "prompt_input_exit"),
+        ]),
+        Route::new("PreCompact", &[Event::PreCompact], &[]),
+        Route::new("Notification", &[Event::Notification], &[]),
+    ],
+    tools: &[
+        Tool::new("bash", "Bash", &[]),
+        Tool::new("create", "Write", &[PATH, ("file_text", "content")]),
+        Tool::new("edit", "Edit", &[PATH, ("old_str", "old_string"), ("new_str", "new_string")]),
+        Tool::patch("apply_patch", "input"),
+        Tool::new("view", "Read", &[PATH]),
+        Tool::new("glob", "Glob", &[("paths", "path")]),
+        Tool::new("grep", "Grep", &[("paths", "path")]),
+        Tool::new("web_fetch", "WebFetch", &[]),
+        Tool::new("web_search", "WebSearch", &[]),
+        Tool::new("update_todo", "TodoWrite", &[]),
+        Tool::new("ask_user", "AskUserQuestion", &[]),
+        Tool::new("exit_plan_mode", "ExitPlanMode", &[]),
+        Tool::new("task", "Agent", &[("agent_type", "subagent_type")]),
+        Tool::new("skill", "Skill", &[]),
+    ],
+    read,
+    write,
+    overlap: Some(Overlap {
+        runs_itself: overlap::runs_itself,
+        notice: overlap::notice,
+        take_over: handover::take_over,
+        give_back: handover::give_back,
+    }),
+    setup: Setup {
+        file: |scope, context| match scope {
+            Scope::User => home(context).join("hooks/hookwright.json"),
+            Scope::Project => context.project.join(".github/hooks/hookwright.json"),
+        },
+        format: Format::Json { version: Some(1), entry },
+        steps: &[(
+            Some(Scope::Project),
+            "Trust the folder when Copilot CLI asks. Until then it skips the project's hooks without a word.",
+        )],
+    },
+};
+
+fn home(context: &Context) -> std::path::PathBuf {
+    setup::home_of(context, "COPILOT_HOME", ".copilot")
+}
+
+fn entry(route: &Route, launch: &Launch) -> Value {
+    let mut line = format!("exec {}", launch.command(route));
+    if route.guards_tool() {
+        // Copilot refuses the call if a hook cannot start, but does not say why.
+        let refusal =
+            json!({"permissionDecision": "deny", "permissionDecisionReason": setup::UNAVAILABLE});
+        line = format!("command -v {} >/dev/null && {line}; echo '{refusal}'", launch.program());
+    }
+    json!({"type": "command", "bash": line, "timeoutSec": setup::TIMEOUT_SECONDS})
+}
+
+fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    // Some events come in camel case however they were configured.
+    it.rename(&[
+        ("sessionId", "session_id"),
+        ("transcriptPath", "transcript_path"),
+        ("agentId", "agent_id"),
+        ("agentType", "agent_type"),
+        ("toolName", "tool_name"),
+        ("toolInput", "tool_input"),
+        ("toolArgs", "tool_input"),
+        ("toolResult", "tool_result"),
+        ("permissionSuggestions", "permission_suggestions"),
+    ]);
+    // A subagent fires these too, beside its own two events.
+    if matches!(it.event, Event::UserPromptSubmit | Event::Stop) && !it.text("agent_id").is_empty()
+    {
+        return Ok(None);
+    }
+    if it.event.spec().is_tool_event() {
+        it.decode("tool_input");
+        it.set("tool_name", tool_name(it.text("tool_name"), &it.fields["tool_input"], context));
+    }
+    it.read_call(HOST.tools, context)?;
+    if it.event == Event::PostToolUse {
+        // The field stays, which tells `overlap` that Copilot took the call for a success.
+        let result = &it.fields["tool_result"];
+        let text =
+            output_text(result.get("text_result_for_llm").unwrap_or(&result["textResultForLlm"]));
+        let (output, status) = without_status(&text).filter(|_| it.is_shell()).unzip();
+        it.set_output(output.unwrap_or(&text), status);
+    }
+    Ok(Some(it))
+}
+
+/// The name under which a tool is in the table. Copilot gives several of its tools as `Edit`.
+fn tool_name(given: &str, arguments: &Value, context: &Context) -> String {
+    let own = match given {
+        "Edit" | "edit" | "str_replace_editor" => match arguments["command"].as_str() {
+            _ if arguments.is_string() => "apply_patch",
+            _ if arguments.get("path").is_none() && arguments["input"].is_string() => "apply_patch",
+            _ if arguments["diff"]
+                .as_str()
+                .is_some_and(|diff| diff.contains("\n--- a/dev/null\n")) =>
+            {
+                "create"
+            }
+            Some(command @ ("view" | "create"))
+                if arguments.get("new_str").is_none() && arguments.get("old_str").is_none() =>
+            {
+                command
+            }
+            _ => "edit",
+        },
+        "rg" => "grep",
+        _ => {
+            HOST.tools.iter().find(|tool| tool.becomes() == [given]).map_or(given, |tool| tool.name)
+        }
+    };
+    mcp_tool(own, context).unwrap_or_else(|| own.into())
+}
+
+/// Copilot writes `server-tool`, or `server/tool` when it asks permission. Its own have neither.
+fn mcp_tool(name: &str, context: &Context) -> Option<String> {
+    if let Some((server, tool)) = name.rsplit_once('/') {
+        return Some(mcp_name(server, tool));
+    }
+    let (server, tool) = name.rsplit_once('-').filter(|_| !name.starts_with("mcp__"))?;
+    let lists = [
+        home(context).join("mcp-config.json"),
+        context.project.join(".mcp.json"),
+        context.project.join(".github/mcp.json"),
+    ];
+    let lists = lists.map(|path| {
+        let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
+        json::parse(text::trim(&String::from_utf8_lossy(&bytes))).unwrap_or_default()
+    });
+    let servers =
+        lists.iter().filter_map(|list| list.get("mcpServers").unwrap_or(list).as_object());
+    let known = split_mcp_name(name, '-', servers.flat_map(|it| it.keys()).map(String::as_str));
+    Some(known.unwrap_or_else(|| mcp_name(server, tool)))
+}
+
+/// A command's output and its status, from the last line: `<shellId: 0 completed with exit code 3>`.
+fn without_status(text: &str) -> Option<(&str, i64)> {
+    let (output, trailer) = text.rsplit_once('<')?;
+    Some((output, trailer.strip_suffix('>')?.rsplit_once("exit code ")?.1.parse().ok()?))
+}
+
+fn write(verdict: &Verdict) -> Vec<Value> {
+    let refusal = verdict.refusal();
+    let context = ("additionalContext", verdict.context.clone().into());
+    let reply = match verdict.route.event() {
+        Event::PreToolUse => object([
+            ("permissionDecision", verdict.permission().into()),
+            ("permissionDecisionReason", verdict.reason.clone().into()),
+            ("modifiedArgs", verdict.arguments.clone().into()),
+            context,
+        ]),
+        Event::PermissionRequest => object([
+            ("behavior", verdict.permission().into()),
+            ("message", refusal.into()),
+            ("interrupt", verdict.halt.as_ref().map(|_| true).into()),
+        ]),
+        _ => {
+            let result = |text| json!({"resultType": "success", "textResultForLlm": text});
+            object([
+                ("decision", refusal.map(|_| "block").into()),
+                ("reason", refusal.into()),
+                ("modifiedResult", verdict.output.as_ref().map(result).into()),
+                context,
+            ])
+        }
+    };
+    let shown = verdict.message().map(|message| json!({"type": "progress", "message": message}));
+    shown.into_iter().chain([reply]).collect()
+}

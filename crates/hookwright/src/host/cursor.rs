@@ -1,0 +1,153 @@
+//! Cursor, as its documentation describes it.
+//!
+//! With a setting that cannot be read from outside, Cursor also runs Claude Code's hooks itself,
+//! under its own names for events and tools. The bridge therefore leaves none to it.
+
+use anyhow::Result;
+use hookwright_engine::{Context, Event};
+use serde_json::Value;
+
+use super::Can::{self, Ask, Block, Rewrite};
+use super::setup::{self, Format, Launch, Scope, Setup};
+use super::tools::{Tool, mcp_name, output_text};
+use super::{Host, Occurrence, Route, Verdict, object};
+
+const FILE_ARGUMENTS: &[(&str, &str)] = &[("path", "file_path"), ("contents", "content")];
+
+pub const HOST: Host = Host {
+    name: "cursor",
+    title: "Cursor",
+    routes: &[
+        Route::new("preToolUse", &[Event::PreToolUse], &[Block, Rewrite]),
+        Route::new("beforeMCPExecution", &[Event::PreToolUse], &[Block, Ask]),
+        Route::new(
+            "postToolUse",
+            &[Event::PostToolUse, Event::PostToolUseFailure],
+            &[Can::Context],
+        ),
+        Route::new("postToolUseFailure", &[Event::PostToolUseFailure], &[Can::Context]),
+        Route::new("beforeSubmitPrompt", &[Event::UserPromptSubmit], &[Block]),
+        Route::new("stop", &[Event::Stop], &[Block]),
+        Route::new("subagentStop", &[Event::SubagentStop], &[Block]),
+        Route::new("sessionStart", &[Event::SessionStart], &[Can::Context])
+            .on(&[("startup", "startup")]),
+        Route::new("subagentStart", &[Event::SubagentStart], &[]),
+        Route::new("sessionEnd", &[Event::SessionEnd], &[]).on(&[
+            ("completed", "other"),
+            ("aborted", "other"),
+            ("error", "other"),
+            ("window_close", "prompt_input_exit"),
+            ("user_close", "prompt_input_exit"),
+        ]),
+        Route::new("preCompact", &[Event::PreCompact], &[]),
+    ],
+    tools: &[
+        Tool::shell("Shell", &[], "working_directory"),
+        // Cursor reports an edit as a Write of the whole file.
+        Tool::new("Write", "Write", FILE_ARGUMENTS),
+        Tool::new("Delete", "Write", FILE_ARGUMENTS),
+        Tool::new("Read", "Read", FILE_ARGUMENTS),
+        Tool::new("Grep", "Grep", &[("file_path", "path")]),
+        Tool::new("WebFetch", "WebFetch", &[]),
+        Tool::new("WebSearch", "WebSearch", &[]),
+        Tool::new("Task", "Agent", &[]),
+    ],
+    read,
+    write,
+    overlap: None,
+    setup: Setup {
+        file: |scope, context| {
+            let base = if scope == Scope::User { &context.home } else { &context.project };
+            base.join(".cursor/hooks.json")
+        },
+        format: Format::Json { version: Some(1), entry },
+        steps: &[
+            (Some(Scope::Project), "Trust the workspace when Cursor asks."),
+            (
+                None,
+                "Turn off Cursor's setting \"Include third-party Plugins, Skills, and other configs\", or it runs each hook a second time, with its own tool names. The bridge cannot see that setting, so it runs them all: a right refusal matters more than a second run.",
+            ),
+        ],
+    },
+};
+
+fn entry(route: &Route, launch: &Launch) -> Value {
+    let mut entry = object([
+        ("command", launch.command(route).into()),
+        ("timeout", setup::TIMEOUT_SECONDS.into()),
+        ("failClosed", route.guards_tool().then_some(true).into()),
+    ]);
+    if route.event().spec().stop_like {
+        // The engine has its own cap, which is higher than Cursor's.
+        entry["loop_limit"] = Value::Null;
+    }
+    entry
+}
+
+fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    let mcp_tool = it.text("tool_name").strip_prefix("MCP:").map(str::to_owned);
+    let was_cut_short =
+        it.event.spec().stop_like && matches!(it.text("status"), "aborted" | "error");
+    // Only beforeMCPExecution names the server, so an MCP call is judged there.
+    let comes_again = it.event == Event::PreToolUse
+        && mcp_tool.is_some()
+        && it.text("hook_event_name") != "beforeMCPExecution";
+    if was_cut_short || comes_again || it.text("failure_type") == "permission_denied" {
+        return Ok(None);
+    }
+    it.rename(&[
+        ("conversation_id", "session_id"),
+        ("subagent_id", "agent_id"),
+        ("subagent_type", "agent_type"),
+        ("summary", "last_assistant_message"),
+        ("error_message", "error"),
+    ]);
+    if it.text("cwd").is_empty() {
+        // The user's own hooks are started in `~/.cursor`.
+        it.set("cwd", context.project.to_string_lossy());
+    }
+    if it.event.spec().stop_like {
+        it.set("stop_hook_active", it.fields["loop_count"].as_u64().is_some_and(|count| count > 0));
+    }
+    let server = it.fields["mcp_server_name"].as_str();
+    if server.is_some() || mcp_tool.is_some() {
+        let tool = mcp_tool.as_deref().unwrap_or(it.text("tool_name"));
+        it.set("tool_name", mcp_name(server.unwrap_or("unknown"), tool));
+    }
+    it.decode("tool_input");
+    it.read_call(HOST.tools, context)?;
+    if it.event == Event::PostToolUse {
+        it.decode("tool_output");
+        let output = it.take("tool_output");
+        it.set_output(&output_text(&output), output["exitCode"].as_i64());
+    }
+    Ok(Some(it))
+}
+
+fn write(verdict: &Verdict) -> Vec<Value> {
+    let refusal = verdict.refusal();
+    let shown: Vec<_> = verdict.reason.iter().chain(&verdict.to_user).map(String::as_str).collect();
+    let to_user = ("user_message", (!shown.is_empty()).then(|| shown.join("\n")).into());
+    vec![match verdict.route.event() {
+        Event::PreToolUse => object([
+            (
+                "permission",
+                verdict.permission().or(verdict.arguments.as_ref().map(|_| "allow")).into(),
+            ),
+            ("agent_message", refusal.into()),
+            ("updated_input", verdict.arguments.clone().into()),
+            to_user,
+        ]),
+        Event::UserPromptSubmit => object([("continue", refusal.is_none().into()), to_user]),
+        Event::Stop | Event::SubagentStop => object([("followup_message", refusal.into())]),
+        Event::PreCompact => object([to_user]),
+        _ => {
+            // Cursor shows the user nothing here, so the model has to pass it on.
+            let relayed =
+                verdict.message().map(|message| format!("Tell the user this:\n{message}"));
+            let texts: Vec<_> = verdict.context.iter().cloned().chain(relayed).collect();
+            let is_heard = verdict.route.can(Can::Context) && !texts.is_empty();
+            object([("additional_context", is_heard.then(|| texts.join("\n\n")).into())])
+        }
+    }]
+}

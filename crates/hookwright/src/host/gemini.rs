@@ -1,0 +1,161 @@
+//! Gemini CLI. It has its own names for events and tools, and counts in milliseconds.
+
+use anyhow::Result;
+use hookwright_engine::{Context, Event};
+use serde_json::{Value, json};
+
+use super::Can::{self, Block, Halt, Replace, Rewrite};
+use super::setup::{self, Format, Launch, Scope, Setup};
+use super::tools::{Tool, mcp_name, output_text};
+use super::{Host, Occurrence, Route, Verdict, object, specific};
+
+pub const HOST: Host = Host {
+    name: "gemini",
+    title: "Gemini CLI",
+    routes: &[
+        // Gemini has an `ask`, but without a terminal it waits for ever.
+        Route::new("BeforeTool", &[Event::PreToolUse], &[Block, Rewrite, Halt]),
+        Route::new(
+            "AfterTool",
+            &[Event::PostToolUse, Event::PostToolUseFailure],
+            &[Can::Context, Replace, Halt],
+        ),
+        Route::new("BeforeAgent", &[Event::UserPromptSubmit], &[Block, Can::Context]),
+        Route::new("AfterAgent", &[Event::Stop], &[Block]),
+        Route::new("SessionStart", &[Event::SessionStart], &[Can::Context]).on(&[
+            ("startup", "startup"),
+            ("resume", "resume"),
+            ("clear", "clear"),
+        ]),
+        Route::new("SessionEnd", &[Event::SessionEnd], &[]).on(&[
+            ("other", "other"),
+            ("exit", "prompt_input_exit"),
+            ("clear", "clear"),
+            ("logout", "logout"),
+        ]),
+        Route::new("PreCompress", &[Event::PreCompact], &[]).on(&[("manual", "manual")]),
+        Route::new("Notification", &[Event::Notification], &[])
+            .on(&[("ToolPermission", "permission_prompt")]),
+    ],
+    tools: &[
+        Tool::shell("run_shell_command", &[("is_background", "run_in_background")], "dir_path"),
+        Tool::new("write_file", "Write", &[]),
+        Tool::new("replace", "Edit", &[("allow_multiple", "replace_all")]),
+        Tool::new("read_file", "Read", &[]),
+        Tool::new("read_many_files", "Read", &[("include", "file_path")]),
+        Tool::new("glob", "Glob", &[("dir_path", "path")]),
+        Tool::new("grep_search", "Grep", &[("dir_path", "path"), ("include_pattern", "glob")]),
+        Tool::new("web_fetch", "WebFetch", &[]),
+        Tool::new("google_web_search", "WebSearch", &[]),
+        Tool::new("write_todos", "TodoWrite", &[]),
+        Tool::new("ask_user", "AskUserQuestion", &[]),
+        Tool::new("enter_plan_mode", "EnterPlanMode", &[]),
+        Tool::new("exit_plan_mode", "ExitPlanMode", &[]),
+        Tool::new("invoke_agent", "Agent", &[("agent_name", "subagent_type")]),
+        Tool::new("activate_skill", "Skill", &[("name", "skill")]),
+    ],
+    read,
+    write,
+    overlap: None,
+    setup: Setup {
+        file: |scope, context| {
+            let base = match scope {
+                Scope::User => setup::home_of(context, "GEMINI_CLI_HOME", ""),
+                Scope::Project => context.project.clone(),
+            };
+            base.join(".gemini/settings.json")
+        },
+        format: Format::Json { version: None, entry },
+        steps: &[
+            (
+                None,
+                "Trust the folder when Gemini CLI asks. With --skip-trust it leaves hooks out without a word.",
+            ),
+            (
+                Some(Scope::Project),
+                "Start Gemini CLI in the project's root: in a subdirectory it loads only the user's hooks.",
+            ),
+        ],
+    },
+};
+
+fn entry(route: &Route, launch: &Launch) -> Value {
+    // Gemini runs the tool after exit 1 or a silent crash, and takes any other failure for a block,
+    // which after a turn would start the next.
+    let on_failure = match route.guards_tool() {
+        true => format!("{{ echo '{}' >&2; exit 2; }}", setup::UNAVAILABLE),
+        false => "exit 1".into(),
+    };
+    json!({"hooks": [{
+        "type": "command",
+        "name": "hookwright",
+        "command": format!("{} || {on_failure}", launch.command(route)),
+        "timeout": setup::TIMEOUT_SECONDS * 1000,
+    }]})
+}
+
+fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    // The automatic one comes before every model request, whether or not anything is compressed.
+    if it.event == Event::PreCompact && it.text("trigger") == "auto" {
+        return Ok(None);
+    }
+    it.rename(&[("prompt_response", "last_assistant_message")]);
+    let server = it.take("mcp_context");
+    if let (Some(name), Some(tool)) = (server["server_name"].as_str(), server["tool_name"].as_str())
+    {
+        it.set("tool_name", mcp_name(name, tool));
+    }
+    if it.text("tool_name") == "web_fetch" {
+        name_urls(&mut it.fields["tool_input"]);
+    }
+    it.read_call(HOST.tools, context)?;
+    if it.event == Event::PostToolUse {
+        read_response(&mut it);
+    }
+    Ok(Some(it))
+}
+
+/// Gemini fetches every URL in a prompt, where Claude Code has one in an argument of its own.
+fn name_urls(arguments: &mut Value) {
+    let words = arguments["prompt"].as_str().unwrap_or_default().split_whitespace();
+    let urls: Vec<_> = words.filter(|word| word.contains("://")).map(Value::from).collect();
+    if !urls.is_empty() {
+        arguments["url"] = urls.into();
+    }
+}
+
+fn read_response(it: &mut Occurrence) {
+    let response = it.take("tool_response");
+    if !response["error"].is_null() {
+        return it.fail(output_text(&response["error"]["message"]));
+    }
+    let told = output_text(&response["llmContent"]);
+    if !it.is_shell() {
+        return it.set_output(&told, None);
+    }
+    // The status follows the output, and only if it is not 0.
+    let status =
+        told.lines().rev().take(4).find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok());
+    it.set_output(response["returnDisplay"].as_str().unwrap_or(&told), status);
+}
+
+fn write(verdict: &Verdict) -> Vec<Value> {
+    // After a tool, the reason of a block takes the place of the output and of any context.
+    let replacement = verdict.output.as_ref().map(|output| match &verdict.context {
+        Some(context) => format!("{output}\n\n{context}"),
+        None => output.clone(),
+    });
+    let reason = verdict.refusal().or(replacement.as_deref());
+    let members = [
+        ("tool_input", verdict.arguments.clone().into()),
+        ("additionalContext", verdict.context.clone().into()),
+    ];
+    vec![object([
+        ("decision", reason.map(|_| "deny").into()),
+        ("reason", reason.into()),
+        ("continue", verdict.halt.as_ref().map(|_| false).into()),
+        ("stopReason", verdict.halt.clone().into()),
+        ("systemMessage", verdict.message().into()),
+        ("hookSpecificOutput", specific(verdict.route.name, members)),
+    ])]
+}

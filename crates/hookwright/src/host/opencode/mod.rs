@@ -1,0 +1,128 @@
+//! OpenCode. It has no command hooks, so a plugin passes its callbacks to the bridge.
+//!
+//! The plugin sends a callback's arguments as `input` and `output`, or a bus event as `event`.
+//! Beside them go the fields that only it can know, such as `agent_id` and `mcp_servers`.
+
+use anyhow::Result;
+use hookwright_engine::{Context, Event};
+use serde_json::Value;
+
+use super::Can::{self, Block, Replace, Rewrite};
+use super::setup::{self, Format, Scope, Setup};
+use super::tools::{Tool, output_text, split_mcp_name};
+use super::{Host, Occurrence, Route, Verdict, object};
+
+const PATH: (&str, &str) = ("filePath", "file_path");
+const AUTOMATIC: &[(&str, &str)] = &[("auto", "auto")];
+
+pub const HOST: Host = Host {
+    name: "opencode",
+    title: "OpenCode",
+    routes: &[
+        Route::new("tool.execute.before", &[Event::PreToolUse], &[Block, Rewrite]),
+        Route::new(
+            "tool.execute.after",
+            &[Event::PostToolUse, Event::PostToolUseFailure],
+            &[Can::Context, Replace],
+        ),
+        Route::new("message.part.updated", &[Event::PostToolUseFailure], &[]),
+        Route::new("chat.message", &[Event::UserPromptSubmit], &[Block, Can::Context]),
+        Route::new("session.idle", &[Event::Stop], &[Block]),
+        Route::new("subagent.idle", &[Event::SubagentStop], &[Block]),
+        Route::new("session.created", &[Event::SessionStart], &[Can::Context]).on(&[
+            ("startup", "startup"),
+            ("resume", "resume"),
+            ("compact", "compact"),
+        ]),
+        Route::new("subagent.created", &[Event::SubagentStart], &[Can::Context]),
+        Route::new("dispose", &[Event::SessionEnd], &[]).on(&[("other", "other")]),
+        Route::new("experimental.session.compacting", &[Event::PreCompact], &[Can::Context])
+            .on(AUTOMATIC),
+        Route::new("session.compacted", &[Event::PostCompact], &[]).on(AUTOMATIC),
+    ],
+    tools: &[
+        Tool::shell("bash", &[], "workdir"),
+        Tool::new("write", "Write", &[PATH]),
+        Tool::new(
+            "edit",
+            "Edit",
+            &[
+                PATH,
+                ("oldString", "old_string"),
+                ("newString", "new_string"),
+                ("replaceAll", "replace_all"),
+            ],
+        ),
+        Tool::patch("apply_patch", "patchText"),
+        Tool::new("read", "Read", &[PATH]),
+        Tool::new("glob", "Glob", &[]),
+        Tool::new("grep", "Grep", &[("include", "glob")]),
+        Tool::new("webfetch", "WebFetch", &[]),
+        Tool::new("websearch", "WebSearch", &[]),
+        Tool::new("todowrite", "TodoWrite", &[]),
+        Tool::new("question", "AskUserQuestion", &[]),
+        Tool::new("task", "Agent", &[]),
+        Tool::new("skill", "Skill", &[("name", "skill")]),
+    ],
+    read,
+    write,
+    overlap: None,
+    setup: Setup {
+        file: |scope, context| match scope {
+            Scope::User => setup::home_of(context, "XDG_CONFIG_HOME", ".config")
+                .join("opencode/plugins/hookwright.js"),
+            Scope::Project => context.project.join(".opencode/plugins/hookwright.js"),
+        },
+        format: Format::Plugin(include_str!("plugin.js")),
+        steps: &[],
+    },
+};
+
+fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    let [input, output, event, servers] =
+        ["input", "output", "event", "mcp_servers"].map(|name| it.take(name));
+    let about = if input.is_null() { &event["properties"] } else { &input };
+    if it.text("session_id").is_empty() {
+        it.set("session_id", about["sessionID"].clone());
+    }
+    it.set("cwd", context.cwd.to_string_lossy());
+    if it.event == Event::UserPromptSubmit {
+        let parts = output["parts"].as_array().into_iter().flatten();
+        let typed =
+            parts.filter(|part| part["synthetic"] != true).filter_map(|part| part["text"].as_str());
+        it.set("prompt", Vec::from_iter(typed).join("\n"));
+    }
+    if !it.event.spec().is_tool_event() {
+        return Ok(Some(it));
+    }
+    let (call, arguments) = match it.event {
+        Event::PreToolUse => (about, &output["args"]),
+        Event::PostToolUse => (about, &input["args"]),
+        _ => (&about["part"], &about["part"]["state"]["input"]),
+    };
+    it.set("tool_name", tool_name(call["tool"].as_str().unwrap_or_default(), &servers));
+    it.set("tool_use_id", call["callID"].clone());
+    it.set("tool_input", arguments.clone());
+    it.set("error", call["state"]["error"].clone());
+    it.read_call(HOST.tools, context)?;
+    if it.event == Event::PostToolUse {
+        it.set_output(&output_text(&output), output["metadata"]["exit"].as_i64());
+    }
+    Ok(Some(it))
+}
+
+fn tool_name(given: &str, servers: &Value) -> String {
+    let servers = servers.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let is_built_in = HOST.tools.iter().any(|tool| tool.name == given);
+    split_mcp_name(given, '_', servers).filter(|_| !is_built_in).unwrap_or_else(|| given.into())
+}
+
+fn write(verdict: &Verdict) -> Vec<Value> {
+    vec![object([
+        ("block", verdict.refusal().into()),
+        ("args", verdict.arguments.clone().into()),
+        ("output", verdict.output.clone().into()),
+        ("context", verdict.context.clone().into()),
+        ("message", verdict.message().into()),
+    ])]
+}

@@ -1,0 +1,236 @@
+//! What the hooks decided, fitted to what a host can do without being weakened.
+
+use hookwright_engine::event::Block;
+use hookwright_engine::{Decision, Event, Outcome};
+use serde_json::Value;
+
+use super::tools::output_text;
+use super::{Call, Can, Host, Route};
+
+/// The answer to one event of a host. It holds only what the event's route can carry.
+#[derive(Debug)]
+pub struct Verdict {
+    pub route: &'static Route,
+    /// Never `Defer`.
+    pub decision: Decision,
+    /// The reason for the decision. A block always has one, since some hosts ignore one without.
+    pub reason: Option<String>,
+    /// Why the turn must end.
+    pub halt: Option<String>,
+    /// Text for the model.
+    pub context: Option<String>,
+    /// Text for the model that has to wait for a later event.
+    pub postponed: Vec<String>,
+    pub to_user: Vec<String>,
+    /// The tool's new arguments, in the host's terms.
+    pub arguments: Option<Value>,
+    /// What the model gets in place of the tool's output.
+    pub output: Option<String>,
+}
+
+impl Verdict {
+    /// Lets the host go on as if there were no hooks.
+    pub fn silent(route: &'static Route) -> Self {
+        Self {
+            route,
+            decision: Decision::None,
+            reason: None,
+            halt: None,
+            context: None,
+            postponed: Vec::new(),
+            to_user: Vec::new(),
+            arguments: None,
+            output: None,
+        }
+    }
+
+    /// The hooks could not be asked, so a tool call must not run.
+    pub fn failure(route: &'static Route, error: &anyhow::Error) -> Self {
+        let message = format!("hookwright could not run the {} hooks: {error:#}.", route.event());
+        let mut verdict = Self::silent(route);
+        if route.guards_tool() {
+            verdict.refuse(&format!(
+                "{message} The call is refused, since a hook might have refused it."
+            ));
+        }
+        verdict.to_user.push(message);
+        verdict
+    }
+
+    /// The verdict of the outcomes, which are those of the call's parts, in order.
+    pub fn new(
+        host: &Host,
+        route: &'static Route,
+        call: Option<&Call>,
+        outcomes: &[Outcome],
+    ) -> Self {
+        let mut verdict = Self::silent(route);
+        let mut context = verdict.gather(call, outcomes);
+        verdict.fit_halt(host, outcomes, &mut context);
+        verdict.fit_decision(host);
+        if let Some(call) = call {
+            verdict.fit_rewrite(host, call, outcomes);
+            verdict.fit_output(host, outcomes);
+        }
+        match route.can(Can::Context) {
+            true => verdict.context = paragraphs(context),
+            false => verdict.postponed = context,
+        }
+        verdict
+    }
+
+    /// All that the user should be shown.
+    pub fn message(&self) -> Option<String> {
+        (!self.to_user.is_empty()).then(|| self.to_user.join("\n"))
+    }
+
+    /// The reason, if the decision is a block.
+    pub fn refusal(&self) -> Option<&str> {
+        self.reason.as_deref().filter(|_| self.decision == Decision::Block)
+    }
+
+    /// Claude Code's word for the decision, which other hosts borrow.
+    pub fn permission(&self) -> Option<&'static str> {
+        match self.decision {
+            Decision::None => None,
+            Decision::Allow => Some("allow"),
+            Decision::Ask => Some("ask"),
+            Decision::Defer | Decision::Block => Some("deny"),
+        }
+    }
+
+    /// Takes the strictest decision with its reasons, and gives the rest of the model's text.
+    fn gather(&mut self, call: Option<&Call>, outcomes: &[Outcome]) -> Vec<String> {
+        let decisions = || outcomes.iter().map(|outcome| outcome.decision);
+        self.decision = match decisions().max().unwrap_or_default() {
+            // Allowing one file of a patch says nothing of the others.
+            Decision::Allow => decisions().min().unwrap_or_default(),
+            // A block after a tool is only text for the model; in a host it would hide the output.
+            _ if self.route.event().spec().block == Block::Feedback => Decision::None,
+            strictest => strictest,
+        };
+        let (mut reasons, mut context) = (Vec::new(), Vec::new());
+        for (index, outcome) in outcomes.iter().enumerate() {
+            let decides = outcome.decision == self.decision && self.decision != Decision::None;
+            let is_told =
+                decides && self.decision == Decision::Block && !outcome.to_model.is_empty();
+            if decides {
+                let said = if is_told { &outcome.to_model } else { &outcome.reasons };
+                let parts = call.map(|call| &call.parts).filter(|parts| parts.len() > 1);
+                let target = parts.and_then(|parts| parts[index].target());
+                let located =
+                    |text: &String| target.map_or(text.clone(), |it| format!("{it}: {text}"));
+                reasons.extend(said.iter().map(located));
+            }
+            add_new(&mut context, outcome.to_model.iter().filter(|_| !is_told).cloned());
+            // The host shows the reason for its decision by itself.
+            let is_reason = |text: &&String| decides && outcome.reasons.contains(text);
+            add_new(&mut self.to_user, outcome.to_user.iter().filter(|it| !is_reason(it)).cloned());
+            let warnings = outcome.warnings.iter().map(|it| format!("hookwright: {}", it.message));
+            add_new(&mut self.to_user, warnings);
+        }
+        self.reason = paragraphs(reasons);
+        context
+    }
+
+    fn fit_halt(&mut self, host: &Host, outcomes: &[Outcome], context: &mut Vec<String>) {
+        let Some(outcome) = outcomes.iter().find(|outcome| outcome.halt) else { return };
+        let why =
+            paragraphs(outcome.to_user.clone()).unwrap_or_else(|| "No reason was given.".into());
+        let order = format!("A hook has halted the agent: {why}");
+        let unenforced =
+            format!("{order}\n{} cannot be halted by a hook, so end your turn now.", host.title);
+        let told = if self.route.can(Can::Halt) { &order } else { &unenforced };
+        match self.route.event().spec().block {
+            // Halting outranks a block, and here the agent is stopping already.
+            Block::Resumes => return self.abstain(),
+            Block::Feedback => context.push(told.clone()),
+            _ if self.route.event().spec().is_tool_event() => self.refuse(told),
+            _ => self.refuse(&why),
+        }
+        self.halt = self.route.can(Can::Halt).then_some(why);
+    }
+
+    fn fit_decision(&mut self, host: &Host) {
+        let title = host.title;
+        match self.decision {
+            Decision::Allow if !self.route.can(Can::Allow) => self.abstain(),
+            // The host is about to ask in any case.
+            Decision::Ask if self.route.event() == Event::PermissionRequest => self.abstain(),
+            Decision::Ask if !self.route.can(Can::Ask) => self.refuse(&format!(
+                "A hook wants the user to confirm this call. {title} cannot ask on a hook's behalf, so the call is refused. Tell the user, and do not work around it."
+            )),
+            Decision::Defer => self.refuse(&format!(
+                "A hook wants to defer this call. {title} cannot pause a run, so the call is refused."
+            )),
+            Decision::Block if !self.route.can(Can::Block) => {
+                let (event, reason) = (self.route.event(), self.reason.take().unwrap_or_default());
+                self.to_user.push(format!("hookwright: a hook blocked {event}, which {title} cannot do: {reason}"));
+                self.abstain();
+            }
+            Decision::Block if self.reason.is_none() => self.refuse("A hook refused this and gave no reason."),
+            _ => {}
+        }
+    }
+
+    fn fit_rewrite(&mut self, host: &Host, call: &Call, outcomes: &[Outcome]) {
+        let rewrite = |(index, outcome): (usize, &Outcome)| {
+            let input = outcome.updated_input.as_ref()?;
+            (call.parts[index].input.as_object() != Some(input)).then(|| (index, input.clone()))
+        };
+        let rewrites: Vec<_> = outcomes.iter().enumerate().filter_map(rewrite).collect();
+        if rewrites.is_empty() || self.decision == Decision::Block {
+            return;
+        }
+        self.arguments = call.rewrite(&rewrites).filter(|_| self.route.can(Can::Rewrite));
+        if self.arguments.is_none() {
+            let wanted = Value::from_iter(rewrites.into_iter().map(|(_, input)| input)).to_string();
+            self.reason = None;
+            self.refuse(&format!(
+                "A hook wants to rewrite this call. {} cannot apply that, so the call is refused. The hook wanted: {}",
+                host.title,
+                hookwright_engine::text::abridge(&wanted, 2000)
+            ));
+        }
+    }
+
+    fn fit_output(&mut self, host: &Host, outcomes: &[Outcome]) {
+        let Some(output) = outcomes.iter().rev().find_map(|it| it.updated_output.as_ref()) else {
+            return;
+        };
+        if self.route.can(Can::Replace) {
+            self.output = paragraphs(vec![output_text(output)]).or(Some("(no output)".into()));
+        } else {
+            self.to_user.push(format!(
+                "hookwright: a hook replaced the tool's output, which {} cannot do; the model sees the original",
+                host.title
+            ));
+        }
+    }
+
+    fn abstain(&mut self) {
+        (self.decision, self.reason) = (Decision::None, None);
+    }
+
+    /// Makes this a block, with `why` after the hooks' own reasons.
+    fn refuse(&mut self, why: &str) {
+        let own = self.reason.take().filter(|_| self.decision != Decision::Allow);
+        self.reason = paragraphs(own.into_iter().chain([why.into()]).collect());
+        self.decision = Decision::Block;
+    }
+}
+
+/// The texts as one, unless all are blank.
+fn paragraphs(mut texts: Vec<String>) -> Option<String> {
+    texts.retain(|text| !text.trim().is_empty());
+    (!texts.is_empty()).then(|| texts.join("\n\n"))
+}
+
+/// Every file of a patch may draw the same text, which is said once.
+fn add_new(said: &mut Vec<String>, texts: impl Iterator<Item = String>) {
+    for text in texts {
+        if !said.contains(&text) {
+            said.push(text);
+        }
+    }
+}
