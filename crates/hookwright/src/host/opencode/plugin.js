@@ -21,8 +21,8 @@ import { randomUUID } from "node:crypto";
  * @property {{session_id: string, agent_id?: string, agent_type?: string}} identity
  * @property {string} [source] Why it is starting, until its start hooks have run.
  * @property {string} [lastText] The last thing that the model said.
- * @property {boolean} [isWorking] Whether a turn is under way that has not failed or been aborted.
- * @property {string} [echo] The text with which a hook has just kept the agent going.
+ * @property {boolean} [isWorking] Whether a turn of the user's is under way, and has not failed.
+ * @property {boolean} [echo] Whether the next prompt is a hook's reason to go on.
  */
 
 const PROGRAM = "hookwright";
@@ -132,7 +132,7 @@ class Relay {
       }
       context.push(reply.context);
     }
-    session.isWorking = true;
+    session.isWorking = !echo;
     for (const text of context.filter((text) => text !== undefined)) {
       const ids = { id: `prt_${randomUUID()}`, sessionID: id, messageID: output.message.id };
       output.parts.push({ ...ids, type: "text", text, synthetic: true });
@@ -176,20 +176,20 @@ class Relay {
   }
 
   /**
-   * Fires a stop. If a hook blocks it, this runs the next turn and gives true.
+   * Fires a stop. If a hook blocks it, this runs the next turn and says whether that ended well.
    * @param {string} event
    * @param {string} id
    */
   async stop(event, id) {
     const session = await this.session(id);
-    const { block } = await this.fire(event, id, { last_assistant_message: session.lastText });
+    const { block } = await this.fire(event, id, { last_assistant_message: session.lastText, stop_hook_active: false });
     if (!block) return false;
-    session.echo = block;
+    session.echo = true;
     const { data: messages } = await this.client.session.messages({ path: { id } });
     const { agent, model } = messages?.map(({ info }) => info).findLast((info) => info.role === "user") ?? {};
     const parts = [{ type: /** @type {const} */ ("text"), text: block }];
-    const { error } = await this.client.session.prompt({ path: { id }, body: { agent, model, parts } });
-    return !error;
+    const { data } = await this.client.session.prompt({ path: { id }, body: { agent, model, parts } });
+    return data !== undefined && !data.info.error;
   }
 
   /** @param {Parameters<NonNullable<Hooks["event"]>>[0]["event"]} event */
@@ -210,7 +210,8 @@ class Relay {
       await this.fire(event.type, id);
     } else if (event.type === "session.idle" && session.isWorking && !session.identity.agent_id) {
       session.isWorking = false;
-      await this.stop(event.type, id);
+      // Not by way of the next idle event, which never comes once `opencode run` is leaving.
+      while (await this.stop(event.type, id));
     }
   }
 
