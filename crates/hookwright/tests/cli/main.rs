@@ -13,3 +13,4 @@ mod sandbox;
 mod serve;
 mod sessions;
 mod web;
+mod soak;

@@ -1,0 +1,35 @@
+//! Prints hookwright's speed as ratios to baselines measured in the same run.
+//!
+//! `cargo bench` runs `goals` and `sizes`; `cargo bench -- soak` the long test of faults. A peer is
+//! measured too if `NAH` or `AGNIX` holds its command.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
+#![allow(dead_code, reason = "the tests' helpers have more than a benchmark needs")]
+
+#[path = "../../tests/cli/client.rs"]
+mod client;
+mod goals;
+mod measure;
+mod projects;
+#[path = "../../tests/cli/sandbox.rs"]
+mod sandbox;
+mod sizes;
+#[path = "../../tests/cli/soak.rs"]
+mod soak;
+#[path = "../../tests/cli/web.rs"]
+mod web;
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_named = |part: &str| named.iter().any(|name| name == part);
+    if named.is_empty() || is_named("goals") {
+        goals::print();
+    }
+    if named.is_empty() || is_named("sizes") {
+        sizes::print();
+    }
+    if is_named("soak") {
+        let [early, late] = soak::soak(100_000);
+        println!("No refusal lost and no process left.\nAfter 20,000 events: {early:?}\nAfter 100,000: {late:?}");
+    }
+}
