@@ -38,7 +38,13 @@ fn scripts(count: usize) {
     let ballast = black_box(vec![1_u8; 1 << 30]);
     let [large, large_base] = medians([library.task(&input), bare()]);
     drop(ballast);
-    row(&format!("Library, {count} script hooks, 1 GiB parent"), large, "bare spawn", large_base, 1.25);
+    row(
+        &format!("Library, {count} script hooks, 1 GiB parent"),
+        large,
+        "bare spawn",
+        large_base,
+        1.25,
+    );
     row(&format!("Library, {count} script hooks, 1 GiB parent"), large, "small parent", small, 1.1);
 
     let serve = served(&mut sandbox.command(&["serve"]), &input);
@@ -50,20 +56,35 @@ fn nothing_selected() {
     let sandbox = projects::with_matchers(150);
     let (input, library) = (usual_call(&sandbox), Library::new(&sandbox));
     let mut fire = library.task(&input);
-    let [time, base] = medians([Box::new(|| (0..REPEATS).for_each(|_| fire())), bare_spawn(&sandbox, 1, &input)]);
+    let [time, base] =
+        medians([Box::new(|| (0..REPEATS).for_each(|_| fire())), bare_spawn(&sandbox, 1, &input)]);
     row("Library, none of 150 matchers", time / REPEATS as f64, "bare spawn", base, 0.01);
 }
 
 fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
     let input = saved(sandbox, &usual_call(sandbox));
-    let nothing = cold(sandbox.program(["/bin/true", "/usr/bin/true"].into_iter().find(|it| Path::new(it).exists()).unwrap()), &input, &[0]);
+    let nothing = cold(
+        sandbox.program(
+            ["/bin/true", "/usr/bin/true"].into_iter().find(|it| Path::new(it).exists()).unwrap(),
+        ),
+        &input,
+        &[0],
+    );
     compare(path, cold(sandbox.command(args), &input, &[0]), "`/bin/true`", nothing, 3.0);
 }
 
 fn cold_starts(matchers: usize) {
     let sandbox = projects::with_matchers(matchers);
-    against_true(&format!("Cold `fire`, none of {matchers} matchers"), &sandbox, &["fire", "--json"]);
-    against_true(&format!("Cold `bridge`, none of {matchers} matchers"), &sandbox, &["bridge", "codex", "PreToolUse"]);
+    against_true(
+        &format!("Cold `fire`, none of {matchers} matchers"),
+        &sandbox,
+        &["fire", "--json"],
+    );
+    against_true(
+        &format!("Cold `bridge`, none of {matchers} matchers"),
+        &sandbox,
+        &["bridge", "codex", "PreToolUse"],
+    );
 }
 
 fn guard() {
@@ -72,7 +93,13 @@ fn guard() {
     if let Ok(nah) = std::env::var("NAH") {
         let input = saved(&sandbox, &usual_call(&sandbox));
         let ours = cold(sandbox.command(&["hook", "guard"]), &input, &[0]);
-        compare("Cold `hook guard`", ours, "nah", cold(program(&sandbox, &nah), &input, &[0]), 1.0 / 3.0);
+        compare(
+            "Cold `hook guard`",
+            ours,
+            "nah",
+            cold(program(&sandbox, &nah), &input, &[0]),
+            1.0 / 3.0,
+        );
     }
 }
 
@@ -80,9 +107,17 @@ fn check() {
     let Ok(agnix) = std::env::var("AGNIX") else { return };
     let large = projects::with_matchers(1500);
     projects::add_skills(&large, 1000);
-    for (size, sandbox) in [("one hook", projects::with_scripts(1)), ("1,500 handlers and 1,000 skills", large)] {
+    for (size, sandbox) in
+        [("one hook", projects::with_scripts(1)), ("1,500 handlers and 1,000 skills", large)]
+    {
         let none = Path::new("/dev/null");
         let ours = cold(sandbox.command(&["check"]), none, &[0, 1]);
-        compare(&format!("`check`, {size}"), ours, "agnix", cold(program(&sandbox, &agnix), none, &[0, 1]), 1.0 / 3.0);
+        compare(
+            &format!("`check`, {size}"),
+            ours,
+            "agnix",
+            cold(program(&sandbox, &agnix), none, &[0, 1]),
+            1.0 / 3.0,
+        );
     }
 }

@@ -20,7 +20,8 @@ mod soak;
 mod web;
 
 fn main() {
-    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let named: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let is_named = |part: &str| named.iter().any(|name| name == part);
     if named.is_empty() || is_named("goals") {
         goals::print();
@@ -30,6 +31,8 @@ fn main() {
     }
     if is_named("soak") {
         let [early, late] = soak::soak(100_000);
-        println!("No refusal lost and no process left.\nAfter 20,000 events: {early:?}\nAfter 100,000: {late:?}");
+        println!(
+            "No refusal lost and no process left.\nAfter 20,000 events: {early:?}\nAfter 100,000: {late:?}"
+        );
     }
 }

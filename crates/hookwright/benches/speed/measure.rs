@@ -21,7 +21,9 @@ pub fn medians<const N: usize>(mut tasks: [Task<'_>; N]) -> [f64; N] {
     let deadline = Instant::now() + Duration::from_secs(2);
     tasks.iter_mut().for_each(|warm_up| warm_up());
     let mut times = [const { Vec::new() }; N];
-    for round in (1..=*ROUNDS.end()).take_while(|round| round <= ROUNDS.start() || Instant::now() < deadline) {
+    for round in
+        (1..=*ROUNDS.end()).take_while(|round| round <= ROUNDS.start() || Instant::now() < deadline)
+    {
         for index in (0..N).map(|index| (index + round) % N) {
             let started = Instant::now();
             tasks[index]();
@@ -41,7 +43,12 @@ pub fn bare_spawn<'a>(sandbox: &'a Sandbox, count: usize, input: &Value) -> Task
         let start = |_| {
             let mut command = Command::new(&script);
             command.env_clear().current_dir(&sandbox.project);
-            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            let mut child = command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap();
             child.stdin.take().unwrap().write_all(line.as_bytes()).unwrap();
             child
         };
@@ -99,7 +106,8 @@ impl Library {
     pub fn task(&self, input: &Value) -> Task<'_> {
         let text = input.to_string();
         Box::new(move || {
-            let outcome: Outcome = self.runtime.block_on(self.engine.fire(Input::parse(&text).unwrap()));
+            let outcome: Outcome =
+                self.runtime.block_on(self.engine.fire(Input::parse(&text).unwrap()));
             assert!(outcome.warnings.is_empty(), "{:?}", outcome.warnings);
         })
     }

@@ -13,7 +13,9 @@ pub const SCRIPT: &str = ".claude/hooks/hook.sh";
 pub fn approved(settings: &Value) -> Sandbox {
     let sandbox = Sandbox::new();
     assert!(sandbox.program("git").args(["init", "-q"]).status().unwrap().success());
-    sandbox.write(SCRIPT, "#!/bin/sh\nread -r line\n").write(".claude/settings.json", format!("{settings:#}"));
+    sandbox
+        .write(SCRIPT, "#!/bin/sh\nread -r line\n")
+        .write(".claude/settings.json", format!("{settings:#}"));
     sandbox.run(&["trust", "--yes"]).expect(0, "");
     sandbox
 }
@@ -30,7 +32,11 @@ pub fn with_scripts(count: usize) -> Sandbox {
 /// Hooks that no Bash call selects, their matchers lists and regular expressions by turns.
 pub fn with_matchers(count: usize) -> Sandbox {
     let group = |index: usize| {
-        let matchers = ["Edit|Write".into(), format!("mcp__server{index}__.*"), format!("^(Read|mcp__files{index}__read)$")];
+        let matchers = [
+            "Edit|Write".into(),
+            format!("mcp__server{index}__.*"),
+            format!("^(Read|mcp__files{index}__read)$"),
+        ];
         json!({"matcher": matchers[index % 3], "hooks": [script(index)]})
     };
     approved(&json!({"hooks": {"PreToolUse": Vec::from_iter((0..count).map(group))}}))
@@ -39,8 +45,14 @@ pub fn with_matchers(count: usize) -> Sandbox {
 /// Adds skills that each have a hook.
 pub fn add_skills(sandbox: &Sandbox, count: usize) {
     for index in 0..count {
-        let hook = format!("hooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - {}", script(index));
-        let text = format!("---\nname: skill-{index}\ndescription: Use when doing task {index}.\n{hook}\n---\n{}", "Do it well.\n".repeat(100));
+        let hook = format!(
+            "hooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - {}",
+            script(index)
+        );
+        let text = format!(
+            "---\nname: skill-{index}\ndescription: Use when doing task {index}.\n{hook}\n---\n{}",
+            "Do it well.\n".repeat(100)
+        );
         sandbox.write(&format!(".claude/skills/skill-{index}/SKILL.md"), text);
     }
 }
@@ -61,7 +73,11 @@ pub fn tool_call(sandbox: &Sandbox, tool: &str, arguments: Value) -> Value {
 }
 
 pub fn usual_call(sandbox: &Sandbox) -> Value {
-    tool_call(sandbox, "Bash", json!({"command": "cd src && git status --short | head -n 20", "description": "Look"}))
+    tool_call(
+        sandbox,
+        "Bash",
+        json!({"command": "cd src && git status --short | head -n 20", "description": "Look"}),
+    )
 }
 
 /// The input in a file, for stdin.

@@ -36,9 +36,17 @@ pub fn print() {
 }
 
 fn configurations() {
-    let commands: [&[&str]; 5] = [&["fire", "--json"], &["bridge", "codex", "PreToolUse"], &["list"], &["check"], &["trust", "--check"]];
+    let commands: [&[&str]; 5] = [
+        &["fire", "--json"],
+        &["bridge", "codex", "PreToolUse"],
+        &["list"],
+        &["check"],
+        &["trust", "--check"],
+    ];
     for args in commands {
-        row(&format!("`{}`", args.join(" ")), "handlers", 150, |count| command(projects::with_matchers(count), args, None));
+        row(&format!("`{}`", args.join(" ")), "handlers", 150, |count| {
+            command(projects::with_matchers(count), args, None)
+        });
     }
     for args in &commands[2..] {
         row(&format!("`{}`", args.join(" ")), "skills", 100, |count| {
@@ -52,7 +60,10 @@ fn configurations() {
         row(&format!("`{name}`"), "files in the repository", 2000, |count| {
             let sandbox = projects::with_scripts(1);
             projects::add_sources(&sandbox, count);
-            sandbox.write(".claude/a.test.toml", "[[test]]\nname = 'a'\nbash = 'ls'\nexpect = { decision = 'none' }\n");
+            sandbox.write(
+                ".claude/a.test.toml",
+                "[[test]]\nname = 'a'\nbash = 'ls'\nexpect = { decision = 'none' }\n",
+            );
             command(sandbox, &[name], None)
         });
     }
@@ -62,12 +73,22 @@ fn inputs() {
     for args in [&["fire", "--json"][..], &["bridge", "codex", "PreToolUse"], &["hook", "guard"]] {
         let name = format!("`{}`", args.join(" "));
         let with = |tool, arguments| {
-            let sandbox = approved(&settings("PreToolUse", &[json!({"type": "command", "command": "wc -c", "if": format!("{tool}(*s*)")})]));
+            let sandbox = approved(&settings(
+                "PreToolUse",
+                &[json!({"type": "command", "command": "wc -c", "if": format!("{tool}(*s*)")})],
+            ));
             let input = tool_call(&sandbox, tool, arguments);
             command(sandbox, args, Some(input))
         };
-        row(&name, "kB Write", 1000, |size| with("Write", json!({"file_path": "src/a.js", "content": "let a = \"b\";\n".repeat(size * 1000 / 13)})));
-        row(&name, "kB command", 100, |size| with("Bash", json!({"command": "ls -l src | wc -l; ".repeat(size * 1000 / 19)})));
+        row(&name, "kB Write", 1000, |size| {
+            with(
+                "Write",
+                json!({"file_path": "src/a.js", "content": "let a = \"b\";\n".repeat(size * 1000 / 13)}),
+            )
+        });
+        row(&name, "kB command", 100, |size| {
+            with("Bash", json!({"command": "ls -l src | wc -l; ".repeat(size * 1000 / 19)}))
+        });
     }
 }
 
@@ -81,16 +102,24 @@ fn handler_types() {
     let handlers: [(&str, &dyn Fn(usize) -> Value); 5] = [
         ("command", &projects::script),
         ("http", &|index| json!({"type": "http", "url": format!("{url}/{index}")})),
-        ("mcp_tool", &|index| json!({"type": "mcp_tool", "server": "echo", "tool": "say", "input": {"text": index.to_string()}})),
+        (
+            "mcp_tool",
+            &|index| json!({"type": "mcp_tool", "server": "echo", "tool": "say", "input": {"text": index.to_string()}}),
+        ),
         ("prompt", &|index| json!({"type": "prompt", "prompt": index.to_string()})),
         ("agent", &|index| json!({"type": "agent", "prompt": index.to_string()})),
     ];
     for (kind, handler) in handlers {
         row(&format!("`serve`, `{kind}` handlers"), "handler", 1, |count| {
-            let sandbox = approved(&settings("PreToolUse", &Vec::from_iter((0..count).map(handler))));
-            sandbox.write("~/.claude.json", json!({"mcpServers": {"echo": {"command": MCP_SERVER}}}));
+            let sandbox =
+                approved(&settings("PreToolUse", &Vec::from_iter((0..count).map(handler))));
+            sandbox
+                .write("~/.claude.json", json!({"mcpServers": {"echo": {"command": MCP_SERVER}}}));
             let mut serve = sandbox.command(&["serve"]);
-            let task = served(serve.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_API_KEY", "none"), &usual_call(&sandbox));
+            let task = served(
+                serve.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_API_KEY", "none"),
+                &usual_call(&sandbox),
+            );
             (sandbox, task)
         });
     }
@@ -105,11 +134,16 @@ fn histories() {
         command(sandbox, &["log", "--stats"], None)
     });
     row("`replay` through the guard", "calls", 10_000, |count| {
-        let sandbox = approved(&settings("PreToolUse", &[crate::sandbox::command("hookwright hook guard")]));
+        let sandbox =
+            approved(&settings("PreToolUse", &[crate::sandbox::command("hookwright hook guard")]));
         let entry = |index| {
-            let input = json!({"command": format!("cd src && grep -rn 'word{index}' . | head -n 20")});
+            let input =
+                json!({"command": format!("cd src && grep -rn 'word{index}' . | head -n 20")});
             let call = json!({"type": "tool_use", "id": format!("toolu_{index}"), "name": "Bash", "input": input});
-            format!("{}\n", json!({"type": "assistant", "cwd": sandbox.project, "message": {"role": "assistant", "content": [call]}}))
+            format!(
+                "{}\n",
+                json!({"type": "assistant", "cwd": sandbox.project, "message": {"role": "assistant", "content": [call]}})
+            )
         };
         sandbox.write("past.jsonl", String::from_iter((0..count).map(entry)));
         command(sandbox, &["replay", "past.jsonl"], None)
@@ -118,7 +152,8 @@ fn histories() {
 
 fn at_once(count: usize) -> (Sandbox, Task<'static>) {
     let sandbox = projects::with_scripts(1);
-    let (mut client, input) = (Client::start(&mut sandbox.command(&["serve"])), usual_call(&sandbox));
+    let (mut client, input) =
+        (Client::start(&mut sandbox.command(&["serve"])), usual_call(&sandbox));
     let task = move || {
         (0..count).for_each(|id| client.send(id, "fire", &input));
         (0..count).for_each(|_| assert!(client.read_line().contains("\"ran\"")));

@@ -68,9 +68,16 @@ impl Sandbox {
 
     /// The binary, started in the project with a clean environment and itself on `PATH`.
     pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(args);
+        command
+    }
+
+    /// Any program, started in the same way.
+    pub fn program(&self, program: &str) -> Command {
         let bin = Path::new(BINARY).parent().unwrap();
-        let mut command = Command::new(BINARY);
-        command.args(args).current_dir(&self.project).env_clear();
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).env_clear();
         command.env("PATH", format!("{}:/usr/local/bin:/usr/bin:/bin", bin.display()));
         command.env("HOME", &self.home).env("HOOKWRIGHT_MANAGED_DIR", self.root.join("managed"));
         command
@@ -86,13 +93,8 @@ impl Sandbox {
 
     /// Runs the binary after some shell, such as a `ulimit`.
     pub fn under(&self, setup: &str, args: &[&str], stdin: impl ToString) -> Ran {
-        let (plain, mut shell) = (self.command(args), Command::new("/bin/sh"));
-        shell.arg("-c").arg(format!("{setup}; exec \"$0\" \"$@\"")).arg(BINARY).args(args);
-        shell.current_dir(&self.project).env_clear();
-        Ran::of(
-            shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?)))),
-            stdin,
-        )
+        let script = format!("{setup}; exec \"$0\" \"$@\"");
+        Ran::of(self.program("/bin/sh").args(["-c", &script, BINARY]).args(args), stdin)
     }
 
     /// The outcome of `fire --json` with these arguments.

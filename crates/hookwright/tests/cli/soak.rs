@@ -33,8 +33,12 @@ pub fn soak(events: usize) -> [Holdings; 2] {
         command("echo '{ nonsense }'"),
         json!({"type": "command", "command": "echo '{\"systemMessage\": \"late\"}'", "async": true}),
     ];
-    let groups = troubles.iter().enumerate().map(|(index, hook)| json!({"matcher": format!("T{index}"), "hooks": [hook]}));
-    let groups = Vec::from_iter(groups.chain([json!({"hooks": [command("echo refused >&2; exit 2")]})]));
+    let groups = troubles
+        .iter()
+        .enumerate()
+        .map(|(index, hook)| json!({"matcher": format!("T{index}"), "hooks": [hook]}));
+    let groups =
+        Vec::from_iter(groups.chain([json!({"hooks": [command("echo refused >&2; exit 2")]})]));
     sandbox.write("~/.claude/settings.json", json!({"hooks": {"PreToolUse": groups}}));
     let mut client = Client::start(&mut sandbox.command(&["serve"]));
 
@@ -46,7 +50,8 @@ pub fn soak(events: usize) -> [Holdings; 2] {
                 client.notifications.clear();
             }
             if id < count {
-                let call = json!({"tool_name": format!("T{}", id % troubles.len()), "tool_input": {}});
+                let call =
+                    json!({"tool_name": format!("T{}", id % troubles.len()), "tool_input": {}});
                 client.send(id, "fire", &event("PreToolUse", call));
             }
         }
@@ -62,14 +67,16 @@ fn leftovers(sandbox: &Sandbox, server: u32) -> usize {
     let others = processes.filter(|process| !process.ends_with(server.to_string()));
     let is_left = |process: &std::path::PathBuf| {
         let status = fs::read_to_string(process.join("status")).unwrap_or_default();
-        status.contains(&format!("PPid:\t{server}\n")) || process.join("cwd").read_link().is_ok_and(|cwd| cwd == sandbox.project)
+        status.contains(&format!("PPid:\t{server}\n"))
+            || process.join("cwd").read_link().is_ok_and(|cwd| cwd == sandbox.project)
     };
     others.filter(is_left).count()
 }
 
 fn holdings(server: u32) -> Holdings {
     let status = fs::read_to_string(format!("/proc/{server}/status")).unwrap();
-    let number = |key| status.split(key).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    let number =
+        |key| status.split(key).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
     let descriptors = fs::read_dir(format!("/proc/{server}/fd")).unwrap().count();
     Holdings { descriptors, threads: number("Threads:"), resident_kib: number("VmRSS:") }
 }
@@ -78,6 +85,9 @@ fn holdings(server: u32) -> Holdings {
 #[cfg(target_os = "linux")]
 fn troublesome_hooks_lose_no_refusal_and_leave_nothing() {
     let [early, late] = soak(1000);
-    assert!(late.descriptors <= early.descriptors && late.threads <= early.threads + 2, "{early:?} {late:?}");
+    assert!(
+        late.descriptors <= early.descriptors && late.threads <= early.threads + 2,
+        "{early:?} {late:?}"
+    );
     assert!(late.resident_kib < early.resident_kib + 16 * 1024, "{early:?} {late:?}");
 }
