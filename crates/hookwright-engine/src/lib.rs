@@ -52,3 +52,7 @@ pub use self::outcome::{Decision, Outcome, Warning};
 pub use self::reply::Reply;
 pub use self::session::BackgroundResult;
 pub use self::trust::Trust;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingPage;

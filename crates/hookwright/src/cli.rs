@@ -46,6 +46,15 @@ enum Command {
     /// Offer the engine over JSON-RPC 2.0 on stdin and stdout
     Serve(command::serve::Args),
 
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+
+    /// Print the manual page
+    Man,
+
     #[command(hide = true)]
     Supervise,
 }
@@ -88,6 +97,8 @@ impl Cli {
 
             Command::Serve(args) => command::serve::run(&args, common),
 
+            Command::Completions { shell } => command::generate::completions(shell),
+            Command::Man => command::generate::man(),
             Command::Supervise => command::supervise::run(),
         }
     }

@@ -7,7 +7,7 @@ use hookwright_engine::shape::Shape;
 use hookwright_engine::{Context, Event, Input};
 use serde_json::{Map, Value, json};
 
-/// What an event is about.
+// Not a doc comment, which clap would take for the description of the command.
 #[derive(Clone, Debug, Default, PartialEq, Args)]
 #[command(next_help_heading = "Input")]
 pub struct EventFlags {

@@ -2,6 +2,7 @@
 
 pub mod bridge;
 pub mod fire;
+pub mod generate;
 pub mod hook;
 pub mod install;
 pub mod list;

@@ -21,9 +21,9 @@ fn blocks(page: &str) -> Vec<(String, String)> {
 
 fn without_times(text: &str) -> String {
     let before_each = text
-        .split(" ms")
-        .map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
-    before_each.collect::<String>().trim_end().into()
+        .split(" ms)")
+        .map(|part| part.trim_end().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    before_each.collect()
 }
 
 /// Writes each block marked `file=PATH`, and compares each `$` command's output with what follows it.
@@ -35,7 +35,9 @@ fn run_examples(page: &str) {
         if let Some((_, path)) = info.split_once(" file=") {
             sandbox.write(path, &text);
         }
-        for example in format!("\n{text}").split("\n$ ").skip(1).filter(|_| info == "console") {
+        for example in
+            format!("\n{}", text.trim_end()).split("\n$ ").skip(1).filter(|_| info == "console")
+        {
             let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
             let line = format!("exec 2>&1; {}", line.replace("cargo run -q --", "hookwright"));
             let ran = Ran::of(sandbox.program("sh").args(["-c", &line]), "");
@@ -171,4 +173,31 @@ fn reader(audience: Audience) -> &'static str {
 
 fn code_list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     Vec::from_iter(names.map(|name| format!("`{name}`"))).join(", ")
+}
+
+#[test]
+fn completions_and_the_manual_page_know_each_commands_flags() {
+    let sandbox = Sandbox::new();
+    for shell in ["bash", "zsh", "fish"] {
+        sandbox.run(&["completions", shell]).expect(0, "dry-run");
+    }
+    sandbox.run(&["man"]).expect(0, r"dry\-run");
+}
+
+#[test]
+fn each_commands_help_opens_with_its_summary() {
+    let sandbox = Sandbox::new();
+    let help = sandbox.run(&["--help"]).stdout;
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    for (name, summary) in listed.filter_map(|line| line.strip_prefix("  ")?.split_once(' ')) {
+        if !matches!(name, "" | "help") {
+            sandbox
+                .run(&["help", name])
+                .expect(0, summary.trim().get(..20).unwrap_or(summary.trim()));
+        }
+    }
 }
