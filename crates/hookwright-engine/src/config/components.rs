@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Config, Format, Layer, Node, Origin, Plugin, Source};
+use super::{Config, Format, Hook, Layer, Node, Origin, Plugin, Source};
+use crate::trust::Standing;
 use crate::{Context, files};
 
 /// How far below `commands` and `agents` files are looked for.
@@ -65,14 +66,19 @@ impl Config {
             .find_map(find)
     }
 
-    /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's.
+    /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's
+    /// only once approved.
     pub(crate) fn find_agent(&self, name: &str, context: &Context) -> Option<PathBuf> {
         let bases = context.project_config_dir().into_iter().chain([context.config_dir.clone()]);
-        let is_named = |path: &PathBuf| {
-            let source = Source::read(Origin::new(Layer::Agent, path), Format::Frontmatter);
-            source.is_some_and(|source| source.get("name").and_then(Node::as_str) == Some(name))
+        let paths = bases.flat_map(|base| markdown(&base.join("agents")));
+        let agents = paths.map(|path| self.component(Layer::Agent, &path, context));
+        let named = agents.filter(|agent| agent.get("name").and_then(Node::as_str) == Some(name));
+        let is_approved = |agent: &Source| {
+            let is_approved =
+                |hook: &Arc<Hook>| self.gate.standing(hook, self) == Standing::Approved;
+            agent.hooks.iter().any(is_approved)
         };
-        bases.flat_map(|base| markdown(&base.join("agents"))).find(is_named)
+        named.min_by_key(|agent| !is_approved(agent)).map(|agent| agent.origin.path.clone())
     }
 
     /// The plugins in use.

@@ -76,6 +76,12 @@ impl Config {
         Ok(Self::resolve(context, kept.chain(fresh.map(Arc::new)).collect()))
     }
 
+    /// These settings under the approvals as they are now.
+    pub(crate) fn reconsider(&self, context: &Context) -> Self {
+        let settings = self.sources.iter().filter(|source| source.format == Format::Settings);
+        Self::resolve(context, settings.cloned().collect())
+    }
+
     fn resolve(context: &Context, mut sources: Vec<Arc<Source>>) -> Self {
         // `managed-settings.json` comes before the drop-ins, which are one level deeper.
         sources.sort_by_cached_key(|source| {
@@ -84,7 +90,7 @@ impl Config {
         });
         let gate = Gate::open(context, &sources);
         let mut policy = Policy::default();
-        sources.iter().filter(|source| gate.admits_settings(source)).for_each(|it| policy.add(it));
+        sources.iter().for_each(|source| policy.add(source, &gate));
         let loaded = plugin::load(context, &policy);
         sources.extend(loaded.sources.into_iter().map(Arc::new));
         Self { sources, plugins: loaded.plugins, servers: OnceLock::new(), policy, gate }
@@ -107,7 +113,7 @@ impl Config {
 
     /// Why `hook` would not run whatever the input, or `None` if it is active.
     pub fn why_inactive(&self, hook: &Hook) -> Option<Skip> {
-        let unapproved = || match self.gate.standing(hook) {
+        let unapproved = || match self.gate.standing(hook, self) {
             Standing::Approved | Standing::Edited => None,
             Standing::Unapproved => Some(Skip::Unapproved),
             Standing::Changed => Some(Skip::Changed),

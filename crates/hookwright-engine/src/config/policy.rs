@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Action, HandlerType, Hook, Layer, Node, Origin, Source};
 use crate::select::Skip;
 use crate::text::wildcard_matches;
+use crate::trust::Gate;
 
 /// What the settings files say about all hooks.
 #[derive(Clone, Debug, Default)]
@@ -27,16 +28,18 @@ pub(crate) struct Policy {
 
 impl Policy {
     /// Adds the next layer. A file that Claude Code drops may restrict, but switches nothing off.
-    pub fn add(&mut self, source: &Source) {
+    pub fn add(&mut self, source: &Source, gate: &Gate) {
         let origin = &source.origin;
         let members = |key| source.get(key).into_iter().flat_map(Node::members);
-        let switch = |key| source.get(key).and_then(Node::as_bool);
+        let admitted = |key| source.get(key).filter(|_| gate.admits(source, key));
+        let switch = |key| admitted(key).and_then(Node::as_bool);
         let extend = |list: &mut Option<Vec<String>>, key| {
-            if let Some(more) = source.get(key).filter(|more| more.is_list()) {
+            if let Some(more) = admitted(key).filter(|more| more.is_list()) {
                 list.get_or_insert_default().extend(more.texts().map(str::to_owned));
             }
         };
-        self.env.extend(members("env").map(|it| (it.key.clone(), it.value.to_variable())));
+        let env = admitted("env").into_iter().flat_map(Node::members);
+        self.env.extend(env.map(|it| (it.key.clone(), it.value.to_variable())));
         extend(&mut self.urls, "allowedHttpHookUrls");
         extend(&mut self.header_variables, "httpHookAllowedEnvVars");
         let turned_down = source.get("disabledMcpjsonServers").into_iter().flat_map(Node::texts);
@@ -49,7 +52,9 @@ impl Policy {
             _ => {}
         }
         for plugin in members("enabledPlugins") {
-            self.enable(&plugin.key, plugin.value.as_bool() != Some(false), origin);
+            if gate.admits(source, &format!("enabledPlugins.{}", plugin.key)) {
+                self.enable(&plugin.key, plugin.value.as_bool() != Some(false), origin);
+            }
         }
         if !origin.in_project {
             for plugin in members("pluginConfigs") {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::plugin::one_or_many;
 use super::{Config, Format, Layer, Node, Origin, Plugin, Source};
 use crate::run::Failure;
+use crate::trust::Standing;
 use crate::{Context, files};
 
 /// An MCP server that `mcp_tool` handlers can name.
@@ -35,10 +36,10 @@ impl Config {
         name: &str,
         context: &Context,
     ) -> Result<Option<&McpServer>, Failure> {
-        let mut named =
-            self.mcp_servers(context).iter().filter(|server| server.name == name).peekable();
-        let is_defined = named.peek().is_some();
-        match named.find(|server| self.gate.admits_server(server)) {
+        let named = || self.mcp_servers(context).iter().filter(|server| server.name == name);
+        let first = |standing| named().find(|server| self.gate.server_standing(server) == standing);
+        let is_defined = named().next().is_some();
+        match first(Standing::Approved).or_else(|| first(Standing::Edited)) {
             None if is_defined => Err(Failure::Start(format!(
                 "the MCP server `{name}` is not approved; review it with `hookwright trust`"
             ))),

@@ -77,6 +77,8 @@ impl Execution<'_, '_> {
         longest: Option<Duration>,
     ) -> Option<Vote> {
         let hook = report.hook.clone();
+        let draft = self.snapshot.config.gate.draft_env(&hook).into_iter().flatten();
+        draft.for_each(|(name, value)| env.set(name, value));
         env.add_owner(&hook.origin);
         let call = Call {
             hook: &hook,

@@ -69,7 +69,7 @@ impl Engine {
 
     /// Selects the hooks for `input` without running them.
     pub fn plan(&self, input: impl Into<Arc<Input>>) -> Plan<'_> {
-        Plan::new(&self.shared, input.into())
+        Plan::new(&self.shared, input.into(), None)
     }
 
     /// The session with this id.
@@ -84,7 +84,8 @@ impl Engine {
 
     /// The configuration in force.
     pub fn config(&self) -> Arc<Config> {
-        self.shared.snapshot().config.clone()
+        let snapshot = self.shared.snapshot();
+        self.shared.renew(&snapshot, true).unwrap_or(snapshot).config.clone()
     }
 
     /// Reads the whole configuration and the approvals again, asking no hook.
@@ -101,6 +102,15 @@ impl Engine {
 impl Shared {
     fn snapshot(&self) -> Arc<Snapshot> {
         lock(&self.snapshot).clone()
+    }
+
+    /// A snapshot to replace `old`, if approvals have changed in a way that could matter.
+    fn renew(&self, old: &Arc<Snapshot>, matters: bool) -> Option<Arc<Snapshot>> {
+        old.config.gate.is_outdated(matters).then(|| {
+            let mut snapshot = lock(&self.snapshot);
+            *snapshot = Arc::new(Snapshot::new(snapshot.config.reconsider(&self.context)));
+            snapshot.clone()
+        })
     }
 
     /// Reads one settings file again, or says why it stays as it was.

@@ -1,7 +1,7 @@
 //! What the engine itself has to say, where a hook that might have refused cannot be asked.
 
 use crate::config::{Config, Layer, Source};
-use crate::event::Event;
+use crate::event::{Event, Input};
 use crate::outcome::{Decision, HookReport, Status, Vote, Warning};
 use crate::reply::Answer;
 use crate::select::{PatternError, Skip};
@@ -61,18 +61,36 @@ pub(super) fn absent_guard(report: &HookReport) -> Option<Vote> {
     let skip = report
         .skipped()
         .filter(|skip| matches!(skip, Skip::Changed | Skip::BadMatcher(PatternError::TooLong)))?;
-    let decision = match hook.event {
-        _ if hook.handler.action.is_background() => return None,
-        Event::PreToolUse | Event::PermissionRequest => Decision::Ask,
-        Event::PreSkillShellCommand => Decision::Block,
-        _ => return None,
-    };
+    let decision =
+        in_place_of_guard(hook.event).filter(|_| !hook.handler.action.is_background())?;
     let reason = format!(
         "The hook at {} could refuse this call, but did not run: {}.",
         hook.place(),
         skip.explain(hook)
     );
     Some(Vote { hook: Some(hook.clone()), answer: Answer::decided(decision, reason) })
+}
+
+/// An approved hook that is gone is a warning. One that is only broken still leaves calls to the user.
+pub(super) fn missing_guards(
+    config: &Config,
+    input: &Input,
+    reports: &[HookReport],
+    warnings: &mut Vec<Warning>,
+) -> Option<Vote> {
+    let absences = config.gate.absences(input, config, reports);
+    warnings.extend(absences.iter().map(|absence| Warning::new(&absence.message)));
+    let disarmed = absences.iter().find(|absence| absence.is_disarmed)?;
+    let reason = format!("This call was not checked: {}.", disarmed.message);
+    Some(Vote { hook: None, answer: Answer::decided(in_place_of_guard(input.event())?, reason) })
+}
+
+fn in_place_of_guard(event: Event) -> Option<Decision> {
+    match event {
+        Event::PreToolUse | Event::PermissionRequest => Some(Decision::Ask),
+        Event::PreSkillShellCommand => Some(Decision::Block),
+        _ => None,
+    }
 }
 
 pub(super) fn awaiting_approval(reports: &[HookReport]) -> Option<Warning> {

@@ -31,7 +31,11 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(shared: &'a Shared, mut input: Arc<Input>) -> Self {
+    pub(super) fn new(
+        shared: &'a Shared,
+        mut input: Arc<Input>,
+        directory: Option<&'a Path>,
+    ) -> Self {
         let (active, follows_block) = shared.sessions.read(input.session_id(), |state| {
             (state.components(&input), state.stop_hook_active(&input))
         });
@@ -40,12 +44,17 @@ impl<'a> Plan<'a> {
         }
         let session = Session { shared, id: input.session_id() };
         let components: Vec<_> = active.into_iter().map(|key| session.component(key)).collect();
-        let snapshot = shared.snapshot();
-        let matched = snapshot.matched(&input, &components, &shared.handlers);
+        let mut snapshot = shared.snapshot();
+        let mut matched = snapshot.matched(&input, &components, &shared.handlers);
+        let misses_any = snapshot.config.gate.misses_any(input.event(), &snapshot.config);
+        if let Some(renewed) = shared.renew(&snapshot, matched.selects_any || misses_any) {
+            matched = renewed.matched(&input, &components, &shared.handlers);
+            snapshot = renewed;
+        }
         let (reports, selects_any, mut warnings) =
             (matched.reports, matched.selects_any, matched.warnings);
         let is_troubled = !warnings.is_empty();
-        warnings.extend(snapshot.config.gate.warnings(&input));
+        warnings.extend_from_slice(snapshot.config.gate.notices());
         let votes = Vec::from_iter(objections::unreadable_policy(
             &snapshot.config,
             input.event(),
@@ -61,9 +70,9 @@ impl<'a> Plan<'a> {
             votes,
             warnings,
             observer: None,
-            directory: None,
+            directory,
         };
-        if selects_any || is_troubled {
+        if selects_any || is_troubled || misses_any {
             plan.narrow();
         }
         plan
@@ -71,9 +80,9 @@ impl<'a> Plan<'a> {
 
     /// Applies all that depends on more of the input than its subject.
     fn narrow(&mut self) {
-        let (context, input) = (&self.shared.context, &self.input);
+        let (context, input, cwd) = (&self.shared.context, &self.input, self.cwd().to_owned());
         let reports = Arc::make_mut(&mut self.reports);
-        select::by_input(reports, input, &self.snapshot.config, context, &mut self.warnings);
+        select::by_input(reports, input, &cwd, &self.snapshot.config, context, &mut self.warnings);
         for report in reports.iter_mut().filter(|report| report.is_selected()) {
             let has_run = |key| {
                 self.shared.sessions.read(input.session_id(), |state| state.ran_once.contains(&key))
@@ -89,6 +98,8 @@ impl<'a> Plan<'a> {
             &mut self.warnings,
         ));
         self.votes.extend(reports.iter().filter_map(objections::absent_guard));
+        let config = &self.snapshot.config;
+        self.votes.extend(objections::missing_guards(config, input, reports, &mut self.warnings));
         self.warnings.extend(objections::awaiting_approval(reports));
         self.selects_any = reports.iter().any(HookReport::is_selected);
     }
@@ -113,7 +124,16 @@ impl<'a> Plan<'a> {
 
     /// Starts the hooks in `directory`, for a host whose model can choose any `cwd` for a call.
     pub fn start_in(self, directory: &'a Path) -> Self {
-        Self { directory: Some(directory), ..self }
+        if self.cwd() == directory {
+            return self;
+        }
+        // A relative path finds other files there, so approvals are judged again.
+        let plan = Self::new(self.shared, self.input, Some(directory));
+        let left_out = |hook: &Hook| {
+            let before = self.reports.iter().find(|report| std::ptr::eq(&*report.hook, hook))?;
+            if let Skip::Host(why) = before.skipped()? { Some(why.to_string()) } else { None }
+        };
+        Self { observer: self.observer, ..plan.skip(left_out) }
     }
 
     /// Calls `observer` as each hook starts and ends.

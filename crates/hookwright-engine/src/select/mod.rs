@@ -53,6 +53,7 @@ pub(crate) fn by_subject<'a>(
 pub(crate) fn by_input(
     reports: &mut [HookReport],
     input: &Input,
+    cwd: &Path,
     config: &Config,
     context: &Context,
     warnings: &mut Vec<Warning>,
@@ -64,7 +65,7 @@ pub(crate) fn by_input(
             report.skip(Skip::Rule);
             continue;
         }
-        match config.gate.standing(hook) {
+        match config.gate.standing_in(hook, cwd, config, warnings) {
             Standing::Approved => {}
             Standing::Edited => warnings.push(Warning::about(
                 hook,

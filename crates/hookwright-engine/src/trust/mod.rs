@@ -1,15 +1,28 @@
 //! Approvals: a project's files are code, and count only once the user has seen them.
+//!
+//! The engine enforces them by itself. A host that asks its user shows a [`Review`], and
+//! [approves](Review::approve) it.
 
+mod baseline;
+mod gate;
+mod repository;
+mod review;
 pub mod scripts;
-#[expect(dead_code)]
+mod settings;
 mod stamp;
+mod store;
+mod survey;
+mod unit;
 
-use std::sync::Arc;
-
+pub use self::baseline::Expected;
+pub(crate) use self::gate::Gate;
+use self::repository::Repository;
+pub use self::review::{Item, Review};
+use self::store::Store;
+pub use self::store::StoreError;
+use self::survey::Survey;
+pub use self::unit::{Kind, ProjectFile, Unit, digest};
 use crate::Context;
-use crate::config::{Hook, McpServer, Source};
-use crate::event::Input;
-use crate::outcome::Warning;
 
 /// Which of a project's own hooks may run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,37 +49,24 @@ pub enum Standing {
     Unapproved,
 }
 
-/// Decides what counts of one project.
-#[derive(Debug)]
-pub(crate) struct Gate {
-    trust: Trust,
+/// Whether the user has approved the project, in this version or another.
+pub fn project_is_approved(context: &Context) -> bool {
+    context.trust == Trust::All
+        || matches!(Store::of_project(&Repository::of(context), context).read(), Ok(Some(_)))
 }
 
-impl Gate {
-    pub fn open(context: &Context, _settings: &[Arc<Source>]) -> Self {
-        Self { trust: context.trust }
+/// Whether the project's `.claude/hookwright.toml` is approved as it is now.
+pub fn policy_is_approved(context: &Context) -> bool {
+    if context.trust == Trust::All {
+        return true;
     }
+    let repository = Repository::of(context);
+    let Ok(Some(approvals)) = Store::of_project(&repository, context).read() else { return false };
+    let policy = Survey::new(context, repository, &[]).policy();
+    policy.is_some_and(|policy| approvals.digests.contains(&policy.digest))
+}
 
-    /// Whether a file's `env`, `disableAllHooks`, allowlists and plugin choices count.
-    pub fn admits_settings(&self, source: &Source) -> bool {
-        !source.origin.in_project || self.trust == Trust::All
-    }
-
-    /// Whether an MCP server may be started or called.
-    pub fn admits_server(&self, server: &McpServer) -> bool {
-        !server.origin.in_project || self.trust == Trust::All
-    }
-
-    pub fn standing(&self, hook: &Hook) -> Standing {
-        if !hook.origin.in_project || self.trust == Trust::All {
-            Standing::Approved
-        } else {
-            Standing::Unapproved
-        }
-    }
-
-    /// What the user should know about approvals on this input, beyond the hooks that it selects.
-    pub fn warnings(&self, _input: &Input) -> Vec<Warning> {
-        Vec::new()
-    }
+/// Withdraws every approval of the project, in all its worktrees. Says whether it had any.
+pub fn withdraw(context: &Context) -> Result<bool, StoreError> {
+    Store::of_project(&Repository::of(context), context).remove()
 }

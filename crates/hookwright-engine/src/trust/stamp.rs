@@ -52,6 +52,14 @@ impl Watch {
         metadata
     }
 
+    /// Watches all that `other` does. The earlier of two stamps is kept.
+    pub fn extend(&mut self, other: Self) {
+        self.is_doubtful |= other.is_doubtful;
+        for (path, stamp) in other.stamps {
+            self.stamps.entry(path).or_insert(stamp);
+        }
+    }
+
     /// Whether nothing has changed.
     pub fn holds(&self) -> bool {
         !self.is_doubtful && self.stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use hookwright_engine::reply::{Behavior, Permission, RequestDecision, Specific};
-use hookwright_engine::{Context, Event, Input, Reply, Trust};
+use hookwright_engine::{Context, Event, Input, Reply, trust};
 use hookwright_guard::{Decision, MistakeKind};
 
 use super::{Entry, Recipe};
@@ -30,7 +30,7 @@ pub(super) fn load(
     surroundings: hookwright_guard::Context,
     context: &Context,
 ) -> hookwright_guard::Guard {
-    hookwright_guard::Guard::load(surroundings, || context.trust == Trust::All)
+    hookwright_guard::Guard::load(surroundings, || trust::policy_is_approved(context))
 }
 
 pub(super) fn judge(guard: &hookwright_guard::Guard, input: &Input) -> Reply {

@@ -182,6 +182,10 @@ impl<'a> Search<'a> {
             exists,
             bytes,
         });
+        // What an installed package loads is its own affair, and may be thousands of files.
+        if files::real_path(&path).iter().any(|part| part == "node_modules") {
+            return;
+        }
         let mut inner = Scope { file: Some(path.clone()), ..scope.clone() };
         if language != Language::Shell {
             return self.unread.push((self.found.scripts.len() - 1, inner));

@@ -1,0 +1,318 @@
+//! What the engine asks of approvals, with the answers kept for as long as their files stay.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::baseline::{self, Baseline, Missing};
+use super::repository::Repository;
+use super::stamp::Watch;
+use super::store::{Approvals, Store};
+use super::survey::{Survey, is_project_settings};
+use super::{Standing, Trust, Unit, settings};
+use crate::Context;
+use crate::config::{Action, Config, Hook, McpServer, Source};
+use crate::event::{Event, Input};
+use crate::outcome::{HookReport, Warning};
+use crate::select::Skip;
+use crate::sync::lock;
+
+/// How many answers are kept. Only skills that are read again and again could make more.
+const VERDICTS: usize = 4096;
+
+/// Decides what counts of one project, by the approvals as they were when it was opened.
+#[derive(Debug)]
+pub(crate) struct Gate(Option<Box<Checks>>);
+
+#[derive(Debug)]
+struct Checks {
+    survey: Survey,
+    approvals: Approvals,
+    /// The standing of what is not among the approvals.
+    otherwise: Standing,
+    store: Watch,
+    /// Whether the project has settings that could leave an event with nothing selected.
+    governs: bool,
+    /// The settings that await approval, by file and name.
+    withheld: BTreeSet<(PathBuf, String)>,
+    /// What every event says.
+    notices: Vec<Warning>,
+    /// By the hook's address, which the verdict keeps from being used again.
+    verdicts: Mutex<HashMap<usize, Arc<Verdict>>>,
+    missing: Mutex<HashMap<Event, Arc<[Missing]>>>,
+}
+
+#[derive(Debug)]
+struct Verdict {
+    _hook: Arc<Hook>,
+    cwd: PathBuf,
+    watch: Watch,
+    judgement: Judgement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Judgement {
+    Approved,
+    Unknown,
+    /// It is approved at the project's root, but finds other files where the event is.
+    UnknownHere,
+}
+
+/// An approved hook that would have been selected, and is gone.
+pub(crate) struct Absence {
+    pub message: String,
+    /// Whether it looks disarmed rather than removed, so that its calls are left to the user.
+    pub is_disarmed: bool,
+}
+
+impl Gate {
+    pub fn open(context: &Context, settings: &[Arc<Source>]) -> Self {
+        Self((context.trust != Trust::All).then(|| Box::new(Checks::open(context, settings))))
+    }
+
+    /// Whether approvals were given or withdrawn since. That is looked up only if it `matters` to
+    /// the event at hand, or could to any.
+    pub fn is_outdated(&self, matters: bool) -> bool {
+        self.0.as_ref().is_some_and(|checks| {
+            (matters || checks.governs || !checks.notices.is_empty()) && !checks.store.holds()
+        })
+    }
+
+    /// Whether a setting of a file counts. An entry of `enabledPlugins` is `enabledPlugins.ID`.
+    pub fn admits(&self, source: &Source, name: &str) -> bool {
+        let Some(checks) = self.0.as_ref().filter(|_| source.origin.in_project) else {
+            return true;
+        };
+        let path = if name == "env" { PathBuf::new() } else { source.origin.path.clone() };
+        !checks.withheld.contains(&(path, name.into()))
+    }
+
+    /// The `env` that awaits approval, for a hook of the project that runs for its author.
+    pub fn draft_env(&self, hook: &Hook) -> Option<&BTreeMap<String, String>> {
+        let checks = self.0.as_ref().filter(|checks| checks.otherwise == Standing::Edited)?;
+        let is_withheld = || checks.withheld.contains(&(PathBuf::new(), "env".into()));
+        (hook.origin.in_project && is_withheld()).then_some(&checks.survey.env)
+    }
+
+    pub fn server_standing(&self, server: &McpServer) -> Standing {
+        match self.0.as_ref().filter(|_| server.origin.in_project) {
+            Some(checks) if checks.otherwise == Standing::Unapproved => Standing::Unapproved,
+            Some(checks) if !checks.has(&checks.survey.server(server, &mut Watch::default())) => {
+                checks.otherwise
+            }
+            _ => Standing::Approved,
+        }
+    }
+
+    /// Whether a hook may run at the project's root.
+    pub fn standing(&self, hook: &Hook, config: &Config) -> Standing {
+        let Some(checks) = self.0.as_ref().filter(|_| hook.origin.in_project) else {
+            return Standing::Approved;
+        };
+        match checks.judge(hook, &checks.survey.context.project, config, &mut Watch::default()) {
+            Judgement::Approved => Standing::Approved,
+            _ => checks.otherwise,
+        }
+    }
+
+    /// Whether a hook may run in `cwd`. While its files stay, this costs a `stat` of each.
+    pub fn standing_in(
+        &self,
+        hook: &Arc<Hook>,
+        cwd: &Path,
+        config: &Config,
+        warnings: &mut Vec<Warning>,
+    ) -> Standing {
+        let Some(checks) = self.0.as_ref().filter(|_| hook.origin.in_project) else {
+            return Standing::Approved;
+        };
+        let judgement = checks.judge_cached(hook, cwd, config);
+        if judgement == Judgement::UnknownHere {
+            let advice =
+                "runs other files than at the project's root; run `hookwright trust` there";
+            warnings.push(Warning::about(hook, format_args!("in {} it {advice}", cwd.display())));
+        }
+        if judgement == Judgement::Approved { Standing::Approved } else { checks.otherwise }
+    }
+
+    /// What the user should know about approvals on any input.
+    pub fn notices(&self) -> &[Warning] {
+        self.0.as_ref().map_or(&[], |checks| &checks.notices)
+    }
+
+    /// Whether an approved hook of this event is gone.
+    pub fn misses_any(&self, event: Event, config: &Config) -> bool {
+        let checks = self.0.as_ref().filter(|checks| !checks.approvals.baselines.is_empty());
+        checks.is_some_and(|checks| !checks.missing(event, config).is_empty())
+    }
+
+    /// The approved hooks that this input would select, were they still there.
+    pub fn absences(&self, input: &Input, config: &Config, reports: &[HookReport]) -> Vec<Absence> {
+        let Some(checks) = &self.0 else { return Vec::new() };
+        let missing = checks.missing(input.event(), config);
+        let selected = missing.iter().filter(|it| it.would_select(input, &checks.survey.context));
+        selected.filter_map(|it| checks.absence(it, input.event(), config, reports)).collect()
+    }
+}
+
+impl Checks {
+    fn open(context: &Context, settings: &[Arc<Source>]) -> Self {
+        let survey = Survey::new(context, Repository::of(context), settings);
+        let (store, mut watch) = (Store::of_project(&survey.repository, context), Watch::default());
+        watch.add(&store.file());
+        let mut notices = Vec::new();
+        let (approvals, otherwise) = match store.read() {
+            Ok(None) => (Approvals::default(), Standing::Unapproved),
+            // Whoever approved an earlier repository at this path is not this one's author.
+            Ok(Some(it))
+                if context.trust == Trust::Author && it.created == survey.repository.created() =>
+            {
+                (it, Standing::Edited)
+            }
+            Ok(Some(approvals)) => (approvals, Standing::Changed),
+            // It may have held a guard's approval, so the guard's calls must not simply pass.
+            Err(error) => {
+                notices.push(Warning::new(format!(
+                    "{error}; none of them counts until `hookwright trust` succeeds"
+                )));
+                (Approvals::default(), Standing::Changed)
+            }
+        };
+        let (withheld, verdicts, missing) = Default::default();
+        let mut checks = Self {
+            survey,
+            approvals,
+            otherwise,
+            store: watch,
+            governs: false,
+            withheld,
+            notices,
+            verdicts,
+            missing,
+        };
+        checks.withhold(settings);
+        checks
+    }
+
+    /// Finds the settings that await approval, and words the notice about them.
+    fn withhold(&mut self, sources: &[Arc<Source>]) {
+        let own = sources.iter().filter(|source| is_project_settings(source));
+        let switches =
+            own.flat_map(|source| settings::governing(source).map(move |it| (source, it)));
+        let switches = Vec::from_iter(switches.map(|(source, it)| self.survey.switch(source, &it)));
+        self.governs = !switches.is_empty();
+        let env = self.survey.env().map(|unit| (PathBuf::new(), unit));
+        let all = switches.into_iter().map(|unit| (unit.origin.path.clone(), unit)).chain(env);
+        self.withheld =
+            all.filter(|it| !self.has(&it.1)).map(|(path, it)| (path, it.name)).collect();
+        let mut names = BTreeSet::from_iter(
+            self.withheld.iter().filter_map(|(_, name)| name.split('.').next()),
+        );
+        let servers = self.survey.context.project.join(".mcp.json");
+        names.extend(
+            (self.otherwise == Standing::Unapproved && servers.exists()).then_some(".mcp.json"),
+        );
+        if self.otherwise == Standing::Edited && names.remove("env") {
+            self.notices.push(Warning::new(
+                "the project's `env` is new or changed, and reaches only its own hooks until `hookwright trust` approves it",
+            ));
+        }
+        if !names.is_empty() {
+            self.notices.push(Warning::new(format!(
+                "skipped the project's `{}`, awaiting approval; review the project with `hookwright trust`",
+                Vec::from_iter(names).join("`, `")
+            )));
+        }
+    }
+
+    fn has(&self, unit: &Unit) -> bool {
+        self.approvals.digests.contains(&unit.digest)
+    }
+
+    fn judge_cached(&self, hook: &Arc<Hook>, cwd: &Path, config: &Config) -> Judgement {
+        let address = Arc::as_ptr(hook).addr();
+        let known = lock(&self.verdicts).get(&address).cloned();
+        if let Some(known) = known.filter(|known| known.cwd == cwd && known.watch.holds()) {
+            return known.judgement;
+        }
+        let mut watch = Watch::default();
+        let judgement = self.judge(hook, cwd, config, &mut watch);
+        let mut verdicts = lock(&self.verdicts);
+        if verdicts.len() == VERDICTS {
+            verdicts.clear();
+        }
+        let verdict = Verdict { _hook: hook.clone(), cwd: cwd.to_owned(), watch, judgement };
+        verdicts.insert(address, Arc::new(verdict));
+        judgement
+    }
+
+    fn judge(&self, hook: &Hook, cwd: &Path, config: &Config, watch: &mut Watch) -> Judgement {
+        if self.approvals.digests.is_empty() {
+            return Judgement::Unknown;
+        }
+        let context = &self.survey.context;
+        let calls_server = matches!(hook.handler.action, Action::McpTool(_));
+        let servers = if calls_server { config.mcp_servers(context) } else { &[] };
+        let here = self.survey.hook(hook, cwd, servers, watch);
+        if self.has(&here) {
+            return Judgement::Approved;
+        }
+        let at_root = (cwd != context.project)
+            .then(|| self.survey.hook(hook, &context.project, servers, watch));
+        let Some(at_root) = at_root.filter(|unit| self.has(unit)) else {
+            return Judgement::Unknown;
+        };
+        // From here a relative path finds nothing, or a copy, as it does in a worktree.
+        let seen = BTreeSet::from_iter(at_root.files.iter().map(|file| &file.digest));
+        let is_seen =
+            here.files.iter().all(|file| seen.contains(&file.digest) && !file.cannot_execute);
+        if is_seen { Judgement::Approved } else { Judgement::UnknownHere }
+    }
+
+    fn missing(&self, event: Event, config: &Config) -> Arc<[Missing]> {
+        let find = || {
+            let missing = baseline::missing(&self.approvals, &self.survey, config, Some(event));
+            missing.into_iter().map(|expected| Missing::new(expected, event)).collect()
+        };
+        lock(&self.missing).entry(event).or_insert_with(find).clone()
+    }
+
+    fn absence(
+        &self,
+        Missing { expected, .. }: &Missing,
+        event: Event,
+        config: &Config,
+        reports: &[HookReport],
+    ) -> Option<Absence> {
+        let subject = format!("an approved {event} hook of {}", expected.file);
+        let is_author = self.otherwise == Standing::Edited;
+        let absence = |fate: &str, is_disarmed: bool| Absence {
+            message: format!("{subject} {fate}; review the project with `hookwright trust`"),
+            is_disarmed: is_disarmed && !expected.background && !is_author,
+        };
+        if let Some(cause) = baseline::breakage(expected, event, &self.survey, config) {
+            return Some(absence(&format!("cannot be loaded ({cause})"), true));
+        }
+        // Another version in its place has either been approved, or is reported as changed.
+        let is_known =
+            || self.approvals.digests.contains(&Baseline::of(&self.survey, config).digest());
+        let succeeds = |report: &&HookReport| {
+            report.hook.origin.in_project
+                && (matches!(report.skipped(), Some(Skip::Changed))
+                    || report.is_selected() && (is_known() || self.is_edited(&report.hook, config)))
+        };
+        let successors = Vec::from_iter(reports.iter().filter(succeeds).map(|it| &it.hook.handler));
+        if successors.is_empty() {
+            return Some(absence("would have run here, but was removed or narrowed", false));
+        }
+        let is_weaker =
+            !expected.background && successors.iter().all(|it| it.action.is_background());
+        is_weaker.then(|| {
+            absence("now runs in the background, where it can refuse nothing", !is_known())
+        })
+    }
+
+    fn is_edited(&self, hook: &Hook, config: &Config) -> bool {
+        self.otherwise == Standing::Edited && config.gate.standing(hook, config) == Standing::Edited
+    }
+}

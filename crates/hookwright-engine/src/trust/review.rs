@@ -1,0 +1,202 @@
+//! All that a project would run, for a person to see and approve.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::baseline::{self, Baseline, Expected};
+use super::repository::Repository;
+use super::stamp::Watch;
+use super::store::{Approvals, Store, StoreError};
+use super::survey::{Survey, is_project_settings};
+use super::{Kind, Trust, Unit, settings};
+use crate::Context;
+use crate::config::{Config, Format, Layer, Origin, Source};
+
+/// A unit, and whether it awaits approval.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Item {
+    /// The unit.
+    pub unit: Unit,
+    /// Whether this version of it is yet to be approved.
+    pub is_pending: bool,
+}
+
+/// What a project would run, as it was when read. Approving it approves no later change.
+///
+/// It also has the user's own hooks. The engine never skips those, but one that has appeared since
+/// the last approval, or that runs a file of this project, awaits approval here.
+#[derive(Debug)]
+pub struct Review {
+    /// Every unit.
+    pub items: Vec<Item>,
+    /// The hooks that the last approval saw, and that are now gone or defined otherwise.
+    pub missing: Vec<Expected>,
+    /// Whether the project was ever approved, and not just an earlier one at its path.
+    pub was_approved: bool,
+    /// Why earlier approvals could not be read.
+    pub errors: Vec<StoreError>,
+    repository: Repository,
+    baseline: Baseline,
+    project: Store,
+    user: Store,
+}
+
+impl Review {
+    /// Reads the configuration, the files that it runs and the approvals. It runs nothing.
+    pub fn new(context: &Context) -> Self {
+        let mut context = context.clone();
+        context.trust = Trust::All;
+        let config = Config::load(&context);
+        let survey = Survey::new(&context, Repository::of(&context), config.sources());
+        let (project, user) =
+            (Store::of_project(&survey.repository, &context), Store::of_user(&context));
+        let mut errors = Vec::new();
+        let mut read = |store: &Store| {
+            store.read().unwrap_or_else(|error| {
+                errors.push(error);
+                Some(Approvals::default())
+            })
+        };
+        let (of_project, of_user) = (read(&project), read(&user));
+        let judge = |unit: Unit| {
+            let lacks = |approvals: &Approvals| !approvals.digests.contains(&unit.digest);
+            let is_pending = match is_users_alone(&unit) {
+                true => of_user.as_ref().is_some_and(lacks),
+                false => of_project.as_ref().is_none_or(lacks),
+            };
+            Item { unit, is_pending }
+        };
+        let items = units(&survey, &config).into_iter().map(judge).collect();
+        let baseline = Baseline::of(&survey, &config);
+        let other_hooks = of_project.as_ref().filter(|it| !it.digests.contains(&baseline.digest()));
+        let missing = other_hooks.map(|it| baseline::missing(it, &survey, &config, None));
+        let missing = missing.into_iter().flatten().cloned().collect();
+        let was_approved = of_project.is_some_and(|it| it.created == survey.repository.created());
+        let repository = survey.repository;
+        Self { items, missing, was_approved, errors, repository, baseline, project, user }
+    }
+
+    /// The units that await approval.
+    pub fn pending(&self) -> impl Iterator<Item = &Unit> {
+        self.items.iter().filter(|item| item.is_pending).map(|item| &item.unit)
+    }
+
+    /// The missing hooks that no pending hook of their event may have replaced.
+    pub fn removed(&self) -> impl Iterator<Item = &Expected> {
+        let own = self.pending().filter(|unit| unit.kind == Kind::Hook && unit.origin.in_project);
+        let events = BTreeSet::from_iter(own.map(|unit| &unit.name));
+        self.missing.iter().filter(move |hook| !events.contains(&hook.event))
+    }
+
+    /// How many units and removals await approval.
+    pub fn awaiting(&self) -> usize {
+        self.pending().count() + self.removed().count()
+    }
+
+    /// Whether nothing awaits approval.
+    pub fn is_settled(&self) -> bool {
+        self.awaiting() == 0 && self.errors.is_empty()
+    }
+
+    /// A private directory for what a host keeps about this project's approvals. It is there once
+    /// the project is approved, and goes when approval is withdrawn.
+    pub fn directory(&self) -> &Path {
+        &self.project.directory
+    }
+
+    /// Approves every unit.
+    pub fn approve(&self) -> Result<(), StoreError> {
+        self.acknowledge(|_| true)?;
+        let own = self.items.iter().map(|item| &item.unit).filter(|unit| !is_users_alone(unit));
+        self.project.update(|approvals| {
+            approvals.created = self.repository.created();
+            approvals.digests.extend(own.map(|unit| unit.digest.clone()));
+            self.baseline.clone().record(approvals);
+        })
+    }
+
+    /// Notes some of the user's own hooks as seen, with those that are not pending. This approves
+    /// nothing of the project.
+    pub fn acknowledge(&self, is_seen: impl Fn(&Unit) -> bool) -> Result<(), StoreError> {
+        let seen = self.items.iter().filter(|item| !item.is_pending || is_seen(&item.unit));
+        let own = seen.map(|item| &item.unit).filter(|unit| is_users_alone(unit));
+        self.user.update(|approvals| approvals.digests.extend(own.map(|unit| unit.digest.clone())))
+    }
+}
+
+/// Whether the project has no part in a unit.
+fn is_users_alone(unit: &Unit) -> bool {
+    !unit.origin.in_project && unit.files.is_empty()
+}
+
+/// Managed settings are an administrator's, and `--settings` is typed by the user.
+fn is_reviewed(origin: &Origin) -> bool {
+    let is_managed = origin.plugin.as_ref().is_some_and(|plugin| plugin.managed);
+    origin.in_project || !is_managed && !matches!(origin.layer, Layer::Managed | Layer::Flag)
+}
+
+fn units(survey: &Survey, config: &Config) -> Vec<Unit> {
+    let components = config.components(&survey.context);
+    let servers = config.mcp_servers(&survey.context);
+    let mut all = Collection::default();
+    all.extend(survey.env());
+    let sources = config.sources().iter().map(Arc::as_ref).chain(&components);
+    for source in sources.filter(|source| is_reviewed(&source.origin)) {
+        all.extend(of_settings(source, survey));
+        // A relative path finds other files from the directory where the review is asked for.
+        for cwd in BTreeSet::from([&survey.context.project, &survey.context.cwd]) {
+            let hooks =
+                source.hooks.iter().map(|it| survey.hook(it, cwd, servers, &mut Watch::default()));
+            all.extend(
+                hooks.filter(|unit| *cwd == survey.context.project || !unit.files.is_empty()),
+            );
+        }
+    }
+    let own_servers = servers.iter().filter(|server| server.origin.in_project);
+    all.extend(own_servers.map(|server| survey.server(server, &mut Watch::default())));
+    let list = Origin::new(Layer::Project, survey.context.project.join(".mcp.json"));
+    all.extend(Source::read(list, Format::Data).and_then(|source| unreadable(&source, survey)));
+    all.extend(survey.policy());
+    all.units
+}
+
+fn of_settings(source: &Source, survey: &Survey) -> Vec<Unit> {
+    let mut units = Vec::from_iter(unreadable(source, survey));
+    if is_project_settings(source) {
+        units.extend(settings::governing(source).map(|setting| survey.switch(source, &setting)));
+    }
+    if source.format == Format::Settings {
+        units.extend(settings::running(source).map(|setting| survey.command(source, &setting)));
+    }
+    units
+}
+
+/// Claude Code may read a file that is past hookwright's limits, so that must not pass unseen.
+fn unreadable(source: &Source, survey: &Survey) -> Option<Unit> {
+    source.failure().filter(|_| source.origin.in_project)?;
+    Some(survey.whole_file(Kind::Unreadable, &source.origin))
+}
+
+/// Units, each once, with one copy of a file's text however many of them run it.
+#[derive(Default)]
+struct Collection {
+    units: Vec<Unit>,
+    places: BTreeSet<(String, std::path::PathBuf, usize)>,
+    texts: HashMap<String, Option<Arc<str>>>,
+}
+
+impl Collection {
+    fn extend(&mut self, units: impl IntoIterator<Item = Unit>) {
+        for mut unit in units {
+            for file in &mut unit.files {
+                file.text =
+                    self.texts.entry(file.digest.clone()).or_insert(file.text.take()).clone();
+            }
+            if self.places.insert((unit.digest.clone(), unit.origin.path.clone(), unit.line)) {
+                self.units.push(unit);
+            }
+        }
+    }
+}
