@@ -33,6 +33,12 @@ enum Command {
     /// Show every hook, where it comes from and whether it is active
     List(command::list::Args),
 
+    /// Show what the project would run, or what has changed, and approve it
+    Trust(command::trust::Args),
+
+    /// Withdraw the project's approvals
+    Untrust,
+
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
 
@@ -88,6 +94,9 @@ impl Cli {
             Command::Fire(args) => command::fire::run(&args, common),
 
             Command::List(args) => command::list::run(&args, common),
+
+            Command::Trust(args) => command::trust::run(&args, common),
+            Command::Untrust => command::untrust::run(common),
 
             Command::Hook(args) => command::hook::run(&args, common),
 

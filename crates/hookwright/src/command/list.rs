@@ -7,11 +7,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use hookwright_engine::config::{Config, HandlerType, Hook, Layer, Node, Source};
 use hookwright_engine::select::{Rule, Skip};
+use hookwright_engine::trust::{Expected, Kind, Review};
 use hookwright_engine::{Context, Event, Trust};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::cli::{Common, require_flag_settings};
+use crate::command::trust::describe;
 use crate::explain::{title, whereabouts};
 use crate::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 
@@ -76,14 +78,20 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         .collect();
     entries.sort_by_key(|entry| entry.hook.event);
 
+    let review = (!args.trust).then(|| Review::new(&context));
+    let waiting = match (&review, event) {
+        (Some(review), None) => review.awaiting(),
+        _ => entries.iter().flat_map(|it| &it.inactive).filter(|it| it.awaits_approval()).count(),
+    };
     if args.summary {
-        terminal::print(&summary(&entries))?;
+        terminal::print(&summary(&entries, waiting))?;
         return Ok(ExitCode::SUCCESS);
     }
     match args.json {
         true => terminal::print_json(&Vec::from_iter(entries.iter().map(row)))?,
-        false => terminal::print(&listing(&entries, &context)?)?,
+        false => terminal::print(&(listing(&entries, &context)? + &summary(&entries, waiting)))?,
     }
+    review.iter().for_each(|review| warn_of_approvals(review, &context));
     for source in sources {
         for problem in &source.problems {
             let effect = if problem.drops_file { "; Claude Code drops the whole file" } else { "" };
@@ -110,12 +118,22 @@ fn row<'a>(Entry { hook, node, inactive }: &Entry<'a>) -> Row<'a> {
     }
 }
 
-fn summary(entries: &[Entry<'_>]) -> String {
+/// Names what awaits approval and is not in the listing as a skipped hook.
+fn warn_of_approvals(review: &Review, context: &Context) {
+    const ADVICE: &str = "review the project with `hookwright trust`";
+    review.errors.iter().for_each(|error| terminal::warn(&format!("{error}; {ADVICE}")));
+    for unit in review.pending().filter(|unit| unit.kind != Kind::Hook || !unit.origin.in_project) {
+        let place = terminal::short_path(&unit.origin.path, context);
+        let fate = if unit.origin.in_project { "is skipped until approved" } else { "is new" };
+        terminal::warn(&format!("{place}:{}: {} {fate}; {ADVICE}", unit.line, describe(unit)));
+    }
+    for Expected { event, file, .. } in review.removed() {
+        terminal::warn(&format!("{file}: an approved {event} hook was removed; {ADVICE}"));
+    }
+}
+
+fn summary(entries: &[Entry<'_>], waiting: usize) -> String {
     let active = entries.iter().filter(|entry| entry.inactive.is_none()).count();
-    let waiting = entries
-        .iter()
-        .filter(|entry| entry.inactive.as_ref().is_some_and(Skip::awaits_approval))
-        .count();
     let dropped = entries.iter().filter(|entry| entry.hook.origin.dropped).count();
     let mut line = format!("{active} {} active", if active == 1 { "hook" } else { "hooks" });
     for (count, state) in [(waiting, "awaiting approval"), (dropped, "dropped by Claude Code")] {
@@ -147,5 +165,5 @@ fn listing(entries: &[Entry<'_>], context: &Context) -> Result<String> {
         }
         writeln!(text)?;
     }
-    Ok(text + &summary(entries))
+    Ok(text)
 }

@@ -8,3 +8,5 @@ pub mod install;
 pub mod list;
 pub mod serve;
 pub mod supervise;
+pub mod trust;
+pub mod untrust;

@@ -16,7 +16,7 @@ use hookwright_engine::{Context, Decision, Input, Outcome, files};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, getrlimit};
 
-use self::mask::Masker;
+pub use self::mask::Masker;
 pub use self::record::Record;
 
 /// The size at which the log becomes the older log, in place of the one before.
