@@ -39,6 +39,12 @@ enum Command {
     /// Withdraw the project's approvals
     Untrust,
 
+    /// Run the project's or plugin's *.test.toml through its real configuration
+    Test(command::test::Args),
+
+    /// Put past sessions' tool calls to today's PreToolUse hooks
+    Replay(command::replay::Args),
+
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
 
@@ -97,6 +103,10 @@ impl Cli {
 
             Command::Trust(args) => command::trust::run(&args, common),
             Command::Untrust => command::untrust::run(common),
+
+            Command::Test(args) => command::test::run(&args, common),
+
+            Command::Replay(args) => command::replay::run(&args, common),
 
             Command::Hook(args) => command::hook::run(&args, common),
 

@@ -44,11 +44,13 @@ pub struct EventFlags {
     pub set: Vec<(String, String)>,
 }
 
-fn object(json: &str) -> Result<Map<String, Value>> {
+/// The value of `--input`.
+pub fn object(json: &str) -> Result<Map<String, Value>> {
     Ok(serde_json::from_str(json)?)
 }
 
-fn assignment(text: &str) -> Result<(String, String)> {
+/// The value of `--set`.
+pub fn assignment(text: &str) -> Result<(String, String)> {
     let (key, value) =
         text.split_once('=').filter(|(key, _)| !key.is_empty()).context("expected KEY=VALUE")?;
     Ok((key.into(), value.into()))

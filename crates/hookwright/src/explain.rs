@@ -177,11 +177,14 @@ pub fn whereabouts(hook: &Hook, context: &Context) -> String {
 
 /// What an input is about, such as a tool and its command. It is not yet safe for a terminal.
 pub fn topic(input: &Input) -> String {
-    let arguments = input.tool_input();
-    let main = ["command", "file_path", "notebook_path", "url", "pattern"]
-        .iter()
-        .find_map(|key| arguments[key].as_str());
+    let main = main_argument(input.tool_input());
     let parts: Vec<_> =
         [input.subject(), main.or(input.text("prompt"))].into_iter().flatten().collect();
     parts.join(": ")
+}
+
+/// The argument that says most about a tool call.
+pub fn main_argument(arguments: &serde_json::Value) -> Option<&str> {
+    let keys = ["command", "file_path", "notebook_path", "url", "pattern"];
+    keys.iter().find_map(|key| arguments[key].as_str())
 }

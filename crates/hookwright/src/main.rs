@@ -11,9 +11,12 @@ mod host;
 mod json_edit;
 #[allow(dead_code)]
 mod log;
+mod paths;
+mod replay;
 mod rpc;
 mod runtime;
 mod terminal;
+mod testing;
 
 use std::process::ExitCode;
 

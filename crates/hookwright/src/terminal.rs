@@ -85,7 +85,12 @@ pub fn print(text: &str) -> io::Result<()> {
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(value)?;
     line.push(b'\n');
-    unless_closed(io::stdout().write_all(&line))
+    print_plain(&line)
+}
+
+/// Writes to stdout as it is, for a program to read.
+pub fn print_plain(bytes: &[u8]) -> io::Result<()> {
+    unless_closed(io::stdout().write_all(bytes))
 }
 
 /// A reader that has seen enough, such as `head`, is no error.

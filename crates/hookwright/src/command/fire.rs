@@ -4,12 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Event, Input, Trust};
 
 use crate::cli::{Common, require_flag_settings};
 use crate::event_flags::EventFlags;
 use crate::explain::Explanation;
+use crate::testing::{self, Fired};
 use crate::{runtime, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -32,6 +33,10 @@ pub struct Args {
     /// Approve the project's hooks for this run
     #[arg(long)]
     trust: bool,
+
+    /// Append what happened to FILE as a test, such as .claude/hooks.test.toml
+    #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
+    save: Option<PathBuf>,
 
     /// Make a skill's hooks active in the session; may be repeated
     #[arg(long, value_name = "FILE")]
@@ -73,11 +78,18 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
                 .to_string(),
         ),
     };
-    // A refusal stands even if it could not be printed.
+    let saved = args.save.as_ref().map_or(Ok(()), |file| {
+        let (skills, agents, context) = (&args.skill, &args.agent, engine.context());
+        testing::save(file, &Fired { input: &input, outcome: &outcome, skills, agents, context })
+            .with_context(|| format!("cannot save a test to {}", file.display()))
+    });
+    // A refusal stands even if it could not be printed or saved.
     if outcome.is_refusal() {
+        saved.err().iter().for_each(terminal::report);
         return Ok(ExitCode::from(2));
     }
     printed?;
+    saved?;
     Ok(ExitCode::SUCCESS)
 }
 

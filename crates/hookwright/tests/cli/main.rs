@@ -4,14 +4,19 @@
 
 mod client;
 mod conformance;
+mod demo;
 mod docs;
 mod fire;
 mod handlers;
 mod list;
 mod manual;
 mod processes;
+mod replay;
 mod sandbox;
+mod save;
 mod serve;
 mod sessions;
 mod soak;
+mod test;
+mod test_scratch;
 mod web;

@@ -1,0 +1,151 @@
+//! `hookwright replay`: what today's hooks would have made of past sessions.
+
+use std::cmp::Reverse;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, ensure};
+use hookwright_engine::{Context, Trust, files};
+
+use crate::cli::{Common, require_flag_settings};
+use crate::explain::title;
+use crate::replay::{Printer, Remote, Replay, Roster};
+use crate::{runtime, terminal};
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "No command in a transcript is ever run. Hooks are, once for each call that they select."
+)]
+pub struct Args {
+    /// Claude Code transcripts, or directories of them. By default, this project's recent ones
+    #[arg(value_name = "TRANSCRIPT")]
+    transcripts: Vec<PathBuf>,
+
+    /// How many of this project's sessions to replay
+    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "transcripts")]
+    last: usize,
+
+    /// Run scripts without asking
+    #[arg(short, long)]
+    yes: bool,
+
+    /// Leave out scripts without asking
+    #[arg(long, conflicts_with = "yes")]
+    no_scripts: bool,
+
+    /// Also run these hooks, which reach beyond this machine
+    #[arg(long, value_name = "KIND", value_enum, value_delimiter = ',')]
+    include: Vec<Remote>,
+
+    /// Approve the project's hooks for this run
+    #[arg(long)]
+    trust: bool,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
+    let mut context = common.context()?;
+    let transcripts = args.find_transcripts(&context)?;
+    if args.trust {
+        context.trust = Trust::All;
+    }
+    context.env.insert("HOOKWRIGHT_REPLAY".into(), "1".into());
+    let engine = runtime::engine(context).build();
+    require_flag_settings(&engine.config())?;
+
+    let mut roster = Roster::new(&engine, &args.include);
+    let scripts: Vec<_> = roster.scripts().map(|script| title(&script.hook)).collect();
+    let answer = match (args.yes, args.no_scripts) {
+        (false, false) if !scripts.is_empty() => ask_about(&scripts)?,
+        (yes, _) => Some(yes),
+    };
+    if answer != Some(true) {
+        let why = "it is a script, and may have effects; `--yes` runs it";
+        roster.scripts().for_each(|script| script.left_out = Some(why.into()));
+    }
+
+    let printer = Printer::new(engine.context(), args.json);
+    let mut replay = Replay::new(&engine, roster, printer, &transcripts);
+    let mut has_read_all = true;
+    runtime::block_on(async {
+        for transcript in &transcripts {
+            if let Err(error) = replay.read(transcript).await {
+                terminal::report(&error);
+                has_read_all = false;
+            }
+        }
+    })?;
+    let has_run_hooks = replay.finish()?;
+    ensure!(
+        has_run_hooks || answer.is_some(),
+        "there is no terminal to ask on; `--yes` runs the scripts"
+    );
+    Ok(if has_read_all { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Args {
+    fn find_transcripts(&self, context: &Context) -> Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        for path in &self.transcripts {
+            let metadata =
+                path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+            let within =
+                if metadata.is_dir() { transcripts_under(path) } else { vec![path.clone()] };
+            ensure!(!within.is_empty(), "there are no *.jsonl transcripts in {}", path.display());
+            found.extend(within);
+        }
+        if self.transcripts.is_empty() {
+            let directory = context.transcript_dir();
+            found = recent(&directory, self.last);
+            ensure!(
+                !found.is_empty(),
+                "this project has no transcripts in {}; name a transcript or a directory",
+                directory.display()
+            );
+        }
+        Ok(found)
+    }
+}
+
+/// The latest sessions, oldest first, each with its subagents' transcripts.
+fn recent(directory: &Path, count: usize) -> Vec<PathBuf> {
+    let mut sessions = files::sorted_entries(directory);
+    sessions.retain(|path| is_transcript(path));
+    sessions.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+    sessions.truncate(count);
+    let with_subagents = |session: PathBuf| {
+        let subagents = transcripts_under(&session.with_extension("").join("subagents"));
+        [session].into_iter().chain(subagents)
+    };
+    sessions.into_iter().rev().flat_map(with_subagents).collect()
+}
+
+fn transcripts_under(directory: &Path) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(directory);
+    let entries = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
+    entries.map(ignore::DirEntry::into_path).filter(|path| is_transcript(path)).collect()
+}
+
+fn is_transcript(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
+        && path.is_file()
+}
+
+/// Whether the user wants the scripts run, or `None` if there is nobody to ask.
+fn ask_about(scripts: &[String]) -> Result<Option<bool>> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return Ok(None);
+    }
+    let list: String = scripts.iter().map(|script| format!("  {script}\n")).collect();
+    write!(
+        io::stderr(),
+        "These scripts would run for each past call that they select, with whatever effects they have:\n{list}Run them? [y/N] "
+    )?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
+}

@@ -1,0 +1,97 @@
+//! `hookwright test`: runs the `*.test.toml` files of a project or a plugin.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use hookwright_engine::files;
+
+use crate::cli::Common;
+use crate::runtime;
+use crate::terminal::{self, BOLD, paint};
+use crate::testing::report::junit::Junit;
+use crate::testing::report::{Case, Report, text};
+use crate::testing::{self, Places, Runner, Suite};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = r#"Tests are in *.test.toml files under .claude/ or a plugin's hooks/:
+
+  [[test]]
+  name = "force pushes are refused"
+  bash = "git push --force"
+  expect = { decision = "block", to_model = "not allowed" }
+
+They run the project's hooks, approved or not, in a scratch copy of it."#)]
+pub struct Args {
+    /// Run only this test file, or the tests whose name or file contains this text
+    filter: Option<String>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    /// Print the JSON Schema of test files
+    #[arg(long, conflicts_with_all = ["filter", "format"])]
+    schema: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Junit,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
+    if args.schema {
+        terminal::print(&format!("{:#}\n", testing::schema().as_value()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let context = common.context()?;
+    let filter = args.filter.as_deref().unwrap_or_default();
+    let (suites, filter) = match Path::new(filter) {
+        file if testing::is_test_file(file) && file.is_file() => {
+            (vec![Suite::of_file(files::absolute(&context.cwd, file), &context)], "")
+        }
+        _ => (Suite::find(&context), filter),
+    };
+
+    let mut last_file = String::new();
+    let mut on_case = |case: &Case| {
+        if args.format == Format::Text {
+            let heading =
+                (case.file != last_file).then(|| format!("{}\n", paint(BOLD, &case.file)));
+            last_file.clone_from(&case.file);
+            let _ = terminal::print(&(heading.unwrap_or_default() + &text::line(case)));
+        }
+    };
+    let report = runtime::block_on(async {
+        let mut runner = Runner {
+            context: &context,
+            places: &Places::new()?,
+            filter: filter.trim_start_matches("./").to_lowercase(),
+            on_case: &mut on_case,
+            report: Report::default(),
+        };
+        for suite in &suites {
+            runner.run(suite).await?;
+        }
+        anyhow::Ok(runner.report)
+    })??;
+
+    match args.format {
+        Format::Text if report.cases.is_empty() => {}
+        Format::Text => terminal::print(&text::Summary(&report).to_string())?,
+        Format::Json => terminal::print_json(&report.to_json())?,
+        Format::Junit => terminal::print(&Junit(&report).to_string())?,
+    }
+    match (report.cases.len(), report.filtered_out) {
+        (0, 0) => bail!(
+            "no tests found; they go in *.test.toml under .claude/ or a plugin's hooks/, and \
+             `hookwright fire --bash ls --save .claude/hooks.test.toml` writes a first one"
+        ),
+        (0, all) => bail!("no tests match {filter:?}, of {all}"),
+        _ if report.has_passed() => Ok(ExitCode::SUCCESS),
+        _ => Ok(ExitCode::FAILURE),
+    }
+}

@@ -1,0 +1,31 @@
+//! Paths inside text.
+
+use std::borrow::Cow;
+
+/// `text` with `new` for each whole mention of the absolute directory `old`.
+///
+/// With `/a/b` for `old`, that is `/a/b` and the start of `/a/b/c`, but not `/a/bc` or `/x/a/b`.
+pub fn replace_directory<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
+    let in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+    let (mut replaced, mut copied) = (String::new(), 0);
+    for (start, _) in text.match_indices(old).filter(|_| old.len() > 1) {
+        let end = start + old.len();
+        if !text[..start].ends_with(in_name) && !text[end..].starts_with(in_name) {
+            replaced.extend([&text[copied..start], new]);
+            copied = end;
+        }
+    }
+    if copied == 0 { text.into() } else { (replaced + &text[copied..]).into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_mentions_are_replaced() {
+        let replaced = replace_directory("cd /a/b && cp '/a/b/c' /a/bc /x/a/b", "/a/b", "/n");
+        assert_eq!(replaced, "cd /n && cp '/n/c' /a/bc /x/a/b");
+        assert_eq!(replace_directory("/a / b", "/", "/n"), "/a / b");
+    }
+}

@@ -1,0 +1,242 @@
+//! What a replay prints. Findings go out as they come, in the JSON form too, and none is kept.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use hookwright_engine::config::Hook;
+use hookwright_engine::text::abridge;
+use hookwright_engine::{Context, Decision, Outcome, Warning};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::roster::{Member, Roster};
+use super::transcript::Call;
+use crate::explain::{main_argument, title, whereabouts};
+use crate::terminal::{self, BOLD, DIM, RED, YELLOW, paint, safe, short_path};
+
+/// How many different warnings are kept.
+const WARNINGS: usize = 20;
+
+/// A call that would not have gone straight through.
+pub struct Finding<'a> {
+    pub file: &'a Path,
+    pub line: u64,
+    pub call: &'a Call,
+    pub outcome: &'a Outcome,
+}
+
+#[derive(Default, Serialize)]
+pub struct Totals {
+    pub transcripts: u64,
+    pub calls: u64,
+    refused: u64,
+    asked: u64,
+    deferred: u64,
+    rewritten: u64,
+    pub damaged_lines: u64,
+    pub repeated_calls: u64,
+    pub relocated_transcripts: u64,
+    warnings: Vec<Warning>,
+}
+
+impl Totals {
+    pub fn record(&mut self, outcome: &Outcome) {
+        self.calls += 1;
+        match outcome.decision {
+            _ if outcome.is_refusal() => self.refused += 1,
+            Decision::Ask => self.asked += 1,
+            Decision::Defer => self.deferred += 1,
+            _ => self.rewritten += u64::from(outcome.updated_input.is_some()),
+        }
+        for warning in &outcome.warnings {
+            // Failures are counted by hook, and their words differ from call to call.
+            let is_new =
+                !warning.message.contains(": the hook failed") && !self.warnings.contains(warning);
+            if is_new && self.warnings.len() < WARNINGS {
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
+}
+
+impl Finding<'_> {
+    /// The hooks whose own answer is the outcome's.
+    fn deciders(&self) -> impl Iterator<Item = &Hook> {
+        let Outcome { halt, decision, hooks, .. } = self.outcome;
+        let deciding = hooks.iter().filter(move |report| {
+            report.run().is_some_and(|run| if *halt { run.halt } else { run.decision == *decision })
+        });
+        deciding.map(|report| &*report.hook)
+    }
+
+    fn reasons(&self) -> &[String] {
+        if self.outcome.reasons.is_empty() { &self.outcome.to_user } else { &self.outcome.reasons }
+    }
+
+    fn to_json(&self) -> Value {
+        json!({
+            "transcript": self.file.to_string_lossy(),
+            "line": self.line,
+            "time": self.call.time,
+            "tool_use_id": self.call.id,
+            "tool_name": self.call.tool,
+            "tool_input": self.call.arguments,
+            "decision": self.outcome.decision,
+            "halt": self.outcome.halt,
+            "reasons": self.reasons(),
+            "hooks": Vec::from_iter(self.deciders().map(identity)),
+        })
+    }
+
+    fn to_text(&self, context: &Context) -> Result<String> {
+        let decision = match self.outcome.decision {
+            _ if self.outcome.halt => paint(RED, "halt".to_owned()),
+            Decision::Block => paint(RED, Decision::Block.to_string()),
+            other => paint(YELLOW, other.to_string()),
+        };
+        let Call { tool, arguments, time, .. } = self.call;
+        let subject = main_argument(arguments).map_or_else(|| arguments.to_string(), str::to_owned);
+        let mut text = format!("{decision:6} {}: {}\n", safe(tool), safe(&abridge(&subject, 160)));
+        for reason in self.reasons() {
+            writeln!(text, "{:7}{}", "", safe(&abridge(reason.trim(), 300)))?;
+        }
+        for hook in self.deciders() {
+            writeln!(text, "{:7}{}", "", paint(DIM, format_args!("by {}", title(hook))))?;
+        }
+        let time = time.as_ref().map(|time| format!(", {}", safe(time))).unwrap_or_default();
+        let place = format!("{}:{}{time}", short_path(self.file, context), self.line);
+        writeln!(text, "{:7}{}\n", "", paint(DIM, place))?;
+        Ok(text)
+    }
+}
+
+pub struct Printer<'a> {
+    context: &'a Context,
+    json: bool,
+    has_begun: bool,
+}
+
+impl<'a> Printer<'a> {
+    const JSON_START: &'static str = "{\"findings\":[";
+
+    pub fn new(context: &'a Context, json: bool) -> Self {
+        Self { context, json, has_begun: false }
+    }
+
+    pub fn finding(&mut self, finding: &Finding<'_>) -> Result<()> {
+        let before =
+            if std::mem::replace(&mut self.has_begun, true) { "," } else { Self::JSON_START };
+        Ok(match self.json {
+            true => terminal::print_plain(format!("{before}\n{}", finding.to_json()).as_bytes()),
+            false => terminal::print(&finding.to_text(self.context)?),
+        }?)
+    }
+
+    pub fn summary(&self, totals: &Totals, roster: &Roster) -> Result<()> {
+        if !self.json {
+            return Ok(terminal::print(&(self.table(roster)? + &counts(totals, roster)?))?);
+        }
+        let before = if self.has_begun { "" } else { Self::JSON_START };
+        let mut rest = json!(totals);
+        rest["hooks"] = roster.members.iter().map(member_json).collect();
+        let fields = rest.to_string().split_off(1);
+        Ok(terminal::print_plain(format!("{before}\n],{fields}\n").as_bytes())?)
+    }
+
+    fn table(&self, roster: &Roster) -> Result<String> {
+        let mut text = String::new();
+        let (left_out, ran): (Vec<_>, Vec<_>) =
+            roster.members.iter().partition(|it| it.left_out.is_some());
+        if !ran.is_empty() {
+            let heading = "  calls  refused  asked  failed   mean ms  worst ms  total s  hook";
+            writeln!(text, "{}", paint(BOLD, heading))?;
+        }
+        for Member { hook, tally, .. } in ran {
+            write!(text, "{:7}{:9}{:7}{:8}", tally.runs, tally.refused, tally.asked, tally.failed)?;
+            write!(text, "{:10.2}{:10.2}", ms(tally.mean()), ms(tally.worst))?;
+            writeln!(text, "{:9.2}  {}", tally.total.as_secs_f64(), title(hook))?;
+            if let Some(failure) = &tally.first_failure {
+                writeln!(text, "{:7}{} {}", "", paint(RED, "first failure:"), safe(failure))?;
+            }
+        }
+        for Member { hook, left_out, .. } in left_out {
+            writeln!(text, "{} {}", paint(YELLOW, "left out"), title(hook))?;
+            writeln!(text, "{:9}{}", "", paint(DIM, whereabouts(hook, self.context)))?;
+            writeln!(text, "{:9}why: {}", "", safe(left_out.as_deref().unwrap_or_default()))?;
+        }
+        if roster.members.is_empty() {
+            writeln!(text, "No PreToolUse hooks are configured.")?;
+        }
+        Ok(text + "\n")
+    }
+}
+
+fn counts(totals: &Totals, roster: &Roster) -> Result<String> {
+    let mut text = String::new();
+    for Warning { message, claude_code_differs } in &totals.warnings {
+        let label = if *claude_code_differs {
+            paint(RED, "CLAUDE CODE DIFFERS:")
+        } else {
+            paint(YELLOW, "warning:")
+        };
+        writeln!(text, "{label} {}", safe(message))?;
+    }
+    let notes = [
+        (totals.damaged_lines, "damaged line", "skipped"),
+        (totals.repeated_calls, "call", "skipped as already seen in another transcript"),
+        (
+            totals.relocated_transcripts,
+            "transcript",
+            "from elsewhere read as if made in this project",
+        ),
+    ];
+    for (count, noun, what) in notes.into_iter().filter(|note| note.0 > 0) {
+        writeln!(text, "{} {what}", counted(count, noun))?;
+    }
+    let mut results = format!("{} refused, {} asked", totals.refused, totals.asked);
+    let rare = [(totals.deferred, "deferred"), (totals.rewritten, "rewritten")];
+    results
+        .extend(rare.iter().filter(|it| it.0 > 0).map(|(count, what)| format!(", {count} {what}")));
+    results.extend((!roster.has_run_any()).then_some("; no hook ran"));
+    let (calls, transcripts) =
+        (counted(totals.calls, "call"), counted(totals.transcripts, "transcript"));
+    writeln!(text, "{calls} in {transcripts}: {}", paint(BOLD, results))?;
+    Ok(text)
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn identity(hook: &Hook) -> Value {
+    json!({
+        "layer": hook.origin.layer,
+        "file": hook.origin.path.to_string_lossy(),
+        "line": hook.line,
+        "type": hook.handler.action.kind(),
+        "runs": hook.handler.action.to_string(),
+    })
+}
+
+fn member_json(Member { hook, tally, left_out, .. }: &Member) -> Value {
+    let mut row = identity(hook);
+    let figures = [
+        ("left_out", json!(left_out)),
+        ("calls", json!(tally.runs)),
+        ("refused", json!(tally.refused)),
+        ("asked", json!(tally.asked)),
+        ("failed", json!(tally.failed)),
+        ("first_failure", json!(tally.first_failure)),
+        ("mean_ms", json!(ms(tally.mean()))),
+        ("worst_ms", json!(ms(tally.worst))),
+        ("total_ms", json!(ms(tally.total))),
+    ];
+    figures.into_iter().for_each(|(key, value)| row[key] = value);
+    row
+}
+
+fn ms(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}

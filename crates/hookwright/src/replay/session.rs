@@ -1,0 +1,106 @@
+//! Turns a recorded call into the input that hooks would get for it here and now.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+use hookwright_engine::{Context, Input, InputError, files};
+use serde_json::{Map, Value};
+
+use super::transcript::Call;
+use crate::paths::replace_directory;
+
+/// The arguments of Claude Code's tools that hold paths.
+const WITH_PATHS: [&str; 4] = ["command", "file_path", "notebook_path", "path"];
+
+/// One transcript's session.
+pub struct Session<'a> {
+    context: &'a Context,
+    /// A new one, so that a hook's notes on the real session are neither used nor changed.
+    id: String,
+    transcript: String,
+    /// Known from the first call: the other checkout that the session ran in, if any.
+    elsewhere: Option<Option<String>>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(transcript: &Path, context: &'a Context) -> Self {
+        let transcript = files::absolute(&context.cwd, transcript).to_string_lossy().into();
+        Self { context, id: uuid::Uuid::new_v4().to_string(), transcript, elsewhere: None }
+    }
+
+    /// Whether the session's directory is being read as this project.
+    pub fn is_relocated(&self) -> bool {
+        matches!(self.elsewhere, Some(Some(_)))
+    }
+
+    pub fn input(
+        &mut self,
+        call: &Call,
+        permission_mode: Option<&str>,
+    ) -> Result<Input, InputError> {
+        let context = self.context;
+        let project = context.project.to_string_lossy();
+        let mut cwd = call.cwd.as_deref().unwrap_or(&project).to_owned();
+        let mut arguments = call.arguments.clone();
+        let elsewhere =
+            self.elsewhere.get_or_insert_with(|| is_elsewhere(&cwd, context).then(|| cwd.clone()));
+        // Rules about the project's paths then apply, and no hook starts among a stranger's files.
+        if let Some(root) = elsewhere {
+            let below = Path::new(&cwd).strip_prefix(&root).unwrap_or("".as_ref());
+            cwd = files::absolute(&context.project, below).to_string_lossy().into();
+            for key in WITH_PATHS {
+                if let Some(Value::String(text)) = arguments.get_mut(key) {
+                    *text = replace_directory(text, root, &project).into_owned();
+                }
+            }
+        }
+        let fields = [
+            ("session_id", self.id.as_str().into()),
+            ("transcript_path", self.transcript.as_str().into()),
+            ("cwd", cwd.into()),
+            ("permission_mode", permission_mode.unwrap_or("default").into()),
+            ("hook_event_name", "PreToolUse".into()),
+            ("tool_name", call.tool.as_str().into()),
+            ("tool_input", arguments),
+            ("tool_use_id", call.id.as_str().into()),
+        ];
+        let agent = call.agent_id.as_deref().map(|id| ("agent_id", id.into()));
+        let fields = fields.into_iter().chain(agent).map(|(key, value)| (key.to_owned(), value));
+        Input::try_from(Value::Object(Map::from_iter(fields)))
+    }
+}
+
+/// Whether a session's directory is another project's. Home is nobody's project.
+fn is_elsewhere(directory: &str, context: &Context) -> bool {
+    let (directory, project) =
+        (files::real_path(directory.as_ref()), files::real_path(&context.project));
+    let holds_home = |path: &Path| files::real_path(&context.home).starts_with(path);
+    let is_related = directory.starts_with(&project) || project.starts_with(&directory);
+    !is_related && !holds_home(&directory) && !holds_home(&project)
+}
+
+/// The latest calls. A resumed or forked session repeats those of the transcript that it came from.
+#[derive(Default)]
+pub struct Seen {
+    hasher: RandomState,
+    /// From a call's hashed id to its transcript, for the newer and the older half.
+    halves: [HashMap<u64, u64>; 2],
+}
+
+impl Seen {
+    const HALF: usize = 14_000;
+
+    pub fn is_repeat(&mut self, id: &str, transcript: u64) -> bool {
+        let key = self.hasher.hash_one(id);
+        if let Some(&first) = self.halves.iter().find_map(|half| half.get(&key)) {
+            return first != transcript && !id.is_empty();
+        }
+        if self.halves[0].len() == Self::HALF {
+            self.halves.swap(0, 1);
+            self.halves[0].clear();
+        }
+        self.halves[0].insert(key, transcript);
+        false
+    }
+}

@@ -1,0 +1,16 @@
+//! Tests of hooks: `*.test.toml` files, run through the real configuration in a scratch copy.
+
+mod expect;
+mod file;
+mod format;
+pub mod report;
+mod run;
+mod save;
+mod scratch;
+mod suite;
+
+pub use self::format::schema;
+pub use self::run::Runner;
+pub use self::save::{Fired, save};
+pub use self::scratch::Places;
+pub use self::suite::{Suite, is_test_file};

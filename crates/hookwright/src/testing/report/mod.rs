@@ -1,0 +1,155 @@
+//! The results of a run, and their JSON form.
+
+pub mod junit;
+pub mod text;
+
+use std::time::Duration;
+
+use hookwright_engine::Event;
+use hookwright_engine::config::{HandlerType, Hook};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::expect::Mismatch;
+use super::scratch::Scratch;
+
+#[derive(Default)]
+pub struct Report {
+    pub cases: Vec<Case>,
+    pub filtered_out: usize,
+    /// How many handlers the suites have.
+    pub handlers: usize,
+    pub unreached: Vec<Unreached>,
+}
+
+/// One test's result.
+pub struct Case {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    pub elapsed: Duration,
+    pub problem: Option<Problem>,
+}
+
+/// Why a test did not pass.
+#[derive(Default)]
+pub struct Problem {
+    /// The line of the test, or of its step that failed.
+    pub line: usize,
+    /// That step's name or number.
+    pub step: Option<String>,
+    /// Why it could not be run. Otherwise it ran, and has mismatches.
+    pub error: Option<String>,
+    pub mismatches: Vec<Mismatch>,
+    /// What `fire` would show, styled for a terminal.
+    pub explanation: String,
+}
+
+/// A handler that no test ran.
+#[derive(Serialize)]
+pub struct Unreached {
+    event: Event,
+    #[serde(rename = "type")]
+    kind: HandlerType,
+    runs: String,
+    file: String,
+    line: usize,
+}
+
+impl Report {
+    /// How many tests have this [`Case::status`].
+    pub fn count(&self, status: &str) -> usize {
+        self.cases.iter().filter(|case| case.status() == status).count()
+    }
+
+    pub fn has_passed(&self) -> bool {
+        !self.cases.is_empty() && self.cases.iter().all(|case| case.problem.is_none())
+    }
+
+    pub fn to_json(&self) -> Value {
+        json!({
+            "passed": self.count("passed"),
+            "failed": self.count("failed"),
+            "errors": self.count("error"),
+            "filtered_out": self.filtered_out,
+            "tests": Vec::from_iter(self.cases.iter().map(Case::to_json)),
+            "unreached": self.unreached,
+        })
+    }
+}
+
+impl Case {
+    pub fn new(name: String, file: &str, line: usize) -> Self {
+        Self { name, file: file.into(), line, elapsed: Duration::ZERO, problem: None }
+    }
+
+    /// `passed`, `failed` or `error`.
+    pub fn status(&self) -> &'static str {
+        match &self.problem {
+            None => "passed",
+            Some(Problem { error: None, .. }) => "failed",
+            Some(_) => "error",
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        let mut row = json!({
+            "name": self.name,
+            "file": self.file,
+            "line": self.line,
+            "status": self.status(),
+            "ms": self.elapsed.as_micros() as f64 / 1000.0,
+        });
+        if let Some(problem) = &self.problem {
+            row["failure"] = json!({
+                "line": problem.line,
+                "step": problem.step,
+                "message": problem.message(),
+                "mismatches": problem.mismatches,
+                "explanation": unstyled(&problem.explanation),
+            });
+        }
+        row
+    }
+}
+
+impl Problem {
+    pub fn error(line: usize, message: String) -> Self {
+        Self { line, error: Some(message), ..Self::default() }
+    }
+
+    pub fn failure(line: usize, mismatches: Vec<Mismatch>, explanation: String) -> Self {
+        Self { line, mismatches, explanation, ..Self::default() }
+    }
+
+    /// Changes every text.
+    pub fn reword(&mut self, change: impl Fn(&str) -> String) {
+        let compared = self.mismatches.iter_mut().flat_map(|it| [&mut it.expected, &mut it.actual]);
+        for text in compared.chain(&mut self.error).chain([&mut self.explanation]) {
+            *text = change(text);
+        }
+    }
+
+    /// The error, or the first mismatch.
+    fn message(&self) -> String {
+        let describe =
+            |it: &Mismatch| format!("{}: expected {}, got {}", it.key, it.expected, it.actual);
+        self.error.clone().or_else(|| self.mismatches.first().map(describe)).unwrap_or_default()
+    }
+}
+
+impl Unreached {
+    pub fn new(hook: &Hook, scratch: &Scratch<'_>) -> Self {
+        Self {
+            event: hook.event,
+            kind: hook.handler.action.kind(),
+            runs: hook.handler.action.to_string(),
+            file: scratch.as_shown(&hook.origin.path.to_string_lossy()),
+            line: hook.line,
+        }
+    }
+}
+
+fn unstyled(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}

@@ -1,0 +1,81 @@
+//! Results for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use hookwright_engine::text::abridge;
+
+use super::{Case, Problem, Report};
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines};
+
+/// One test's line, shown as it ends.
+pub fn line(case: &Case) -> String {
+    let label = match case.status() {
+        "passed" => paint(GREEN, "ok"),
+        "failed" => paint(RED, "FAILED"),
+        _ => paint(RED, "ERROR"),
+    };
+    format!("  {label:7} {}\n", safe(&abridge(&case.name, 160)))
+}
+
+/// Where a test failed, what it expected and what happened.
+pub(super) struct Details<'a>(pub &'a Case, pub &'a Problem);
+
+impl Display for Details<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(case, problem) = self;
+        write!(f, "{}:{}: {}", case.file, problem.line, paint(BOLD, safe(&case.name)))?;
+        problem.step.iter().try_for_each(|step| write!(f, ", step {}", safe(step)))?;
+        if let Some(error) = &problem.error {
+            return writeln!(f, ": {}", safe_lines(error, 2));
+        }
+        writeln!(f, "\n")?;
+        for mismatch in &problem.mismatches {
+            writeln!(f, "  {}", paint(RED, safe(&mismatch.key)))?;
+            writeln!(f, "    expected  {}", safe(&mismatch.expected))?;
+            writeln!(f, "    actual    {}", safe(&mismatch.actual))?;
+        }
+        writeln!(f)?;
+        problem.explanation.lines().try_for_each(|line| match line {
+            "" => writeln!(f),
+            line => writeln!(f, "  {line}"),
+        })
+    }
+}
+
+/// The failures in full, the handlers that no test reached, and the counts.
+pub struct Summary<'a>(pub &'a Report);
+
+impl Display for Summary<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let report = self.0;
+        for case in &report.cases {
+            if let Some(problem) = &case.problem {
+                write!(f, "\n{} {}", paint(RED, "──"), Details(case, problem))?;
+            }
+        }
+        // Of a few chosen tests, nobody expects that they reach everything.
+        let shows_reach = report.filtered_out == 0 && report.handlers > 0;
+        if shows_reach && !report.unreached.is_empty() {
+            writeln!(f, "\n{}", paint(YELLOW, "No test reached:"))?;
+            for hook in &report.unreached {
+                let place = format!("{}:{}", safe(&hook.file), hook.line);
+                let runs = abridge(&hook.runs, 100);
+                writeln!(f, "  {} {} {}", hook.event, safe(&runs), paint(DIM, place))?;
+            }
+        }
+        let style = if report.has_passed() { GREEN } else { RED };
+        let mut counts = format!("{} passed", report.count("passed"));
+        let others = [
+            (report.count("failed"), "failed"),
+            (report.count("error"), "could not run"),
+            (report.filtered_out, "filtered out"),
+        ];
+        counts.extend(others.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")));
+        write!(f, "\n{}", paint(style, counts))?;
+        if shows_reach {
+            let reached = report.handlers - report.unreached.len();
+            write!(f, "; {reached} of {} handlers reached", report.handlers)?;
+        }
+        writeln!(f)
+    }
+}

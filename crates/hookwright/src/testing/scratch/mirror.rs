@@ -1,0 +1,173 @@
+//! A directory tree that is made once, and put back as it was after each test.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use hookwright_engine::files;
+
+use super::changes::Changes;
+
+/// Below this many entries, looking at each is quicker than setting up and closing a watch.
+const WORTH_WATCHING: usize = 2000;
+
+/// What belongs at a path.
+pub enum Item {
+    Directory,
+    /// A copy of this file.
+    Copy(PathBuf),
+    /// A symbolic link with this target.
+    Link(PathBuf),
+}
+
+/// What differs once an entry has been replaced or changed. A directory's contents do not count.
+#[derive(PartialEq)]
+struct Stamp {
+    inode: u64,
+    mode: u32,
+    contents: Option<(u64, [i64; 4])>,
+}
+
+impl From<Metadata> for Stamp {
+    fn from(it: Metadata) -> Self {
+        let times = [it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()];
+        Self {
+            inode: it.ino(),
+            mode: it.mode(),
+            contents: (!it.is_dir()).then(|| (it.len(), times)),
+        }
+    }
+}
+
+struct Entry {
+    item: Item,
+    /// The entry as it was made, once it has been.
+    stamp: Option<Stamp>,
+}
+
+type Listing = HashMap<OsString, Entry>;
+
+pub struct Mirror {
+    root: PathBuf,
+    directories: HashMap<PathBuf, Listing>,
+    /// The directories that may not be as listed. Their order puts parents first.
+    stale: BTreeSet<PathBuf>,
+    entries: usize,
+    changes: Option<Changes>,
+}
+
+impl Mirror {
+    pub fn new(root: PathBuf) -> Self {
+        let directories = HashMap::from([(root.clone(), Listing::new())]);
+        Self { root, directories, stale: BTreeSet::new(), entries: 0, changes: None }
+    }
+
+    /// Lists an item under the root, and directories above it. [`Mirror::restore`] makes them.
+    pub fn add(&mut self, path: &Path, item: Item) {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return };
+        if self.is_directory(path) {
+            return;
+        }
+        if !self.is_directory(parent) {
+            self.add(parent, Item::Directory);
+        }
+        if matches!(item, Item::Directory) {
+            self.directories.insert(path.into(), Listing::new());
+            self.stale.insert(parent.into());
+        }
+        if let Some(listing) = self.directories.get_mut(parent) {
+            listing.insert(name.into(), Entry { item, stamp: None });
+            self.entries += 1;
+        }
+    }
+
+    pub fn is_directory(&self, path: &Path) -> bool {
+        self.directories.contains_key(path)
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        let listing = path.parent().and_then(|parent| self.directories.get(parent));
+        listing.zip(path.file_name()).is_some_and(|(listing, name)| listing.contains_key(name))
+    }
+
+    /// Makes the tree be as listed, looking only where something has happened if that is known.
+    pub fn restore(&mut self) -> io::Result<()> {
+        match self.changes.as_mut().and_then(Changes::take) {
+            Some(changed) => self.stale.extend(changed),
+            None => {
+                self.stale = self.directories.keys().cloned().collect();
+                self.changes = (self.entries >= WORTH_WATCHING).then(Changes::new).flatten();
+            }
+        }
+        files::create_private_dir(&self.root)?;
+        while let Some(directory) = self.stale.pop_first() {
+            let Some(listing) = self.directories.get_mut(&directory) else { continue };
+            restore_directory(&directory, listing, &mut self.stale).map_err(|error| {
+                io::Error::new(error.kind(), format!("{}: {error}", directory.display()))
+            })?;
+            self.changes.iter_mut().for_each(|changes| changes.watch(&directory));
+        }
+        self.changes.iter_mut().for_each(Changes::forget);
+        Ok(())
+    }
+}
+
+fn restore_directory(
+    directory: &Path,
+    listing: &mut Listing,
+    stale: &mut BTreeSet<PathBuf>,
+) -> io::Result<()> {
+    let mut intact = std::collections::HashSet::new();
+    for found in fs::read_dir(directory)? {
+        let found = found?;
+        let (name, stamp) = (found.file_name(), found.metadata().ok().map(Stamp::from));
+        if stamp.is_some() && listing.get(&name).is_some_and(|entry| entry.stamp == stamp) {
+            intact.insert(name);
+        } else {
+            remove(&found.path())?;
+        }
+    }
+    for (name, entry) in listing.iter_mut().filter(|(name, _)| !intact.contains(*name)) {
+        let path = directory.join(name);
+        entry.stamp = create(&path, &entry.item)?.map(Stamp::from);
+        stale.extend(matches!(entry.item, Item::Directory).then_some(path));
+    }
+    Ok(())
+}
+
+/// Makes an item. A file that the user cannot read, or has since removed, is left out.
+fn create(path: &Path, item: &Item) -> io::Result<Option<Metadata>> {
+    match item {
+        Item::Directory => fs::create_dir(path)?,
+        Item::Link(target) => symlink(target, path)?,
+        Item::Copy(source) => {
+            let Ok((mut source, metadata)) = files::open_regular(source) else { return Ok(None) };
+            let mut copy =
+                File::options().write(true).create_new(true).mode(metadata.mode()).open(path)?;
+            io::copy(&mut source, &mut copy)?;
+            // With an old time, even a write in this very tick of the clock changes the stamp.
+            copy.set_modified(metadata.modified()?)?;
+            return copy.metadata().map(Some);
+        }
+    }
+    path.symlink_metadata().map(Some)
+}
+
+/// Removes whatever is at `path`, read-only directories too, following no link.
+pub fn remove(path: &Path) -> io::Result<()> {
+    let Ok(metadata) = path.symlink_metadata() else { return Ok(()) };
+    if !metadata.is_dir() {
+        return fs::remove_file(path);
+    }
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            fs::set_permissions(path, Permissions::from_mode(0o700))?;
+            files::sorted_entries(path).iter().try_for_each(|entry| remove(entry))?;
+            fs::remove_dir(path)
+        }
+        removed => removed,
+    }
+}

@@ -1,0 +1,199 @@
+//! The scratch copy that tests run in: a project, its plugins, a home and an environment.
+
+mod changes;
+mod environment;
+mod git;
+mod mirror;
+mod places;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{Read, Seek};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context as _, Result, ensure};
+use hookwright_engine::config::Config;
+use hookwright_engine::trust::scripts::Finder;
+use hookwright_engine::{Context, files, text};
+
+use self::mirror::{Item, Mirror};
+pub use self::places::Places;
+use super::suite::Suite;
+use crate::terminal::{self, short_path};
+
+/// A suite's files and context.
+pub struct Scratch<'a> {
+    places: &'a Places,
+    mirror: Mirror,
+    context: Context,
+    /// Each plugin's copy, and its real directory as the user is shown it.
+    plugins: Vec<(PathBuf, String)>,
+    is_plugins_own: bool,
+}
+
+impl<'a> Scratch<'a> {
+    /// Copies the suite's project and plugins. `real` is the user's own context.
+    pub fn new(places: &'a Places, suite: &Suite, real: &Context) -> Result<Self> {
+        let mut context = places.context();
+        context.env.extend(environment::inherited(real, places));
+        context.settings = real.settings.as_ref().map(|flag| match text::trim(flag) {
+            json if json.starts_with('{') => flag.clone(),
+            _ => files::absolute(&real.cwd, flag).to_string_lossy().into(),
+        });
+        let mut mirror = Mirror::new(places.work());
+        for directory in [places.project(), places.temporary(), places.managed(), places.programs()]
+        {
+            mirror.add(&directory, Item::Directory);
+        }
+        mirror.add(&places.programs().join("hookwright"), Item::Link(std::env::current_exe()?));
+
+        let needed = needed_files(suite, &context);
+        if let Some(project) = &suite.project {
+            ensure!(
+                !real.home.starts_with(project),
+                "{} holds your home directory, so it is not copied; run this in a project",
+                project.display()
+            );
+            tree::add_tree(&mut mirror, project, &places.project(), &needed);
+        }
+        let mut plugins = Vec::new();
+        for (index, root) in suite.plugins.iter().enumerate() {
+            let copy = places.plugin(index, root);
+            tree::add_tree(&mut mirror, root, &copy, &needed);
+            context.plugin_dirs.push(copy.clone());
+            plugins.push((copy, short_path(root, real)));
+        }
+        let mut scratch =
+            Self { places, mirror, context, plugins, is_plugins_own: suite.project.is_none() };
+        scratch.reset()?;
+        match git::repository(suite.project.as_deref(), places, &scratch.context) {
+            Ok(Some(made)) => {
+                tree::add_all(&mut scratch.mirror, &made, &places.project().join(".git"))
+            }
+            Ok(None) => {}
+            Err(error) => terminal::warn(&format!("the tests have no git repository: {error:#}")),
+        }
+        Ok(scratch)
+    }
+
+    /// Undoes all that a test did.
+    pub fn reset(&mut self) -> Result<()> {
+        self.mirror.restore().context("cannot make the scratch copy")
+    }
+
+    pub fn places(&self) -> &Places {
+        self.places
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The context with a test's variables.
+    pub fn context_with<'v>(
+        &self,
+        variables: impl Iterator<Item = (&'v String, &'v String)>,
+    ) -> Result<Context> {
+        let (mut context, variables) = (self.context.clone(), BTreeMap::from_iter(variables));
+        context.env.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
+        if !variables.is_empty() {
+            // Inherited variables lose to a project's `env`, and managed ones do not.
+            let settings = serde_json::json!({"env": variables}).to_string();
+            self.write(&context.managed_dir.join("managed-settings.json"), &settings)?;
+        }
+        Ok(context)
+    }
+
+    /// Where a skill or agent file is, given its path from the root of the suite.
+    pub fn component(&self, path: &str) -> PathBuf {
+        match self.plugins.first().filter(|_| self.is_plugins_own) {
+            Some((plugin, _)) if plugin.join(path).exists() => plugin.join(path),
+            _ => path.into(),
+        }
+    }
+
+    /// Writes a test's files, then runs its setup script.
+    pub fn prepare(
+        &self,
+        files: &BTreeMap<String, String>,
+        setup: &Option<String>,
+        context: &Context,
+    ) -> Result<()> {
+        for (name, contents) in files {
+            let written = self.write(&self.places.resolve(name)?, contents);
+            written.with_context(|| format!("cannot write {name}"))?;
+        }
+        let Some(script) = setup else { return Ok(()) };
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-ec", script]).env_clear().envs(&context.env);
+        run(shell.env("CLAUDE_PROJECT_DIR", &context.project).current_dir(&context.project))
+            .context("setup failed")
+    }
+
+    /// Writes a file of the copy, and never through a link that leads out of it.
+    pub fn write(&self, path: &Path, contents: &str) -> Result<()> {
+        let work = self.places.work();
+        let mut reached = work.clone();
+        for name in path.strip_prefix(&work)? {
+            fs::create_dir_all(&reached)?;
+            reached.push(name);
+            let target = fs::canonicalize(&reached).ok();
+            if reached.is_symlink() && !target.as_ref().is_some_and(|it| it.starts_with(&work)) {
+                fs::remove_file(&reached)?;
+                // A directory of links to what the link led to reads the same.
+                for entry in target.iter().flat_map(|target| files::sorted_entries(target)) {
+                    fs::create_dir_all(&reached)?;
+                    symlink(&entry, reached.join(entry.file_name().unwrap_or_default()))?;
+                }
+            }
+        }
+        fs::write(path, contents)?;
+        if contents.starts_with("#!") {
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755))?;
+        }
+        Ok(())
+    }
+
+    /// `text` with paths of the copy as the user knows them.
+    pub fn as_shown(&self, text: &str) -> String {
+        let text = self.plugins.iter().fold(text.to_owned(), |text, (copy, real)| {
+            let real = if real.is_empty() { String::new() } else { format!("{real}/") };
+            text.replace(&format!("{}/", copy.display()), &real)
+        });
+        self.places.unfill(&text).replace("${project}/.claude/", ".claude/")
+    }
+}
+
+/// The real files that hold the suite's hooks, and the scripts that those hooks run.
+fn needed_files(suite: &Suite, scratch: &Context) -> Vec<PathBuf> {
+    let mut context = scratch.clone();
+    context.plugin_dirs.clone_from(&suite.plugins);
+    context.project = suite.project.clone().unwrap_or(context.project);
+    let config = Config::load(&context);
+    let components = config.components(&context);
+    let finder = Finder::new(&context).env(config.env().clone());
+    let mut needed = Vec::new();
+    for source in config.sources().iter().map(AsRef::as_ref).chain(&components) {
+        needed.push(source.origin.path.clone());
+        let scripts = source.hooks.iter().flat_map(|hook| finder.hook(hook).scripts);
+        needed.extend(scripts.map(|script| script.path));
+    }
+    needed.retain(|path| path.is_file());
+    needed
+}
+
+/// Runs a program to its end. If it fails, the error has what it printed.
+fn run(command: &mut Command) -> Result<()> {
+    // Not a pipe, which a server that it leaves running would hold open.
+    let mut output: File = tempfile::tempfile()?;
+    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+    let status = command.status()?;
+    let mut said = Vec::new();
+    output.rewind()?;
+    output.take(2000).read_to_end(&mut said)?;
+    ensure!(status.success(), "{status}\n{}", String::from_utf8_lossy(&said).trim_end());
+    Ok(())
+}

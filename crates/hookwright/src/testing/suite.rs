@@ -1,0 +1,90 @@
+//! Finds test files, and the hooks that each is about.
+
+use std::path::{Path, PathBuf};
+
+use hookwright_engine::config::{Format, Layer, Node, Origin, Source};
+use hookwright_engine::{Context, files};
+
+/// The tests of a project or of one plugin.
+#[derive(Debug)]
+pub struct Suite {
+    /// The project whose hooks are tested. A plugin's own tests have an empty one.
+    pub project: Option<PathBuf>,
+    pub plugins: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
+}
+
+impl Suite {
+    /// The suites of the project or plugin around the current directory, and of `--plugin-dir`.
+    pub fn find(context: &Context) -> Vec<Self> {
+        let is_root =
+            |it: &&Path| is_plugin(it) || it.join(".git").exists() || it.join(".claude").is_dir();
+        let root = context.cwd.ancestors().find(is_root).unwrap_or(&context.cwd);
+        let mut suites = Vec::new();
+        let mut plugins = Vec::from_iter(is_plugin(root).then(|| root.to_owned()));
+        if plugins.is_empty() || root == context.project {
+            plugins.extend(marketplace_plugins(&context.project));
+            let files = context.project_config_dir().map(|directory| test_files(&directory));
+            suites.extend(files.map(|files| Self::of_project(files, context)));
+        }
+        plugins.extend(context.plugin_dirs.iter().cloned());
+        plugins.sort();
+        plugins.dedup();
+        suites.extend(plugins.into_iter().map(|root| Self {
+            project: None,
+            files: test_files(&root.join("hooks")),
+            plugins: vec![root],
+        }));
+        suites
+    }
+
+    /// The suite that has only this file: a plugin's if it is in one, else the project's.
+    pub fn of_file(file: PathBuf, context: &Context) -> Self {
+        let mut directories = file.ancestors().take_while(|it| !it.ends_with(".claude"));
+        match directories.find(|it| is_plugin(it)).map(Path::to_owned) {
+            Some(root) => Self { project: None, plugins: vec![root], files: vec![file] },
+            None => Self::of_project(vec![file], context),
+        }
+    }
+
+    fn of_project(files: Vec<PathBuf>, context: &Context) -> Self {
+        Self { project: Some(context.project.clone()), plugins: context.plugin_dirs.clone(), files }
+    }
+}
+
+/// Whether a path is named as a test file is.
+pub fn is_test_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    // `._x.test.toml` is macOS's metadata for `x.test.toml`, and `.#x.test.toml` an editor's lock.
+    name.ends_with(".test.toml") && !name.starts_with("._") && !name.starts_with(".#")
+}
+
+fn is_plugin(directory: &Path) -> bool {
+    directory.join(".claude-plugin/plugin.json").is_file()
+        || directory.join("hooks/hooks.json").is_file() && !directory.ends_with(".claude")
+}
+
+/// The plugins that a marketplace keeps in its own repository.
+fn marketplace_plugins(root: &Path) -> Vec<PathBuf> {
+    let origin = Origin::new(Layer::Plugin, root.join(".claude-plugin/marketplace.json"));
+    let Some(catalog) = Source::read(origin, Format::Data) else { return Vec::new() };
+    let base = catalog.get("metadata").and_then(|it| it.get("pluginRoot")?.as_str());
+    let locate = |plugin: &Node| {
+        let source = plugin.get("source")?.as_str()?;
+        let base = base.filter(|_| !source.starts_with("./")).unwrap_or_default();
+        Some(files::absolute(&root.join(base), source)).filter(|path| path.starts_with(root))
+    };
+    catalog.get("plugins").into_iter().flat_map(Node::items).filter_map(locate).collect()
+}
+
+fn test_files(directory: &Path) -> Vec<PathBuf> {
+    let is_own = |entry: &ignore::DirEntry| {
+        // Claude Code keeps other checkouts of the project in `.claude/worktrees`.
+        let is_checkout = entry.depth() == 1 && entry.file_name() == "worktrees";
+        !is_checkout && entry.file_name() != "node_modules" && !is_plugin(entry.path())
+    };
+    let mut walk = ignore::WalkBuilder::new(directory);
+    walk.standard_filters(false).follow_links(true).filter_entry(is_own);
+    let paths = walk.sort_by_file_name(Ord::cmp).build().flatten().map(ignore::DirEntry::into_path);
+    paths.filter(|path| is_test_file(path) && !path.is_dir()).collect()
+}

@@ -1,0 +1,59 @@
+//! `hookwright fire --save`.
+
+use serde_json::json;
+
+use crate::sandbox::{Ran, Sandbox, command};
+use crate::test::{TESTS, project};
+
+fn save(sandbox: &Sandbox, args: &[&str]) -> Ran {
+    let file = sandbox.path(TESTS);
+    sandbox.run(&[&["fire", "--trust", "--save", file.to_str().unwrap()], args].concat())
+}
+
+#[test]
+fn a_saved_test_builds_the_same_input_anywhere() {
+    // The hook refuses with what it was given, so a test passes only on the same input.
+    let echo = r#"sed "s|$CLAUDE_PROJECT_DIR||g; s/.*\"cwd\"//" | cksum >&2; exit 2"#;
+    let sandbox = project("PreToolUse", &[command(echo)]);
+    sandbox.write("src/a", "").write(TESTS, "# Mine\r\n# No newline");
+    let absolute = format!("rm {}/src/a", sandbox.project.display());
+    let calls: [&[&str]; 6] = [
+        &["--bash", "echo \"it's\" '''\\\n\t\u{1b}é"],
+        &["--bash", &absolute],
+        &["-C", "src", "--write", "a", "--input", r#"{"content": "x\r\ny"}"#],
+        &["--tool", "mcp__a__b", "--input", r#"{"a": [null]}"#],
+        &["--edit", "/etc/hosts", "--set", "permission_mode=plan"],
+        &["--read", "a", "--set", "extra=null"],
+    ];
+    for call in calls {
+        save(&sandbox, call).expect(2, "block");
+    }
+    let saved = sandbox.read(TESTS);
+    assert!(saved.starts_with("# Mine\r\n# No newline\r\n"), "{saved}");
+    assert!(!saved.contains(sandbox.root.to_str().unwrap()), "{saved}");
+    sandbox.run(&["test"]).expect(0, "6 passed");
+}
+
+#[test]
+fn an_input_from_stdin_is_saved() {
+    let sandbox = project("SessionStart", &[command("grep -q resume && echo again")]);
+    let input = json!({"hook_event_name": "SessionStart", "session_id": "s", "source": "resume"});
+    sandbox.pipe(&["fire", "--trust", "--save", TESTS], input).expect(0, "again");
+    assert!(sandbox.read(TESTS).contains("set = { source = \"resume\" }\n"));
+    sandbox.run(&["test"]).expect(0, "1 passed");
+}
+
+#[test]
+fn what_would_mislead_is_refused_or_warned_of() {
+    let sandbox = project("PreToolUse", &[command("true")]);
+    sandbox.run(&["fire", "--bash", "ls", "--save", TESTS]).expect(1, "add --trust");
+    assert!(!sandbox.path(TESTS).exists());
+    let elsewhere = ["fire", "--bash", "ls", "--trust", "--save", "a.toml"];
+    sandbox.run(&elsewhere).expect(0, "finds only *.test.toml");
+
+    sandbox.user_hooks("PreToolUse", &[command("exit 2")]);
+    save(&sandbox, &["--bash", "ls"]).expect(2, "tests run only the project's");
+    sandbox.write(TESTS, "test = []");
+    save(&sandbox, &["--bash", "ls"]).expect(2, "not a valid test file");
+    assert_eq!(sandbox.read(TESTS), "test = []");
+}
