@@ -45,6 +45,15 @@ enum Command {
     /// Put past sessions' tool calls to today's PreToolUse hooks
     Replay(command::replay::Args),
 
+    /// Put a built-in hook in your settings, or list them
+    Add(command::add::Args),
+
+    /// Take a built-in hook out of your settings
+    Remove(command::remove::Args),
+
+    /// Show recent decisions, and each hook's runs, failures and time
+    Log(command::log::Args),
+
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
 
@@ -107,6 +116,12 @@ impl Cli {
             Command::Test(args) => command::test::run(&args, common),
 
             Command::Replay(args) => command::replay::run(&args, common),
+
+            Command::Add(args) => command::add::run(&args, common),
+
+            Command::Remove(args) => command::remove::run(&args, common),
+
+            Command::Log(args) => command::log::run(&args, common),
 
             Command::Hook(args) => command::hook::run(&args, common),
 

@@ -1,20 +1,18 @@
 //! The `hookwright` command.
 
-#[allow(dead_code)]
 mod builtin;
 mod cli;
 mod command;
 mod event_flags;
 mod explain;
 mod host;
-#[allow(dead_code)]
 mod json_edit;
-#[allow(dead_code)]
 mod log;
 mod paths;
 mod replay;
 mod rpc;
 mod runtime;
+mod state;
 mod terminal;
 mod testing;
 

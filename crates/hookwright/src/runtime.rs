@@ -4,10 +4,13 @@ use std::io::Read;
 
 use anyhow::{Context as _, Result, anyhow};
 use futures_util::FutureExt;
-use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, files, limits};
+use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, files, limits};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::builtin::in_process::InProcess;
+
+/// The variable that tells a built-in which project is approved for this run, as by `--trust`.
+pub const APPROVED_PROJECT: &str = "HOOKWRIGHT_APPROVED_PROJECT";
 
 /// A signal ended the work, and with it the running hooks.
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +18,10 @@ use crate::builtin::in_process::InProcess;
 pub struct Interrupted;
 
 /// An engine that keeps its sessions in memory, for a process that fires many events.
-pub fn engine(context: Context) -> Builder {
+pub fn engine(mut context: Context) -> Builder {
+    if context.trust == Trust::All {
+        context.env.insert(APPROVED_PROJECT.into(), context.project.clone().into());
+    }
     let guard = InProcess::new(&context);
     Engine::builder(context).shortcut(guard)
 }

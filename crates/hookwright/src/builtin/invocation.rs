@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use hookwright_engine::config::Node;
-use hookwright_shell::{direct_argv, quote};
+use hookwright_shell::direct_argv;
+
+use super::support::command_line;
 
 /// The program as the `PATH` knows it.
 pub const PROGRAM: &str = "hookwright";
@@ -11,7 +13,7 @@ pub const PROGRAM: &str = "hookwright";
 /// Comes before a fail-closed command in shared settings, for a teammate who lacks the program.
 const UNLESS_MISSING: &str = concat!(
     "command -v hookwright >/dev/null || { echo '{\"systemMessage\": ",
-    "\"The guard of this project is off, because hookwright is not on the PATH.\"}'; exit 0; }; exec ",
+    "\"The guard is off: hookwright is not installed, or not on the PATH.\"}'; exit 0; }; exec ",
 );
 
 /// A command that runs a built-in.
@@ -47,12 +49,20 @@ impl Invocation {
         Self::read(handler.get("command")?.as_str()?, args.as_deref(), home)
     }
 
+    /// The command that the built-in is given, if any.
+    pub fn command(&self) -> &[String] {
+        self.arguments.splitn(2, |word| word == "--").nth(1).unwrap_or_default()
+    }
+
     /// The shell command. Other agents read Claude Code's settings too, and not all know `args`.
     pub fn line(&self, fails_closed: bool) -> String {
-        let words = [&self.program, "hook", &self.name].into_iter();
-        let words = words.chain(self.arguments.iter().map(String::as_str)).map(quote);
-        let check = if fails_closed && self.program == PROGRAM { UNLESS_MISSING } else { "" };
-        format!("{check}{}", Vec::from_iter(words).join(" "))
+        let (before, program) = match self.program.strip_prefix("~/") {
+            Some(from_home) => ("~/", from_home),
+            None if fails_closed && self.program == PROGRAM => (UNLESS_MISSING, PROGRAM),
+            None => ("", &*self.program),
+        };
+        let words = [&[program, "hook", &self.name].map(String::from), &*self.arguments].concat();
+        format!("{before}{}", command_line(&words))
     }
 }
 

@@ -4,9 +4,14 @@
 //! [`Builtin::row`].
 
 pub mod audit;
+pub mod context;
+pub mod format;
+pub mod gate;
 pub mod guard;
 pub mod in_process;
 pub mod invocation;
+pub mod notify;
+pub mod support;
 
 use anyhow::Result;
 use hookwright_engine::{Context, Event, Input, Reply};
@@ -17,6 +22,18 @@ pub enum Builtin {
     /// Stop tool calls that would destroy work or read secrets
     Guard,
 
+    /// Format edited files with the project's formatter, or run a command on them
+    Format(format::Format),
+
+    /// Keep the agent going until a command passes
+    Gate(gate::Gate),
+
+    /// Tell the agent the branch, changes and recent commits when a session starts
+    Context(context::Briefing),
+
+    /// Show a notification when the agent waits for you
+    Notify,
+
     /// Keep a private log of events, with secrets masked
     Audit,
 }
@@ -26,7 +43,10 @@ impl Builtin {
     pub fn row(&self) -> (&'static str, &dyn Recipe) {
         match self {
             Self::Guard => ("guard", &guard::Guard),
-
+            Self::Format(format) => ("format", format),
+            Self::Gate(gate) => ("gate", gate),
+            Self::Context(briefing) => ("context", briefing),
+            Self::Notify => ("notify", &notify::Notify),
             Self::Audit => ("audit", &audit::Audit),
         }
     }
@@ -40,6 +60,11 @@ pub trait Recipe {
     /// The words after its name that give these arguments.
     fn arguments(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// Checks the arguments before `add` writes them, and gives a warning if they may not work.
+    fn review(&self, _context: &Context) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// Answers one event. An error is exit 1, which blocks nothing.

@@ -1,11 +1,14 @@
 //! One module for each subcommand.
 
+pub mod add;
 pub mod bridge;
 pub mod fire;
 pub mod generate;
 pub mod hook;
 pub mod install;
 pub mod list;
+pub mod log;
+pub mod remove;
 pub mod replay;
 pub mod serve;
 pub mod supervise;

@@ -13,12 +13,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Context, files, limits};
-use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 
 pub use self::document::Document;
 use self::document::Scaffold;
+use crate::state;
 use crate::terminal::{self, BOLD, DIM, GREEN, RED, paint, safe};
+
+/// The name under which the [`Scaffolds`] are kept.
+const STATE: &str = "edits";
+
+/// The [`Scaffold`] of each edited file.
+type Scaffolds = BTreeMap<PathBuf, Scaffold>;
 
 /// A file before and after an edit. `None` is no file.
 #[derive(Debug)]
@@ -40,7 +46,7 @@ pub fn edit(
     let target = link_target(path);
     let mut attempt = || {
         let before = read(&target)?;
-        let scaffold = Scaffolds::read(context).files.remove(&target).unwrap_or_default();
+        let scaffold = state::read::<Scaffolds>(context, STATE).remove(&target).unwrap_or_default();
         let mut document = Document::open(before.as_deref(), scaffold)?;
         change(&mut document)?;
         let (after, scaffold) = document.close();
@@ -55,7 +61,10 @@ pub fn edit(
         let (change, scaffold) = attempt()?;
         write(&target, change.after.as_deref())?;
         // Without the record, a later removal only tidies away more empty brackets than it should.
-        let _ = Scaffolds::update(context, &target, scaffold);
+        let _ = state::update(context, STATE, |all: &mut Scaffolds| {
+            all.insert(target.clone(), scaffold);
+            all.retain(|file, scaffold| *scaffold != Scaffold::default() && file.exists());
+        });
         anyhow::Ok(change)
     };
     save().with_context(|| format!("{} is unchanged", terminal::short_path(path, context)))
@@ -94,33 +103,6 @@ fn write(path: &Path, text: Option<&str>) -> Result<()> {
     match text {
         Some(text) => files::replace(path, text.as_bytes()).context("cannot write it"),
         None => fs::remove_file(path).context("cannot remove it"),
-    }
-}
-
-/// The [`Scaffold`] of each edited file.
-#[derive(Default, Serialize, Deserialize)]
-struct Scaffolds {
-    version: u32,
-    files: BTreeMap<PathBuf, Scaffold>,
-}
-
-impl Scaffolds {
-    fn path(context: &Context) -> PathBuf {
-        context.state_dir.join("edits.json")
-    }
-
-    fn read(context: &Context) -> Self {
-        let bytes = files::read(&Self::path(context), limits::FILE_BYTES).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
-    }
-
-    fn update(context: &Context, file: &Path, scaffold: Scaffold) -> Result<()> {
-        files::create_private_dir(&context.state_dir)?;
-        let _lock = files::lock(&context.state_dir.join("edits.lock"))?;
-        let mut all = Self { version: 1, ..Self::read(context) };
-        all.files.insert(file.to_owned(), scaffold);
-        all.files.retain(|file, scaffold| *scaffold != Scaffold::default() && file.exists());
-        Ok(files::replace(&Self::path(context), &serde_json::to_vec(&all)?)?)
     }
 }
 

@@ -4,7 +4,10 @@
 //! start of the next record even after half of one.
 
 mod mask;
+mod read;
 mod record;
+mod show;
+mod stats;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -17,13 +20,17 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, getrlimit};
 
 pub use self::mask::Masker;
-pub use self::record::Record;
+
+pub use self::read::Reader;
+pub use self::record::{HookRun, Record};
+pub use self::show::Display;
+pub use self::stats::{HookStats, Stats};
 
 /// The size at which the log becomes the older log, in place of the one before.
 const FILE_BYTES: u64 = 16 << 20;
 
 /// The older log and the current one.
-pub fn paths(context: &Context) -> [PathBuf; 2] {
+fn paths(context: &Context) -> [PathBuf; 2] {
     ["log.1.jsonl", "log.jsonl"].map(|name| context.state_dir.join(name))
 }
 

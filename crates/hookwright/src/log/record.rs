@@ -121,6 +121,10 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> HookRun<'a> {
+    pub fn has_failed(&self) -> bool {
+        matches!(&*self.status, "failed" | "timed_out")
+    }
+
     fn of(report: &'a HookReport) -> Self {
         let (hook, run) = (&report.hook, report.run());
         let failure = run.and_then(|run| run.failure.as_ref());

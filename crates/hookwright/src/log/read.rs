@@ -1,0 +1,90 @@
+//! Reading the log in bounded memory, across a rotation and past damage.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::PathBuf;
+
+use hookwright_engine::{Context, files};
+
+use super::record::{Record, VERSION};
+use super::{is_at, paths};
+
+/// How each record starts. Inside one, its quotes would be escaped.
+const START: &str = "{\"version\":";
+/// No record is this long.
+const LINE_BYTES: usize = 4 << 20;
+
+/// Reads the older log and then the current one, and later what has been added.
+pub struct Reader {
+    current: PathBuf,
+    /// The files with something left to read, the oldest last.
+    open: Vec<BufReader<File>>,
+    /// The start of a line that has no end yet.
+    line: Vec<u8>,
+    /// How many records were damaged, or written by a later release.
+    pub skipped: u64,
+}
+
+impl Reader {
+    pub fn open(context: &Context) -> io::Result<Self> {
+        let [older, current] = paths(context);
+        let mut reader = Self { current, open: Vec::new(), line: Vec::new(), skipped: 0 };
+        reader.open = Vec::from_iter(open(&older)?);
+        reader.open_successor()?;
+        Ok(reader)
+    }
+
+    /// Gives `visit` each record that is new since the last call, and its text.
+    pub fn read(
+        &mut self,
+        mut visit: impl FnMut(&Record<'_>, &str) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.open_successor()?;
+        while let Some(file) = self.open.last_mut() {
+            let room = LINE_BYTES - self.line.len();
+            file.take(room as u64).read_until(b'\n', &mut self.line)?;
+            let is_at_end = !self.line.ends_with(b"\n") && self.line.len() < LINE_BYTES;
+            if is_at_end && self.open.len() == 1 {
+                break;
+            }
+            self.open.pop_if(|_| is_at_end);
+            self.skipped += visit_line(&String::from_utf8_lossy(&self.line), &mut visit)?;
+            self.line.clear();
+        }
+        Ok(())
+    }
+
+    /// Queues the current file, if it is not the newest one open.
+    fn open_successor(&mut self) -> io::Result<()> {
+        if !self.open.first().is_some_and(|newest| is_at(newest.get_ref(), &self.current)) {
+            self.open.splice(..0, open(&self.current)?);
+        }
+        Ok(())
+    }
+}
+
+fn open(path: &std::path::Path) -> io::Result<Option<BufReader<File>>> {
+    match files::open_regular(path) {
+        Err(error) if files::is_absent(&error) => Ok(None),
+        opened => Ok(Some(BufReader::with_capacity(64 << 10, opened?.0))),
+    }
+}
+
+/// Visits a line's records and counts the unreadable ones. After half a record it has several.
+fn visit_line(
+    line: &str,
+    visit: &mut impl FnMut(&Record<'_>, &str) -> io::Result<()>,
+) -> io::Result<u64> {
+    let (mut skipped, mut rest) = (0, line.trim());
+    while !rest.is_empty() {
+        let first = rest.ceil_char_boundary(1);
+        let (text, after) =
+            rest.split_at(rest[first..].find(START).map_or(rest.len(), |at| first + at));
+        match serde_json::from_str::<Record<'_>>(text) {
+            Ok(record) if record.version <= VERSION => visit(&record, text)?,
+            _ => skipped += 1,
+        }
+        rest = after;
+    }
+    Ok(skipped)
+}
