@@ -26,7 +26,7 @@ fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args_os().skip(1));
     // This runs before every tool call, so it does not wait for the parser to be built.
     if arguments == ["hook", "guard"] && hook::is_guard(&arguments) {
-        return hook::run_guard(&cli::Common::default(), None);
+        return hook::run_guard(None);
     }
     let error = match cli::Cli::try_parse().map(cli::Cli::run) {
         Ok(Ok(code)) => return code,
@@ -43,7 +43,7 @@ fn main() -> ExitCode {
         }
     };
     if hook::is_guard(&arguments) {
-        return hook::run_guard(&cli::Common::default(), Some(error));
+        return hook::run_guard(Some(error));
     }
     // Not clap's 2, which a host would take for a block.
     ExitCode::FAILURE

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::catch_unwind;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
@@ -30,7 +30,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         args.builtin.row().0
     );
     if matches!(args.builtin, Builtin::Guard) {
-        return Ok(run_guard(common, None));
+        return Ok(run_guard(None));
     }
     let (event, reply) = answer(&args.builtin, common)?;
     print(&reply, event)?;
@@ -46,8 +46,9 @@ pub fn is_guard(arguments: &[OsString]) -> bool {
 }
 
 /// Runs the guard so that no fault, nor a `mistake` in how it was started, lets a call pass.
-pub fn run_guard(common: &Common, mistake: Option<anyhow::Error>) -> ExitCode {
-    let answered = catch_unwind(AssertUnwindSafe(|| answer(&Builtin::Guard, common)));
+pub fn run_guard(mistake: Option<anyhow::Error>) -> ExitCode {
+    // It reads no settings or plugins, so those flags must not be able to fail it.
+    let answered = catch_unwind(|| answer(&Builtin::Guard, &Common::default()));
     let (event, reply) = match (answered.unwrap_or_else(|_| Err(anyhow!("it failed"))), mistake) {
         (Ok((event, reply)), None) => (event, reply),
         (Ok((event, reply)), Some(_)) if decision(&reply).0 == Decision::Block => (event, reply),

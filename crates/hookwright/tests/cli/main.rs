@@ -2,14 +2,21 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod add;
 mod client;
 mod conformance;
+mod context;
 mod demo;
 mod docs;
 mod fire;
+mod format;
+mod gate;
+mod guard;
 mod handlers;
 mod list;
+mod log;
 mod manual;
+mod notify;
 mod processes;
 mod replay;
 mod sandbox;

@@ -97,6 +97,13 @@ impl Sandbox {
         Ran::of(self.program("/bin/sh").args(["-c", &script, BINARY]).args(args), stdin)
     }
 
+    /// Runs git in the project, which must succeed.
+    pub fn git(&self, args: &[&str]) -> &Self {
+        let author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+        Ran::of(self.program("git").args(author).args(args), "").expect(0, "");
+        self
+    }
+
     /// The outcome of `fire --json` with these arguments.
     pub fn fire(&self, args: &[&str]) -> Value {
         self.run(&[&["fire", "--json"], args].concat()).json()

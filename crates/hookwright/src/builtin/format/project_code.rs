@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::{Context, files, json, text};
+use hookwright_engine::{Context, files, json, text, trust};
 
 use super::formatters::directories;
 use crate::builtin::support::read_text;
@@ -16,7 +16,7 @@ pub const PRETTIER_FILES: &str = ".prettierrc .prettierrc.json .prettierrc.yaml 
 
 pub fn is_approved(context: &Context) -> bool {
     let for_this_run = context.var(runtime::APPROVED_PROJECT).map(Path::new);
-    for_this_run == Some(&context.project)
+    for_this_run == Some(&context.project) || trust::project_is_approved(context)
 }
 
 /// The file of the project that is, or names, code that `program` would run on these files.

@@ -1,0 +1,180 @@
+//! `add` and `remove`, and the plugin.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::client::bash;
+use crate::docs::{assert_current, repository};
+use crate::sandbox::{BINARY, Ran, Sandbox, command, settings};
+
+const USER: &str = "~/.claude/settings.json";
+const PROJECT: &str = ".claude/settings.json";
+const EACH: [&[&str]; 6] = [
+    &["guard"],
+    &["format", "--files", "*.py"],
+    &["gate", "--timeout", "900", "--", "true"],
+    &["context", "--command", "git remote -v", "--env", "A=b"],
+    &["notify"],
+    &["audit"],
+];
+
+fn commands(sandbox: &Sandbox, file: &str, event: &str) -> Vec<String> {
+    let settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+    let groups = settings["hooks"][event].as_array().unwrap().iter();
+    let handlers = groups.flat_map(|group| group["hooks"].as_array().unwrap());
+    handlers.map(|handler| handler["command"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn adding_twice_and_removing_gives_every_byte_back() {
+    let originals = [
+        "\u{feff}{\r\n\t\"cleanupPeriodDays\": 3.0e1,\r\n\t\"hooks\": { }\r\n}".to_owned(),
+        settings("Stop", &[command("echo hookwright hook gate")]).to_string(),
+    ];
+    for original in originals {
+        let sandbox = Sandbox::new();
+        sandbox.write(USER, &original);
+        for arguments in EACH {
+            sandbox.run(&[&["add"], arguments].concat()).expect(0, " hook ");
+            let once = sandbox.read(USER);
+            sandbox.run(&[&["add"], arguments].concat()).expect(0, "already");
+            assert_eq!(sandbox.read(USER), once);
+        }
+        for arguments in EACH {
+            sandbox.run(&["remove", arguments[0]]).expect(0, "Removed");
+            sandbox.run(&["remove", arguments[0]]).expect(0, "is not in");
+        }
+        assert_eq!(sandbox.read(USER), original);
+    }
+}
+
+#[test]
+fn a_link_and_its_files_permissions_are_kept() {
+    let sandbox = Sandbox::new();
+    let (link, target) = (sandbox.path(PROJECT), sandbox.path("real.json"));
+    symlink("../real.json", &link).unwrap();
+    sandbox.run(&["add", "guard", "--scope", "project"]).expect(0, "Added");
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    sandbox.run(&["add", "--scope", "project", "notify"]).expect(0, "Added");
+    assert!(link.is_symlink() && sandbox.read("real.json").contains("hook notify"));
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    sandbox.run(&["remove", "guard"]).expect(0, "--scope project");
+}
+
+#[test]
+fn concurrent_additions_all_arrive() {
+    let sandbox = Sandbox::new();
+    std::thread::scope(|scope| {
+        for number in 0..12 {
+            let sandbox = &sandbox;
+            scope.spawn(move || sandbox.run(&["add", "gate", "--", "echo", &number.to_string()]));
+        }
+    });
+    assert_eq!(commands(&sandbox, USER, "Stop").len(), 12);
+}
+
+#[test]
+fn nothing_is_written_where_the_hook_would_not_run() {
+    let refused = [
+        ("{\"a\": ", "not valid JSON"),
+        ("[]", "object"),
+        ("{\"hooks\": []}", "not an object"),
+        ("{} // mine", "comments"),
+        (r#"{"hooks": {"PreToolUse": [{}]}}"#, "ignores the whole file"),
+        (r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+    ];
+    for (text, why) in refused {
+        let sandbox = Sandbox::new();
+        sandbox.write(USER, text).run(&["add", "guard"]).expect(1, why);
+        assert_eq!(sandbox.read(USER), text);
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("../managed/managed-settings.json", json!({"allowManagedHooksOnly": true}));
+    sandbox.run(&["add", "guard"]).expect(1, "allowManagedHooksOnly");
+    assert!(!sandbox.path("~/.claude").exists());
+}
+
+#[test]
+fn wrong_arguments_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["add"]).expect(0, "Keep the agent going");
+    sandbox.run(&["add", "gaurd"]).expect(1, "guard");
+    sandbox.run(&["add", "gate"]).expect(1, "COMMAND");
+    sandbox.run(&["add", "gate", "--", "make && make test"]).expect(1, "sh -c");
+    sandbox.run(&["add", "format", "--files", "*.{a"]).expect(1, "--files");
+    sandbox.run(&["add", "context", "--env", "A B=c"]).expect(1, "NAME=VALUE");
+    sandbox.run(&["add", "context", "--command", "echo 'a"]).expect(1, "not a complete");
+    assert!(!sandbox.path(USER).exists());
+}
+
+#[test]
+fn arguments_reach_the_command_as_they_were_given() {
+    let sandbox = Sandbox::new();
+    sandbox.write("check.sh", "#!/bin/sh\nprintf '%s\\n' \"$@\" > given");
+    let given = ["$(touch made)", "it's \"é\"", "", "--", "~", "a\\b *", "${HOME}"];
+    sandbox.run(&[&["add", "gate", "--", "./check.sh"], &given[..]].concat()).expect(0, "Added");
+    let line = commands(&sandbox, USER, "Stop").remove(0);
+    Ran::of(sandbox.program("sh").args(["-c", &line]), json!({"hook_event_name": "Stop"}));
+    assert_eq!(sandbox.read("given"), given.join("\n") + "\n");
+    sandbox.run(&["remove", "gate"]).expect(0, "Removed");
+}
+
+#[test]
+fn new_options_replace_an_entry_and_a_new_command_adds_one() {
+    let sandbox = Sandbox::new();
+    let by_hand =
+        json!({"type": "command", "command": "hookwright", "args": ["hook", "gate", "--", "true"]});
+    sandbox.user_hooks("Stop", &[by_hand, command("mine")]);
+    sandbox.run(&["add", "gate", "--attempts", "2", "--", "true"]);
+    sandbox.run(&["add", "gate", "--", "false"]);
+    assert_eq!(commands(&sandbox, USER, "Stop").len(), 3);
+    sandbox.run(&["remove", "gate", "--", "false"]);
+    let left = commands(&sandbox, USER, "Stop");
+    assert!(left.len() == 2 && left[0] == "mine" && left[1].ends_with("--attempts 2 -- true"));
+}
+
+#[test]
+fn without_the_path_my_guard_works_and_a_teammates_warns() {
+    let sandbox = Sandbox::new();
+    let with_path = |file, path: &str| {
+        let line = commands(&sandbox, file, "PreToolUse").remove(0);
+        Ran::of(sandbox.program("/bin/sh").env("PATH", path).args(["-c", &line]), bash("cat .env"))
+    };
+    sandbox.run(&["add", "guard"]);
+    sandbox.run(&["add", "guard", "--scope", "project"]);
+    with_path(USER, "/nonexistent").expect(0, "deny");
+    with_path(PROJECT, BINARY.trim_end_matches("/hookwright")).expect(0, "deny");
+    let warning = with_path(PROJECT, "/nonexistent").expect(0, "The guard is off").json();
+    assert_eq!(Vec::from_iter(warning.as_object().unwrap().keys()), ["systemMessage"]);
+    assert!(sandbox.read(PROJECT).contains(r#""onFailure": "block""#));
+}
+
+#[test]
+fn a_link_on_the_path_is_written_from_home() {
+    let sandbox = Sandbox::new();
+    let bin = sandbox.path("~/my bin");
+    fs::create_dir(&bin).unwrap();
+    symlink(BINARY, bin.join("hookwright")).unwrap();
+    Ran::of(sandbox.command(&["add", "guard"]).env("PATH", bin), "").expect(0, "Added");
+    assert_eq!(commands(&sandbox, USER, "PreToolUse"), ["~/'my bin/hookwright' hook guard"]);
+    assert_eq!(sandbox.fire(&["--read", ".env"])["decision"], "block");
+
+    fs::remove_file(sandbox.path("~/my bin/hookwright")).unwrap();
+    let outcome = sandbox.fire(&["--bash", "ls"]);
+    assert_eq!([&outcome["decision"], &outcome["hooks"][0]["status"]], ["block", "failed"]);
+    sandbox.run(&["remove", "guard"]).expect(0, "Removed");
+}
+
+#[test]
+fn the_plugin_holds_the_shared_entry() {
+    let sandbox = Sandbox::new();
+    let plugin = repository("plugin");
+    let outcome = sandbox.fire(&["--read", ".env", "--plugin-dir", plugin.to_str().unwrap()]);
+    assert_eq!(outcome["decision"], "block");
+    let manifest = fs::read_to_string(plugin.join(".claude-plugin/plugin.json")).unwrap();
+    assert!(manifest.contains(env!("CARGO_PKG_VERSION")));
+    sandbox.run(&["add", "guard", "--scope", "project"]);
+    assert_current("plugin/hooks/hooks.json", &sandbox.read(PROJECT));
+}

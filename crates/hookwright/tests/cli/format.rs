@@ -1,0 +1,121 @@
+//! `hook format`, with stand-ins for the formatters.
+
+use serde_json::{Value, json};
+
+use crate::client::event;
+use crate::sandbox::{Ran, Sandbox};
+
+/// Notes its name and each argument.
+const RECORDER: &str = "#!/bin/sh\n{ printf %s \"${0##*/}\"; printf '|%s' \"$@\"; echo; } >> ~/ran";
+
+fn edit(sandbox: &Sandbox, file: &str) -> Value {
+    sandbox.write(file, "old");
+    json!({"tool_name": "Edit", "tool_input": {"file_path": sandbox.path(file)}})
+}
+
+/// Runs the hook with the programs in `~/bin` first on the `PATH`.
+fn format(sandbox: &Sandbox, options: &[&str], calls: &[Value]) -> Ran {
+    let mut hook = sandbox.command(&[&["hook", "format"], options].concat());
+    hook.env("PATH", format!("{}:/usr/bin:/bin", sandbox.path("~/bin").display()));
+    Ran::of(&mut hook, event("PostToolBatch", json!({"tool_calls": calls})))
+}
+
+fn ran(sandbox: &Sandbox) -> String {
+    sandbox.read("~/ran").replace(&format!("{}/", sandbox.project.display()), "")
+}
+
+#[test]
+fn each_file_gets_the_formatter_that_its_project_uses() {
+    let uses = [
+        (".prettierrc", "semi: false", "a.TS", "prettier"),
+        ("package.json", r#"{"devDependencies": {"prettier": "3"}}"#, "src/a.md", "prettier"),
+        ("biome.json", "{}", "a.js", "biome"),
+        ("pyproject.toml", "[tool.ruff.lint]", "a.py", "ruff"),
+        ("pyproject.toml", "[tool.ruff]\n[tool.black]", "a.py", "black"),
+        ("go.mod", "", "a.go", "gofmt"),
+        (".editorconfig", "[*.sh]", "a.sh", "shfmt"),
+    ];
+    for (config, contents, file, program) in uses {
+        let sandbox = Sandbox::new();
+        sandbox.write(&format!("~/bin/{program}"), RECORDER);
+        format(&sandbox, &[], &[edit(&sandbox, file)]).expect(0, "");
+        assert_eq!(ran(&sandbox), "", "{program} is not set up");
+        sandbox.write(config, contents);
+        format(&sandbox, &[], &[edit(&sandbox, file), edit(&sandbox, "a.txt")]).expect(0, "");
+        let ran = ran(&sandbox);
+        assert!(ran.starts_with(program) && ran.ends_with(&format!("|{file}\n")), "{ran}");
+    }
+}
+
+#[test]
+fn rustfmt_gets_the_edition_and_only_the_edited_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/bin/rustfmt", "#!/bin/sh\nread text; echo \"$text $*\"; [ \"$text\" = old ]");
+    sandbox.write("Cargo.toml", "[workspace.package]\nedition = \"2021\"");
+    sandbox.write("a/Cargo.toml", "[package]\nedition.workspace = true");
+    let calls = [edit(&sandbox, "a/src/lib.rs"), edit(&sandbox, "a/src/bad.rs")];
+    sandbox.write("a/src/bad.rs", "bad");
+    format(&sandbox, &[], &calls).expect(0, "On a/src/bad.rs");
+    assert_eq!(sandbox.read("a/src/lib.rs"), "old --edition=2021\n");
+    assert_eq!(sandbox.read("a/src/bad.rs"), "bad");
+}
+
+#[test]
+fn a_given_command_runs_once_on_the_files_that_were_written() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/bin/lint", RECORDER);
+    let mut failed = edit(&sandbox, "failed.py");
+    failed["tool_response"] = "<tool_use_error>String to replace not found".into();
+    let mut read = edit(&sandbox, "read.py");
+    read["tool_name"] = "Read".into();
+    let written = ["$(touch x) é.py", "-a.py", "-a.py", "b.js", "vendor/c.py", "~/outside.py"];
+    let mut calls = Vec::from_iter(written.map(|file| edit(&sandbox, file)));
+    calls.extend([failed, read]);
+    let options = ["--files", "*.{py,pyi}", "--files", "!vendor/**", "--", "lint", "-q"];
+    assert_eq!(format(&sandbox, &options, &calls).expect(0, "").stdout, "");
+    assert_eq!(ran(&sandbox), "lint|-q|$(touch x) é.py|-a.py\n");
+}
+
+#[test]
+fn complaints_go_to_the_model_and_a_missing_program_once_to_the_user() {
+    let sandbox = Sandbox::new();
+    let calls = [edit(&sandbox, "a.py")];
+    let reply = format(&sandbox, &["--", "sh", "-c", "echo unused import; exit 2"], &calls);
+    let reply = reply.expect(0, "").json();
+    assert!(reply["hookSpecificOutput"]["additionalContext"].to_string().contains("2:\\nunused"));
+    assert_eq!(reply["decision"], Value::Null);
+    format(&sandbox, &["--", "missing"], &calls).expect(0, "systemMessage");
+    assert_eq!(format(&sandbox, &["--", "missing"], &calls).stdout, "");
+}
+
+#[test]
+fn the_projects_own_code_runs_only_once_approved() {
+    let supplied = [
+        ("node_modules/.bin/prettier", RECORDER),
+        ("prettier.config.js", ""),
+        (".prettierrc", r#"{"plu\u0067ins": ["./a.js"]}"#),
+        (".prettierrc", "./a.js # b: c"),
+        (".prettierrc.yml", "plugins:\n  - a"),
+        ("package.json", r#"{"prettier": "shared"}"#),
+    ];
+    for (file, contents) in supplied {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("~/bin/prettier", RECORDER)
+            .write("src/.prettierrc", "{}")
+            .write(file, contents);
+        format(&sandbox, &[], &[edit(&sandbox, "src/a.js")]).expect(0, "hookwright trust");
+        assert_eq!(ran(&sandbox), "", "{file}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write(".venv/bin/ruff", RECORDER).write("ruff.toml", "").write("a.py", "");
+    sandbox.write("lint.sh", RECORDER).run(&["add", "format"]);
+    sandbox.run(&["add", "format", "--", "./lint.sh"]);
+    sandbox.fire(&["PostToolBatch", "--edit", "a.py"]);
+    assert_eq!(ran(&sandbox), "");
+    sandbox.fire(&["PostToolBatch", "--edit", "a.py", "--trust"]);
+    assert_eq!(ran(&sandbox).lines().count(), 2);
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    sandbox.fire(&["PostToolBatch", "--edit", "a.py"]);
+    assert_eq!(ran(&sandbox).lines().count(), 4);
+}
