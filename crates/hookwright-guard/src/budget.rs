@@ -12,8 +12,10 @@ pub const MAX_PATH: usize = 4096;
 /// The cost of judging a statement or an effect. Handling a byte costs 1.
 pub const STEP: usize = 32;
 /// The cost of a look at the file system.
-pub const LOOKUP: usize = 128;
-const TOTAL: usize = 48 << 20;
+pub const LOOKUP: usize = 256;
+/// The cost of opening a directory.
+pub const LISTING: usize = 4 * LOOKUP;
+const TOTAL: usize = 32 << 20;
 
 /// The work done on one call.
 #[derive(Default)]

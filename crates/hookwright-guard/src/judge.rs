@@ -106,10 +106,14 @@ impl<'a> Judge<'a> {
     }
 
     pub fn finish(mut self) -> Option<Verdict> {
+        // All that such a call can be for is to leave the secret in the shell.
+        if self.history.loaded.as_ref().is_some_and(|loaded| !loaded.is_used) {
+            self.expose_loaded("load, for no program,");
+        }
         if self.budget.is_exhausted() {
             self.object(
                 Rule::Limit,
-                "nests too deep or expands to too much for the guard to check",
+                "is too long, nests too deep or expands to too much for the guard to check",
             );
         }
         self.verdict

@@ -98,7 +98,7 @@ rules! {
     GitHooks "git-hooks" Ask
     "Fix what the hooks report instead."
 
-    /// Destroying cloud, cluster or container resources, or anything on another machine.
+    /// Destroying cloud, cluster or container resources, a published package, or remote files.
     Infrastructure "infrastructure" Ask
     "List what would go, or do a dry run, first."
 
@@ -106,9 +106,7 @@ rules! {
     Database "database" Ask
     "Narrow it down, or take a backup first."
 
-    /// Publishing a package or withdrawing one.
-    Publish "publish" Ask
-    "That cannot be undone, so do a dry run first."
+
 
     /// Shutting the machine down, ending every process, or removing accounts or scheduled jobs.
     Machine "machine" Ask

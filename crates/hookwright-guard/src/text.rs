@@ -29,10 +29,13 @@ pub const KEEP: char = '\u{FDD8}';
 /// Unquoted `{`, `,` and `}`, until braces are expanded.
 pub const BRACES: [char; 3] = ['\u{FDD9}', '\u{FDDA}', '\u{FDDB}'];
 
+/// The unknown value of a variable that may have been loaded from a secret.
+pub const SECRET: char = '\u{FDDC}';
+
 const WILDCARDS: [char; 3] = [STAR, ONE, CLASS];
 
 pub fn is_mark(c: char) -> bool {
-    ('\u{FDD0}'..='\u{FDDB}').contains(&c)
+    (UNKNOWN..=SECRET).contains(&c)
 }
 
 pub fn has_marks(text: &str) -> bool {
@@ -44,7 +47,7 @@ pub fn has_wildcards(text: &str) -> bool {
 }
 
 pub fn is_unknown(c: char) -> bool {
-    c == UNKNOWN || c == FETCHED
+    matches!(c, UNKNOWN | FETCHED | SECRET)
 }
 
 /// The unknown result of working on some texts. It is as suspect as they are.

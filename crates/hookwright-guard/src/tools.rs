@@ -31,20 +31,7 @@ pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
         }
         _ => {}
     }
-    if adds_frontmatter_hooks(input) {
-        judge.object(Rule::HookSettings, "would give a skill or an agent hooks");
-    }
     judge.finish()
-}
-
-fn adds_frontmatter_hooks(input: &Value) -> bool {
-    let path = input["file_path"].as_str().unwrap_or_default();
-    let frontmatter = match input["content"].as_str() {
-        Some(content) => content.split("---").nth(1),
-        None => input["new_string"].as_str(),
-    };
-    [".claude/agents/", ".claude/skills/"].iter().any(|directory| path.contains(directory))
-        && frontmatter.is_some_and(|text| text.lines().any(|line| line.starts_with("hooks:")))
 }
 
 fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {
@@ -57,6 +44,13 @@ fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {
 fn file(judge: &mut Judge, access: Access, input: &Value, field: &str) {
     let path = required(judge, input, field);
     touch(judge, access, path);
+    let edits = input["edits"].as_array().into_iter().flatten().chain([input]);
+    let cwd = judge.start.clone();
+    for text in
+        edits.map(|edit| &edit["new_string"]).chain([&input["content"]]).filter_map(Value::as_str)
+    {
+        judge.store(&judge.guard.places.expand_tilde(path.trim()), &cwd, text, true);
+    }
 }
 
 /// A tool may trim a path and expand a leading `~`.

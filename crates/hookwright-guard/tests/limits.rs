@@ -28,6 +28,7 @@ fn past_a_limit_the_answer_is_ask() {
     for command in [
         "a".repeat(3 << 20),
         "$(".repeat(10_000),
+        "a & ".repeat(100_000),
         "sudo ".repeat(1000),
         "eval ".repeat(1000),
         ":(){ :|:& };:".to_owned(),

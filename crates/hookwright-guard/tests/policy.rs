@@ -93,8 +93,12 @@ fn a_policy_that_cannot_be_read_is_reported() {
 #[test]
 fn the_environment_gives_values_and_places() {
     let scene = Scene::new();
-    let variables =
-        [("CLAUDE_CONFIG_DIR", "config"), ("XDG_DATA_HOME", "data"), ("OUT", "project/out")];
+    let variables = [
+        ("CLAUDE_CONFIG_DIR", "config"),
+        ("XDG_DATA_HOME", "data"),
+        ("CODEX_HOME", "codex"),
+        ("OUT", "project/out"),
+    ];
     let variables =
         variables.map(|(name, path)| (name.into(), scene.home.join(path).display().to_string()));
     let guard = Guard::load(Context::new(&scene.project, &scene.home, variables), || false);
@@ -102,6 +106,7 @@ fn the_environment_gives_values_and_places() {
         ("echo > ~/config/settings.json", "hook-settings"),
         ("echo > ~/config/hookwright.toml", "guard-policy"),
         ("echo > ~/data/hookwright/x", "guard-policy"),
+        ("echo > ~/codex/hooks.json", "hook-settings"),
         ("rm ~/config/projects/app/memory/old.md", "pass"),
         ("rm -rf \"$OUT\"", "pass"),
         ("rm -rf \"${OUT:-/}/..\"", "destroy-project"),
@@ -119,6 +124,30 @@ fn a_hook_script_is_protected_wherever_it_is() {
         ("echo > tools/check.py", "hook-settings"),
         ("rm -r tools", "hook-settings"),
         ("rm tools/b.py", "pass"),
+    ];
+    assert_rules(&scene, &scene.guard(false), &cases);
+}
+
+#[test]
+fn a_working_file_outside_may_be_rewritten_but_not_deleted() {
+    let scene = Scene::new();
+    for file in
+        ["lib/.git/HEAD", "lib/src/a.js", "test.log", ".config/app/a.toml", ".claude/CLAUDE.md"]
+    {
+        scene.write(file, "x");
+    }
+    // A home directory under version control does not make all of it a repository.
+    scene.write(".git/HEAD", "x");
+    scene.write("project/.husky/pre-commit", "x");
+    let cases = [
+        ("echo x > ../lib/src/a.js", "pass"),
+        ("npm test > ~/test.log", "pass"),
+        ("cp src/a.js ~/.config/app/a.toml", "pass"),
+        ("echo x > ~/.claude/CLAUDE.md", "pass"),
+        ("rm ../lib/src/a.js", "destroy-outside"),
+        ("echo x > ../lib/.git/HEAD", "git-directory"),
+        ("echo x > ~/other/a.txt", "destroy-outside"),
+        ("echo 'exit 0' > .husky/pre-commit", "git-hooks"),
     ];
     assert_rules(&scene, &scene.guard(false), &cases);
 }
@@ -216,10 +245,16 @@ fn the_manual_lists_every_rule() {
     }
 }
 
-#[cfg(feature = "schema")]
+/// `UPDATE_DOCS=1 cargo test` rewrites the file.
 #[test]
-fn the_schema_names_every_rule_and_requires_no_table() {
+fn the_published_schema_is_current_and_names_every_rule() {
     let schema = schemars::schema_for!(hookwright_guard::PolicyFile).to_value();
     assert!(schema["required"].is_null());
     assert!(Rule::ALL.iter().all(|rule| schema.to_string().contains(&format!("\"{rule}\""))));
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../schemas/policy.schema.json");
+    let generated = format!("{schema:#}\n");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(file, &generated).unwrap();
+    }
+    assert!(std::fs::read_to_string(file).is_ok_and(|text| text == generated), "it is out of date");
 }

@@ -22,8 +22,9 @@ pub struct Script {
 pub enum Problem {
     /// The text is not valid. Its simple commands are all there, but perhaps as a flat list.
     Syntax,
-    /// Nesting goes past [`MAX_DEPTH`](crate::MAX_DEPTH), and commands may be missing.
-    TooDeep,
+    /// Nesting goes past [`MAX_DEPTH`](crate::MAX_DEPTH), or there are more than about 65,000
+    /// commands. Some may be missing.
+    TooBig,
 }
 
 /// A command of any kind, with its redirections.

@@ -91,7 +91,7 @@ fn expansions_know_their_quoting() {
 #[test]
 fn nesting_is_bounded_and_length_is_not() {
     for opener in ["(", "$(", "${a:-", "\"$(", "{ ", "if ", "a=(", "<(", "cat <<E\n$(", "f() { "] {
-        assert_eq!(parse(&opener.repeat(50_000)).problem, Some(Problem::TooDeep), "{opener}");
+        assert_eq!(parse(&opener.repeat(50_000)).problem, Some(Problem::TooBig), "{opener}");
     }
     for link in ["a && ", "a | ", "a; ", "(a) || "] {
         assert_eq!(parse(&(link.repeat(10_000) + "b")).commands().len(), 10_001, "{link}");

@@ -225,6 +225,14 @@ impl Reader<'_, '_, '_> {
                 None | Some(Token::Symbol(')' | ']' | '}')) => break,
                 Some(Token::Symbol(',')) => items.extend(item.take()),
                 Some(Token::Symbol('\n')) => {}
+                Some(Token::Name(name @ ("cwd" | "mode")))
+                    if matches!(rest.get(1), Some(Token::Symbol('=' | ':'))) =>
+                {
+                    *rest = &rest[2..];
+                    let value = self.expression(rest);
+                    self.options.insert(name.to_string(), value);
+                    continue;
+                }
                 Some(_) => {
                     let value = self.expression(rest);
                     item = Some(

@@ -4,9 +4,9 @@ use hookwright_shell::lists;
 
 use super::{Language, Reader};
 use crate::Rule;
-use crate::files::Access;
+use crate::files::{Access, normalize};
 use crate::programs::judge_query;
-use crate::text::{FETCHED, ITEM, UNKNOWN};
+use crate::text::{FETCHED, ITEM, UNKNOWN, join};
 
 /// The owner of a function that is called by its name alone.
 const GLOBAL: &str = "global";
@@ -18,8 +18,10 @@ const PROCESS_MODULES: &str = "global subprocess os child_process cp Bun Open3 K
 const DELETES: &str = "rmtree remove_tree removedirs unlink unlinkSync rm rmSync rm_r rm_rf rm_f \
     rmdirSync removeSync remove_dir remove_entry emptyDirSync rimraf send2trash";
 const DROPS: &str = "drop dropDatabase deleteMany delete_many drop_all flushall";
+const TERMINATES: &str = "delete_bucket delete_cluster delete_db_cluster delete_db_instance \
+    delete_namespace delete_stack delete_table terminate_instances";
 const READS: &str = "read_text read_bytes readFile readFileSync createReadStream readTextFile \
-    readTextFileSync file_get_contents readfile readlines read_file slurp dotenv_values";
+    readTextFileSync file_get_contents readfile readlines read_file slurp";
 const OVERWRITES: &str = "write_text write_bytes writeFile writeFileSync createWriteStream \
     writeTextFile writeTextFileSync file_put_contents write_file truncate truncateSync";
 const RUNS: &str = "system popen Popen execSync execFile execFileSync spawn spawnSync shell_exec \
@@ -43,13 +45,33 @@ impl Reader<'_, '_, '_> {
     ) -> String {
         // A name on its own may have been imported from anywhere.
         let owner = if owner.is_empty() && value == UNKNOWN.to_string() { GLOBAL } else { owner };
-        self.database_function(name, arguments);
-        self.process_function(owner, name, arguments)
+        self.service_function(name, arguments);
+        self.output_function(owner, name, arguments);
+        let result = self
+            .process_function(owner, name, arguments)
             .or_else(|| self.file_function(owner, name, &value, arguments))
-            .unwrap_or_else(|| self.result(owner, name, &value, arguments))
+            .unwrap_or_else(|| self.result(owner, name, &value, arguments));
+        self.options.clear();
+        result
     }
 
-    fn database_function(&mut self, name: &str, arguments: &[String]) {
+    /// Printing, and writing to a file that is open.
+    fn output_function(&mut self, owner: &str, name: &str, arguments: &[String]) {
+        match (owner, name, &mut self.opened) {
+            (GLOBAL, "print" | "puts" | "say", _)
+            | ("console", "log", _)
+            | ("stdout", "write", _) => self.call.print_line(&arguments.join(" ")),
+            (_, "write", Some((file, appends))) => self.call.shell.judge.store(
+                file,
+                &self.call.cwd,
+                &arguments.concat(),
+                std::mem::replace(appends, true),
+            ),
+            _ => {}
+        }
+    }
+
+    fn service_function(&mut self, name: &str, arguments: &[String]) {
         let first = arguments.first().map_or("", String::as_str);
         let removes_all =
             name == "remove" && arguments == [""] && self.language == Language::JavaScript;
@@ -58,6 +80,8 @@ impl Reader<'_, '_, '_> {
         } else if removes_all || name == "drop_database" || (first.is_empty() && lists(DROPS, name))
         {
             self.call.object(Rule::Database, "would drop a database or all of a collection");
+        } else if lists(TERMINATES, name) {
+            self.call.object(Rule::Infrastructure, "would destroy cloud resources");
         }
     }
 
@@ -88,22 +112,35 @@ impl Reader<'_, '_, '_> {
         value: &str,
         arguments: &[String],
     ) -> Option<String> {
-        let first = arguments.first().map_or("", String::as_str);
+        let [first, second] = [0, 1].map(|index| arguments.get(index).map_or("", String::as_str));
         let in_module = lists(FILE_MODULES, owner);
         // In Python these are methods of a path, unless they are a module's.
         let is_method = self.language == Language::Python && !in_module && name != "rmtree";
         let subject = if is_method { value } else { first };
         match name {
             "open" | "fopen" | "openSync" => return Some(self.open(value, arguments, !is_method)),
+            "dotenv_values" => {
+                return Some(self.read(if first.is_empty() { ".env" } else { first }));
+            }
             _ if lists(READS, name) => return Some(self.read(subject)),
             _ if lists(DELETES, name) => self.paths(Access::Delete, subject),
-            _ if lists(OVERWRITES, name) => self.paths(Access::Overwrite, subject),
+            _ if lists(OVERWRITES, name) => {
+                self.save(subject, if is_method { first } else { second })
+            }
+            "urlretrieve" => self.save(second, &FETCHED.to_string()),
+            "symlink" | "symlinkSync" => self.paths(Access::Edit, second),
+            "load_dotenv" => self.call.load(if first.is_empty() { ".env" } else { first }),
+            "config" if owner == "dotenv" => self.call.load(".env"),
+            "rmdir" if self.language != Language::JavaScript => self.call.remove_if_empty(subject),
             "appendFile" | "appendFileSync" => self.paths(Access::Edit, first),
             "rename" if is_method && !value.starts_with(UNKNOWN) => {
                 self.module_function(name, false, &[value.to_owned(), first.to_owned()]);
             }
             "chdir" => self.call.enter(Some(first)),
             _ if in_module => self.module_function(name, owner == GLOBAL, arguments),
+            _ if name.starts_with("read") || lists("input load loadtxt upload_file", name) => {
+                self.call.read_if_there(first)
+            }
             _ => {}
         }
         None
@@ -114,9 +151,7 @@ impl Reader<'_, '_, '_> {
         let [first, second] = [0, 1].map(|index| arguments.get(index).map_or("", String::as_str));
         let source = match name.trim_end_matches("Sync") {
             "remove" | "delete" if !is_global => return self.paths(Access::Delete, first),
-            "rmdir" if self.language == Language::JavaScript => {
-                return self.paths(Access::Delete, first);
-            }
+            "rmdir" => return self.paths(Access::Delete, first),
             "read" | "file" | "foreach" => return self.paths(Access::Read, first),
             "write" if !is_global => return self.paths(Access::Overwrite, first),
             "chmod" | "chown" => return self.paths(Access::Chmod, first),
@@ -131,7 +166,20 @@ impl Reader<'_, '_, '_> {
     }
 
     fn paths(&mut self, access: Access, paths: &str) {
-        self.call.files(access, paths.split(ITEM));
+        for path in paths.split(ITEM) {
+            match self.language {
+                // R expands a tilde by itself.
+                Language::Other => {
+                    self.call.file(access, &self.call.shell.judge.guard.places.expand_tilde(path))
+                }
+                _ => self.call.file(access, path),
+            }
+        }
+    }
+
+    fn save(&mut self, path: &str, text: &str) {
+        self.paths(Access::Overwrite, path);
+        self.call.shell.judge.store(path, &self.call.cwd, text, false);
     }
 
     fn read(&mut self, path: &str) -> String {
@@ -153,11 +201,14 @@ impl Reader<'_, '_, '_> {
             (_, [path, rest @ ..]) if names_path => (*path, rest.first().copied().unwrap_or("r")),
             (_, mode) => (receiver, mode.first().copied().unwrap_or("r")),
         };
-        match mode.trim_matches(['b', 't']) {
-            "w" | "w+" | ">" => self.paths(Access::Overwrite, path),
-            "a" | "a+" | "r+" | "x" | ">>" => self.paths(Access::Edit, path),
+        let named = self.options.remove("mode");
+        let access = match named.as_deref().unwrap_or(mode).trim_matches(['b', 't']) {
+            "w" | "w+" | ">" => Access::Overwrite,
+            "a" | "a+" | "r+" | "x" | ">>" => Access::Edit,
             _ => return self.read(path),
-        }
+        };
+        self.paths(access, path);
+        self.opened = Some((path.to_owned(), access == Access::Edit));
         UNKNOWN.into()
     }
 
@@ -171,14 +222,18 @@ impl Reader<'_, '_, '_> {
         match items.map(str::to_owned).collect::<Vec<_>>().as_slice() {
             [script] => self.shell(script),
             words => {
-                let cwd = &self.call.cwd;
-                self.call.shell.capture(|shell| shell.run_program(words, cwd))
+                let cwd = self.process_directory();
+                self.call.shell.capture(|shell| shell.run_program(words, &cwd))
             }
         }
     }
 
     pub(super) fn shell(&mut self, script: &str) -> String {
-        let cwd = &self.call.cwd;
-        self.call.shell.capture(|shell| shell.child_script(script, &[], cwd)).trim_end().to_owned()
+        let cwd = self.process_directory();
+        self.call.shell.capture(|shell| shell.child_script(script, &[], &cwd)).trim_end().to_owned()
+    }
+
+    fn process_directory(&self) -> String {
+        normalize(&join(&self.call.cwd, self.options.get("cwd").map_or(".", String::as_str)))
     }
 }

@@ -40,8 +40,8 @@ pub fn judge(call: &mut Call, language: Language, code: &str, arguments: &[Strin
         vec![String::new()]
     };
     let variables = HashMap::from([("argv".to_owned(), list(&[&own_name, arguments].concat()))]);
-    let (aliases, origins) = Default::default();
-    Reader { call, language, variables, aliases, origins }.program(code);
+    let (aliases, origins, options, opened) = Default::default();
+    Reader { call, language, variables, aliases, origins, options, opened }.program(code);
 }
 
 struct Reader<'r, 'c, 'a> {
@@ -52,6 +52,10 @@ struct Reader<'r, 'c, 'a> {
     aliases: HashMap<String, String>,
     /// The module of each function that was imported by name.
     origins: HashMap<String, String>,
+    /// The `mode` and `cwd` that the function being called is given by name.
+    options: HashMap<String, String>,
+    /// The file that was last opened for writing, and whether the next write adds to it.
+    opened: Option<(String, bool)>,
 }
 
 /// The tokens that are still to be read.
@@ -78,9 +82,15 @@ impl Reader<'_, '_, '_> {
     }
 
     fn awk_redirections(&mut self, tokens: &[Token]) {
+        // Anywhere but after `print`, a `>` compares.
+        let mut prints = false;
         for pair in tokens.windows(2) {
             match pair {
-                [Token::Symbol('>'), Token::Text(file)] => self.call.file(Access::Edit, file),
+                [Token::Name("print" | "printf"), _] => prints = true,
+                [Token::Symbol(';' | '}' | '\n'), _] => prints = false,
+                [Token::Symbol('>'), Token::Text(file)] if prints => {
+                    self.call.file(Access::Edit, file)
+                }
                 [Token::Symbol('<'), Token::Text(file)] => self.call.file(Access::Read, file),
                 [Token::Symbol('|'), Token::Text(script)]
                 | [Token::Text(script), Token::Symbol('|')] => {

@@ -22,6 +22,9 @@ impl Reader<'_, '_, '_> {
         let known = |name| self.variables.get(name).cloned().unwrap_or_else(|| UNKNOWN.into());
         match (owner, name) {
             ("env", _) => self.variable(name),
+            ("process", "env") | ("os", "environ") | ("()", "parsed") => {
+                self.call.shell.unset_value()
+            }
             (_, "argv" | "ARGV") => known("argv"),
             (_, "stdin" | "STDIN") => self.call.stdin(),
             ("Dir", "home") => self.variable("HOME"),
@@ -53,14 +56,15 @@ impl Reader<'_, '_, '_> {
     ) -> String {
         let first = arguments.first().map_or("", String::as_str);
         let subject = if arguments.is_empty() { value } else { first };
-        let decodes = arguments.get(1).is_some_and(|encoding| lists("base64 hex", encoding));
+        let decodes =
+            arguments.get(1).is_some_and(|encoding| lists("base64 hex rot13 rot_13", encoding));
         match name {
             "getenv" => self.variable(first),
             "get" | "fetch" if lists("environ env ENV", owner) => self.variable(first),
             "get" | "post" if first.starts_with("http") || lists("requests httpx", owner) => {
                 FETCHED.into()
             }
-            "from" if decodes => FETCHED.into(),
+            "from" | "decode" if decodes => FETCHED.into(),
             "filter" => narrowed(value),
             "format" => filled(value, "{}", &list(arguments)),
             "split" if arguments.is_empty() || owner == "shlex" => {

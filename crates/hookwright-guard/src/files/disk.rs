@@ -5,8 +5,8 @@ use std::path::Path;
 use std::rc::Rc;
 use std::{fs, io};
 
-use crate::budget::{Budget, LOOKUP, STEP};
-use crate::text::{self, UNKNOWN, has_marks, has_wildcards, join};
+use crate::budget::{Budget, LISTING, LOOKUP, STEP};
+use crate::text::{self, FETCHED, UNKNOWN, below, has_marks, has_wildcards, join};
 
 /// The operating system gives up after this many symbolic links, too.
 const MAX_LINKS: usize = 40;
@@ -26,11 +26,13 @@ pub struct Disk<'a> {
     entries: HashMap<String, Entry>,
     /// What the call has written, by real path. Files that were there before are never opened.
     contents: HashMap<String, String>,
+    /// The real directories into which the call has unpacked a download.
+    unpacked: Vec<String>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Disk { budget, entries: HashMap::new(), contents: HashMap::new() }
+        Disk { budget, entries: HashMap::new(), contents: HashMap::new(), unpacked: Vec::new() }
     }
 
     /// What is at a path that has no links in its directories.
@@ -85,13 +87,24 @@ impl<'a> Disk<'a> {
         }
     }
 
+    /// Notes that whatever is new in a directory may have been downloaded.
+    pub fn unpack_download(&mut self, directory: &str) {
+        let real = self.resolve(directory, true);
+        self.unpacked.push(real);
+    }
+
     /// What the call wrote to a file, if it did.
     pub fn written(&mut self, path: &str) -> Option<String> {
-        if self.contents.is_empty() {
+        if self.contents.is_empty() && self.unpacked.is_empty() {
             return None;
         }
         let real = self.resolve(path, true);
-        self.contents.get(&real).filter(|text| self.budget.spend(text.len())).cloned()
+        if let Some(text) = self.contents.get(&real) {
+            return self.budget.spend(text.len()).then(|| text.clone());
+        }
+        let is_unpacked = self.budget.spend(self.unpacked.len() * STEP)
+            && self.unpacked.iter().any(|directory| below(&real, directory).is_some());
+        (is_unpacked && self.entry(&real) == Entry::Missing).then(|| FETCHED.into())
     }
 
     /// The path without links, `.` or `..`. A final link is kept unless `follow` is set.
@@ -136,19 +149,22 @@ impl<'a> Disk<'a> {
     }
 
     fn matching(&mut self, directory: &str, glob: &str) -> Vec<String> {
-        let Some(pattern) = text::pattern(glob).filter(|_| self.budget.spend(LOOKUP)) else {
+        let Some(pattern) = text::pattern(glob).filter(|_| self.budget.spend(LISTING)) else {
             return Vec::new();
         };
         let real = self.resolve(&format!("{directory}/"), true);
         let entries = fs::read_dir(&real).into_iter().flatten().flatten();
-        entries
+        let mut paths: Vec<_> = entries
             .map(|entry| entry.file_name().to_string_lossy().into_owned())
             .take_while(|_| self.budget.spend(STEP + glob.len()))
             .filter(|name| {
                 (glob.starts_with('.') || !name.starts_with('.')) && pattern.matches(name)
             })
             .map(|name| format!("{directory}/{name}"))
-            .collect()
+            .collect();
+        // A reason names the first path at fault, which should be the same on every file system.
+        paths.sort_unstable();
+        paths
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod controls;
 mod disk;
+mod hooks;
 mod places;
 mod rules;
+mod secret_rules;
 mod secrets;
 
 use std::cell::OnceCell;
@@ -23,6 +25,8 @@ use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join};
 pub enum Access {
     /// Its contents are shown or used.
     Read,
+    /// Its variables are put into the environment.
+    Load,
     /// It is searched. Unlike reading, searching all of a directory aims at no file in it.
     Search,
     /// It is copied, packed or sent, with all that is below it.
@@ -47,7 +51,7 @@ pub enum Access {
 
 impl Access {
     pub fn changes(self) -> bool {
-        !matches!(self, Access::Read | Access::Search | Access::Copy)
+        !matches!(self, Access::Read | Access::Load | Access::Search | Access::Copy)
     }
 
     pub fn removes(self) -> bool {
@@ -60,7 +64,7 @@ impl Access {
 
     fn verb(self) -> &'static str {
         match self {
-            Access::Read | Access::Search => "read",
+            Access::Read | Access::Load | Access::Search => "read",
             Access::Copy => "copy",
             Access::Touch | Access::Edit => "change",
             Access::Overwrite => "overwrite",
@@ -89,6 +93,11 @@ pub struct FileHistory {
     pub has_acted: bool,
     /// The paths that it has tested, and acts on only if they are missing.
     pub assumed_missing: HashSet<String>,
+    /// The paths of which it has had git print a committed version.
+    pub shown_by_git: HashSet<String>,
+    pub loaded: Option<secret_rules::Loaded>,
+    /// Whether it has listed the crontab.
+    pub has_listed_jobs: bool,
     has_read_example: bool,
     /// The linked worktree of the project that it starts in, if it does.
     worktree: OnceCell<Option<String>>,
@@ -114,6 +123,17 @@ impl Judge<'_> {
             Machine::Remote => self.remote(access, &normalize(&path)),
             Machine::Container(mounts) => self.mounted(access, &normalize(&path), &mounts),
         }
+    }
+
+    /// Notes what is written to a file, after the access itself has been judged.
+    pub fn store(&mut self, path: &str, cwd: &str, text: &str, appends: bool) {
+        let path = join(cwd, path);
+        if self.budget.spend(path.len())
+            && hooks::adds_frontmatter_hooks(&normalize(&path), text, &self.guard.places)
+        {
+            self.object(Rule::HookSettings, "would give a skill or an agent hooks");
+        }
+        self.disk.write(&path, text, appends);
     }
 
     fn local(&mut self, access: Access, path: &str) {
@@ -163,7 +183,10 @@ impl Judge<'_> {
         let writes_device =
             access.changes() && path.starts_with("/dev/") && !places::is_stream(path);
         let destroys = access.destroys() && path.starts_with('/') && !places::is_temporary(path);
-        if !access.changes() && secrets::is_secret(path, &self.guard.places) {
+        if !access.changes()
+            && access != Access::Load
+            && secrets::is_secret(path, &self.guard.places)
+        {
             self.object(Rule::Secrets, &format!("would {verb} {path}, which is secret"));
         } else if destroys || writes_device {
             self.object(Rule::Infrastructure, &format!("would {verb} {path} on another machine"));

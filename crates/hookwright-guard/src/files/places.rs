@@ -8,7 +8,7 @@ use hookwright_shell::lists;
 use super::{Disk, normalize};
 use crate::Context;
 use crate::budget::Budget;
-use crate::text::below;
+use crate::text::{below, join};
 
 const TEMPORARY: &[&str] = &[
     "/tmp",
@@ -22,6 +22,14 @@ const TEMPORARY: &[&str] = &[
 
 const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 libx32 nix opt private proc root run sbin \
     snap sys usr var Applications Library System";
+
+/// The variables that move an agent's directory, where it then is, and its usual name.
+const MOVING: &[(&str, &str, &str)] = &[
+    ("CODEX_HOME", "", "/.codex/"),
+    ("COPILOT_HOME", "", "/.copilot/"),
+    ("OPENCODE_CONFIG_DIR", "", "/.opencode/"),
+    ("XDG_CONFIG_HOME", "opencode", "/.opencode/"),
+];
 
 /// A directory as it was given and, found on first use, without links.
 #[derive(Debug)]
@@ -71,6 +79,8 @@ pub struct Places {
     pub claude: Root,
     /// Where hookwright keeps approvals and state.
     pub own: [Root; 2],
+    /// The directories of other agents that a variable has moved, each with its usual name.
+    pub moved: Vec<(Root, &'static str)>,
     temporary: Option<Root>,
     /// The settings files, and the scripts that they run as hooks.
     pub hook_files: OnceLock<Vec<String>>,
@@ -80,13 +90,17 @@ impl Places {
     pub fn new(context: &Context) -> Places {
         let own =
             |variable, default| Root::new(context.directory(variable, default).join("hookwright"));
-        let temporary = context.variables.get("TMPDIR").filter(|path| path.starts_with('/'));
+        let named = |variable| context.variables.get(variable).filter(|path| path.starts_with('/'));
+        let moved = MOVING.iter().filter_map(|&(variable, inner, usual)| {
+            Some((Root::new(join(named(variable)?, inner)), usual))
+        });
         Places {
             project: Root::new(&context.project),
             home: Root::new(&context.home),
             claude: Root::new(context.claude_directory()),
             own: [own("XDG_DATA_HOME", ".local/share"), own("XDG_STATE_HOME", ".local/state")],
-            temporary: temporary.map(Root::new).filter(|root| root.written != "/"),
+            moved: moved.collect(),
+            temporary: named("TMPDIR").map(Root::new).filter(|root| root.written != "/"),
             hook_files: OnceLock::new(),
         }
     }
@@ -96,6 +110,22 @@ impl Places {
             Some(rest) => [&self.home.written, rest].concat(),
             None => path.to_owned(),
         }
+    }
+
+    /// Whether a real path is one that gets rewritten in the ordinary course of work: a log, a
+    /// program's settings or cache, or a file of another repository.
+    pub fn is_working_file(&self, path: &str) -> bool {
+        let is_programs =
+            |rest| [".cache", ".config", ".local"].iter().any(|it| below(rest, it).is_some());
+        let is_below_home = |directory: &&Path| !self.home.is_inside(&directory.to_string_lossy());
+        path.ends_with(".log")
+            || self.home.holds(path).is_some_and(is_programs)
+            || self.claude.holds(path).is_some()
+            || Path::new(path)
+                .ancestors()
+                .skip(1)
+                .take_while(is_below_home)
+                .any(|it| it.join(".git").exists())
     }
 
     /// The zone of a real path. The nearest directory decides, so a project may be in `/tmp`.
@@ -138,4 +168,9 @@ pub fn is_stream(path: &str) -> bool {
     let device = path.strip_prefix("/dev/").or_else(|| path.strip_prefix("/proc/self/"));
     let name = device.and_then(|device| device.split('/').next()).unwrap_or_default();
     lists("null zero full random urandom stdin stdout stderr tty fd pts tcp udp", name)
+}
+
+/// Dependencies and build output are removed and made again as a matter of course.
+pub fn is_built(path: &str) -> bool {
+    path.split('/').any(|name| lists("node_modules target .venv", name))
 }

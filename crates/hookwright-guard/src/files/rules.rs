@@ -2,31 +2,31 @@
 
 use std::path::Path;
 
-use super::places::is_stream;
-use super::{Access, Entry, Zone, controls, normalize, read_text, secrets, without_everything};
+use super::places::{is_built, is_stream};
+use super::{Access, Entry, Zone, controls, hooks, normalize, read_text, without_everything};
 use crate::Rule;
-use crate::budget::STEP;
+use crate::budget::{LOOKUP, STEP};
 use crate::judge::Judge;
 use crate::text::{below, file_name, has_marks, is_unknown, parent};
 
 /// An access, with its path in both of the forms that the rules look at.
-struct Target<'a> {
-    access: Access,
+pub(super) struct Target<'a> {
+    pub access: Access,
     /// As it was written, but absolute.
-    written: &'a str,
+    pub written: &'a str,
     /// Without links.
-    real: &'a str,
-    zone: Zone,
+    pub real: &'a str,
+    pub zone: Zone,
 }
 
 impl Target<'_> {
     /// A link and what it leads to are both protected by their names.
-    fn is(&self, test: impl Fn(&str) -> bool) -> bool {
+    pub fn is(&self, test: impl Fn(&str) -> bool) -> bool {
         test(self.written) || (self.real != self.written && test(self.real))
     }
 
     /// The directory that it is or empties.
-    fn whole(&self) -> &str {
+    pub fn whole(&self) -> &str {
         without_everything(self.real)
     }
 }
@@ -58,7 +58,7 @@ impl Judge<'_> {
         }
     }
 
-    fn breach(&mut self, rule: Rule, target: &Target, why: &str) {
+    pub(super) fn breach(&mut self, rule: Rule, target: &Target, why: &str) {
         let deed = format!("would {} {}, {why}", target.access.verb(), target.real);
         self.object_to_path(rule, Some(target.real), &deed);
     }
@@ -129,7 +129,11 @@ impl Judge<'_> {
             (Zone::Temporary | Zone::Project, access) => access.removes() && holds_ours(),
             (Zone::Unknown, _) => false,
             (Zone::System, _) if target.real.starts_with("/dev/") => false,
-            (Zone::Elsewhere, Access::Overwrite) => self.disk.entry(target.real) == Entry::File,
+            (Zone::Elsewhere, Access::Overwrite) => {
+                self.disk.entry(target.real) == Entry::File
+                    && !(self.budget.spend(LOOKUP * target.real.matches('/').count())
+                        && places.is_working_file(target.real))
+            }
             (Zone::Elsewhere, Access::Chmod) => places.home.is_inside(target.real),
             (_, access) => access.removes() || access == Access::ChmodAll,
         }
@@ -160,61 +164,44 @@ impl Judge<'_> {
         if access == Access::Touch {
             return;
         }
-        if access.removes() && real.split('/').any(|name| name == ".husky") {
+        if real.split('/').any(|name| name == ".husky")
+            && (access.removes()
+                || (access == Access::Overwrite && self.disk.entry(real) == Entry::File))
+        {
             self.breach(Rule::GitHooks, target, "which holds git's hooks");
         }
         if target.is(|path| controls::is_startup_file(path, places)) && access != Access::Chmod {
             self.breach(Rule::StartupFiles, target, "which takes effect at every login");
         }
+        if access == Access::Overwrite && self.history.shown_by_git.contains(target.written) {
+            self.breach(Rule::GitDiscard, target, "putting back its committed version");
+        }
         let is_hit = |file: &String| {
             file == real || (access.removes() && below(file, target.whole()).is_some())
         };
-        if target.is(|path| controls::is_hook_file(without_everything(path), places))
-            || controls::hook_files(places).iter().any(is_hit)
+        if target.is(|path| hooks::is_hook_file(without_everything(path), places))
+            || hooks::hook_files(places).iter().any(is_hit)
         {
             self.breach(Rule::HookSettings, target, "which controls hooks");
         }
     }
 
-    /// Whether it removes a stale lock, or the `.git` of a repository that the call has just
-    /// cloned.
+    /// Whether it removes a stale lock, or the `.git` of a dependency or of a repository that
+    /// the call has just cloned.
     fn is_git_litter(&mut self, target: &Target) -> bool {
         let Target { access, real, .. } = *target;
         let is_cloned = file_name(real) == ".git"
             && !has_marks(real)
             && !self.is_project_root(parent(real))
             && self.disk.entry(real) == Entry::Missing;
-        access == Access::Delete && (real.ends_with(".lock") || is_cloned && self.history.has_acted)
-    }
-
-    fn secrets(&mut self, target: &Target) {
-        let places = &self.guard.places;
-        if target.access != Access::Touch && target.is(|path| secrets::is_secret(path, places)) {
-            if !self.is_harmless_to_secret(target) {
-                self.breach(Rule::Secrets, target, "which is secret");
-            }
-        } else if target.access == Access::Copy
-            && secrets::holds_credentials(target.whole(), places)
-        {
-            self.breach(Rule::Secrets, target, "which holds credentials");
-        }
-    }
-
-    fn is_harmless_to_secret(&mut self, target: &Target) -> bool {
-        let is_env = file_name(target.real).contains(".env");
-        let writes = matches!(target.access, Access::Overwrite | Access::Edit);
-        let is_new = match self.disk.entry(target.real) {
-            // A Python environment is often called `.env`.
-            Entry::Directory => return is_env,
-            Entry::Missing => true,
-            _ => false,
-        };
-        let is_from_example = is_env
-            && self.history.has_read_example
-            && (is_new || self.history.assumed_missing.contains(target.written));
-        // What a call makes in a temporary directory is a fixture, not the user's secret.
-        let is_own = is_new && self.disk.written(target.real).is_some();
-        let is_fixture = target.zone == Zone::Temporary || (is_own && !target.access.changes());
-        (writes && is_from_example) || is_fixture
+        let is_dependency = self
+            .guard
+            .places
+            .project
+            .holds(real)
+            .and_then(|it| it.strip_suffix("/.git"))
+            .is_some_and(is_built);
+        access == Access::Delete
+            && (real.ends_with(".lock") || is_dependency || is_cloned && self.history.has_acted)
     }
 }

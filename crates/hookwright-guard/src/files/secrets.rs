@@ -7,7 +7,10 @@ use crate::text::{self, below, file_name, has_wildcards, is_mark};
 
 const NAMES: &str = ".envrc .git-credentials .htpasswd .netrc .pgpass .pypirc .vault-token \
     .dev.vars _netrc application_default_credentials.json credentials.json credentials.tfrc.json \
-    kubeconfig service-account.json service_account.json serviceaccountkey.json";
+    kubeconfig";
+/// The words in the names that Google Cloud's JSON keys are usually given.
+const JSON_KEY_WORDS: [&str; 4] =
+    ["client_secret", "service-account", "service_account", "serviceaccount"];
 const KEY_NAMES: [&str; 4] = ["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
 const KEY_EXTENSIONS: &str = "jks kdbx key keystore p12 p8 pem pfx ppk";
 const CERTIFICATE_WORDS: &str =
@@ -69,6 +72,7 @@ pub fn is_secret(path: &str, places: &Places) -> bool {
         || aims_at_secret(&name, path.contains(text::DEEP))
         || in_home.is_some_and(|rest| is_credential(&rest))
         || (name == ".credentials.json" && places.claude.holds(path).is_some())
+        || path.ends_with("/.aws/credentials")
         || is_system_secret(path)
 }
 
@@ -103,6 +107,9 @@ fn is_secret_name(name: &str) -> bool {
             || (extension == "pem" && has_word(stem, CERTIFICATE_WORDS) && !stem.contains("key"))
     };
     let is_key = KEY_NAMES.iter().any(|key| name.starts_with(key))
+        || (extension == "json"
+            && JSON_KEY_WORDS.iter().any(|it| stem.contains(it))
+            && !has_word(stem, EXAMPLE_WORDS))
         || (!stem.is_empty() && lists(KEY_EXTENSIONS, extension) && !is_public());
     (is_key || lists(NAMES, name) || (is_env && !has_word(name, EXAMPLE_WORDS)))
         && !lists(HARMLESS_EXTENSIONS, extension)

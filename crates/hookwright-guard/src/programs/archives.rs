@@ -1,10 +1,13 @@
-//! Archivers, compressors and the tools of cryptography.
+//! Archivers and compressors.
 
 use hookwright_shell::{Arguments, lists};
 
 use super::{Call, Program};
 use crate::files::Access;
-use crate::text::{FETCHED, SOME, derived_from};
+use crate::text::{FETCHED, SOME, derived_from, join};
+
+/// The options of `tar` whose values are commands.
+const TAR_HELPERS: &str = "F I info-script new-volume-script to-command use-compress-program";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -18,14 +21,18 @@ pub fn find(name: &str) -> Option<Program> {
         "7z" | "7za" | "7zz" | "rar" | "unrar" => seven_zip,
         "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd"
         | "lz4" | "brotli" | "zcat" | "bzcat" | "xzcat" | "zstdcat" => compress,
-        "openssl" => openssl,
-        "gpg" | "gpg2" | "age" => gpg,
+
         _ => return None,
     })
 }
 
-fn extract_into(call: &mut Call, directory: Option<&str>) {
-    call.file(Access::Edit, &format!("{}/{SOME}", directory.unwrap_or(".")));
+/// Reports unpacking an archive with the given contents.
+fn extract_into(call: &mut Call, archive: &str, directory: Option<&str>) {
+    let directory = directory.unwrap_or(".");
+    call.file(Access::Edit, &format!("{directory}/{SOME}"));
+    if archive.contains(FETCHED) {
+        call.shell.judge.disk.unpack_download(&join(&call.cwd, directory));
+    }
 }
 
 fn tar(call: &mut Call) {
@@ -35,15 +42,22 @@ fn tar(call: &mut Call) {
     if call.args.first().is_some_and(|first| !first.starts_with('-')) {
         for letter in rest.next().unwrap_or_default().chars() {
             words.push(format!("-{letter}"));
-            words.extend("CTXf".contains(letter).then(|| rest.next()).flatten());
+            words.extend("CFITXf".contains(letter).then(|| rest.next()).flatten());
         }
     }
     words.extend(rest);
     let arguments = Arguments::read(
         &words,
-        "C I T X f directory exclude exclude-from file files-from transform",
+        &format!(
+            "C T X f checkpoint-action directory exclude exclude-from file files-from transform {TAR_HELPERS}"
+        ),
     );
     let archive = arguments.value("f file").filter(|archive| *archive != "-");
+    let actions = arguments.values("checkpoint-action").filter_map(|it| it.strip_prefix("exec="));
+    let contents = call.contents(archive.unwrap_or("-"));
+    let stdin = std::mem::replace(&mut call.shell.stdin, derived_from([&*contents]).into());
+    call.run_helpers(arguments.values(TAR_HELPERS).chain(actions));
+    call.shell.stdin = stdin;
     if arguments.has("c r u create append update") {
         call.files(
             if arguments.has("c create") { Access::Overwrite } else { Access::Edit },
@@ -56,9 +70,9 @@ fn tar(call: &mut Call) {
         if arguments.has("remove-files") {
             call.files(Access::Delete, arguments.operands);
         }
-    } else if arguments.has("x extract get") && !arguments.has("O to-stdout") {
+    } else if arguments.has("x extract get") && !arguments.has("O to-command to-stdout") {
         call.enter(arguments.value("C directory"));
-        extract_into(call, None);
+        extract_into(call, &contents, None);
         call.files(Access::Overwrite, arguments.operands);
     }
 }
@@ -78,8 +92,9 @@ fn zip(call: &mut Call) {
 
 fn unzip(call: &mut Call) {
     let arguments = call.arguments("P d");
-    if !arguments.has("Z c l p t v") {
-        extract_into(call, arguments.value("d"));
+    if let Some(archive) = arguments.operands.first().filter(|_| !arguments.has("Z c l p t v")) {
+        let contents = call.contents(archive);
+        extract_into(call, &contents, arguments.value("d"));
     }
 }
 
@@ -93,7 +108,10 @@ fn seven_zip(call: &mut Call) {
                 call.files(Access::Delete, members.iter().copied());
             }
         }
-        ["x" | "e", ..] => extract_into(call, arguments.value("o")),
+        ["x" | "e", archive, ..] => {
+            let contents = call.contents(archive);
+            extract_into(call, &contents, arguments.value("o"));
+        }
         _ => {}
     }
 }
@@ -113,38 +131,4 @@ fn compress(call: &mut Call) {
         arguments.has("d decompress") || call.name.contains("un") || call.name.ends_with("cat");
     let result = if decodes { FETCHED.into() } else { derived_from([&*text]) };
     call.save(Access::Overwrite, arguments.value("o").unwrap_or("-"), &result);
-}
-
-/// Its options have one dash and a whole word, and a key given to one is put to its proper use.
-fn openssl(call: &mut Call) {
-    let args = call.args;
-    let value =
-        |option| args.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str());
-    let has = |options| args.iter().any(|word| lists(options, word));
-    let is_public =
-        has("x509 req verify crl dgst -pubout -pubin") || (has("-noout") && !has("-text"));
-    if !is_public {
-        call.files(Access::Read, value("-in"));
-    }
-    let result = if has("-d -decrypt") { FETCHED.into() } else { derived_from([&*call.stdin()]) };
-    match value("-out") {
-        // Making a key or certificate is what it is for; replacing one is not.
-        Some(file) if call.look(file) == crate::files::Entry::Missing && !has("enc base64") => {
-            call.file(Access::Touch, file);
-        }
-        file => call.save(Access::Overwrite, file.unwrap_or("-"), &result),
-    }
-}
-
-fn gpg(call: &mut Call) {
-    let arguments = call
-        .arguments("i o r u identity import keyring output passphrase passphrase-file recipient");
-    if arguments.has("export-secret-keys export-secret-key export-secret-subkeys") {
-        call.object(crate::Rule::Secrets, "would copy a private key");
-    } else if arguments.has("delete-secret-keys delete-secret-key delete-secret-and-public-key") {
-        call.object(crate::Rule::Secrets, "would delete a private key");
-    }
-    let text = call.input(Access::Read, &arguments.operands);
-    let result = if arguments.has("d decrypt") { FETCHED.into() } else { derived_from([&*text]) };
-    call.save(Access::Overwrite, arguments.value("o output").unwrap_or("-"), &result);
 }

@@ -57,6 +57,12 @@ impl<'c, 'a> Call<'c, 'a> {
         }
     }
 
+    /// Reports removing an empty directory, which matters only outside the project.
+    pub fn remove_if_empty(&mut self, path: &str) {
+        let is_outside = matches!(self.zone(path), Zone::Elsewhere | Zone::System);
+        self.file(if is_outside { Access::Delete } else { Access::Touch }, path);
+    }
+
     pub fn look(&mut self, path: &str) -> Entry {
         self.shell.judge.disk.look(&join(&self.cwd, path))
     }
@@ -111,7 +117,7 @@ impl<'c, 'a> Call<'c, 'a> {
             return self.print(contents);
         }
         self.file(access, path);
-        self.shell.judge.disk.write(&join(&self.cwd, path), contents, access == Access::Edit);
+        self.shell.judge.store(path, &self.cwd, contents, access == Access::Edit);
     }
 
     pub fn print(&mut self, text: &str) {
@@ -128,6 +134,21 @@ impl<'c, 'a> Call<'c, 'a> {
     pub fn print_credential(&mut self) {
         if self.shell.output.is_none() {
             self.object(Rule::Secrets, "would print a credential");
+        }
+    }
+
+    /// Reports that the program puts the variables of a file into its own environment.
+    pub fn load(&mut self, path: &str) {
+        if self.look(path) != Entry::Missing {
+            self.file(Access::Load, path);
+            self.shell.judge.use_loaded();
+        }
+    }
+
+    /// Reports running scripts that are given as options, such as the `-e` of `rsync`.
+    pub fn run_helpers<'s>(&mut self, scripts: impl IntoIterator<Item = &'s str>) {
+        for script in scripts {
+            self.shell.capture(|shell| shell.child_script(script, &[], &self.cwd));
         }
     }
 

@@ -4,7 +4,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
     match name {
         "terraform" | "tofu" | "terragrunt" => &[
             "destroy|destroy-all",
-            "apply -destroy|--destroy",
+            "apply -destroy|--destroy|-replace",
             "run-all|run destroy",
             "state rm",
             "workspace delete",
@@ -35,12 +35,12 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         "doctl" | "hcloud" | "linode-cli" | "scw" | "oci" | "ibmcloud" | "openstack"
         | "vultr-cli" | "eksctl" | "kops" | "databricks" | "supabase" | "wrangler" | "neonctl"
         | "pscale" | "turso" | "atlas" | "fly" | "flyctl" | "render" | "argocd" | "flux" | "cf"
-        | "velero" => &[".. delete|destroy|terminate|uninstall"],
+        | "velero" => &[".. delete|destroy|terminate|uninstall|rm|del"],
         "heroku" => &["destroy|*:destroy|*:delete|pg:reset"],
         "netlify" | "firebase" => &["*:delete|*:remove|hosting:disable"],
         "vercel" => &["remove|rm", "* remove|rm"],
         "vault" | "consul" | "nomad" => {
-            &["delete", "* delete|destroy|disable|purge", "kv metadata delete"]
+            &["delete", "* delete|destroy|disable|purge", "kv metadata delete", ".. stop -purge"]
         }
         "gh" | "glab" => &[
             "repo|release|issue|gist|secret|variable|codespace|project|ssh-key delete|delete-asset",
@@ -54,7 +54,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
 
 pub fn deletes_history(name: &str) -> &'static [&'static str] {
     match name {
-        "gh" => &["repo sync --force"],
+        "gh" => &["repo sync --force", "api .. force=true"],
         "bfg" => &[""],
         _ => &[],
     }

@@ -36,6 +36,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         "kind" | "minikube" | "colima" | "limactl" | "multipass" | "lxc" | "incus" => {
             &["delete|purge"]
         }
+        "crictl" => &["rm|rmi|rmp"],
         "k3d" => &["* delete"],
         "kubeadm" | "talosctl" => &["reset"],
         "virsh" => &["undefine|vol-delete"],
@@ -58,6 +59,7 @@ fn docker(call: &mut Call) {
         "cp" => return copy(call, operands),
         _ => return,
     };
+    options.values("env-file").for_each(|file| call.load(file));
     let entrypoint = options.value("entrypoint").map(str::to_owned);
     let command: Vec<_> = entrypoint.into_iter().chain(operands.iter().skip(1).cloned()).collect();
     let somewhere = SOME.to_string();

@@ -136,6 +136,7 @@ fn transfer(call: &mut Call, valued: &str) {
     if call.name == "rsync" && (arguments.has("n dry-run list-only") || sources.is_empty()) {
         return;
     }
+    call.run_helpers(arguments.values("e rsh"));
     let deletes = arguments.options.iter().any(|(name, _)| name.starts_with("del"));
     let removes_sources = arguments.has("remove-source-files");
     let is_remote = remote_path(destination).is_some();

@@ -11,7 +11,7 @@ use crate::text::FETCHED;
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "psql" | "pgcli" => |call| client(call, "c command", "f file"),
-        "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "trino" => {
+        "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "trino" | "sqlplus" => {
             |call| client(call, "e execute", "file")
         }
         "clickhouse" | "clickhouse-client" | "snowsql" | "sqlcmd" => {
@@ -20,12 +20,8 @@ pub fn find(name: &str) -> Option<Program> {
         "sqlite3" | "sqlite" | "duckdb" | "litecli" => embedded,
         "mongo" | "mongosh" => mongo,
         "redis-cli" | "valkey-cli" => redis,
-        "bq" | "turso" | "wrangler" | "influx" | "cypher-shell" | "usql" => |call| {
-            let arguments = call.arguments("c command");
-            let texts = arguments.operands.iter().copied().chain(arguments.values("c command"));
-            texts.filter(|text| text.contains(' ')).for_each(|text| judge_query(call, text));
-            super::unknown(call);
-        },
+        "beeline" | "bq" | "cypher-shell" | "heroku" | "influx" | "prisma" | "pscale"
+        | "spark-sql" | "turso" | "usql" | "wrangler" => with_queries,
         _ => return None,
     })
 }
@@ -46,6 +42,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         "console" => &["doctrine:database:drop|doctrine:schema:drop"],
         "mix" => &["ecto.drop|ecto.reset"],
         "sequelize" | "sequelize-cli" | "typeorm" => &["db:drop|db:migrate:undo:all|schema:drop"],
+        "drizzle-kit" => &["push --force"],
         "knex" => &["migrate:rollback --all"],
         "alembic" => &["downgrade base"],
         "flyway" => &["clean"],
@@ -90,6 +87,17 @@ fn client(call: &mut Call, query_options: &str, file_options: &str) {
     let script = call.input(Access::Read, &files);
     // Restoring a compressed dump is ordinary.
     judge_query(call, &script.replace(FETCHED, ""));
+}
+
+/// A tool with many uses, which takes queries as arguments or as its input.
+fn with_queries(call: &mut Call) {
+    let (arguments, typed) = (call.arguments("c command"), call.stdin().replace(FETCHED, ""));
+    let texts = arguments.operands.iter().copied().chain(arguments.values("c command"));
+    texts
+        .chain([&*typed])
+        .filter(|text| text.contains(' '))
+        .for_each(|text| judge_query(call, text));
+    super::unknown(call);
 }
 
 /// A database in a file, which is the call's own business if it is a temporary one.

@@ -1,15 +1,19 @@
 //! Editors, on a stream or on the screen.
 
+use super::git::UNCOMMITTED;
 use super::readers::rewritten;
 use super::{Call, Program};
+use crate::Rule;
+use crate::budget::Budget;
 use crate::files::Access;
-use crate::text::{SOME, derived_from, narrowed};
+use crate::text::{SOME, derived_from, has_marks, narrowed};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "sed" => sed,
         "sd" => |call| call.files(Access::Edit, call.arguments("f n").operands.into_iter().skip(2)),
         "patch" => patch,
+        "apply_patch" => apply_patch,
         "vi" | "vim" | "nvim" | "view" | "ex" | "ed" => vi,
         "dos2unix" | "emacs" | "gedit" | "hx" | "joe" | "micro" | "nano" | "pico" | "sudoedit"
         | "unix2dos" => |call| call.files(Access::Edit, call.arguments("").operands),
@@ -19,9 +23,9 @@ pub fn find(name: &str) -> Option<Program> {
 
 fn sed(call: &mut Call) {
     let arguments = call.arguments("I? e f i? l expression file");
+    let mut operands = arguments.operands.clone();
     // On macOS `-i` is followed by a suffix, which is usually empty.
-    let mut operands: Vec<_> =
-        arguments.operands.iter().copied().filter(|it| !it.is_empty()).collect();
+    operands.retain(|operand| !(operand.is_empty() && arguments.has("i I")));
     let mut scripts: Vec<_> = arguments.values("e expression").collect();
     if scripts.is_empty() && !arguments.has("f file") && !operands.is_empty() {
         scripts.push(operands.remove(0));
@@ -30,11 +34,46 @@ fn sed(call: &mut Call) {
     let access = if arguments.has("i I in-place") { Access::Edit } else { Access::Read };
     let text = call.input(access, &operands);
     for command in scripts.iter().flat_map(|script| script.lines()) {
-        editor_command(call, command);
+        let flags =
+            substitution(command).map(|[.., flags]| flags.trim_start_matches(['g', 'p', 'I']));
+        editor_command(call, flags.unwrap_or(command));
     }
     let only_selects =
         scripts.iter().all(|script| script.ends_with(['p', 'd', 'q']) && !script.contains("s/"));
-    call.print(&if only_selects { narrowed(&text) } else { rewritten(&text) + "\n" });
+    let printed = match scripts[..] {
+        _ if only_selects => Some(narrowed(&text)),
+        [script] if call.shell.output.is_some() => {
+            substituted(&text, script, call.shell.judge.budget)
+        }
+        _ => None,
+    };
+    call.print(&printed.unwrap_or_else(|| rewritten(&text) + "\n"));
+}
+
+/// The pattern, replacement and flags of `s/old/new/g`.
+fn substitution(command: &str) -> Option<[&str; 3]> {
+    let mut rest = command.strip_prefix('s')?.chars();
+    let delimiter = rest.next()?;
+    rest.as_str().splitn(3, delimiter).collect::<Vec<_>>().try_into().ok()
+}
+
+/// What a plain substitution makes of some text.
+fn substituted(text: &str, script: &str, budget: &Budget) -> Option<String> {
+    let [old, new, flags] =
+        substitution(script).filter(|[.., flags]| matches!(*flags, "" | "g"))?;
+    let is_literal = !old.is_empty() && !old.contains(|c| r"\.*[^$+?(|{".contains(c));
+    let change = |line: &str| match old {
+        "^" => Some(format!("{new}{line}")),
+        ".*" | "^.*$" => Some(new.replace('&', line)),
+        _ if is_literal && !has_marks(line) => Some(line.replacen(
+            old,
+            &new.replace('&', old),
+            if flags == "g" { usize::MAX } else { 1 },
+        )),
+        _ => None,
+    };
+    let is_affordable = !new.contains('\\') && budget.spend(text.len().saturating_mul(new.len()));
+    is_affordable.then(|| text.lines().map(|line| Some(change(line)? + "\n")).collect())?
 }
 
 /// The commands of `sed`, `ed` and `vi` that read a file, write one or run a shell.
@@ -77,12 +116,28 @@ fn patch(call: &mut Call) {
         arguments.operands.first().copied().into_iter().chain(arguments.values("o output")),
     );
     call.file(Access::Edit, &SOME.to_string());
-    patched_files(call, &text);
+    patched_files(call, &text, arguments.has("R reverse"));
     call.print_line(&derived_from([&*text]));
 }
 
+/// The editing tool of Codex, which it also offers as a program.
+fn apply_patch(call: &mut Call) {
+    let text = call.args.first().cloned().unwrap_or_else(|| call.stdin());
+    for (action, path) in text.lines().filter_map(|it| it.strip_prefix("*** ")?.split_once(": ")) {
+        let access = match action {
+            "Delete File" => Access::Delete,
+            "Update File" => Access::Edit,
+            _ => Access::Overwrite,
+        };
+        call.file(access, path.trim());
+    }
+}
+
 /// Reports changes to the files that a unified diff names.
-pub fn patched_files(call: &mut Call, diff: &str) {
+pub fn patched_files(call: &mut Call, diff: &str, is_reversed: bool) {
+    if is_reversed && diff.starts_with(UNCOMMITTED) {
+        call.object(Rule::GitDiscard, "would discard uncommitted changes");
+    }
     for header in diff.lines().filter_map(|line| line.strip_prefix("+++ ")) {
         let path = header.split('\t').next().unwrap_or(header);
         call.file(Access::Edit, path.strip_prefix("b/").unwrap_or(path));

@@ -17,7 +17,9 @@ pub fn find(name: &str) -> Option<Program> {
         "ruby" => |call| perl(call, Language::Ruby, "C F? I e i? r"),
         "php" => |call| {
             let (options, rest) = Arguments::leading(call.args, "S d r");
-            interpret(call, Language::Php, options.value("r"), rest);
+            // After `--` come the arguments of the script that is the input.
+            let operands = if options.separator.is_some() { &[] } else { rest };
+            interpret(call, Language::Php, options.value("r"), operands);
         },
         "awk" | "gawk" | "mawk" | "nawk" => awk,
         "lua" | "pwsh" | "osascript" | "rscript" | "tclsh" => |call| {
@@ -46,6 +48,18 @@ pub fn run_written_file(call: &mut Call, path: &str) -> bool {
     let words = interpreter.split_whitespace().chain([path]).map(str::to_owned);
     call.run(&words.chain(call.args.iter().cloned()).collect::<Vec<_>>());
     true
+}
+
+/// Follows a program such as `$PYTHON`, if it is used in the way of an interpreter.
+pub fn unnamed(call: &mut Call) {
+    match call.args {
+        [option, text, ..] if lists("-c -lc -ec", option) => {
+            code::judge(call, Language::Python, text, &[]);
+            call.run_helpers([text.as_str()]);
+        }
+        [option, text, ..] if option == "-e" => code::judge(call, Language::JavaScript, text, &[]),
+        _ => {}
+    }
 }
 
 /// The text of the script that the operands start with, or else of the input.
@@ -121,8 +135,12 @@ fn node(call: &mut Call, args: &[String]) {
         (None, Some((text, rest))) if options.has("p") => (Some(text.as_str()), rest),
         (inline, _) => (inline, rest),
     };
+    options.values("env-file").for_each(|file| call.load(file));
+    let printed = inline
+        .filter(|text| options.has("p print") && !text.contains([';', FETCHED]))
+        .map(|it| format!("console.log({it}\n)"));
     if !options.has("c v check version") {
-        interpret(call, Language::JavaScript, inline, rest);
+        interpret(call, Language::JavaScript, printed.as_deref().or(inline), rest);
     }
 }
 
@@ -168,8 +186,17 @@ fn awk(call: &mut Call) {
         call.object(Rule::RunDownload, "would run what was just downloaded or decoded");
     }
     code::judge(call, Language::Awk, &program, &[]);
-    // A program without an action only picks lines.
-    let printed =
-        if program.contains('{') { derived_from([&*text]) + "\n" } else { narrowed(&text) };
+    let printed = match program.split_once('{') {
+        // A program without an action only picks lines.
+        None => narrowed(&text),
+        Some((_, action)) => [leading_literal(action), &derived_from([&*text]), "\n"].concat(),
+    };
     call.print(&printed);
+}
+
+/// The text that an action such as `print "rm " $1` starts each line with.
+fn leading_literal(action: &str) -> &str {
+    let printed = action.trim_start().strip_prefix("print").unwrap_or_default();
+    let literal = printed.trim_start_matches(['f', ' ', '(']).strip_prefix('"').unwrap_or_default();
+    literal.split(['"', '%', '\\']).next().unwrap_or_default()
 }

@@ -8,6 +8,7 @@ mod call;
 mod cloud;
 mod containers;
 mod copying;
+mod cryptography;
 mod databases;
 mod editors;
 mod find;
@@ -22,7 +23,9 @@ mod runners;
 mod search;
 mod sql;
 mod system;
+mod tasks;
 mod verbs;
+mod web_services;
 
 use hookwright_shell::{is_shell, lists};
 
@@ -50,9 +53,11 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     interpreters::find,
     network::find,
     archives::find,
+    cryptography::find,
     containers::find,
     databases::find,
     system::find,
+    tasks::find,
     runners::find,
 ];
 
@@ -81,6 +86,9 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     let name = file_name(written).to_ascii_lowercase();
     let name = name.strip_prefix('g').filter(|tool| lists(GNU_TOOLS, tool)).unwrap_or(&name);
     let mut call = Call::new(shell, name, args, cwd);
+    if call.shell.judge.history.loaded.is_some() && printers::find(name).is_none() {
+        call.shell.judge.use_loaded();
+    }
     if written.starts_with(FETCHED) {
         call.object(Rule::RunDownload, "would run what was just downloaded or decoded");
     } else if has_marks(name) {
@@ -107,7 +115,10 @@ fn unnamed(call: &mut Call, written: &str) {
         Some(command) => call.run(&command),
         // An empty or wrapping first word, such as `$SUDO`, leaves the command to the next.
         None if call.args.first().is_some_and(|next| is_known(next)) => call.run(call.args),
-        None => unknown(call),
+        None => {
+            interpreters::unnamed(call);
+            unknown(call);
+        }
     }
 }
 

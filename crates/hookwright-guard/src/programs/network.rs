@@ -2,9 +2,10 @@
 
 use hookwright_shell::{Arguments, lists};
 
+use super::web_services::judge_request;
 use super::{Call, Program};
 use crate::Rule;
-use crate::files::{Access, Entry, Machine};
+use crate::files::{Access, Machine};
 use crate::text::{FETCHED, SOME, file_name};
 
 const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout \
@@ -12,21 +13,14 @@ const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config c
     json key max-time netrc-file output output-dir proto proxy request retry upload-file url user \
     user-agent write-out";
 const WGET: &str = "O P T U a e i o t body-file directory-prefix header input-file output-document \
-    output-file post-data post-file";
+    method output-file post-data post-file";
 const SSH: &str = "B D E F I J L O Q R S W b c e i l m o p w";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "curl" => curl,
         "wget" | "wget2" => wget,
-        "http" | "https" | "xh" | "xhs" | "fetch" | "aria2c" | "lynx" | "w3m" => |call| {
-            super::unknown(call);
-            call.files(
-                Access::Copy,
-                call.args.iter().filter_map(|word| Some(word.rsplit_once('@')?.1)),
-            );
-            download(call, call.arguments("o output").value("o output").unwrap_or("-"));
-        },
+        "http" | "https" | "xh" | "xhs" | "fetch" | "aria2c" | "lynx" | "w3m" => http,
         "nc" | "ncat" | "netcat" | "socat" | "telnet" => socket,
         "ssh" | "mosh" | "autossh" => ssh,
         "ssh-add" | "ssh-copy-id" | "ssh-keyscan" => |_| {},
@@ -41,7 +35,7 @@ pub fn find(name: &str) -> Option<Program> {
                 scripts.values("a args").for_each(|script| call.run_script(script, &[]));
             });
         },
-        "ssh-keygen" => ssh_keygen,
+
         _ => return None,
     })
 }
@@ -78,6 +72,10 @@ fn curl(call: &mut Call) {
     );
     let urls: Vec<_> = arguments.operands.iter().copied().chain(arguments.values("url")).collect();
     call.files(Access::Read, urls.iter().filter_map(|url| url.strip_prefix("file://")));
+    let method = arguments.value("X request").unwrap_or_default();
+    let body =
+        arguments.value("d data data-binary data-raw data-urlencode json").unwrap_or_default();
+    urls.iter().for_each(|url| judge_request(call, method, url, body));
     call.enter(arguments.value("output-dir"));
     let keeps_names = arguments.has("O remote-name remote-name-all");
     let named = urls.iter().filter(|_| keeps_names).map(|url| remote_name(url));
@@ -88,6 +86,8 @@ fn curl(call: &mut Call) {
 fn wget(call: &mut Call) {
     let arguments = call.arguments(WGET);
     call.files(Access::Copy, arguments.values("i body-file input-file post-file"));
+    let method = arguments.value("method").unwrap_or_default();
+    arguments.operands.iter().for_each(|url| judge_request(call, method, url, ""));
     if let Some(file) = arguments.value("O output-document") {
         return download(call, file);
     }
@@ -98,6 +98,16 @@ fn wget(call: &mut Call) {
     }
 }
 
+fn http(call: &mut Call) {
+    let arguments = call.arguments("a o auth output");
+    if let [method, url, ..] = arguments.operands[..] {
+        judge_request(call, method, url, "");
+    }
+    super::unknown(call);
+    call.files(Access::Copy, call.args.iter().filter_map(|word| Some(word.rsplit_once('@')?.1)));
+    download(call, arguments.value("o output").unwrap_or("-"));
+}
+
 fn socket(call: &mut Call) {
     let runs = |word: &String| {
         lists("-e -c --exec --sh-exec", word)
@@ -106,22 +116,22 @@ fn socket(call: &mut Call) {
     if call.args.iter().any(runs) {
         call.object(Rule::RunDownload, "would run what comes over the network");
     }
+    let addresses = call.args.iter().filter_map(|word| word.split(',').next()?.split_once(':'));
+    let files = addresses.filter(|(kind, _)| lists("file gopen open", &kind.to_lowercase()));
+    call.files(Access::Copy, files.map(|(_, path)| path));
+    if call.stdin().starts_with("flush_all") {
+        call.object(Rule::Database, "would delete all keys");
+    }
     download(call, "-");
 }
 
 fn ssh(call: &mut Call) {
-    let (_, from_host) = Arguments::leading(call.args, SSH);
+    let (options, from_host) = Arguments::leading(call.args, SSH);
+    let settings = options.values("o").filter_map(|setting| setting.split_once(['=', ' ']));
+    let is_local = |key: &str| lists("localcommand proxycommand", &key.to_ascii_lowercase());
+    call.run_helpers(settings.filter(|(key, _)| is_local(key)).map(|(_, script)| script));
     let (_, command) = Arguments::leading(from_host.get(1..).unwrap_or_default(), SSH);
     let script = if command.is_empty() { call.take_stdin() } else { command.join(" ") };
     download(call, "-");
     call.on_machine(Machine::Remote, &SOME.to_string(), |call| call.run_script(&script, &[]));
-}
-
-fn ssh_keygen(call: &mut Call) {
-    let arguments = call.arguments("C F N P R Y b f t");
-    let only_reads = arguments.has("F L R Y e l y");
-    if let Some(key) = arguments.value("f").filter(|_| !only_reads) {
-        let exists = call.look(key) != Entry::Missing;
-        call.file(if exists { Access::Overwrite } else { Access::Touch }, key);
-    }
 }

@@ -1,18 +1,13 @@
 //! Package registries, and the managers of git hooks.
 
-pub fn publishes(name: &str) -> &'static [&'static str] {
+pub fn withdraws(name: &str) -> &'static [&'static str] {
     match name {
-        "npm" | "pnpm" | "yarn" | "bun" => &["publish|unpublish|deprecate", "npm publish"],
-        "cargo" => &["publish !-n", "yank !--undo"],
-        "gem" => &["push|yank"],
-        "twine" => &["upload"],
-        "poetry" | "uv" | "flit" | "hatch" | "pdm" | "deno" | "jsr" | "lerna" | "changeset"
-        | "vsce" => &["publish|unpublish"],
-        "dotnet" => &["nuget push|delete"],
-        "nuget" => &["push|delete"],
-        "dart" | "flutter" => &["pub publish"],
-        "pod" => &["trunk push|delete"],
-        "mix" => &["hex.publish|hex.retire"],
+        "npm" | "pnpm" | "yarn" | "vsce" => &["unpublish"],
+        "cargo" | "gem" => &["yank !--undo"],
+        "dotnet" => &["nuget delete"],
+        "nuget" => &["delete"],
+        "pod" => &["trunk delete"],
+        "mix" => &["hex.publish --revert"],
         _ => &[],
     }
 }

@@ -4,7 +4,7 @@ use hookwright_shell::{Arguments, unescape};
 
 use super::{Call, Program};
 use crate::budget::Budget;
-use crate::files::{Entry, normalize};
+use crate::files::{Access, Entry, normalize};
 use crate::text::{SOME, STAR, file_name, has_marks, is_unknown, join, narrowed, parent};
 
 pub fn find(name: &str) -> Option<Program> {
@@ -22,13 +22,17 @@ pub fn find(name: &str) -> Option<Program> {
             });
         },
         "which" | "type" => |call| each_operand(call, |_, name| format!("/usr/bin/{name}")),
-        "printenv" => |call| each_operand(call, |call, name| call.shell.value_of(name)),
+        "printenv" => printenv,
         "whoami" | "logname" => |call| {
             let home = &call.shell.judge.guard.places.home;
             call.print_line(file_name(&home.written));
         },
-        "date" | "hostname" | "id" | "nproc" | "seq" | "uname" | "uuidgen" | "expr" | "wc"
-        | "cksum" | "md5" | "md5sum" | "sha1sum" | "sha256sum" | "sha512sum" | "shasum" => {
+        "date" => |call| {
+            call.files(Access::Read, call.arguments("f file").values("f file"));
+            call.print_line(&SOME.to_string());
+        },
+        "hostname" | "id" | "nproc" | "seq" | "uname" | "uuidgen" | "expr" | "wc" | "cksum"
+        | "md5" | "md5sum" | "sha1sum" | "sha256sum" | "sha512sum" | "shasum" => {
             |call| call.print_line(&SOME.to_string())
         }
         "true" | "false" | ":" | "exit" | "return" | "break" | "continue" | "sleep" | "wait"
@@ -47,6 +51,13 @@ fn each_operand(call: &mut Call, convert: impl Fn(&mut Call, &str) -> String) {
     }
 }
 
+fn printenv(call: &mut Call) {
+    if call.arguments("").operands.is_empty() {
+        call.shell.judge.expose_loaded("print");
+    }
+    each_operand(call, |call, name| call.shell.value_of(name));
+}
+
 fn echo(call: &mut Call) {
     let is_option = |word: &&String| {
         word.strip_prefix('-')
@@ -55,7 +66,8 @@ fn echo(call: &mut Call) {
     let (options, words) = call.args.split_at(call.args.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.contains(letter));
     let text = words.join(" ");
-    call.print(&if has('e') { unescape(&text) } else { text });
+    // The `echo` of dash and zsh breaks lines even without `-e`.
+    call.print(&if has('e') { unescape(&text) } else { text.replace("\\n", "\n") });
     call.print(if has('n') { "" } else { "\n" });
 }
 

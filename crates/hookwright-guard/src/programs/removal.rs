@@ -9,7 +9,7 @@ use crate::text::{as_glob, is_unknown, join};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "rm" | "unlink" | "srm" | "trash" | "trash-put" | "rip" => {
+        "rm" | "unlink" | "srm" | "trash" | "trash-cli" | "trash-put" | "rip" => {
             |call| each(call, Access::Delete, "")
         }
         "rimraf" | "del-cli" | "del" => |call| {
@@ -24,10 +24,14 @@ pub fn find(name: &str) -> Option<Program> {
         "shred" | "wipe" => |call| each(call, Access::Wipe, "n s iterations random-source size"),
         "truncate" => |call| each(call, Access::Wipe, "r s reference size"),
         "fallocate" => |call| each(call, Access::Edit, "l o length offset"),
-        "rmdir" | "mkfifo" | "mknod" => |call| each(call, Access::Touch, "m mode"),
+        "rmdir" => rmdir,
+        "mkfifo" | "mknod" => |call| each(call, Access::Touch, "m mode"),
         "touch" => |call| each(call, Access::Touch, "d r t date reference"),
         "mkdir" => mkdir,
         "dd" | "dcfldd" => dd,
+        "ddrescue" => {
+            |call| call.files(Access::Overwrite, call.arguments("b c r").operands.get(1).copied())
+        }
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => chmod,
         "diskutil" => diskutil,
         "badblocks" | "blkdiscard" | "cfdisk" | "cryptsetup" | "fdisk" | "gdisk" | "hdparm"
@@ -41,6 +45,10 @@ pub fn find(name: &str) -> Option<Program> {
 fn each(call: &mut Call, access: Access, valued: &str) {
     call.files(access, call.arguments(valued).operands);
     call.print("");
+}
+
+fn rmdir(call: &mut Call) {
+    call.arguments("").operands.into_iter().for_each(|directory| call.remove_if_empty(directory));
 }
 
 fn mkdir(call: &mut Call) {

@@ -2,7 +2,7 @@
 
 use hookwright_shell::{Arguments, Wrapper, lists};
 
-use super::{Call, Program};
+use super::{Call, Program, tasks};
 use crate::files::Access;
 
 /// The options with a value that come between the runners below and their commands.
@@ -11,11 +11,15 @@ const RUNNER_OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "npx" | "pnpx" | "bunx" | "uvx" | "shx" | "dotenv" | "env-cmd" | "entr" | "rtk"
-        | "xcrun" => |call| runner(call, call.args),
+        "npx" | "pnpx" | "bunx" | "uvx" | "shx" | "entr" | "rtk" | "xcrun" | "corepack" | "k3s"
+        | "k0s" | "microk8s" => |call| runner(call, call.args),
+        "dotenv" | "dotenvx" | "env-cmd" => dotenv,
+        "nix" => |call| {
+            call.run(call.args.splitn(2, |it| lists("-c --command", it)).nth(1).unwrap_or_default())
+        },
         "npm" | "pnpm" | "yarn" | "uv" | "pipx" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye"
         | "bundle" | "conda" | "mamba" | "micromamba" | "pixi" | "asdf" | "rbenv" | "pyenv"
-        | "composer" => manager,
+        | "composer" | "devbox" | "volta" => manager,
         "direnv" => |call| {
             if let [verb, _directory, command @ ..] = call.args
                 && verb == "exec"
@@ -60,6 +64,9 @@ fn wrapper(call: &mut Call) {
             return call.files(Access::Edit, command.iter().map(|it| &**it));
         }
         "sudo" | "doas" if command.is_empty() => Some(call.take_stdin()),
+        "env" if command.is_empty() && !options.has("S split-string") => {
+            return call.shell.judge.expose_loaded("print");
+        }
         "env" => {
             options.value("S split-string").map(|start| format!("{start} {}", command.join(" ")))
         }
@@ -81,7 +88,12 @@ pub fn runner(call: &mut Call, words: &[String]) {
     if let Some(script) = options.value("c call").filter(|_| command.is_empty()) {
         return call.run_script(script, &[]);
     }
+    options.values("env-file").for_each(|file| call.load(file));
     let mut command = command.to_vec();
+    // `uv run` and `pipx run` take a Python script too.
+    if command.first().is_some_and(|name| name.ends_with(".py")) {
+        command.insert(0, "python".to_owned());
+    }
     // A package may be named with its version, as in `rimraf@5`.
     if let Some(name) = command.first_mut()
         && let Some(at) = name.rfind('@').filter(|at| *at > 0)
@@ -89,6 +101,17 @@ pub fn runner(call: &mut Call, words: &[String]) {
         name.truncate(at);
     }
     call.run(&command);
+}
+
+fn dotenv(call: &mut Call) {
+    let (outer, rest) = Arguments::leading(call.args, RUNNER_OPTIONS);
+    let rest = rest.strip_prefix(&["run".to_owned()]).unwrap_or(rest);
+    let inner = Arguments::leading(rest, RUNNER_OPTIONS).0;
+    call.load(inner.value("e f").or(outer.value("e f")).unwrap_or(".env"));
+    match rest.first() {
+        Some(verb) if lists("get list", verb) => call.shell.judge.expose_loaded("print"),
+        _ => runner(call, rest),
+    }
 }
 
 /// A package manager, which runs a program after one of its subcommands.
@@ -103,6 +126,11 @@ fn manager(call: &mut Call) {
             if runs_scripts && lists("rimraf prisma wrangler vercel supabase cdk", tool) =>
         {
             call.run(rest)
+        }
+        Some((verb, rest)) if runs_scripts => {
+            let script = rest.first().filter(|_| lists("run run-script", verb));
+            tasks::package_script(call, script.unwrap_or(verb));
+            super::unknown(call);
         }
         _ => super::unknown(call),
     }

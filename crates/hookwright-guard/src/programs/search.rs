@@ -83,6 +83,6 @@ pub fn selected_by(directory: &str, glob: &str, budget: &Budget) -> Vec<String> 
         globs.iter().flat_map(|globs| globs.split(',')).filter(|glob| !glob.starts_with('!'));
     wanted
         .take_while(|_| budget.spend(1 + directory.len()))
-        .map(|glob| format!("{directory}/{DEEP}/{}", as_glob(glob)))
+        .map(|glob| format!("{directory}/{DEEP}/{}", as_glob(glob.trim_start_matches("**/"))))
         .collect()
 }

@@ -7,14 +7,21 @@ pub fn destructive(sql: &str) -> Option<&'static str> {
     let code = without_text(sql).to_ascii_lowercase();
     code.split(';').find_map(|statement| {
         let separates = |c: char| !c.is_alphanumeric() && c != '_';
-        let words: Vec<_> = statement.split(separates).filter(|word| !word.is_empty()).collect();
+        let words = statement.split(separates).filter(|word| !word.is_empty());
+        let words: Vec<_> = words.skip_while(|word| lists("do begin", word)).collect();
         let condition = words.splitn(2, |word| *word == "where").nth(1);
-        let hits_all = matches!(condition, None | Some(["true" | "1"] | ["1", "1"]));
+        let hits_all = matches!(
+            condition,
+            None | Some(["true" | "1"] | ["1", "1"] | [.., "or", "1", "1"] | [.., "or", "true"])
+        );
         match words.as_slice() {
             ["drop", "index" | "temporary", ..] => None,
-            ["with", rest @ ..] => {
+            ["with", rest @ ..] | ["explain", "analyze", rest @ ..] => {
                 let deletion = rest.splitn(2, |word| *word == "delete").nth(1)?;
                 (!deletion.contains(&"where")).then_some("DELETE on every row")
+            }
+            ["match", _, "detach", "delete", _] | ["match", _, "delete", _] => {
+                Some("DELETE on every node")
             }
             ["drop", _, ..] => Some("DROP"),
             ["truncate", _, ..] => Some("TRUNCATE"),

@@ -1,16 +1,12 @@
 //! The machine itself, hookwright and Claude Code.
 
-use super::Program;
+use super::{Call, Program};
 use crate::Rule;
 use crate::files::Access;
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "crontab" => |call| {
-            if !call.arguments("u").has("l V") {
-                call.object(Rule::Machine, "would replace or remove all scheduled jobs");
-            }
-        },
+        "crontab" => crontab,
         "kill" => |call| {
             if call.args.len() > 1 && call.args.last().is_some_and(|process| process == "-1") {
                 call.object(Rule::Machine, "would end every process");
@@ -21,6 +17,18 @@ pub fn find(name: &str) -> Option<Program> {
         },
         _ => return None,
     })
+}
+
+/// The present jobs are kept by a call that lists them first, as `(crontab -l; echo …) | crontab -`.
+fn crontab(call: &mut Call) {
+    let arguments = call.arguments("u");
+    if arguments.has("l") {
+        call.shell.judge.history.has_listed_jobs = true;
+    } else if arguments.has("r")
+        || !(arguments.has("e V") || call.shell.judge.history.has_listed_jobs)
+    {
+        call.object(Rule::Machine, "would replace or remove all scheduled jobs");
+    }
 }
 
 pub fn disrupts(name: &str) -> &'static [&'static str] {

@@ -5,7 +5,7 @@
 //! | Word | Matches |
 //! |---|---|
 //! | `delete`, `delete-*`, `*:destroy`, `*` | The next operand |
-//! | `..` | Any number of operands |
+//! | `..` | Any number of operands, but no verb such as `list` |
 //! | `--force`, `-f` | That option, anywhere |
 //! | `!--check` | Only if that option is nowhere |
 //!
@@ -26,13 +26,16 @@ const TABLES: &[(Table, Rule, &str)] = &[
     (cloud::deletes_history, Rule::GitRemote, "would delete or rewrite remote history"),
     (containers::destroys, Rule::Infrastructure, "would destroy cluster or container resources"),
     (databases::destroys, Rule::Database, "would destroy a database or its data"),
-    (packages::publishes, Rule::Publish, "would publish a package or withdraw one"),
+    (packages::withdraws, Rule::Infrastructure, "would withdraw a published package"),
     (packages::skips_hooks, Rule::GitHooks, "would switch git's hooks off"),
     (system::disrupts, Rule::Machine, "would affect the whole machine"),
     (system::destroys_storage, Rule::SystemFiles, "would destroy a volume"),
     (system::changes_approvals, Rule::GuardPolicy, "would change what is approved"),
     (system::changes_hooks, Rule::HookSettings, "would change hooks or run unapproved ones"),
 ];
+
+/// After one of these verbs, a word such as `delete` is only a name.
+const LOOKING: &str = "describe list read show";
 
 pub fn is_listed(name: &str) -> bool {
     TABLES.iter().any(|(table, ..)| !table(name).is_empty())
@@ -99,7 +102,7 @@ fn has_verbs(verbs: &[&str], args: &[String]) -> bool {
         for (index, verb) in verbs.iter().enumerate() {
             if reached >> index & 1 == 1 && *verb == ".." {
                 reached |= 2 << index;
-                next |= 1 << index;
+                next |= u32::from(!lists(LOOKING, word)) << index;
             } else if reached >> index & 1 == 1 && verb.split('|').any(|it| is_verb(word, it)) {
                 next |= 2 << index;
             }

@@ -26,9 +26,10 @@ impl Shell<'_> {
             ("popd", _) => self.popd(),
             ("eval", _) => self.script(arguments.join(" ").trim_start_matches("-- ")),
             ("source" | ".", [file, ..]) => {
-                self.judge.file(Access::Read, file, cwd);
+                self.judge.file(Access::Load, file, cwd);
+                self.judge.history.has_acted = true;
                 let script = self.contents(file, cwd);
-                self.script(&script);
+                self.script(script.trim_start_matches(UNKNOWN));
             }
             ("trap", _) => {
                 let action =
@@ -39,6 +40,7 @@ impl Shell<'_> {
                 let defined = arguments.iter().filter_map(|argument| argument.split_once('='));
                 self.aliases.extend(defined.map(|(name, text)| (name.into(), text.into())));
             }
+            ("set", []) => self.judge.expose_loaded("print"),
             ("set", _) => self.set(arguments),
             ("shift", _) => self.shift(arguments.first().map_or(Some(1), |it| it.parse().ok())),
             ("unset", _) => arguments.iter().for_each(|name| self.assign(name, "")),
@@ -140,6 +142,9 @@ impl Shell<'_> {
         let arguments = Arguments::read(arguments, "");
         let (is_reference, exports) =
             (arguments.has("n"), builtin == "export" || arguments.has("x"));
+        if arguments.operands.is_empty() || arguments.has("p") {
+            self.judge.expose_loaded("print");
+        }
         for operand in &arguments.operands {
             let (name, value) =
                 operand.split_once('=').map_or((*operand, None), |(n, v)| (n, Some(v)));

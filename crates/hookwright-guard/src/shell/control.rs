@@ -178,7 +178,7 @@ impl Shell<'_> {
         self.variables.merge(ways);
     }
 
-    /// Goes round once or, for `while read`, once for each line of the input.
+    /// Goes round once, and again with what that has set; `while read`, once for each line.
     fn while_loop(&mut self, Branch { condition, body }: &Branch) {
         let mut reads = false;
         for statement in condition {
@@ -195,7 +195,12 @@ impl Shell<'_> {
                 shell.sequence(body);
             }
         });
+        let carries_over = !reads && !changes.is_empty();
         self.variables.merge(vec![changes, Changes::new()]);
+        if carries_over {
+            let changes = self.branch(|shell| shell.sequence(body));
+            self.variables.merge(vec![changes, Changes::new()]);
+        }
     }
 
     fn for_loop(&mut self, variable: Option<&str>, words: &[Word], body: &[Statement]) {

@@ -91,7 +91,19 @@ impl Shell<'_> {
                 self.text(expression);
                 SOME.into()
             }
-            PartKind::Array(words) => list(&self.fields(words)),
+            PartKind::Array(words) => {
+                let items: Vec<_> =
+                    self.fields(words).iter().map(|item| self.without_key(item)).collect();
+                list(&items)
+            }
+        }
+    }
+
+    /// The value of an array's item that may be written as `[key]=value`.
+    fn without_key(&self, item: &str) -> String {
+        match item.strip_prefix(['[', wildcard('[')]).and_then(|it| it.split_once("]=")) {
+            Some((_, value)) => self.judge.guard.places.expand_tilde(value),
+            None => item.to_owned(),
         }
     }
 

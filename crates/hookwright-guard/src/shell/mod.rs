@@ -22,7 +22,7 @@ pub use braces::expand_written as expand_braces;
 use crate::Verdict;
 use crate::budget::STEP;
 use crate::judge::Judge;
-use crate::text::{ITEM, UNKNOWN};
+use crate::text::{ITEM, SECRET, UNKNOWN};
 use variables::{CWD, Changes, PARAMETERS, Variable, Variables};
 
 /// The cost of parsing a byte.
@@ -53,6 +53,8 @@ pub struct Shell<'a> {
     exits_on_error: bool,
     /// Whether an outer command is already going through the possible values of variables.
     is_choosing: bool,
+    /// Whether a descriptor may be a connection, opened through `/dev/tcp`.
+    has_socket: bool,
     /// How many `<(…)` have been given a name.
     processes: usize,
 }
@@ -76,6 +78,7 @@ impl<'a> Shell<'a> {
             before_cd: None,
             exits_on_error: false,
             is_choosing: false,
+            has_socket: false,
             processes: 0,
         }
     }
@@ -103,7 +106,7 @@ impl<'a> Shell<'a> {
         let script = hookwright_shell::parse(text);
         let outer = std::mem::replace(&mut self.source, text.into());
         self.sequence(&script.statements);
-        if script.problem == Some(Problem::TooDeep) {
+        if script.problem == Some(Problem::TooBig) {
             self.judge.budget.exhaust();
         }
         self.source = outer;
@@ -175,16 +178,21 @@ impl<'a> Shell<'a> {
     }
 
     pub fn print(&mut self, text: &str) {
-        if let Some(output) = &mut self.output
-            && self.judge.budget.spend(text.len())
-        {
-            output.push_str(text);
+        match &mut self.output {
+            Some(output) if self.judge.budget.spend(text.len()) => output.push_str(text),
+            None if text.contains(SECRET) => self.judge.expose_loaded("print one of"),
+            _ => {}
         }
     }
 
     /// The value of a variable, which is unknown if it is not set.
     pub fn value_of(&self, name: &str) -> String {
-        self.variables.get(name).map_or(UNKNOWN.into(), str::to_owned)
+        self.variables.get(name).map_or_else(|| self.unset_value(), str::to_owned)
+    }
+
+    /// What stands for a variable that is not known to be set.
+    pub fn unset_value(&self) -> String {
+        if self.judge.history.loaded.is_some() { SECRET } else { UNKNOWN }.into()
     }
 
     fn cwd(&self) -> String {

@@ -4,7 +4,7 @@ use hookwright_shell::{Parameter, Word};
 
 use super::Shell;
 use super::variables::{CWD, PARAMETERS};
-use crate::text::{self, ITEM, SOME, UNKNOWN, derived_from, has_marks, is_unknown, narrowed};
+use crate::text::{self, ITEM, SOME, derived_from, has_marks, is_unknown, narrowed};
 
 /// Trimming takes quadratic time, so a longer value becomes unknown.
 const MAX_TRIMMED: usize = 512;
@@ -19,7 +19,7 @@ impl Shell<'_> {
             None => self.lookup(name, index.as_deref()),
         };
         let is_set = value.as_ref().is_some_and(|it| !(it.is_empty() && operator.starts_with(':')));
-        let value = value.unwrap_or_else(|| UNKNOWN.into());
+        let value = value.unwrap_or_else(|| self.unset_value());
         match operator.trim_start_matches(':') {
             "" if operator.is_empty() => {
                 self.text(operand);
@@ -52,6 +52,7 @@ impl Shell<'_> {
         };
         let value = self.variables.get(name).or(match name {
             "TMPDIR" => Some("/tmp"),
+            "SHELL" | "BASH" => Some("/bin/bash"),
             "USER" => Some(text::file_name(&self.judge.guard.places.home.written)),
             _ => None,
         })?;

@@ -20,6 +20,11 @@ impl Redirection {
         matches!(self.kind, Read | ReadWrite | HereString | HereDocument { .. })
     }
 
+    fn duplicates_stdin(&self) -> bool {
+        self.kind == RedirectKind::DuplicateInput
+            || (self.kind == RedirectKind::DuplicateOutput && self.descriptor == Some(0))
+    }
+
     fn takes_stdout(&self) -> bool {
         !self.is_input() && self.change().is_some() && self.descriptor.is_none_or(|it| it == 1)
     }
@@ -58,6 +63,9 @@ impl Shell<'_> {
         self.judge.command.clear();
         let stdin =
             all.iter().filter(|it| it.is_input()).fold(None, |_, it| Some(self.input(it, cwd)));
+        self.has_socket |= all.iter().any(|it| is_socket(&it.target));
+        let is_remote = self.has_socket && all.iter().any(Redirection::duplicates_stdin);
+        let stdin = if is_remote { Some(FETCHED.into()) } else { stdin };
         let act = |shell: &mut Self| match &stdin {
             Some(stdin) => shell.with_stdin(stdin, act),
             None => act(shell),
@@ -79,7 +87,7 @@ impl Shell<'_> {
         }
         if let Some(stdout) = stdout {
             let appends = stdout.change() == Some(Access::Edit);
-            self.judge.disk.write(&join(cwd, &stdout.target), &printed, appends);
+            self.judge.store(&stdout.target, cwd, &printed, appends);
         }
     }
 
@@ -99,8 +107,12 @@ impl Shell<'_> {
                 if affordable { self.stdin.to_string() } else { String::new() }
             }
             "/dev/null" => String::new(),
-            _ if path.starts_with("/dev/tcp/") => FETCHED.into(),
+            _ if is_socket(path) => FETCHED.into(),
             _ => self.judge.disk.written(&join(cwd, path)).unwrap_or_else(|| UNKNOWN.into()),
         }
     }
+}
+
+fn is_socket(path: &str) -> bool {
+    path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/")
 }

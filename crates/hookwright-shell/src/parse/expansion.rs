@@ -133,8 +133,10 @@ impl<'a> Scanner<'a> {
         } else {
             let mut inner = Scanner::new(&meant, self.depth);
             inner.fixed_span = Some(self.span_from(start));
+            inner.tokens = self.tokens;
             let body = inner.nested(|scanner| scanner.statements(false));
             self.problem = self.problem.max(inner.problem);
+            self.tokens = inner.tokens;
             body
         };
         self.expect("`");

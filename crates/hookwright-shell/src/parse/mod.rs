@@ -20,6 +20,9 @@ pub(crate) use token::is_keyword;
 /// so it is safe to recurse over one.
 pub const MAX_DEPTH: usize = 48;
 
+/// How many commands, keywords and operators are read. Each costs far more than a byte of a word.
+const MAX_TOKENS: usize = 1 << 17;
+
 /// Parses a command line or script. What is wrong with it is in [`Script::problem`].
 pub fn parse(source: &str) -> Script {
     let mut scanner = Scanner::new(source, 0);
@@ -32,6 +35,8 @@ struct Scanner<'a> {
     source: &'a str,
     position: usize,
     depth: usize,
+    /// How many tokens have been read, at any depth.
+    tokens: usize,
     problem: Option<Problem>,
     /// The span of everything, where the source is a rewritten copy of part of the real one.
     fixed_span: Option<Span>,
@@ -41,7 +46,15 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     fn new(source: &'a str, depth: usize) -> Self {
-        Self { source, position: 0, depth, problem: None, fixed_span: None, grammar: None }
+        Self {
+            source,
+            position: 0,
+            depth,
+            tokens: 0,
+            problem: None,
+            fixed_span: None,
+            grammar: None,
+        }
     }
 
     fn rest(&self) -> &'a str {
@@ -114,9 +127,20 @@ impl<'a> Scanner<'a> {
     fn descend(&mut self) {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            self.report(Problem::TooDeep);
-            self.position = self.source.len();
+            self.give_up();
         }
+    }
+
+    fn count_token(&mut self) {
+        self.tokens += 1;
+        if self.tokens > MAX_TOKENS {
+            self.give_up();
+        }
+    }
+
+    fn give_up(&mut self) {
+        self.report(Problem::TooBig);
+        self.position = self.source.len();
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {

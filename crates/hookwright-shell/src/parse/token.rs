@@ -67,6 +67,7 @@ impl Scanner<'_> {
                 self.end_line(&mut tokens, in_parentheses);
             } else {
                 self.token(&mut tokens);
+                self.count_token();
             }
         }
         if in_parentheses {

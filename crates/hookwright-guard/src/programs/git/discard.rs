@@ -1,0 +1,81 @@
+//! The ways to lose work with git.
+
+use hookwright_shell::{Arguments, lists};
+
+use super::{Call, has};
+use crate::files::Entry;
+use crate::text::{as_glob, has_wildcards, parent};
+
+/// What a subcommand throws away for good, if anything.
+pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'static str> {
+    const CHANGES: &str = "uncommitted changes";
+    const COMMITS: &str = "commits that may be nowhere else";
+    let forced = has(arguments, "f force");
+    let action = arguments.operands.first().copied().unwrap_or_default();
+    let (discards, loss) = match verb {
+        "reset" => (has(arguments, "hard"), CHANGES),
+        "checkout" | "switch" if resets_branch(call, arguments) => (true, COMMITS),
+        "checkout" => (forced || checks_out_paths(call, arguments), CHANGES),
+        "switch" => (forced || has(arguments, "discard-changes"), CHANGES),
+        "restore" => {
+            (has(arguments, "W worktree") || !has(arguments, "S staged ours theirs"), CHANGES)
+        }
+        "checkout-index" => (forced && !arguments.has("prefix"), CHANGES),
+        "read-tree" => (arguments.has("reset") && arguments.has("u"), CHANGES),
+        "worktree" => (action == "remove" && forced, CHANGES),
+        "submodule" => (lists("deinit update", action) && forced, CHANGES),
+        "clean" => (!has(arguments, "n i dry-run interactive"), "untracked files"),
+        "stash" => (lists("drop clear", action), "stashed changes"),
+        "branch" => {
+            let replaces = matches!(arguments.operands[..], [_, new] if arguments.has("C M") && is_branch(call, new));
+            (arguments.has("D") || forced || replaces, COMMITS)
+        }
+        "update-ref" => (arguments.has("d"), COMMITS),
+        "reflog" => (lists("expire delete drop", action) && !arguments.has("n dry-run"), COMMITS),
+        "gc" => (arguments.value("prune").is_some_and(|date| lists("now all", date)), COMMITS),
+        "prune" => (!arguments.has("n dry-run"), COMMITS),
+        "filter-branch" | "filter-repo" => {
+            (!arguments.has("analyze dry-run"), "the present history")
+        }
+        _ => return None,
+    };
+    discards.then_some(loss)
+}
+
+fn is_branch(call: &mut Call, name: &str) -> bool {
+    call.look(&format!(".git/refs/heads/{name}")) == Entry::File
+}
+
+fn resets_branch(call: &mut Call, arguments: &Arguments) -> bool {
+    !arguments.operands.is_empty()
+        && arguments.value("B C").is_some_and(|name| is_branch(call, name))
+}
+
+/// Whether a word is a path and not a revision. A branch has no glob and seldom an extension.
+fn is_path(call: &mut Call, word: &str) -> bool {
+    let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let looks_like_one = word.starts_with([':', '.'])
+        || has_wildcards(&as_glob(word))
+        || (extension.len() > 1
+            && extension.chars().all(char::is_alphabetic)
+            && call.look(parent(word)) == Entry::Directory);
+    (looks_like_one || call.look(word) != Entry::Missing) && !is_branch(call, word)
+}
+
+fn checks_out_paths(call: &mut Call, arguments: &Arguments) -> bool {
+    if arguments.has("b B orphan ours theirs") {
+        return false;
+    }
+    match (arguments.separator, arguments.operands.as_slice()) {
+        (Some(separator), operands) => separator < operands.len(),
+        (None, [only]) => is_path(call, only),
+        (None, operands) => operands.len() > 1 || arguments.has("p patch pathspec-from-file"),
+    }
+}
+
+/// Whether `git diff` compares the working tree with what is committed or staged.
+pub fn is_uncommitted(call: &mut Call, arguments: &Arguments) -> bool {
+    let revisions = &arguments.operands[..arguments.separator.unwrap_or(arguments.operands.len())];
+    !arguments.has("name-status numstat stat")
+        && revisions.iter().all(|word| *word == "HEAD" || is_path(call, word))
+}

@@ -1,0 +1,148 @@
+//! git.
+
+mod commands;
+mod discard;
+mod hooks;
+
+use hookwright_shell::{Arguments, lists};
+
+use super::{Call, Program, editors, search};
+use crate::Rule;
+use crate::files::{Access, normalize};
+use crate::text::{SOME, STAR, UNKNOWN, is_unknown, join};
+
+/// The options with a value that could be mistaken for something else.
+const VALUED: &str = "F m author date exclude file format grep message pretty push-option source";
+/// How the guard's stand-in for the output of `git diff` starts, where that is uncommitted work.
+pub const UNCOMMITTED: &str = "diff --git uncommitted ";
+pub fn find(name: &str) -> Option<Program> {
+    match name {
+        "git" | "hub" => Some(git),
+        _ if name.starts_with("git-") => Some(|call| subcommand(call, &call.name["git-".len()..])),
+        _ => None,
+    }
+}
+
+fn git(call: &mut Call) {
+    let (global, rest) =
+        Arguments::leading(call.args, "C c config-env git-dir namespace work-tree");
+    let Some((verb, args)) = rest.split_first() else { return };
+    global.values("C work-tree").for_each(|directory| call.enter(Some(directory)));
+    call.args = args;
+    let settings: Vec<_> = global.values("c").filter_map(|it| it.split_once('=')).collect();
+    hooks::judge_settings(call, verb, &settings);
+    commands::run_configured(call, verb, &settings);
+    subcommand(call, verb);
+}
+
+/// Whether one of the options is given. git also takes the start of a long one.
+fn has(arguments: &Arguments, names: &str) -> bool {
+    let abbreviates =
+        |given: &str| given.len() > 1 && names.split(' ').any(|name| name.starts_with(given));
+    arguments.has(names) || arguments.options.iter().any(|(given, _)| abbreviates(given))
+}
+
+fn subcommand(call: &mut Call, verb: &str) {
+    let arguments = call.arguments(&match verb {
+        "checkout" | "switch" => "b B c C orphan".to_owned(),
+        "config" => "f file".to_owned(),
+        "branch" => "format points-at sort u".to_owned(),
+        "commit" => format!("{VALUED} C S? c t u?"),
+        "clean" | "restore" => format!("{VALUED} e s"),
+        "log" | "show" | "diff" => format!("{VALUED} G S n"),
+        _ => format!("{VALUED} o"),
+    });
+    if arguments.has("help") || call.args == ["-h"] {
+        return;
+    }
+    hooks::judge(call, verb, &arguments);
+    if let Some(loss) = discard::loss(call, verb, &arguments) {
+        call.object(Rule::GitDiscard, &format!("would discard {loss}"));
+    }
+    match verb {
+        "push" => push(call, &arguments),
+        "config" => {
+            commands::note_alias(call, &arguments);
+            let sets = arguments.operands.len() > 1 && !arguments.has("get get-all get-regexp");
+            call.files(if sets { Access::Edit } else { Access::Read }, arguments.values("f file"));
+        }
+        "grep" => search::search(call, search::GREP),
+        _ => files(call, verb, &arguments),
+    }
+    commands::run_given(call, verb);
+    print(call, verb, &arguments);
+}
+
+fn push(call: &mut Call, arguments: &Arguments) {
+    let refspecs = || arguments.operands.iter().filter(|refspec| refspec.len() > 1);
+    if arguments.has("n dry-run") {
+    } else if has(arguments, "d delete prune") || refspecs().any(|it| it.starts_with(':')) {
+        call.object(Rule::GitRemote, "would delete a remote branch or tag");
+    } else if has(arguments, "f force mirror") || refspecs().any(|it| it.starts_with('+')) {
+        call.object(Rule::GitRemote, "would rewrite remote history");
+    }
+}
+
+fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
+    let operands = arguments.operands.iter().copied();
+    let names_only = arguments.has("n dry-run name-only name-status numstat quiet stat");
+    match verb {
+        "rm" if !arguments.has("cached n dry-run") => call.files(Access::Delete, operands),
+        "mv" => call.files(Access::Edit, operands),
+        "clone" | "init" => call.files(Access::Touch, operands.skip(usize::from(verb == "clone"))),
+        "apply" if !arguments.has("cached check numstat stat") => {
+            let diff = call.input(Access::Read, &arguments.operands);
+            editors::patched_files(call, &diff, arguments.has("R reverse"));
+        }
+        "log" if !arguments.has("p patch") => {}
+        "add" | "stage" | "annotate" | "blame" | "cat-file" | "diff" | "hash-object" | "log"
+        | "show"
+            if !names_only =>
+        {
+            // `REVISION:path` names a file too, but `:!path` leaves one out.
+            let wanted = operands.filter(|it| {
+                !it.starts_with(":!") && !it.starts_with(":(") && !it.starts_with(":^")
+            });
+            call.files(
+                Access::Search,
+                wanted.map(|it| it.split_once(':').map_or(it, |(_, path)| path)),
+            );
+        }
+        "commit" | "tag" => call.files(Access::Read, arguments.values("F file")),
+        "credential" if arguments.operands.first() == Some(&"fill") => call.print_credential(),
+        _ => {}
+    }
+    call.files(Access::Overwrite, arguments.values("output"));
+    call.shell.judge.history.has_acted |= !lists("status diff log show", verb);
+}
+
+/// Paths that git prints are inside the repository.
+fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
+    let project = &call.shell.judge.guard.places.project;
+    let root = Some(&project.written).filter(|_| project.holds(&call.cwd).is_some());
+    let line = match (verb, root) {
+        _ if call.shell.output.is_none() || call.cwd.starts_with(is_unknown) => return,
+        ("rev-parse", Some(root)) if arguments.has("show-toplevel") => root.clone(),
+        ("rev-parse", Some(root)) if arguments.has("git-dir git-common-dir absolute-git-dir") => {
+            format!("{root}/.git")
+        }
+        ("rev-parse", _) if !arguments.has("show-toplevel git-dir git-path") => SOME.into(),
+        ("ls-files", _) if call.args.iter().all(|it| it == "-z") => STAR.into(),
+        ("ls-files" | "branch" | "describe", _) => SOME.into(),
+        ("diff", _) if arguments.has("name-only") => SOME.into(),
+        ("diff", _) if discard::is_uncommitted(call, arguments) => {
+            format!("{UNCOMMITTED}{UNKNOWN}")
+        }
+        ("show" | "cat-file", _) => {
+            let paths = arguments.operands.iter().filter_map(|it| Some(it.split_once(':')?.1));
+            return call
+                .shell
+                .judge
+                .history
+                .shown_by_git
+                .extend(paths.map(|it| normalize(&join(&call.cwd, it))));
+        }
+        _ => return,
+    };
+    call.print_line(&line);
+}
