@@ -31,6 +31,11 @@ impl Context {
         Context { project, home, variables }
     }
 
+    /// Whether an absolute path names a file of secrets, or a directory of credentials.
+    pub fn is_secret(&self, path: &str) -> bool {
+        crate::files::is_secret(path, &crate::files::Places::new(self))
+    }
+
     /// The user's policy file, which need not exist.
     pub fn user_policy(&self) -> PathBuf {
         self.claude_directory().join("hookwright.toml")

@@ -94,7 +94,7 @@ fn holds_reply(text: &str) -> bool {
 }
 
 /// The fields of a reply that are real, but not in that place or on that event.
-fn ignored_fields(event: Event, reply: &Value) -> Vec<String> {
+pub fn ignored_fields(event: Event, reply: &Value) -> Vec<String> {
     let spec = event.spec();
     let keys = |object: &Value| {
         Vec::from_iter(object.as_object().into_iter().flat_map(|it| it.keys().cloned()))

@@ -8,6 +8,7 @@ mod types;
 
 pub use self::fields::REPLY_FIELDS;
 pub(crate) use self::hints::hints;
+pub use self::hints::ignored_fields;
 pub(crate) use self::interpret::{Answer, interpret};
 pub use self::parse::ReplyError;
 pub(crate) use self::parse::{Stdout, announces_background, read};

@@ -14,6 +14,7 @@ use std::rc::Rc;
 
 pub use disk::{Disk, Entry, normalize, read_text};
 pub use places::{Places, Root, Zone};
+pub use secrets::is_secret;
 
 use crate::Rule;
 use crate::budget::{MAX_PATH, STEP};

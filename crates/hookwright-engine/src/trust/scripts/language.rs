@@ -21,7 +21,7 @@ pub enum Language {
 
 impl Language {
     /// The language that a program of this name reads, if it is one of those that are followed.
-    pub(super) fn of_interpreter(name: &str) -> Option<Self> {
+    pub fn of_interpreter(name: &str) -> Option<Self> {
         let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         if is_shell(name) {
             Some(Self::Shell)
