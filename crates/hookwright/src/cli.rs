@@ -39,6 +39,9 @@ enum Command {
     /// Withdraw the project's approvals
     Untrust,
 
+    /// Find what is broken or dangerous in a project, a plugin or a file; runs nothing
+    Check(command::check::Args),
+
     /// Run the project's or plugin's *.test.toml through its real configuration
     Test(command::test::Args),
 
@@ -112,6 +115,8 @@ impl Cli {
 
             Command::Trust(args) => command::trust::run(&args, common),
             Command::Untrust => command::untrust::run(common),
+
+            Command::Check(args) => command::check::run(&args, common),
 
             Command::Test(args) => command::test::run(&args, common),
 

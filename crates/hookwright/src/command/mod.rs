@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod bridge;
+pub mod check;
 pub mod fire;
 pub mod generate;
 pub mod hook;

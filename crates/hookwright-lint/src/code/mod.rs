@@ -1,0 +1,128 @@
+//! The code that hooks run: command lines, their scripts, and code given to an interpreter as text.
+
+mod facts;
+mod jq;
+mod library;
+mod replies;
+mod script;
+pub mod secrets;
+mod shell;
+mod value;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use hookwright_engine::Event;
+use hookwright_engine::config::{Hook, Span};
+use hookwright_engine::trust::scripts::Language;
+use hookwright_shell::Script;
+
+pub use self::facts::{Act, Condition, Danger, Facts, FieldRead, Status, Step, Stream, Wiring};
+pub use self::library::{Library, Named, Program};
+pub use self::replies::Printed;
+pub use self::value::HOLE;
+use crate::excerpt::{Excerpt, Place};
+
+/// How deep code inside code is followed.
+const NESTING: usize = 4;
+
+/// One piece of code, in one language.
+#[derive(Debug)]
+pub struct Code {
+    pub excerpt: Rc<Excerpt>,
+    pub language: Language,
+    pub facts: Facts,
+    /// The syntax tree of shell code.
+    pub tree: Option<Script>,
+    /// Whether `/bin/sh` reads it, which may not be Bash.
+    pub is_posix: bool,
+    /// The replies that it prints.
+    pub replies: Vec<Printed>,
+    /// The code that it gives to interpreters.
+    pub inner: Vec<(Rc<Code>, Wiring)>,
+    users: RefCell<Vec<(Arc<Hook>, Wiring)>>,
+}
+
+impl Code {
+    fn read(excerpt: Rc<Excerpt>, language: Language, is_posix: bool, depth: usize) -> Rc<Self> {
+        let tree = (language == Language::Shell).then(|| hookwright_shell::parse(excerpt.text()));
+        let mut facts = match (&tree, language) {
+            (Some(tree), _) => shell::read(tree, excerpt.text()),
+            (None, Language::Other) => Facts::default(),
+            (None, _) => script::read(excerpt.text(), language),
+        };
+        let read_inner = |it: facts::Embedded| {
+            let is_posix = is_posix_shell(&it.interpreter);
+            (
+                Self::read(excerpt.inner(it.span, it.text), it.language, is_posix, depth + 1),
+                it.wiring,
+            )
+        };
+        let inner = facts.embedded.drain(..).filter(|_| depth < NESTING).map(read_inner).collect();
+        let replies = replies::printed(&facts);
+        Rc::new(Self {
+            excerpt,
+            language,
+            facts,
+            tree,
+            is_posix,
+            replies,
+            inner,
+            users: RefCell::default(),
+        })
+    }
+
+    pub fn text(&self) -> &str {
+        self.excerpt.text()
+    }
+
+    pub fn at(&self, span: &Span) -> Place {
+        self.excerpt.place(span)
+    }
+
+    /// Whether it is written in a setting or in other code, and is no file of its own.
+    pub fn is_inline(&self) -> bool {
+        matches!(*self.excerpt, Excerpt::Quoted { .. })
+    }
+
+    /// The hooks that run it, in a way that `is_wanted`.
+    pub fn hooks(&self, is_wanted: impl Fn(Wiring) -> bool) -> Vec<Arc<Hook>> {
+        let users = self.users.borrow();
+        users
+            .iter()
+            .filter(|(_, wiring)| is_wanted(*wiring))
+            .map(|(hook, _)| hook.clone())
+            .collect()
+    }
+
+    /// The events of those hooks, each once.
+    ///
+    /// There are none if the code asks which event or which agent it is running for, since any
+    /// part of it may then be meant for another.
+    pub fn events(&self, is_wanted: impl Fn(Wiring) -> bool) -> Vec<Event> {
+        let signs = ["hook_event_name", "CURSOR_", "COPILOT_", "GEMINI_", "CODEX_"];
+        let mut events = Vec::from_iter(self.hooks(is_wanted).iter().map(|hook| hook.event));
+        if events.is_empty() || signs.iter().any(|sign| self.text().contains(sign)) {
+            return Vec::new();
+        }
+        events.sort();
+        events.dedup();
+        events
+    }
+
+    /// The first place where it refuses: an exit with 2, or a reply that blocks.
+    pub fn refusal(&self) -> Option<&Span> {
+        let reply = self.replies.iter().find(|reply| reply.refuses());
+        self.facts.exits(2).next().map(|(_, step)| &step.span).or(reply.map(|reply| &reply.span))
+    }
+
+    /// Where it does something dangerous of one kind.
+    pub fn dangers(&self, kind: Danger) -> impl Iterator<Item = Place> {
+        self.facts.dangers.iter().filter(move |(it, _)| *it == kind).map(|(_, span)| self.at(span))
+    }
+}
+
+fn is_posix_shell(program: &str) -> bool {
+    matches!(program.rsplit('/').next(), Some("sh" | "dash"))
+}

@@ -1,0 +1,104 @@
+//! What a word expands to.
+
+use hookwright_shell::{Parameter, Part, PartKind, Word, is_name, lists};
+
+use super::{Flow, Reader};
+use crate::code::facts::{Status, VariableRead};
+use crate::code::secrets::is_secret_variable;
+use crate::code::value::{HOLE, Taint, Value};
+
+/// Variables that stay in a text as `${NAME}`.
+const DIRECTORIES: &str = "HOME CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA";
+
+impl<'a> Reader<'a> {
+    pub(super) fn words(&mut self, words: &'a [Word], flow: &Flow) -> Vec<Value> {
+        words.iter().map(|word| self.word(word, flow)).collect()
+    }
+
+    pub(super) fn word(&mut self, word: &'a Word, flow: &Flow) -> Value {
+        let parts = Vec::from_iter(word.parts.iter().map(|part| self.part(part, flow)));
+        Value::join(&parts, "")
+    }
+
+    fn part(&mut self, part: &'a Part, flow: &Flow) -> Value {
+        match &part.kind {
+            PartKind::Text(text) | PartKind::AnsiC(text) => Value::text(text),
+            PartKind::Tilde(user) => Value::text(if user.is_empty() { "${HOME}" } else { HOLE }),
+            PartKind::Parameter(parameter) => self.parameter(parameter, part, flow),
+            PartKind::Substitution(body) | PartKind::Process(body) => {
+                let is_sink =
+                    self.text.get(part.span.start..).is_some_and(|it| it.starts_with(">("));
+                let mut flow = flow.with(Status::Examined).captured();
+                if is_sink {
+                    flow.stdin = super::Stdin::Piped(Value::unknown());
+                }
+                let mut value = self.list(body, &flow);
+                value.text = Some(value.text.trim_end_matches('\n'))
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or(HOLE)
+                    .into();
+                value
+            }
+            PartKind::Arithmetic(word) => {
+                self.word(word, flow);
+                Value::unknown()
+            }
+            PartKind::Array(words) => Value::tainted(Value::taint_of(&self.words(words, flow))),
+        }
+    }
+
+    fn parameter(&mut self, parameter: &'a Parameter, part: &Part, flow: &Flow) -> Value {
+        let name = parameter.name.as_str();
+        let operand = self.word(&parameter.operand, flow);
+        let own = self.variables.get(name, flow.block, &self.facts);
+        if own.is_none() && is_name(name) {
+            let is_optional = parameter.operator.ends_with(['-', '=', '+']);
+            self.facts.variables.push(VariableRead {
+                name: name.into(),
+                span: part.span.clone(),
+                is_optional,
+            });
+        }
+        let value = own.unwrap_or_else(|| match name {
+            _ if lists(DIRECTORIES, name) => Value::text(format!("${{{name}}}")),
+            _ if is_secret_variable(name) => Value::tainted(Taint::SECRET),
+            _ => Value::unknown(),
+        });
+        match parameter {
+            _ if parameter.is_plain() => value,
+            Parameter { prefix: Some('#'), .. } | Parameter { operator: "@", .. } => {
+                Value::unknown()
+            }
+            _ => Value::tainted(value.taint | operand.taint),
+        }
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: Value, flow: &Flow) {
+        // `NAME=${NAME:-default}` is still a read of the environment.
+        let reads_itself = self.facts.variables.last().is_some_and(|read| read.name == name);
+        if !reads_itself || name == "PATH" {
+            self.facts.defined.insert(name.to_owned());
+        } else if let Some(read) = self.facts.variables.last_mut() {
+            read.is_optional = true;
+        }
+        self.variables.set(name, value, flow.block);
+    }
+
+    /// Records that a file is written, under a name by which a later command will find it.
+    pub(super) fn file_key(&mut self, name: &Value, word: &Word) -> String {
+        match word.parts.as_slice() {
+            _ if !name.text.contains(HOLE) => name.text.trim_start_matches("./").to_owned(),
+            // As in `file=$(mktemp)`: the variable stands for the file.
+            [Part { kind: PartKind::Parameter(parameter), .. }] => {
+                let key = format!("{HOLE}{HOLE}{}", parameter.name);
+                self.variables.set(
+                    &parameter.name,
+                    Value { text: key.clone(), ..name.clone() },
+                    Default::default(),
+                );
+                key
+            }
+            _ => format!("{}\0", name.text),
+        }
+    }
+}

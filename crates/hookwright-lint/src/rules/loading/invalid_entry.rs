@@ -1,0 +1,92 @@
+//! A group or a handler is not valid.
+
+use hookwright_engine::shape::{Mismatch, Shape};
+use std::collections::HashMap;
+
+use hookwright_engine::config::{Fault, Node, Part, Span};
+use hookwright_shell::lists;
+
+use crate::excerpt::json_string;
+use crate::fix::Fix;
+use crate::report::Report;
+use crate::rule::Check;
+use crate::rules::add_problem;
+use crate::scope::File;
+use crate::{Category, Rule, Severity, tools};
+
+pub static RULE: Rule = Rule {
+    name: "invalid-entry",
+    category: Category::Loading,
+    severity: Severity::Error,
+    summary: "A group or a handler is not valid.",
+    explanation: "\
+        An event holds an array of groups, `{\"matcher\": \"Bash\", \"hooks\": [...]}`, and each \
+        handler in a group needs a `type` and that type's fields. Under PreToolUse or \
+        PermissionRequest, one invalid entry makes Claude Code drop the whole file. Under any \
+        other event it drops the entry.",
+    fix: Some(
+        "adds a missing group or `\"type\": \"command\"`, unquotes a number or a boolean, and joins a list of matchers",
+    ),
+    check: Check::File(check),
+};
+
+fn check(file: &File, report: &mut Report<'_>) {
+    let mut nodes = HashMap::new();
+    if !file.source.problems.is_empty() {
+        file.groups().for_each(|group| index(group, &mut nodes));
+    }
+    for problem in &file.source.problems {
+        let Fault::Entry { part, mismatch, .. } = &problem.fault else { continue };
+        let help = match (part, mismatch.path.as_str()) {
+            (Part::Groups, _) | (Part::Group, "" | "hooks") => {
+                r#"an event takes [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]"#.into()
+            }
+            (Part::Group, _) => r#"write one string, as in "matcher": "Edit|Write""#.into(),
+            (Part::Handler, "") => r#"write a handler as {"type": "command", "command": "…"}"#.into(),
+            (Part::Handler, path) => format!("make `{path}` {}", mismatch.expected),
+        };
+        let fix = nodes.get(&problem.span).and_then(|node| mend(file, node, mismatch));
+        add_problem(report, file, problem, &format!("Claude Code ignores this {part}"), &help)
+            .fix(fix);
+    }
+}
+
+fn index<'a>(node: &'a Node, nodes: &mut HashMap<Span, &'a Node>) {
+    nodes.insert(node.span.clone(), node);
+    let members = node.written_members().iter().map(|member| &member.value);
+    members.chain(node.items()).for_each(|child| index(child, nodes));
+}
+
+fn mend(file: &File, node: &Node, mismatch: &Mismatch) -> Option<Fix> {
+    let only_has = |keys| node.written_members().iter().all(|member| lists(keys, &member.key));
+    let value = match (mismatch.path.as_str(), mismatch.expected, node.as_str()) {
+        (_, Shape::Positive, Some(text)) => {
+            text.parse::<u32>().ok().filter(|it| *it > 0)?.to_string()
+        }
+        (_, Shape::Bool, Some(text @ ("true" | "false"))) => text.to_owned(),
+        // In YAML a collection's span covers only its start.
+        _ if !file.is_json() => return None,
+        ("matcher", ..) if !node.items().is_empty() => {
+            let names: Option<Vec<_>> = node
+                .items()
+                .iter()
+                .map(|it| it.as_str().filter(|name| tools::exists(name)))
+                .collect();
+            json_string(&names?.join("|"))
+        }
+        ("type", ..) if node.get("command").is_some() && node.get("prompt").is_none() => {
+            let first = node.written_members().first()?.key_span.start;
+            let space = file.source.text.get(node.span.start + 1..first)?;
+            let space = if space.contains('\n') && space.trim().is_empty() { space } else { " " };
+            return Some(Fix::insert(first, format!("\"type\": \"command\",{space}")));
+        }
+        ("hooks", ..)
+            if node.get("command").is_some()
+                && only_has("type command args timeout async if statusMessage") =>
+        {
+            return Some(Fix::surround(&node.span, "{\"hooks\": [", "]}"));
+        }
+        _ => return None,
+    };
+    Some(Fix::replace(node.span.clone(), value))
+}

@@ -1,0 +1,53 @@
+//! One of hookwright's own files has a mistake.
+
+use hookwright_engine::{files, limits};
+use hookwright_guard::PolicyFile;
+
+use crate::excerpt::Excerpt;
+use crate::report::Report;
+use crate::rule::Check;
+use crate::scope::Scope;
+use crate::silence::AllowList;
+use crate::{Category, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "invalid-policy",
+    category: Category::Loading,
+    severity: Severity::Error,
+    summary: "One of hookwright's own files has a mistake.",
+    explanation: "\
+        What the guard cannot read in `hookwright.toml` protects nothing, and what `check` \
+        cannot read in `.claude/hookwright-check.toml` silences nothing. The rest of the file \
+        still counts.",
+    fix: None,
+    check: Check::Scope(check),
+};
+
+fn check(scope: &Scope, report: &mut Report<'_>) {
+    if !scope.is_whole {
+        return;
+    }
+    let path = scope.context.project.join(".claude/hookwright.toml");
+    let (_, mistakes) = PolicyFile::read(&path);
+    let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
+    let policy = Excerpt::whole(path, String::from_utf8_lossy(&bytes).into_owned());
+    let ends = policy.text().match_indices('\n').map(|(end, _)| end + 1);
+    let starts = Vec::from_iter([0].into_iter().chain(ends));
+    for mistake in mistakes {
+        let start = starts.get(mistake.line.saturating_sub(1)).copied().unwrap_or_default();
+        let line = policy.text()[start..].lines().next().unwrap_or_default();
+        let help = "correct it; until then the guard goes without this part of the policy";
+        report.add(policy.place(&(start..start + line.len())), mistake.kind.to_string(), help);
+    }
+    let AllowList { excerpt: Some(list), mistakes, .. } = AllowList::read(&scope.context.project)
+    else {
+        return;
+    };
+    for (span, message) in mistakes {
+        report.add(
+            list.place(&span),
+            message,
+            "the file holds one key, as in allow = [\"relative-path\"]",
+        );
+    }
+}

@@ -1,0 +1,37 @@
+//! An event is not directly under `hooks`.
+
+use hookwright_engine::Event;
+use hookwright_engine::config::{Fault, Node};
+
+use crate::fix::Fix;
+use crate::report::Report;
+use crate::rule::Check;
+use crate::rules::add_problem;
+use crate::scope::File;
+use crate::{Category, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "misplaced-event",
+    category: Category::Loading,
+    severity: Severity::Error,
+    summary: "An event is not directly under `hooks`.",
+    explanation: "\
+        Events go in the top-level `hooks` object, in a plugin's `hooks/hooks.json` as in \
+        settings. Anywhere else their hooks never run, and a stray PreToolUse or \
+        PermissionRequest makes Claude Code drop the file.",
+    fix: Some("wraps a file that holds nothing but events in `hooks`"),
+    check: Check::File(check),
+};
+
+fn check(file: &File, report: &mut Report<'_>) {
+    let has_only_events = |root: &&Node| {
+        root.written_members().iter().all(|member| member.key.parse::<Event>().is_ok())
+    };
+    let bare = file.source.root.as_ref().filter(|_| file.is_json()).filter(has_only_events);
+    for problem in &file.source.problems {
+        let Fault::MisplacedEvent(event) = problem.fault else { continue };
+        let help = format!(r#"write {{"hooks": {{"{event}": [...]}}}}"#);
+        let fix = bare.map(|root| Fix::surround(&root.span, "{\"hooks\": ", "}"));
+        add_problem(report, file, problem, "its hooks never run", &help).fix(fix);
+    }
+}

@@ -1,0 +1,48 @@
+//! A key under `hooks` is no event.
+
+use hookwright_engine::Event;
+use hookwright_engine::config::Fault;
+use hookwright_shell::lists;
+
+use crate::fix::Fix;
+use crate::report::Report;
+use crate::rule::Check;
+use crate::scope::File;
+use crate::spelling::{closest, quoted};
+use crate::{Category, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "unknown-event",
+    category: Category::Loading,
+    severity: Severity::Error,
+    summary: "A key under `hooks` is no event.",
+    explanation: "\
+        Claude Code ignores an event that it does not know, so its hooks never run. Names are \
+        case-sensitive.",
+    fix: Some("corrects the name, where it is a slip of a letter or of case"),
+    check: Check::File(check),
+};
+
+fn check(file: &File, report: &mut Report<'_>) {
+    for problem in &file.source.problems {
+        let Fault::UnknownEvent(unknown) = &problem.fault else { continue };
+        let name = &unknown.name;
+        let is_remark =
+            name.starts_with(['_', '$', '/', '#']) || lists("comment description", name);
+        if is_remark {
+            continue;
+        }
+        let help = match unknown.closest() {
+            Some(event) => format!("did you mean {event}?"),
+            None => "use an event such as PreToolUse, PostToolUse, UserPromptSubmit or Stop".into(),
+        };
+        let is_free = |event: &&str| file.event_maps().all(|events| events.get(event).is_none());
+        let meant = closest(name, Event::ALL.map(Event::name)).filter(is_free);
+        let written = file.excerpt.slice(&problem.span);
+        let fix = meant
+            .filter(|_| written.contains(name))
+            .map(|it| Fix::replace(problem.span.clone(), written.replace(name, it)));
+        let message = format!("{} is no event, so its hooks never run", quoted(name));
+        report.add(file.at(&problem.span), message, help).fix(fix);
+    }
+}

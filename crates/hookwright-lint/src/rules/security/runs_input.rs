@@ -1,0 +1,30 @@
+//! A hook runs part of its input as code.
+
+use crate::code::{Code, Danger};
+use crate::report::Report;
+use crate::rule::Check;
+use crate::{Category, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "runs-input",
+    category: Category::Security,
+    severity: Severity::Error,
+    summary: "A hook runs part of its input as code.",
+    explanation: "\
+        File names, commands and prompts are chosen by the model, and so by whatever it has \
+        read. A hook that puts them into `eval`, `sh -c`, `os.system` or `execSync` lets a name \
+        such as `a;rm -rf ~` run with no permission prompt. Pass the value as an argument.",
+    fix: None,
+    check: Check::Code(check),
+};
+
+fn check(code: &Code, report: &mut Report<'_>) {
+    for place in code.dangers(Danger::RunsInput) {
+        let message = "this runs text from the hook's input as code, so a crafted file name or command can run anything";
+        report.add(
+            place,
+            message,
+            "pass the value as an argument of its own, with no shell or `eval` between",
+        );
+    }
+}

@@ -1,0 +1,82 @@
+//! How a project silences a rule: everywhere by a list, or on one line by a comment.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::rc::Rc;
+
+use hookwright_engine::config::Span;
+use hookwright_engine::{files, limits};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::Rule;
+use crate::excerpt::Excerpt;
+
+const LIST: &str = ".claude/hookwright-check.toml";
+const COMMENT: &str = "hookwright: allow ";
+
+/// A project's `.claude/hookwright-check.toml`.
+#[derive(Default)]
+pub struct AllowList {
+    rules: Vec<&'static Rule>,
+    /// The file, if there is one.
+    pub excerpt: Option<Rc<Excerpt>>,
+    /// What in it has no effect, and why.
+    pub mistakes: Vec<(Span, String)>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    #[serde(default)]
+    allow: Vec<Spanned<String>>,
+}
+
+impl AllowList {
+    pub fn read(project: &Path) -> Self {
+        let path = project.join(LIST);
+        let mut list = Self::default();
+        let text = match files::read(&path, limits::FILE_BYTES) {
+            Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Err(error) if files::is_absent(&error) => return list,
+            Err(error) => {
+                list.mistakes.push((0..0, format!("cannot read the file: {error}")));
+                String::new()
+            }
+        };
+        match toml::from_str::<Written>(&text) {
+            Ok(written) => written.allow.iter().for_each(|name| list.add(name)),
+            Err(error) => {
+                list.mistakes.push((error.span().unwrap_or(0..0), error.message().into()))
+            }
+        }
+        Self { excerpt: Some(Excerpt::whole(path, text)), ..list }
+    }
+
+    fn add(&mut self, name: &Spanned<String>) {
+        let mistake = match name.get_ref().parse::<&Rule>() {
+            Ok(rule) if !rule.is_security() => return self.rules.push(rule),
+            Ok(rule) => {
+                format!("{} is a security rule, which only `--allow` can silence", rule.name)
+            }
+            Err(unknown) => unknown.to_string(),
+        };
+        self.mistakes.push((name.span(), mistake));
+    }
+
+    pub fn has(&self, rule: &Rule) -> bool {
+        self.rules.contains(&rule)
+    }
+}
+
+/// The lines and rules that comments silence: each its own line, and the next.
+pub fn comments(text: &str) -> HashSet<(usize, &str)> {
+    let marked = (1..)
+        .zip(text.lines())
+        .filter_map(|(line, text)| Some((line, text.split_once(COMMENT)?.1)));
+    let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '-';
+    marked
+        .flat_map(|(line, names)| names.split(is_separator).map(move |name| (line, name)))
+        .flat_map(|(line, name)| [(line, name), (line + 1, name)])
+        .collect()
+}

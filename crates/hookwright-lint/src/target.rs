@@ -1,0 +1,188 @@
+//! Works out what a path is, and reads the files of configuration that belong to it.
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use hookwright_engine::config::{
+    Config, Format, Layer, Node, Origin, Source, component_files, read_plugin,
+};
+use hookwright_engine::{Context, Trust, files};
+
+use crate::Options;
+use crate::scope::{File, Scope};
+
+/// A path that was asked about and cannot be checked.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot check {}", path.display())]
+pub struct PathError {
+    path: PathBuf,
+    source: io::Error,
+}
+
+/// The context's project and all else that the engine loads there.
+pub fn session(context: &Context, options: &Options) -> Scope {
+    let mut scope = directory(&context.project, context);
+    scope.also_owns.extend(context.plugin_dirs.iter().cloned());
+    for root in &context.plugin_dirs {
+        scope.add_plugin(root.clone());
+    }
+    let mut context = context.clone();
+    context.trust = Trust::All;
+    let config = Config::load(&context);
+    let is_wanted = |source: &Source| match source.origin.layer {
+        Layer::Flag => true,
+        Layer::Project | Layer::Local | Layer::Plugin => false,
+        _ => !options.portable && !scope.files.iter().any(|it| it.path() == source.origin.path),
+    };
+    let others = Vec::from_iter(config.sources().iter().filter(|source| is_wanted(source)));
+    for source in others {
+        let is_flag = source.origin.layer == Layer::Flag;
+        scope.also_owns.extend(
+            (is_flag && source.origin.path.is_absolute()).then(|| source.origin.path.clone()),
+        );
+        scope.files.push(File::new(source.clone(), is_flag.then_some(&context.project)));
+    }
+    if !options.portable && context.project_config_dir().is_some() {
+        let own = components(&context.config_dir, |layer, path| Origin::new(layer, path));
+        scope.files.extend(own.map(|source| File::new(source, None)));
+    }
+    scope
+}
+
+/// A project, a plugin, a `.claude` directory or one file.
+pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
+    let found = path.metadata().or_else(|_| context.cwd.join(path).metadata());
+    let is_directory = found.map_err(|source| PathError { path: path.into(), source })?.is_dir();
+    let path = files::absolute(&context.cwd, path);
+    let root = root_of(&path);
+    if is_directory && root.is_none_or(|root| root == path || !is_configuration(&path, root)) {
+        return Ok(directory(&path, context));
+    }
+    let mut scope = directory(root.or(path.parent()).unwrap_or(&path), context);
+    if is_directory && path.ends_with(".claude") || path.ends_with(".claude-plugin") {
+        return Ok(scope);
+    }
+    scope.also_owns.push(path.clone());
+    let is_asked = |file: &File| file.path().starts_with(&path);
+    if scope.files.iter().any(is_asked) {
+        scope.files.retain(is_asked);
+        scope.is_whole = false;
+    } else if let Some(source) = stray_file(&path).filter(|_| !is_directory) {
+        let is_in_project = path.parent().is_some_and(|parent| parent.ends_with(".claude"));
+        scope.files = vec![File::new(source, root.filter(|_| is_in_project))];
+        scope.only = Some(path);
+    } else {
+        scope.only = Some(path);
+    }
+    Ok(scope)
+}
+
+/// The project or plugin that a path is in.
+fn root_of(path: &Path) -> Option<&Path> {
+    let is_root = |directory: &&Path| {
+        [".claude", ".claude-plugin", ".git", "hooks/hooks.json"]
+            .iter()
+            .any(|it| directory.join(it).exists())
+            && !directory.ends_with(".claude")
+            && !directory.ends_with(".claude-plugin")
+    };
+    path.ancestors().find(is_root)
+}
+
+/// Whether a directory below `root` holds part of its configuration.
+fn is_configuration(path: &Path, root: &Path) -> bool {
+    [".claude", ".claude-plugin", "hooks", "skills", "agents", "commands"]
+        .iter()
+        .any(|name| path.starts_with(root.join(name)))
+}
+
+/// Reads a file that is not where Claude Code looks, as what its name and text suggest.
+fn stray_file(path: &Path) -> Option<Source> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let is_in = |directory: &str| path.iter().any(|part| part == directory);
+    let (layer, format) = match path.extension().and_then(OsStr::to_str)? {
+        "md" if is_in("agents") || name.contains("agent") => (Layer::Agent, Format::Frontmatter),
+        "md" => (Layer::Skill, Format::Frontmatter),
+        "json" | "jsonc" if name == "plugin.json" => (Layer::Plugin, Format::Manifest),
+        "json" | "jsonc" if name.ends_with("settings.local.json") => {
+            (Layer::Local, Format::Settings)
+        }
+        "json" | "jsonc" if is_plugin_file(&name) && !is_in(".claude") => {
+            (Layer::Plugin, Format::PluginHooks)
+        }
+        "json" | "jsonc" => (Layer::Project, Format::Settings),
+        _ => return None,
+    };
+    Some(Source::read_named(Origin::new(layer, path), format))
+}
+
+fn is_plugin_file(name: &str) -> bool {
+    name.rfind("plugin").max(name.rfind("hooks")) > name.rfind("settings")
+}
+
+/// A directory that is a project, a plugin, a marketplace of plugins or several of these.
+pub fn directory(root: &Path, context: &Context) -> Scope {
+    let mut context = context.clone();
+    context.project = root.to_owned();
+    let is_home = context.project_config_dir().is_none();
+    let base = root.join(".claude");
+    let shared = if is_home { Layer::User } else { Layer::Project };
+    let settings = [(shared, "settings.json"), (Layer::Local, "settings.local.json")];
+    let read = |(layer, name)| Source::read(Origin::new(layer, base.join(name)), Format::Settings);
+    let own = components(&base, |layer, path| {
+        let mut origin = Origin::new(layer, path);
+        origin.in_project = !is_home;
+        origin
+    });
+    let sources = settings.into_iter().filter_map(read).chain(own);
+    let files = sources.map(|source| File::new(source, (!is_home).then_some(root))).collect();
+    let (plugins, also_owns) = (Vec::new(), Vec::new());
+    let mut scope = Scope { context, files, plugins, is_whole: true, only: None, also_owns };
+    for plugin in plugins_in(root) {
+        scope.add_plugin(plugin);
+    }
+    scope
+}
+
+/// The skills and agents under `base` that have hooks or problems.
+fn components(
+    base: &Path,
+    origin: impl Fn(Layer, PathBuf) -> Origin,
+) -> impl Iterator<Item = Source> {
+    let read = move |(layer, path)| Source::read(origin(layer, path), Format::Frontmatter);
+    let sources = component_files(base).into_iter().filter_map(read);
+    sources.filter(|source| source.root.is_some() || !source.problems.is_empty())
+}
+
+/// The directory itself if it is a plugin, and those in it that its marketplace lists.
+fn plugins_in(root: &Path) -> Vec<PathBuf> {
+    let has = |name| root.join(name).exists();
+    // A manifest is optional, but Gemini's extensions keep their hooks under the same name.
+    let is_plugin = has(".claude-plugin/plugin.json")
+        || has("hooks/hooks.json") && !has("gemini-extension.json");
+    let catalogue = Origin::new(Layer::Plugin, root.join(".claude-plugin/marketplace.json"));
+    let catalogue = Source::read(catalogue, Format::Data);
+    let entries = catalogue.iter().filter_map(|it| it.get("plugins")).flat_map(Node::items);
+    let listed =
+        entries.filter_map(|entry| Some(files::absolute(root, entry.get("source")?.as_str()?)));
+    let listed = listed.filter(|path| path.starts_with(root) && path.is_dir());
+    is_plugin.then(|| root.to_owned()).into_iter().chain(listed).collect()
+}
+
+impl Scope {
+    fn add_plugin(&mut self, root: PathBuf) {
+        if self.plugins.contains(&root) {
+            return;
+        }
+        let sources = read_plugin(&root, &self.context);
+        let plugin = sources.iter().find_map(|source| source.origin.plugin.clone());
+        let own = components(&root, |layer, path| {
+            let mut origin = Origin::new(layer, path);
+            origin.plugin.clone_from(&plugin);
+            origin
+        });
+        self.files.extend(sources.into_iter().chain(own).map(|source| File::new(source, None)));
+        self.plugins.push(root);
+    }
+}

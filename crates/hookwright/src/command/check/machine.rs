@@ -1,0 +1,117 @@
+//! Findings for programs: JSON, SARIF 2.1.0 and GitHub's workflow commands.
+
+use std::borrow::Cow;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use hookwright_engine::Context;
+use hookwright_lint::{Finding, Rule, Severity};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::terminal::safe;
+
+#[derive(Serialize)]
+pub struct Row<'a> {
+    rule: &'a str,
+    severity: Severity,
+    file: Cow<'a, str>,
+    line: usize,
+    column: usize,
+    message: &'a str,
+    help: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    drops_file: bool,
+    fixable: bool,
+}
+
+/// A finding's file: from the current directory if it is below that.
+fn path<'a>(finding: &'a Finding, context: &Context) -> &'a Path {
+    finding.file.strip_prefix(&context.cwd).unwrap_or(&finding.file)
+}
+
+pub fn json<'a>(findings: &'a [Finding], context: &Context) -> Vec<Row<'a>> {
+    let row = |finding: &'a Finding| Row {
+        rule: finding.rule.name,
+        severity: finding.severity,
+        file: path(finding, context).to_string_lossy(),
+        line: finding.line,
+        column: finding.column,
+        message: &finding.message,
+        help: &finding.help,
+        drops_file: finding.drops_file,
+        fixable: finding.is_fixable(),
+    };
+    findings.iter().map(row).collect()
+}
+
+pub fn sarif(findings: &[Finding], context: &Context) -> Value {
+    let result = |finding: &Finding| {
+        // In a SARIF message, brackets mark a link.
+        let text = format!("{}; {}", finding.message, finding.help)
+            .replace('[', "\\[")
+            .replace(']', "\\]");
+        json!({
+            "ruleId": finding.rule.name,
+            "ruleIndex": Rule::all().iter().position(|rule| *rule == finding.rule),
+            "level": finding.severity,
+            "message": {"text": text},
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri(path(finding, context))},
+                "region": {"startLine": finding.line, "startColumn": finding.column},
+            }}],
+            "properties": {"dropsFile": finding.drops_file},
+        })
+    };
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "hookwright",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Vec::from_iter(Rule::all().iter().copied().map(descriptor)),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "results": Vec::from_iter(findings.iter().map(result)),
+        }],
+    })
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.explanation},
+        "help": {"text": rule.explanation, "markdown": rule.explanation},
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": {"tags": [rule.category.to_string().to_lowercase()]},
+    })
+}
+
+fn uri(path: &Path) -> String {
+    let encode = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    let scheme = if path.is_absolute() { "file://" } else { "" };
+    scheme.to_owned() + &String::from_iter(path.as_os_str().as_bytes().iter().map(encode))
+}
+
+pub fn github(findings: &[Finding], context: &Context) -> String {
+    let data = |text: &str| safe(text).replace('%', "%25");
+    let annotation = |finding: &Finding| {
+        let Finding { rule, severity, line, column, message, help, .. } = finding;
+        let level =
+            if *severity == Severity::Note { "notice".into() } else { severity.to_string() };
+        let file =
+            data(&path(finding, context).to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
+        format!(
+            "::{level} file={file},line={line},col={column},title={}::{}%0Ahelp: {}\n",
+            rule.name,
+            data(message),
+            data(help)
+        )
+    };
+    findings.iter().map(annotation).collect()
+}
