@@ -121,6 +121,22 @@ fn what_a_shell_script_sources_is_followed() {
 }
 
 #[test]
+fn a_launcher_leads_to_the_script_that_it_is_given() {
+    let project = Project::with(&[
+        ("run.sh", r#"name=$1; shift; bash "$(dirname "$0")/$name"; exec "$@""#),
+        ("run.js", ""),
+        ("hooks/c.js", ""),
+        ("src/data.js", ""),
+        ("hooks/d.sh", r#"find_home; . "$FOUND/lib.sh"; . "$FOUND/none.sh""#),
+        ("hooks/lib.sh", ""),
+    ]);
+    assert_eq!(project.runs("./run.sh a.sh python3 b.py"), "a.sh b.py run.sh");
+    assert_eq!(project.runs("sh run.sh a.sh"), "a.sh run.sh");
+    assert_eq!(project.runs("node run.js hooks/c.js src/data.js"), "hooks/c.js run.js");
+    assert_eq!(project.runs("hooks/d.sh"), "hooks/d.sh hooks/lib.sh");
+}
+
+#[test]
 fn python_imports_are_followed() {
     let main = "import os, one as o\nfrom pkg import (\n  two,  # x\n  name,\n)\ntry: import four\n\
                 sys.path.insert(0, str(Path(__file__).parent.parent / 'lib'))\nimport five";

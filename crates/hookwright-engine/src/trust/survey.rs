@@ -15,6 +15,7 @@ use super::settings::{self, Setting};
 use super::stamp::Watch;
 use super::unit::{self, Kind, ProjectFile, Unit, digest, digest_of};
 use crate::config::{Action, Hook, Layer, McpServer, Node, Origin, Source};
+use crate::text::fill_placeholders;
 use crate::{Context, files, json, limits};
 
 /// The largest program that is read for its digest.
@@ -73,8 +74,15 @@ impl Survey {
         let McpServer { name, definition, origin, line } = server;
         let mut unit =
             self.unit(Kind::Server, name, (origin, *line), definition.clone(), self.owner(origin));
+        let fill = |name: &str| {
+            let (name, default) =
+                name.split_once(":-").map_or((name, None), |it| (it.0, Some(it.1)));
+            let value = self.env.get(name).map(String::as_str).or(default)?;
+            Some(json!(value).to_string().strip_prefix('"')?.strip_suffix('"')?.to_owned())
+        };
+        let filled = fill_placeholders(&definition.to_string(), fill);
+        let mut started = json::parse(&filled).unwrap_or_else(|_| definition.clone());
         // A server's command never goes through a shell, with or without arguments.
-        let mut started = definition.clone();
         started.as_object_mut().map(|fields| fields.entry("args").or_insert(json!([])));
         let variables = definition["env"].as_object().into_iter().flatten();
         let variables =
@@ -153,7 +161,9 @@ impl Survey {
     }
 
     fn add_files(&self, unit: &mut Unit, all: impl IntoIterator<Item = Found>, watch: &mut Watch) {
-        for found in all {
+        // A project at home holds the user's own scripts without owning them.
+        let is_at_home = self.context.home.starts_with(&self.context.project);
+        for found in all.into_iter().filter(|_| unit.origin.in_project || !is_at_home) {
             watch.extend(found.watch);
             unit.is_cut_short |= found.is_cut_short;
             let counted = found.scripts.into_iter().filter(|script| self.counts(script));

@@ -114,7 +114,7 @@ pub(super) fn definition(hook: &Hook) -> Value {
         "type": action.kind(),
     });
     let options = json!({
-        "timeout": timeout.map(|timeout| timeout.as_secs_f64()),
+        "timeout": timeout.map(|timeout| format!("{} s", timeout.as_secs_f64())),
         "onFailure": blocks_on_failure.then_some("block"),
         "statusMessage": status_message,
         "once": once,

@@ -41,7 +41,8 @@ impl Search<'_> {
     pub(super) fn program(&mut self, words: &[String], feed: Option<Feed>, scope: &mut Scope) {
         let Some((program, arguments)) = words.split_first() else { return };
         self.step(|search| {
-            search.locate(program, scope);
+            let mut own = Scope { arguments: arguments.into(), ..scope.clone() };
+            search.locate(program, &mut own);
             let name = program.rsplit('/').next().unwrap_or_default();
             match Wrapper::named(name) {
                 Some(wrapper) => search.wrapper(name, wrapper, arguments, feed, scope),
@@ -158,11 +159,12 @@ impl Search<'_> {
         let (cwd, usage) = (scope.cwd.clone(), Usage::Interpreted(name.into()));
         let mut operand = operands.first().map(String::as_str).filter(|it| *it != "-");
         let mut code = options.value(known.code);
+        scope.arguments = operands.get(1..).unwrap_or_default().into();
         match language {
             Language::Shell if options.has("c") => {
                 code = operand.take();
-                let positional = operands.iter().skip(1).enumerate();
-                positional.for_each(|(number, value)| scope.set(&number.to_string(), value));
+                scope.set("0", operands.get(1).map_or(UNKNOWN, String::as_str));
+                scope.arguments = operands.get(2..).unwrap_or_default().into();
             }
             Language::Shell if options.has("s") => operand = None,
             Language::Shell if options.has("n") => return,
@@ -196,7 +198,16 @@ impl Search<'_> {
             _ => Vec::new(),
         };
         if !self.add_first(stand_ins, usage.clone(), language, scope) {
-            self.add(file, usage, Some(language), scope);
+            self.add(file, usage.clone(), Some(language), scope);
+        }
+        // A launcher is given the hook that it runs. Other files that it is given are data.
+        for argument in scope.arguments.clone().iter().map(Path::new) {
+            let is_hook = argument.iter().any(|part| part == "hooks");
+            if is_hook && Language::of_extension(argument) == Some(language) {
+                let root = scope.get("CLAUDE_PLUGIN_ROOT").map(Path::new);
+                let places = root.into_iter().chain([&*scope.cwd]).map(|it| it.join(argument));
+                self.add_first(places, usage.clone(), language, scope);
+            }
         }
     }
 

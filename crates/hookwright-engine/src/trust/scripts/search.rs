@@ -23,17 +23,21 @@ pub(super) struct Scope {
     /// Whether `cwd` depends on where the command started.
     pub is_adrift: bool,
     pub variables: Rc<BTreeMap<String, String>>,
+    /// The arguments of the script being read.
+    pub arguments: Rc<[String]>,
     /// The script being read.
     pub file: Option<PathBuf>,
 }
 
 impl Scope {
     pub fn new(cwd: &Path, variables: BTreeMap<String, String>) -> Self {
-        Self { cwd: cwd.to_owned(), is_adrift: true, variables: Rc::new(variables), file: None }
+        let (variables, arguments) = (Rc::new(variables), Rc::default());
+        Self { cwd: cwd.to_owned(), is_adrift: true, variables, arguments, file: None }
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.variables.get(name).map(String::as_str)
+        let argument = || self.arguments.get(name.parse::<usize>().ok()?.checked_sub(1)?);
+        self.variables.get(name).or_else(argument).map(String::as_str)
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
@@ -111,6 +115,9 @@ impl<'a> Search<'a> {
         self.step(|search| {
             let nearest = path.ancestors().skip(1).find(|directory| directory.is_dir());
             nearest.into_iter().for_each(|directory| search.watch(directory));
+            if path.is_symlink() {
+                search.watch(path);
+            }
             path.is_file()
         })
     }
@@ -152,9 +159,7 @@ impl<'a> Search<'a> {
         scope: &mut Scope,
     ) {
         let written = written.as_ref();
-        if written.as_os_str().is_empty() || written.to_string_lossy().contains(UNKNOWN) {
-            return;
-        }
+        let Some(written) = &self.guess(written, scope) else { return };
         if self.found.scripts.len() >= MAX_SCRIPTS || self.bytes > MAX_BYTES {
             self.found.is_cut_short = true;
             return;
@@ -197,6 +202,19 @@ impl<'a> Search<'a> {
         if is_sourced {
             *scope = Scope { file: scope.file.take(), ..inner };
         }
+    }
+
+    /// The path as written or, for a name under a directory that cannot be told, the file of that
+    /// name beside the script or in the project.
+    fn guess(&mut self, written: &Path, scope: &Scope) -> Option<PathBuf> {
+        let is_known =
+            |path: &Path| !path.as_os_str().is_empty() && !path.to_string_lossy().contains(UNKNOWN);
+        let Ok(name) = written.strip_prefix(UNKNOWN) else {
+            return is_known(written).then(|| written.to_owned());
+        };
+        let directories = scope.file.iter().filter_map(|file| file.parent()).chain([self.project]);
+        let mut candidates = directories.map(|directory| directory.join(name));
+        candidates.find(|path| is_known(name) && self.probe(path))
     }
 
     /// `path` without `.` and `..`, where a `..` after a link leads where the system takes it.

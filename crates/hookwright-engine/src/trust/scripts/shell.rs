@@ -106,6 +106,10 @@ impl Search<'_> {
                     None => self.shell_text(&arguments.join(" "), scope),
                 }
             }
+            ("shift", count) => {
+                let count = count.and_then(|count| count.parse().ok()).unwrap_or(1);
+                scope.arguments = scope.arguments.get(count..).unwrap_or_default().into();
+            }
             ("trap", Some(action)) => self.shell_text(action, &mut own),
             _ => {
                 // As in `sh -c "$(cat FILE)"`, where the code itself comes out as unknown.

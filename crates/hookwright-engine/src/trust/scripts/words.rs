@@ -11,22 +11,38 @@ use crate::files;
 
 /// The longest value that a variable may give. It stops `A=$A$A` from doubling for ever.
 const MAX_VALUE: usize = 4096;
+/// The most words that `"$@"` may give, for the same reason.
+const MAX_ARGUMENTS: usize = 32;
 
 /// The one statement of a word that is nothing but `$(…)` or `<(…)`.
 pub(super) fn only_substitution(word: &Word) -> Option<&Statement> {
-    let mut parts = word.parts.iter().filter(|part| part.text() != Some(""));
-    match (&parts.next()?.kind, parts.next()) {
-        (PartKind::Substitution(body) | PartKind::Process(body), None) => body.first(),
+    match only_part(word)? {
+        PartKind::Substitution(body) | PartKind::Process(body) => body.first(),
         _ => None,
     }
+}
+
+fn only_part(word: &Word) -> Option<&PartKind> {
+    let mut parts = word.parts.iter().filter(|part| part.text() != Some(""));
+    parts.next().filter(|_| parts.next().is_none()).map(|part| &part.kind)
 }
 
 impl Search<'_> {
     /// A command's words. A name such as `$RUN`, set to `uv run`, is split.
     pub(super) fn arguments(&mut self, command: &Command, scope: &Scope) -> Vec<String> {
-        let mut words = Vec::from_iter(command.words.iter().map(|word| self.expand(word, scope)));
+        let mut words = Vec::new();
+        for word in &command.words {
+            match only_part(word) {
+                Some(PartKind::Parameter(all)) if all.name == "@" && all.is_plain() => {
+                    words.extend(scope.arguments.iter().take(MAX_ARGUMENTS).cloned());
+                }
+                _ => words.push(self.expand(word, scope)),
+            }
+        }
         let first = command.words.first().map(|word| word.parts.as_slice());
-        if let Some([Part { kind: PartKind::Parameter(_), quoted: false, .. }]) = first {
+        if let Some([Part { kind: PartKind::Parameter(_), quoted: false, .. }]) = first
+            && !words.is_empty()
+        {
             let name = words.remove(0);
             words.splice(..0, name.split_whitespace().map(str::to_owned));
         }
