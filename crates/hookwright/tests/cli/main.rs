@@ -26,4 +26,5 @@ mod sessions;
 mod soak;
 mod test;
 mod test_scratch;
+mod trust;
 mod web;
