@@ -3,6 +3,7 @@
 //! A new one is a type that implements [`Recipe`], a variant of [`Builtin`] and an arm of
 //! [`Builtin::row`].
 
+pub mod approvals;
 pub mod audit;
 pub mod context;
 pub mod format;
@@ -36,6 +37,9 @@ pub enum Builtin {
 
     /// Keep a private log of events, with secrets masked
     Audit,
+
+    /// Block hooks that appear in mid-session until you approve them
+    Approvals,
 }
 
 impl Builtin {
@@ -48,6 +52,7 @@ impl Builtin {
             Self::Context(briefing) => ("context", briefing),
             Self::Notify => ("notify", &notify::Notify),
             Self::Audit => ("audit", &audit::Audit),
+            Self::Approvals => ("approvals", &approvals::Approvals),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, bail};
 use clap::Subcommand;
 use hookwright_engine::config::{Config, Format, Layer, Node, Origin, Source, settings_files};
+use hookwright_engine::trust::{Review, StoreError, Unit};
 use hookwright_engine::{Context, Trust};
 use serde_json::{Value, json};
 
@@ -73,6 +74,12 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         addition.apply(document)?;
         addition.ensure_runs(document, Origin::new(args.scope.layer(), &path))
     })?;
+
+    if args.scope == Scope::User
+        && let Err(error) = addition.acknowledge()
+    {
+        terminal::warn(&format!("`trust --check` may report the new hook: {error}"));
+    }
 
     let file = terminal::short_path(&path, &context);
     terminal::print(&match change.is_empty() {
@@ -165,6 +172,23 @@ impl Addition<'_> {
             if let Some(why) = config.why_inactive(hook) {
                 bail!("Claude Code would not run the hook: {}", why.explain(hook));
             }
+        }
+        Ok(())
+    }
+
+    /// Keeps what the user has just asked for from being reported as a hook that appeared.
+    fn acknowledge(&self) -> Result<(), StoreError> {
+        let is_added = |unit: &Unit| {
+            let is_entry = |entry: &Entry| {
+                unit.name == entry.event.name()
+                    && unit.definition["command"] == self.handler(entry)["command"]
+            };
+            self.entries.iter().any(is_entry)
+        };
+        let review = Review::new(self.context);
+        // From here on `approvals` must know which of the user's hooks are new.
+        if self.invocation.name == "approvals" || review.pending().any(is_added) {
+            review.acknowledge(is_added)?;
         }
         Ok(())
     }

@@ -208,5 +208,8 @@ fn a_task_counts_but_not_the_rest_of_its_package() {
     sandbox.write(SETTINGS, settings("Stop", &[command("npm run lint")]));
     approve(sandbox.write("package.json", package("1", "eslint")));
     sandbox.write("package.json", package("2", "eslint")).run(&["trust", "--check"]).expect(0, "");
-    sandbox.write("package.json", package("2", "other")).run(&["trust", "--check"]).expect(1, "other");
+    sandbox
+        .write("package.json", package("2", "other"))
+        .run(&["trust", "--check"])
+        .expect(1, "other");
 }

@@ -1,5 +1,6 @@
 //! Approvals, through `trust`, `untrust` and every way in to the engine.
 
+mod builtin;
 mod changes;
 mod prompt;
 mod repositories;

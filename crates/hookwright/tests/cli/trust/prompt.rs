@@ -17,7 +17,9 @@ fn a_later_change_is_a_diff() {
     let sandbox = approved();
     let mut handler = guard_handler();
     handler["timeout"] = 5.into();
-    sandbox.write(".claude/hooks/lib.sh", "BAD=other\n").write(SETTINGS, guard_settings("Bash", handler));
+    sandbox
+        .write(".claude/hooks/lib.sh", "BAD=other\n")
+        .write(SETTINGS, guard_settings("Bash", handler));
     let expected = r#"changed PreToolUse hook  .claude/settings.json:1
     matcher: Bash
     type: command
@@ -34,7 +36,10 @@ fn a_later_change_is_a_diff() {
 "#;
     sandbox.run(&["trust", "--check"]).expect(1, expected);
     sandbox.write(SETTINGS, json!({}));
-    sandbox.run(&["trust", "--check"]).expect(1, "removed PreToolUse hook").expect(1, "- matcher: Bash");
+    sandbox
+        .run(&["trust", "--check"])
+        .expect(1, "removed PreToolUse hook")
+        .expect(1, "- matcher: Bash");
 }
 
 #[test]
@@ -50,7 +55,9 @@ fn hidden_characters_are_made_visible() {
         let ran = crate::sandbox::Ran::of(command.env("CLICOLOR_FORCE", "1"), "");
         let text = ran.stdout + &ran.stderr;
         assert!(text.contains(r"\u{1b}[2K\r\u{202e}\u{200b}\u{9b}"), "{text}");
-        assert!(!text.contains(['\r', '\u{202e}', '\u{200b}', '\u{9b}']) && !text.contains("\u{1b}[2K"));
+        assert!(
+            !text.contains(['\r', '\u{202e}', '\u{200b}', '\u{9b}']) && !text.contains("\u{1b}[2K")
+        );
     }
 }
 

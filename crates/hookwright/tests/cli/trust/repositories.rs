@@ -81,7 +81,10 @@ fn a_script_elsewhere_in_the_repository_counts() {
     let sandbox = repository();
     let handler = command("sh \"$(git rev-parse --show-toplevel)/tool.sh\"");
     sandbox.write("app/.claude/settings.json", guard_settings("Bash", handler));
-    sandbox.write("tool.sh", "exit 2").run(&["-C", "app", "trust", "--yes"]).expect(0, "../tool.sh");
+    sandbox
+        .write("tool.sh", "exit 2")
+        .run(&["-C", "app", "trust", "--yes"])
+        .expect(0, "../tool.sh");
     sandbox.write("tool.sh", "exit 0");
     assert_eq!(danger_in(&sandbox, "app")["decision"], "ask");
 }
@@ -97,7 +100,8 @@ fn switching_branches_asks_nothing_twice() {
         git(&sandbox, &format!("switch {branch}"));
         sandbox.run(&["trust", "--check"]).expect(0, "Nothing awaits");
         assert_eq!(danger(&sandbox)["decision"], "block");
-        let read = crate::client::event("PreToolUse", json!({"tool_name": "Read"}));
+        let read =
+            crate::client::event("PreToolUse", json!({"tool_name": "Read", "tool_input": {}}));
         assert_eq!(send(&sandbox, &read)["warnings"], json!([]));
     }
 }

@@ -105,7 +105,9 @@ fn an_unapproved_agent_does_not_hide_the_users() {
     let agent = |line| {
         format!("---\nname: a\nhooks: {}\n---\n", settings("PreToolUse", &[command(line)])["hooks"])
     };
-    sandbox.write("~/.claude/agents/a.md", agent("exit 2")).write(".claude/agents/a.md", agent(":"));
+    sandbox
+        .write("~/.claude/agents/a.md", agent("exit 2"))
+        .write(".claude/agents/a.md", agent(":"));
     let start = crate::client::event("SubagentStart", json!({"agent_type": "a", "agent_id": "1"}));
     send(&sandbox, &start);
     let mut call = bash("ls");
@@ -162,7 +164,7 @@ fn the_guards_policy_loosens_only_as_approved() {
     let sandbox = Sandbox::new();
     sandbox.user_hooks("PreToolUse", &[command("hookwright hook guard")]);
     let decide = || send(&sandbox, &bash("git reset --hard"))["decision"].take();
-    let policy = "[[guard.except]]\nrule = \"git-discard\"\n";
+    let policy = "[[except]]\nrule = \"git-discard\"\n";
     sandbox.write(".claude/hookwright.toml", policy);
     assert_eq!(decide(), "ask");
     sandbox.run(&["trust", "--yes"]).expect(0, "git-discard");

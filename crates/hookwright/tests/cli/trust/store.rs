@@ -56,11 +56,15 @@ fn concurrent_approvals_are_all_kept() {
     }
     std::thread::scope(|scope| {
         for plugin in &plugins {
-            scope.spawn(|| _ = sandbox.run(&["trust", "--yes", "--plugin-dir", plugin]).expect(0, ""));
+            scope.spawn(|| {
+                _ = sandbox.run(&["trust", "--yes", "--plugin-dir", plugin]).expect(0, "")
+            });
         }
     });
     let flags = plugins.iter().flat_map(|plugin| ["--plugin-dir", plugin]);
-    sandbox.run(&Vec::from_iter(["trust", "--check"].into_iter().chain(flags))).expect(0, "Nothing");
+    sandbox
+        .run(&Vec::from_iter(["trust", "--check"].into_iter().chain(flags)))
+        .expect(0, "Nothing");
 }
 
 #[test]
@@ -94,9 +98,11 @@ fn a_store_that_cannot_be_written_is_an_error() {
 #[test]
 fn a_store_of_the_first_format_still_counts() {
     let sandbox = approved();
-    let digests = ["DIGEST"];
+    let digests = [
+        "2f3e1ab28533d05c17318fd81c257bad3fc19cabafef0883c5d67bd6f0eb39e7",
+        "3a585c0db9c36f2c4cf73882dcb3ce0a37aef54baa408796279556cd01a78488",
+    ];
     let first = json!({"version": 1, "created": null, "digests": digests, "baselines": []});
-    eprintln!("{}", fs::read_to_string(project_directory(&sandbox).join("approvals.json")).unwrap());
     fs::write(project_directory(&sandbox).join("approvals.json"), first.to_string()).unwrap();
     assert_eq!(danger(&sandbox)["decision"], "block");
 }
