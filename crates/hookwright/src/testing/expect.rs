@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hookwright_engine::config::{Config, Hook};
+use hookwright_engine::config::Hook;
 use hookwright_engine::outcome::HookReport;
 use hookwright_engine::text::abridge;
-use hookwright_engine::{BackgroundResult, Decision, Outcome, files, limits};
+use hookwright_engine::{BackgroundResult, Decision, Engine, Outcome, files, limits};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::format::{Expect, FileState, Texts};
-use super::scratch::Places;
+use super::scratch::{Places, run_script};
 
 /// How many characters of an actual value a failure shows.
 const SHOWN: usize = 600;
@@ -31,7 +31,7 @@ pub struct Observed<'a> {
     /// The results of the background hooks that it started.
     pub background: &'a [BackgroundResult],
     pub env_file: Option<PathBuf>,
-    pub config: &'a Config,
+    pub engine: &'a Engine,
     /// The hooks of the suite, whatever their event.
     pub known: &'a [Arc<Hook>],
     pub places: &'a Places,
@@ -53,6 +53,7 @@ pub fn compare(expect: &Expect, observed: &Observed<'_>) -> Vec<Mismatch> {
     comparison.messages();
     comparison.rewrites();
     comparison.files();
+    comparison.check();
     comparison.mismatches
 }
 
@@ -70,11 +71,11 @@ impl Comparison<'_> {
 
     /// A test must not pass on hooks that Claude Code would never load or heed.
     fn configuration(&mut self) {
-        let Observed { outcome, config, .. } = *self.observed;
+        let Observed { outcome, engine, .. } = *self.observed;
         for warning in outcome.warnings.iter().filter(|warning| warning.claude_code_differs) {
             self.differ("Claude Code", "the same result there", &warning.message);
         }
-        for source in config.sources() {
+        for source in engine.config().sources() {
             let mut problems = source.problems.iter();
             let costly = problems.find(|it| it.drops_file || it.loses_hooks_of(outcome.event));
             let Some(cause) = costly.map(|problem| source.describe(problem)) else { continue };
@@ -202,6 +203,17 @@ impl Comparison<'_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn check(&mut self) {
+        let Some(script) = &self.expect.check else { return };
+        if let Err(error) = run_script(script, self.observed.engine.context()) {
+            self.differ(
+                "check",
+                format_args!("success of {script:?}"),
+                error.to_string().trim_end(),
+            );
         }
     }
 

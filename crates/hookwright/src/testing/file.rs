@@ -131,6 +131,7 @@ impl Expect {
             || texts.iter().any(|texts| texts.is_some())
             || self.decision.is_some()
             || self.halt.is_some()
+            || self.check.as_ref().is_some_and(|script| !script.trim().is_empty())
             || self.updated_input.is_some()
             || self.updated_output.is_some()
             || !self.effects.is_empty()

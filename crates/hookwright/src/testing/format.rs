@@ -19,6 +19,8 @@ use crate::event_flags::{self, EventFlags};
 pub struct Document {
     /// Variables for every test in the file.
     pub env: BTreeMap<String, String>,
+    /// The git branch for every test in the file. By default `main`.
+    pub branch: Option<String>,
     /// Files to write before every test, by path.
     pub files: BTreeMap<String, String>,
     /// A shell script to run in the scratch copy before every test.
@@ -61,6 +63,8 @@ pub struct Test {
     pub agent: Texts,
     /// Variables for the hooks. They outrank the settings' `env`, and a step cannot have them.
     pub env: BTreeMap<String, String>,
+    /// The git branch to be on. By default `main`.
+    pub branch: Option<String>,
     /// Files to write first, by path. One that starts with `#!` is executable.
     pub files: BTreeMap<String, String>,
     /// A shell script to run in the scratch copy, after `files` are written.
@@ -111,6 +115,8 @@ pub struct Expect {
     pub failed: Option<Texts>,
     /// Files afterwards, by path.
     pub files: BTreeMap<String, FileState>,
+    /// A shell script that must succeed afterwards, in the scratch copy.
+    pub check: Option<String>,
 }
 
 /// One text, or several.
@@ -179,7 +185,32 @@ impl Texts {
     }
 }
 
+/// The keys that make the scratch copy ready, which a file, a test and a step all have.
+pub struct Preparation<'a> {
+    pub branch: Option<&'a str>,
+    pub files: &'a BTreeMap<String, String>,
+    pub setup: Option<&'a str>,
+}
+
+impl Document {
+    pub fn preparation(&self) -> Preparation<'_> {
+        Preparation {
+            branch: self.branch.as_deref(),
+            files: &self.files,
+            setup: self.setup.as_deref(),
+        }
+    }
+}
+
 impl Test {
+    pub fn preparation(&self) -> Preparation<'_> {
+        Preparation {
+            branch: self.branch.as_deref(),
+            files: &self.files,
+            setup: self.setup.as_deref(),
+        }
+    }
+
     /// The input keys as `fire`'s flags, less a `set` that is a table.
     pub fn flags(&self) -> Result<EventFlags> {
         let input = match &self.input {

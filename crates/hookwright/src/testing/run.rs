@@ -165,7 +165,7 @@ impl Trial<'_> {
         }
         for (index, spanned) in self.test.step.iter().enumerate() {
             let (step, line) = (spanned.get_ref(), self.file.line(spanned));
-            let prepared = self.scratch.prepare(&step.files, &step.setup, session.engine.context());
+            let prepared = self.scratch.prepare(step.preparation(), session.engine.context());
             let fired = match prepared {
                 Ok(()) => self.fire(step, line, &session, coverage).await,
                 Err(error) => Err(error),
@@ -182,8 +182,8 @@ impl Trial<'_> {
     fn start(&self) -> Result<Session> {
         let (document, test) = (&self.file.document, self.test);
         let context = self.scratch.context_with(document.env.iter().chain(&test.env))?;
-        self.scratch.prepare(&document.files, &document.setup, &context)?;
-        self.scratch.prepare(&test.files, &test.setup, &context)?;
+        self.scratch.prepare(document.preparation(), &context)?;
+        self.scratch.prepare(test.preparation(), &context)?;
 
         let id = uuid::Uuid::new_v4().to_string();
         let transcript = context.transcript_dir().join(format!("{id}.jsonl"));
@@ -207,6 +207,7 @@ impl Trial<'_> {
     ) -> Result<Option<Problem>> {
         let (engine, test) = (&session.engine, self.test);
         let input = Arc::new(step.build_input(engine.context(), &session.fields)?);
+        self.scratch.carry_out(&input)?;
         let state = engine.session(input.session_id());
         for skill in test.skill.iter().chain(step.skill.iter()) {
             state.activate_skill(&self.scratch.component(skill))?;
@@ -230,7 +231,7 @@ impl Trial<'_> {
             outcome: &outcome,
             background: &Vec::from_iter(session.background.try_iter()),
             env_file: state.env_file(),
-            config: &engine.config(),
+            engine,
             known: &coverage.hooks,
             places: self.scratch.places(),
         };

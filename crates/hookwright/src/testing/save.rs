@@ -2,17 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use hookwright_engine::config::Layer;
 use hookwright_engine::select::Skip;
 use hookwright_engine::text::abridge;
+use hookwright_engine::trust::scripts::Finder;
 use hookwright_engine::{Context, Event, Input, Outcome, files};
 use serde_json::{Map, Value, json};
 
 use super::file::{describe, read_text};
-use super::format::Test;
+use super::format::{Document, Test};
 use super::suite::Suite;
 use crate::terminal;
 
@@ -25,8 +27,8 @@ const EXPECTED_TEXT: usize = 120;
 pub struct Fired<'a> {
     pub input: &'a Input,
     pub outcome: &'a Outcome,
-    pub skills: &'a [std::path::PathBuf],
-    pub agents: &'a [std::path::PathBuf],
+    pub skills: &'a [PathBuf],
+    pub agents: &'a [PathBuf],
     pub context: &'a Context,
 }
 
@@ -45,7 +47,7 @@ pub fn save(file: &Path, fired: &Fired<'_>) -> Result<()> {
     };
     let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
     let added = format!("{gap}{}", fired.to_toml()?).replace('\n', newline);
-    toml::from_str::<super::format::Document>(&format!("{old}{added}"))
+    toml::from_str::<Document>(&format!("{old}{added}"))
         .map_err(|error| anyhow!("it is not a valid test file: {}", error.message()))?;
     file.parent().into_iter().try_for_each(fs::create_dir_all)?;
     File::options().append(true).create(true).open(file)?.write_all(added.as_bytes())?;
@@ -63,6 +65,7 @@ impl Fired<'_> {
             let paths: Vec<_> = absolute.map(|path| self.component(&path)).collect();
             keys.extend((!paths.is_empty()).then(|| (key.into(), paths.into())));
         }
+        keys.extend(self.branch().map(|branch| ("branch".into(), branch.into())));
         keys.extend(self.expectations().into_iter().map(|(key, it)| (format!("expect.{key}"), it)));
         keys.into_iter().try_fold(String::from("[[test]]\n"), |text, (key, mut value)| {
             self.make_portable(&mut value);
@@ -128,6 +131,24 @@ impl Fired<'_> {
         let mut context = self.context.clone();
         context.cwd.clone_from(&context.project);
         toml::from_str::<Test>(&toml::to_string(keys)?)?.build_input(&context, &[])
+    }
+
+    /// The user's branch, if it is not the one that tests start on and a hook seems to look at it.
+    fn branch(&self) -> Option<String> {
+        let finder = Finder::new(self.context);
+        let asks =
+            |text: &str| text.contains("git") && (text.contains("branch") || text.contains("HEAD"));
+        let mut ran = self.outcome.hooks.iter().filter(|report| report.skipped().is_none());
+        ran.find(|report| {
+            let scripts = finder.hook(&report.hook).scripts;
+            asks(&report.hook.handler.action.to_string())
+                || scripts.iter().filter_map(|script| script.text()).any(|text| asks(&text))
+        })?;
+        let mut git = Command::new("git");
+        let said =
+            git.args(["branch", "--show-current"]).current_dir(&self.context.project).output();
+        let branch = String::from_utf8(said.ok()?.stdout).ok()?.trim().to_owned();
+        (!matches!(&*branch, "" | "main")).then_some(branch)
     }
 
     fn expectations(&self) -> Map<String, Value> {

@@ -1,9 +1,9 @@
-//! The demo project, and the examples in docs/testing.md.
+//! The demo project, and the test files in docs/testing.md.
 
-use std::fs;
 use std::process::Command;
 
 use crate::docs::repository;
+use crate::manual::blocks;
 use crate::sandbox::{Ran, Sandbox};
 
 const GUARD: &str = ".claude/hooks/no-force-push.sh";
@@ -15,13 +15,6 @@ fn demo() -> Sandbox {
     copy.arg("-R").arg(repository("examples/demo/.")).arg(&sandbox.project);
     Ran::of(&mut copy, "").expect(0, "");
     sandbox
-}
-
-/// The info string and the text of each fenced block in the page.
-fn examples() -> Vec<(String, String)> {
-    let page = fs::read_to_string(repository("docs/testing.md")).unwrap();
-    let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-    blocks.map(|(info, text)| (info.into(), text.into())).collect()
 }
 
 #[test]
@@ -57,26 +50,9 @@ fn each_common_slip_fails_with_its_cause() {
 }
 
 #[test]
-fn the_walk_in_the_docs_goes_as_shown() {
-    let (sandbox, mut commands) = (Sandbox::new(), 0);
-    for (info, text) in examples() {
-        if let Some((_, path)) = info.split_once(' ') {
-            sandbox.write(path, &text);
-        }
-        for exchange in text.split("$ ").skip(1).filter(|_| info == "console") {
-            let (line, shown) = exchange.split_once('\n').unwrap();
-            let ran = Ran::of(sandbox.program("/bin/sh").args(["-c", line]), "");
-            assert!(shown.split("…\n").all(|part| ran.stdout.contains(part)), "{line}: {ran:#?}");
-            assert_eq!(ran.stderr, "");
-            commands += 1;
-        }
-    }
-    assert_eq!(commands, 5);
-}
-
-#[test]
 fn the_test_files_in_the_docs_pass_in_the_demo() {
     let sandbox = demo();
-    let tests: String = examples().into_iter().filter(|it| it.0 == "toml").map(|it| it.1).collect();
+    let tests: String =
+        blocks("docs/testing.md").into_iter().filter(|it| it.0 == "toml").map(|it| it.1).collect();
     sandbox.write(".claude/hooks.test.toml", tests).run(&["test"]).expect(0, "3 passed");
 }

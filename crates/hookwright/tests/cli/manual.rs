@@ -10,7 +10,7 @@ use crate::docs::{assert_current, repository};
 use crate::sandbox::{Ran, Sandbox};
 
 /// The info string and text of each fenced block.
-fn blocks(page: &str) -> Vec<(String, String)> {
+pub fn blocks(page: &str) -> Vec<(String, String)> {
     let text = fs::read_to_string(repository(page)).unwrap();
     let fenced = text.split("\n```").skip(1).step_by(2);
     fenced
@@ -50,7 +50,7 @@ fn run_examples(page: &str) {
 
 #[test]
 fn the_examples_print_what_the_pages_show() {
-    ["README.md", "docs/writing-hooks.md"].into_iter().for_each(run_examples);
+    ["README.md", "docs/writing-hooks.md", "docs/testing.md"].into_iter().for_each(run_examples);
 }
 
 #[test]

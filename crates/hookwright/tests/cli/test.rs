@@ -59,6 +59,7 @@ fn every_expectation_can_pass_and_fail() {
         ("files = { log = true }", "files = { other = [] }"),
         ("ran = ['> log', 'settings.json:1']", "ran = 'idle'"),
         ("not_ran = 'idle'", "not_ran = 'idel'"),
+        ("check = 'grep -q hi l*'", "check = 'false; true'"),
         ("failed = []", "failed = '> log'"),
     ] {
         one(&sandbox, &format!("bash = 'ls'\nexpect.{right}")).expect(0, "1 passed");

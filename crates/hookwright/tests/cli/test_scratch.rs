@@ -123,7 +123,7 @@ fn a_linked_configuration_is_copied() {
 #[test]
 fn git_works_and_leaves_the_repository_alone() {
     let sandbox = scripted();
-    let look = "test $(git branch --show-current) = topic; test $(git log --format=%s) = First
+    let look = "test $(git branch --show-current) = main; test $(git log --format=%s) = First
         test -z \"$(git status --short)$(git remote)\"; test $(git rev-parse --show-toplevel) = $PWD";
     let change = "echo 2 > a; git commit -qam Second; git checkout -qb other; git tag v1";
     sandbox.write("a", 1).write(TESTS, [look, change, look].map(running).concat());
@@ -161,4 +161,29 @@ fn the_copy_is_removed() {
     Ran::of(sandbox.command(&["test"]).env("TMPDIR", sandbox.path("~/tmp")), "")
         .expect(0, "1 passed");
     assert_eq!(fs::read_dir(sandbox.path("~/tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_branch_is_chosen_and_saved() {
+    let sandbox =
+        project("PreToolUse", &[command("[ $(git branch --show-current) != main ] || exit 2")]);
+    let on_topic = "branch = 'topic'\nexpect.decision = 'none'";
+    one(&sandbox, on_topic).expect(0, "1 passed");
+    shell(&sandbox, "git init -qb work");
+    one(&sandbox, &format!("expect.decision = 'block'\n[[test]]\n{on_topic}"));
+    sandbox.run(&["fire", "--bash", "ls", "--trust", "--save", TESTS]).expect(0, "none");
+    assert!(sandbox.read(TESTS).contains("branch = \"work\""));
+    assert_eq!(sandbox.run(&["test"]).expect(0, "3 passed").stderr, "");
+}
+
+#[test]
+fn a_finished_write_has_left_its_file_in_the_copy_alone() {
+    let sandbox = project("PostToolUse", &[command("true")]);
+    let write = |path: &str, check: &str| {
+        let keys = format!("write = '{path}'\ninput.content = 'new'\nexpect.check = '{check}'");
+        one(&sandbox, &format!("event = 'PostToolUse'\n{keys}")).expect(0, "1 passed");
+    };
+    write("src/a", "grep -q new src/a");
+    write(sandbox.path("~/real").to_str().unwrap(), "true");
+    assert!(!sandbox.path("src").exists() && !sandbox.path("~/real").exists());
 }

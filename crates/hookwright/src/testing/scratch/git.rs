@@ -1,14 +1,13 @@
 //! A repository for the scratch copy, from which nothing leads back to the user's or to a remote.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context as _, Result};
 use hookwright_engine::Context;
 
-use super::{Places, mirror};
+use super::{Places, mirror, program, run};
 
 const CONFIG: &str = "\
 [user]
@@ -26,8 +25,8 @@ auto = false
 
 /// Makes the `.git` directory for the copy of `project`, if it has a use for one and git is there.
 ///
-/// A repository's root gets its branches and history, with the objects borrowed and not copied.
-/// A directory inside a repository, and the empty project of a plugin, get one commit on `main`.
+/// A repository's root gets its history, with the objects borrowed and not copied. A directory
+/// inside a repository, and the empty project of a plugin, get one commit.
 pub fn repository(
     project: Option<&Path>,
     places: &Places,
@@ -38,38 +37,58 @@ pub fn repository(
     if project.is_some_and(|project| !project.ancestors().any(has_git)) {
         return Ok(None);
     }
-    let made = places.lasting("git");
-    mirror::remove(&made)?;
-    let git = || {
-        let mut git = Command::new("git");
-        git.env_clear().envs(&context.env).current_dir(places.project());
-        git
+    let repository = Repository { directory: places.lasting("git"), context };
+    mirror::remove(&repository.directory)?;
+    let made = match project.filter(|project| has_git(project)) {
+        Some(root) => repository.borrow(root),
+        None => repository.start(),
     };
-    let in_copy = |arguments: &[&str]| {
-        let mut git = git();
-        super::run(git.env("GIT_DIR", &made).args(arguments))
-            .with_context(|| format!("git {}", arguments[0]))
-    };
-    let result = match project.filter(|project| has_git(project)) {
-        Some(root) => {
-            let clone = ["clone", "--quiet", "--mirror", "--shared", "--template=", "--"];
-            super::run(git().args(clone).arg(root).arg(&made)).context("git clone").and_then(|()| {
-                in_copy(&["config", "core.bare", "false"])?;
-                in_copy(&["config", "--remove-section", "remote.origin"])?;
-                in_copy(&["reset", "--quiet"])
-            })
+    match made {
+        Err(error)
+            if error
+                .downcast_ref()
+                .is_some_and(|it: &io::Error| it.kind() == ErrorKind::NotFound) =>
+        {
+            Ok(None)
         }
-        None => in_copy(&["init", "--quiet", "--template="]).and_then(|()| {
-            in_copy(&["config", "core.bare", "false"])?;
-            in_copy(&["add", "--all"])?;
-            in_copy(&["commit", "--quiet", "--allow-empty", "--message=Start"])
-        }),
-    };
-    let is_missing = |error: &anyhow::Error| {
-        error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::NotFound)
-    };
-    match result {
-        Err(error) if is_missing(&error) => Ok(None),
-        result => result.map(|()| Some(made)),
+        made => made.map(|()| Some(repository.directory)),
+    }
+}
+
+/// Puts the copy on a branch at its present commit, with the files as they are.
+pub fn switch(branch: &str, context: &Context) -> Result<()> {
+    if !context.project.join(".git").exists() {
+        run(program("git", context).args(["init", "--quiet", "--template="]))?;
+    }
+    run(program("git", context).args(["checkout", "--quiet", "-B", branch]))
+}
+
+struct Repository<'a> {
+    directory: PathBuf,
+    context: &'a Context,
+}
+
+impl Repository<'_> {
+    fn borrow(&self, root: &Path) -> Result<()> {
+        let clone = ["clone", "--quiet", "--mirror", "--shared", "--template=", "--"];
+        run(program("git", self.context).args(clone).arg(root).arg(&self.directory))
+            .context("git clone")?;
+        self.git(&["config", "core.bare", "false"])?;
+        self.git(&["config", "--remove-section", "remote.origin"])?;
+        self.git(&["reset", "--quiet"])?;
+        // Many hooks look at the branch, which is another for each developer and none in CI.
+        self.git(&["checkout", "--quiet", "-B", "main"])
+    }
+
+    fn start(&self) -> Result<()> {
+        self.git(&["init", "--quiet", "--template="])?;
+        self.git(&["config", "core.bare", "false"])?;
+        self.git(&["add", "--all"])?;
+        self.git(&["commit", "--quiet", "--allow-empty", "--message=Start"])
+    }
+
+    fn git(&self, arguments: &[&str]) -> Result<()> {
+        run(program("git", self.context).env("GIT_DIR", &self.directory).args(arguments))
+            .with_context(|| format!("git {}", arguments.join(" ")))
     }
 }

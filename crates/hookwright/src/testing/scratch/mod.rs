@@ -17,10 +17,11 @@ use std::process::{Command, Stdio};
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::config::Config;
 use hookwright_engine::trust::scripts::Finder;
-use hookwright_engine::{Context, files, text};
+use hookwright_engine::{Context, Event, Input, files, text};
 
 use self::mirror::{Item, Mirror};
 pub use self::places::Places;
+use super::format::Preparation;
 use super::suite::Suite;
 use crate::terminal::{self, short_path};
 
@@ -115,22 +116,31 @@ impl<'a> Scratch<'a> {
         }
     }
 
-    /// Writes a test's files, then runs its setup script.
-    pub fn prepare(
-        &self,
-        files: &BTreeMap<String, String>,
-        setup: &Option<String>,
-        context: &Context,
-    ) -> Result<()> {
-        for (name, contents) in files {
+    /// Switches branch, writes files and runs a setup script, in that order.
+    pub fn prepare(&self, preparation: Preparation<'_>, context: &Context) -> Result<()> {
+        if let Some(branch) = preparation.branch {
+            git::switch(branch, context)
+                .with_context(|| format!("cannot be on the branch {branch}"))?;
+        }
+        for (name, contents) in preparation.files {
             let written = self.write(&self.places.resolve(name)?, contents);
             written.with_context(|| format!("cannot write {name}"))?;
         }
-        let Some(script) = setup else { return Ok(()) };
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-ec", script]).env_clear().envs(&context.env);
-        run(shell.env("CLAUDE_PROJECT_DIR", &context.project).current_dir(&context.project))
-            .context("setup failed")
+        preparation
+            .setup
+            .map_or(Ok(()), |script| run_script(script, context).context("setup failed"))
+    }
+
+    /// Leaves the file of a finished Write call, which formatters and their like look for.
+    pub fn carry_out(&self, input: &Input) -> Result<()> {
+        let arguments = input.tool_input();
+        let is_written = input.event() == Event::PostToolUse && input.tool_name() == Some("Write");
+        let path = arguments["file_path"].as_str().filter(|_| is_written);
+        let content = arguments["content"].as_str().unwrap_or_default();
+        match path.and_then(|path| self.places.resolve(path).ok()) {
+            Some(path) if !content.is_empty() || !path.exists() => self.write(&path, content),
+            _ => Ok(()),
+        }
     }
 
     /// Writes a file of the copy, and never through a link that leads out of it.
@@ -183,6 +193,20 @@ fn needed_files(suite: &Suite, scratch: &Context) -> Vec<PathBuf> {
     }
     needed.retain(|path| path.is_file());
     needed
+}
+
+/// Runs a test's own shell script in the copy.
+pub fn run_script(script: &str, context: &Context) -> Result<()> {
+    run(program("/bin/sh", context)
+        .env("CLAUDE_PROJECT_DIR", &context.project)
+        .args(["-ec", script]))
+}
+
+/// A program that starts in the copy, with the environment of the tests.
+fn program(name: &str, context: &Context) -> Command {
+    let mut command = Command::new(name);
+    command.env_clear().envs(&context.env).current_dir(&context.project);
+    command
 }
 
 /// Runs a program to its end. If it fails, the error has what it printed.
