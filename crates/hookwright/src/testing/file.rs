@@ -148,7 +148,7 @@ impl Test {
     /// The test's name, or else what its first event is about.
     pub fn title(&self, places: &Places) -> String {
         let first = || self.steps().next()?.build_input(&places.context(), &[]).ok();
-        let described = || Some(places.unfill(&describe(&first()?)));
+        let described = || Some(places.unfill(&describe(&first()?)).replace("${project}/", ""));
         self.name.clone().or_else(described).unwrap_or_default()
     }
 
