@@ -188,3 +188,9 @@ pub fn main_argument(arguments: &serde_json::Value) -> Option<&str> {
     let keys = ["command", "file_path", "notebook_path", "url", "pattern"];
     keys.iter().find_map(|key| arguments[key].as_str())
 }
+
+/// Why a run failed, with the hints about it. It is not yet safe for a terminal.
+pub fn cause_of_failure(run: &Run) -> Option<String> {
+    let failure = run.failure.as_ref()?.to_string();
+    Some(run.hints.iter().fold(failure, |all, hint| format!("{all}; {hint}")))
+}

@@ -1,6 +1,15 @@
-//! Paths inside text.
+//! Paths as people and models write them.
 
 use std::borrow::Cow;
+use std::path::Path;
+
+use hookwright_engine::files;
+
+/// The absolute path that Claude Code gives hooks for a tool's `path`, which may start with `~/`.
+pub fn tool_path(path: &str, cwd: &Path, home: &Path) -> String {
+    let (base, rest) = path.strip_prefix("~/").map_or((cwd, path), |rest| (home, rest));
+    files::absolute(base, rest).to_string_lossy().into()
+}
 
 /// `text` with `new` for each whole mention of the absolute directory `old`.
 ///

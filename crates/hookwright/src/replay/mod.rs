@@ -56,7 +56,7 @@ impl<'a> Replay<'a> {
         let mut calls = Vec::new();
         while let Some(length) = transcript.next_line(&mut calls).with_context(cannot_read)? {
             for call in calls.drain(..) {
-                if self.seen.is_repeat(&call.id, self.totals.transcripts) {
+                if self.seen.is_repeat(&call, self.totals.transcripts) {
                     self.totals.repeated_calls += 1;
                 } else {
                     self.put(call, &mut session, &transcript, path).await?;

@@ -11,6 +11,7 @@ use hookwright_engine::{Decision, Engine, Event, Outcome};
 
 use crate::builtin::in_process::InProcess;
 use crate::builtin::invocation::Invocation;
+use crate::explain::cause_of_failure;
 
 /// The built-ins that only leave a mark, which a past call must not leave again.
 const ONLY_EFFECTS: [&str; 2] = ["audit", "notify"];
@@ -125,12 +126,8 @@ impl Tally {
         self.asked += u64::from(!run.halt && run.decision == Decision::Ask);
         self.total += run.elapsed;
         self.worst = self.worst.max(run.elapsed);
-        if let Some(failure) = &run.failure {
-            self.failed += 1;
-            self.first_failure.get_or_insert_with(|| {
-                run.hints.iter().fold(failure.to_string(), |all, hint| format!("{all}; {hint}"))
-            });
-        }
+        self.failed += u64::from(run.failure.is_some());
+        self.first_failure = self.first_failure.take().or_else(|| cause_of_failure(run));
     }
 
     pub fn mean(&self) -> Duration {

@@ -8,7 +8,7 @@ use hookwright_engine::{Context, Input, InputError, files};
 use serde_json::{Map, Value};
 
 use super::transcript::Call;
-use crate::paths::replace_directory;
+use crate::paths::{replace_directory, tool_path};
 
 /// The arguments of Claude Code's tools that hold paths.
 const WITH_PATHS: [&str; 4] = ["command", "file_path", "notebook_path", "path"];
@@ -55,6 +55,12 @@ impl<'a> Session<'a> {
                 }
             }
         }
+        // A transcript has the path as the model wrote it.
+        if let Some(Value::String(path)) =
+            arguments.get_mut("file_path").filter(|_| !call.tool.starts_with("mcp__"))
+        {
+            *path = tool_path(path, cwd.as_ref(), &context.home);
+        }
         let fields = [
             ("session_id", self.id.as_str().into()),
             ("transcript_path", self.transcript.as_str().into()),
@@ -84,17 +90,17 @@ fn is_elsewhere(directory: &str, context: &Context) -> bool {
 #[derive(Default)]
 pub struct Seen {
     hasher: RandomState,
-    /// From a call's hashed id to its transcript, for the newer and the older half.
+    /// From a call's hash to its transcript, for the newer and the older half.
     halves: [HashMap<u64, u64>; 2],
 }
 
 impl Seen {
     const HALF: usize = 14_000;
 
-    pub fn is_repeat(&mut self, id: &str, transcript: u64) -> bool {
-        let key = self.hasher.hash_one(id);
+    pub fn is_repeat(&mut self, call: &Call, transcript: u64) -> bool {
+        let key = self.hasher.hash_one((&call.id, &call.arguments));
         if let Some(&first) = self.halves.iter().find_map(|half| half.get(&key)) {
-            return first != transcript && !id.is_empty();
+            return first != transcript && !call.id.is_empty();
         }
         if self.halves[0].len() == Self::HALF {
             self.halves.swap(0, 1);

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::format::{Expect, FileState, Texts};
 use super::scratch::{Places, run_script};
+use crate::explain::cause_of_failure;
 
 /// How many characters of an actual value a failure shows.
 const SHOWN: usize = 600;
@@ -91,9 +92,7 @@ impl Comparison<'_> {
         for report in outcome.hooks.iter() {
             let place = report.hook.place();
             let cause = match report.run() {
-                Some(run) => run.failure.as_ref().map(|failure| {
-                    run.hints.iter().fold(failure.to_string(), |all, hint| format!("{all}; {hint}"))
-                }),
+                Some(run) => cause_of_failure(run),
                 None if report.skipped().is_some() => None,
                 None => background
                     .iter()
@@ -147,7 +146,10 @@ impl Comparison<'_> {
         }
         for name in self.expect.not_ran.iter() {
             // A misspelt name would otherwise always pass.
-            let exists = named(name).next().is_some() || known.iter().any(|it| is_named(it, name));
+            let exists = known
+                .iter()
+                .chain(outcome.hooks.iter().map(|it| &it.hook))
+                .any(|it| is_named(it, name));
             if !exists || named(name).any(|report| has_run(&report)) {
                 let actual = if exists { "it ran" } else { "there is no such hook" };
                 self.differ("not_ran", format_args!("no run of {name:?}"), actual);

@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use super::format::{Document, Expect, Fields, Test};
 use super::scratch::Places;
 use crate::explain::topic;
+use crate::paths::tool_path;
 
 /// A test file that is fit to run.
 pub struct TestFile {
@@ -41,9 +42,6 @@ impl TestFile {
             message: error.message().replace("unknown field", "unknown key"),
         })?;
         let context = places.context();
-        for path in file.document.files.keys() {
-            places.resolve(path).map_err(|it| Fault { line: 1, message: it.to_string() })?;
-        }
         for test in &file.document.test {
             let at = |part: &Spanned<Test>| {
                 let line = file.line(part);
@@ -149,7 +147,7 @@ impl Test {
     pub fn title(&self, places: &Places) -> String {
         let first = || self.steps().next()?.build_input(&places.context(), &[]).ok();
         let described = || Some(places.unfill(&describe(&first()?)).replace("${project}/", ""));
-        self.name.clone().or_else(described).unwrap_or_default()
+        self.name.clone().filter(|name| !name.is_empty()).or_else(described).unwrap_or_default()
     }
 
     /// The event's input. `session` holds fields that the test's own may replace.
@@ -157,11 +155,8 @@ impl Test {
         let mut flags = self.flags()?;
         let event = self.event.or(flags.implied_event()).unwrap_or(Event::PreToolUse);
         flags.set.splice(..0, session.iter().cloned());
-        // The shell does this for `fire`.
         for path in [&mut flags.write, &mut flags.edit, &mut flags.read].into_iter().flatten() {
-            if let Some(rest) = path.strip_prefix("~/") {
-                *path = context.home.join(rest).to_string_lossy().into();
-            }
+            *path = tool_path(path, &context.cwd, &context.home);
         }
         let mut sample = flags.sample(event, context)?;
         if let Some(Fields::Table(fields)) = &self.set {

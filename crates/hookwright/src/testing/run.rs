@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use hookwright_engine::config::{Config, Hook};
 use hookwright_engine::run::{BoxFuture, Failure, Model, Question, Verdict};
 use hookwright_engine::select::Skip;
 use hookwright_engine::{BackgroundResult, Context, Engine, Outcome};
 
-use super::expect::{self, Observed};
+use super::expect::{self, Observed, is_named};
 use super::file::{Fault, TestFile};
 use super::format::{self, Test};
 use super::report::{Case, Problem, Report, Unreached};
@@ -219,9 +219,15 @@ impl Trial<'_> {
             step.verdict.clone().or_else(|| test.verdict.clone());
 
         let skipped = [&self.file.document.skip, &test.skip, &step.skip];
+        let skipped: Vec<_> = skipped.iter().flat_map(|names| names.iter()).collect();
+        let config = engine.config();
+        let known: Vec<_> = coverage.hooks.iter().chain(config.hooks()).cloned().collect();
+        // A misspelt name would run the very hook that was to be left out.
+        if let Some(name) = skipped.iter().find(|name| !known.iter().any(|it| is_named(it, name))) {
+            bail!("`skip` has {name:?}, but there is no such hook");
+        }
         let plan = engine.plan(input.clone()).skip(|hook| {
-            let mut names = skipped.iter().flat_map(|names| names.iter());
-            names.any(|name| expect::is_named(hook, name)).then(|| "the test skips it".into())
+            skipped.iter().any(|name| is_named(hook, name)).then(|| "the test skips it".into())
         });
         let outcome = plan.run().await;
         engine.background_idle().await;
@@ -232,7 +238,7 @@ impl Trial<'_> {
             background: &Vec::from_iter(session.background.try_iter()),
             env_file: state.env_file(),
             engine,
-            known: &coverage.hooks,
+            known: &known,
             places: self.scratch.places(),
         };
         let mismatches = expect::compare(&step.expect, &observed);

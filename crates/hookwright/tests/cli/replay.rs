@@ -130,3 +130,15 @@ fn another_checkouts_session_is_read_as_this_projects() {
     assert_eq!([&input["cwd"], &input["permission_mode"]], [project, "plan"]);
     assert_eq!(input["tool_input"]["command"], format!("cat {project}/a /gone/apple"));
 }
+
+#[test]
+fn a_files_path_is_made_absolute_as_claude_code_does() {
+    let sandbox = with_user_hooks(&[command("cat > input")], &[]);
+    for path in ["src/a", "~/b"] {
+        let block = json!({"type": "tool_use", "name": "Read", "input": {"file_path": path}});
+        sandbox.write("t.jsonl", json!({"type": "assistant", "message": {"content": [block]}}));
+        sandbox.run(&["replay", "t.jsonl", "--yes"]).expect(0, "1 call");
+        let input: Value = serde_json::from_str(&sandbox.read("input")).unwrap();
+        assert_eq!(input["tool_input"]["file_path"], json!(sandbox.path(path)));
+    }
+}

@@ -161,6 +161,7 @@ fn a_mistake_in_a_file_is_an_error_with_its_line() {
         ("bash = 'ls'\nread = 'a'\nexpect.halt = false", 1, "only one of"),
         ("bash = 'ls'\n[[test.step]]\nexpect.halt = false", 1, "in each step"),
         ("[[test.step]]\nenv.A = '1'\nexpect.halt = false", 2, "`env` goes in the test"),
+        ("skip = 'ture'\nexpect.halt = false", 1, "no such hook"),
         ("bash = 'ls", 2, "string"),
         ("setup = 'echo oops; false'\nexpect.halt = false", 1, "oops"),
     ] {

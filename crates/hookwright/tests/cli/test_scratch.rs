@@ -126,11 +126,12 @@ fn git_works_and_leaves_the_repository_alone() {
     let look = "test $(git branch --show-current) = main; test $(git log --format=%s) = First
         test -z \"$(git status --short)$(git remote)\"; test $(git rev-parse --show-toplevel) = $PWD";
     let change = "echo 2 > a; git commit -qam Second; git checkout -qb other; git tag v1";
+    sandbox.write(".gitignore", "forced").write("forced/in", 1);
     sandbox.write("a", 1).write(TESTS, [look, change, look].map(running).concat());
     let commit = "git -c user.name=T -c user.email=t@example.com commit -qm First";
     shell(
         &sandbox,
-        &format!("git init -qb first; git remote add origin ../x; git add .; {commit}"),
+        &format!("git init -qb first; git remote add origin ../x; git add -f .; {commit}"),
     );
     shell(&sandbox, "git worktree add -qb topic ../worktree");
     let state = || shell(&sandbox, "git for-each-ref; git status --short; git count-objects");

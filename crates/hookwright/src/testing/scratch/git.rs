@@ -1,7 +1,9 @@
 //! A repository for the scratch copy, from which nothing leads back to the user's or to a remote.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -53,6 +55,15 @@ pub fn repository(
         }
         made => made.map(|()| Some(repository.directory)),
     }
+}
+
+/// The files that `repository` tracks and the copy lacks, from the project's root.
+pub fn missing_files(repository: &Path, context: &Context) -> Result<Vec<PathBuf>> {
+    let mut git = program("git", context);
+    let listed =
+        git.env("GIT_DIR", repository).args(["ls-files", "--deleted", "-z"]).output()?.stdout;
+    let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
 }
 
 /// Puts the copy on a branch at its present commit, with the files as they are.

@@ -76,6 +76,8 @@ impl Mirror {
         }
         if matches!(item, Item::Directory) {
             self.directories.insert(path.into(), Listing::new());
+        }
+        if self.changes.is_some() {
             self.stale.insert(parent.into());
         }
         if let Some(listing) = self.directories.get_mut(parent) {

@@ -70,14 +70,24 @@ impl<'a> Scratch<'a> {
         let mut scratch =
             Self { places, mirror, context, plugins, is_plugins_own: suite.project.is_none() };
         scratch.reset()?;
-        match git::repository(suite.project.as_deref(), places, &scratch.context) {
-            Ok(Some(made)) => {
-                tree::add_all(&mut scratch.mirror, &made, &places.project().join(".git"))
-            }
-            Ok(None) => {}
-            Err(error) => terminal::warn(&format!("the tests have no git repository: {error:#}")),
+        if let Err(error) = scratch.add_repository(suite.project.as_deref()) {
+            terminal::warn(&format!("the tests have no git repository: {error:#}"));
         }
+        scratch.reset()?;
         Ok(scratch)
+    }
+
+    fn add_repository(&mut self, project: Option<&Path>) -> Result<()> {
+        let Some(made) = git::repository(project, self.places, &self.context)? else {
+            return Ok(());
+        };
+        let copy = self.places.project();
+        tree::add_all(&mut self.mirror, &made, &copy.join(".git"));
+        if let Some(project) = project {
+            let tracked = git::missing_files(&made, &self.context)?;
+            tree::add_files(&mut self.mirror, project, &copy, &tracked);
+        }
+        Ok(())
     }
 
     /// Undoes all that a test did.

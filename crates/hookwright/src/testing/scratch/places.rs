@@ -14,7 +14,8 @@ pub struct Places {
 
 impl Places {
     pub fn new() -> Result<Self> {
-        let made = tempfile::Builder::new().prefix("hookwright-").tempdir();
+        // Hooks search paths for words such as `hook` and `test`, so ours have none.
+        let made = tempfile::Builder::new().prefix("hw-").tempdir();
         let root = made.context("cannot make a scratch directory")?.keep();
         // Hooks compare paths with what `pwd -P` and git tell them.
         Ok(Self { root: files::real_path(&root) })
@@ -27,7 +28,7 @@ impl Places {
 
     /// The directory of all that is reset between tests.
     pub(super) fn work(&self) -> PathBuf {
-        self.root.join("test")
+        self.root.join("work")
     }
 
     pub(super) fn project(&self) -> PathBuf {

@@ -26,6 +26,14 @@ pub fn add_tree(mirror: &mut Mirror, from: &Path, to: &Path, needed: &[PathBuf])
     }
 }
 
+/// Adds those of these relative paths that are files at `from`, whatever `.gitignore` says.
+pub fn add_files(mirror: &mut Mirror, from: &Path, to: &Path, files: &[PathBuf]) {
+    let is_file = |file: &&PathBuf| from.join(file).symlink_metadata().is_ok_and(|it| it.is_file());
+    for file in files.iter().filter(|file| !is_personal(file)).filter(is_file) {
+        mirror.add(&to.join(file), Item::Copy(from.join(file)));
+    }
+}
+
 /// Adds all that is at `from`.
 pub fn add_all(mirror: &mut Mirror, from: &Path, to: &Path) {
     Tree { from, to }.add(mirror, Path::new(""), false);
