@@ -38,7 +38,7 @@ impl UnknownEvent {
         Event::ALL
             .into_iter()
             .min_by_key(distance)
-            .filter(|event| distance(event) <= typed.len() / 3)
+            .filter(|event| distance(event) <= typed.chars().count() / 3)
     }
 }
 
