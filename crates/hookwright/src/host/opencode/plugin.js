@@ -22,6 +22,7 @@ import { randomUUID } from "node:crypto";
  * @property {string} [source] Why it is starting, until its start hooks have run.
  * @property {string} [lastText] The last thing that the model said.
  * @property {boolean} [isWorking] Whether a turn of the user's is under way, and has not failed.
+ * @property {boolean} [isUnattended] Whether its client has left, so that nobody can be asked.
  * @property {boolean} [echo] Whether the next prompt is a hook's reason to go on.
  */
 
@@ -51,10 +52,16 @@ async function bridge(event, input, cwd) {
   return JSON.parse(said.stdout);
 }
 
+/**
+ * Shared by all instances: a turn that goes on while `opencode run` is leaving gets a new one.
+ * @type {Map<string, Session>}
+ */
+const sessions = new Map();
+
 /** The state of one OpenCode instance, and what to do at each of its events. */
 class Relay {
-  /** @type {Map<string, Session>} */
-  sessions = new Map();
+  /** The sessions that began in this instance. @type {string[]} */
+  own = [];
   /** The calls that were let through and have not ended. @type {Set<string>} */
   running = new Set();
   /** Work on bus events, which OpenCode does not wait for. @type {Set<Promise<void>>} */
@@ -74,14 +81,15 @@ class Relay {
    * @returns {Promise<Session>}
    */
   async session(id) {
-    const known = this.sessions.get(id);
+    const known = sessions.get(id);
     if (known) return known;
     const { data } = await this.client.session.get({ path: { id } });
     const session = {
       identity: data?.parentID ? { session_id: data.parentID, agent_id: id } : { session_id: id },
       source: data && data.time.created < this.started ? "resume" : "startup",
     };
-    this.sessions.set(id, session);
+    sessions.set(id, session);
+    this.own.push(id);
     return session;
   }
 
@@ -201,10 +209,14 @@ class Relay {
       return;
     }
     const id = "sessionID" in event.properties ? event.properties.sessionID : undefined;
-    const session = id && this.sessions.get(id);
+    const session = id && sessions.get(id);
     if (!session) return;
     if (event.type === "session.error") {
       session.isWorking = false;
+    } else if (String(event.type) === "permission.asked" && "id" in event.properties) {
+      if (!sessions.get(session.identity.session_id)?.isUnattended) return;
+      const path = { id, permissionID: event.properties.id };
+      await this.client.postSessionIdPermissionsPermissionId({ path, body: { response: "reject" } });
     } else if (event.type === "session.compacted") {
       if (!session.identity.agent_id) session.source = "compact";
       await this.fire(event.type, id);
@@ -212,6 +224,15 @@ class Relay {
       session.isWorking = false;
       // Not by way of the next idle event, which never comes once `opencode run` is leaving.
       while (await this.stop(event.type, id));
+    }
+  }
+
+  async dispose() {
+    for (const id of this.own) (await this.session(id)).isUnattended = true;
+    while (this.pending.size > 0) await Promise.all(this.pending);
+    for (const id of this.own) {
+      if (!(await this.session(id)).identity.agent_id) await this.fire("dispose", id);
+      sessions.delete(id);
     }
   }
 
@@ -237,12 +258,7 @@ class Relay {
         await work;
         this.pending.delete(work);
       },
-      dispose: async () => {
-        while (this.pending.size > 0) await Promise.all(this.pending);
-        for (const [id, { identity }] of this.sessions) {
-          if (!identity.agent_id) await this.fire("dispose", id);
-        }
-      },
+      dispose: () => this.dispose(),
     };
   }
 }
