@@ -71,6 +71,7 @@ fn a_command_names_its_script_in_many_ways() {
         ("x=$(./a.sh); [ -x b.sh ] && . ./b.sh", "a.sh b.sh"),
         ("jq -f a.jq data.json", "a.jq"),
         ("hookwright hook gate -- ./check.sh", "check.sh"),
+        ("hookwright hook context --command ls --command './check.sh | head'", "check.sh"),
         ("cat notes.md; tee -a log.sh; ruff check a.py; npx prettier --write a.js", ""),
         ("$UNSET/a.sh; bash \"$1\"; python3 -c 'print(1)' a.py; bash -n a.sh", ""),
     ] {

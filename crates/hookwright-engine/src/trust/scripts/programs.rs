@@ -130,6 +130,12 @@ impl Search<'_> {
                 Some(language) => self.interpreter(name, language, arguments, feed, scope),
                 // As in `hookwright hook gate -- ./check.sh` or `dotenv -- node hook.js`.
                 None if lists("hookwright dotenv dotenvx op doppler direnv", name) => {
+                    // As in `hookwright hook context --command ./status.sh`.
+                    let apart = arguments.windows(2).filter(|pair| pair[0] == "--command");
+                    let joined = arguments.iter().filter_map(|it| it.strip_prefix("--command="));
+                    for line in apart.map(|pair| &*pair[1]).chain(joined) {
+                        self.shell_text(line, &mut scope.clone());
+                    }
                     let command = arguments.splitn(2, |word| word == "--").nth(1);
                     match command.unwrap_or_default() {
                         [line] => self.shell_text(line, scope),
