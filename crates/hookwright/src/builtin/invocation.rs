@@ -1,11 +1,13 @@
 //! The command lines that run a built-in: writing them, and knowing them again.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context as _, Result};
+use hookwright_engine::Context;
 use hookwright_engine::config::Node;
 use hookwright_shell::direct_argv;
 
-use super::support::command_line;
+use super::support::{command_line, system_program};
 
 /// The program as the `PATH` knows it.
 pub const PROGRAM: &str = "hookwright";
@@ -64,6 +66,13 @@ impl Invocation {
         let words = [&[program, "hook", &self.name].map(String::from), &*self.arguments].concat();
         format!("{before}{}", command_line(&words))
     }
+}
+
+/// The path of the running program. A package manager's link on the `PATH` is preferred, since it
+/// outlasts an upgrade and its target does not.
+pub fn lasting_path(context: &Context) -> Result<PathBuf> {
+    let linked = system_program(PROGRAM, context).filter(|path| is_this_program(path));
+    linked.map_or_else(std::env::current_exe, Ok).context("cannot tell where hookwright is")
 }
 
 /// Whether an absolute path leads to the running program.

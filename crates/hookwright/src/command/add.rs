@@ -10,7 +10,7 @@ use hookwright_engine::trust::{Review, StoreError, Unit};
 use hookwright_engine::{Context, Trust};
 use serde_json::{Value, json};
 
-use crate::builtin::invocation::{Invocation, PROGRAM, is_this_program};
+use crate::builtin::invocation::{Invocation, PROGRAM, lasting_path};
 use crate::builtin::{Builtin, Entry, support};
 use crate::cli::Common;
 use crate::json_edit::{self, Document};
@@ -108,9 +108,7 @@ fn program(scope: Scope, context: &Context) -> Result<String> {
     if scope == Scope::Project {
         return Ok(PROGRAM.into());
     }
-    // A package manager's link on the `PATH` outlasts an upgrade, and its target does not.
-    let linked = support::system_program(PROGRAM, context).filter(|it| is_this_program(it));
-    let path = linked.map_or_else(std::env::current_exe, Ok).context("cannot find this program")?;
+    let path = lasting_path(context)?;
     // From home, it also holds on the other machines that the user's settings are copied to.
     let from_home = path.strip_prefix(&context.home).ok().filter(|_| scope == Scope::User);
     let path = from_home.map_or_else(|| path.clone(), |rest| Path::new("~").join(rest));

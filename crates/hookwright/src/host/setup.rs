@@ -11,7 +11,7 @@ use hookwright_shell::quote;
 use serde_json::Value;
 
 use super::{Host, Route};
-use crate::builtin::invocation::{PROGRAM, is_this_program};
+use crate::builtin::invocation::{PROGRAM, lasting_path};
 use crate::json_edit::{self, Document};
 use crate::terminal::short_path;
 
@@ -82,14 +82,11 @@ pub struct Launch {
 
 impl Launch {
     /// A project's file is shared, so it has the bare name. The user's has a path, because an
-    /// editor may have another `PATH`: the one on the `PATH` if it can, which outlives an upgrade.
+    /// editor may have another `PATH`.
     pub fn new(host: &Host, scope: Scope, context: &Context) -> Result<Self> {
-        let program = match (scope, locate(PROGRAM, context).filter(|path| is_this_program(path))) {
-            (Scope::Project, _) => PROGRAM.into(),
-            (Scope::User, Some(path)) => path,
-            (Scope::User, None) => {
-                std::env::current_exe().context("cannot tell where hookwright is")?
-            }
+        let program = match scope {
+            Scope::Project => PROGRAM.into(),
+            Scope::User => lasting_path(context)?,
         };
         let program = program.to_str().context("the path of hookwright is not UTF-8")?.into();
         Ok(Self { host: host.name, scope, program })

@@ -48,6 +48,14 @@ fn each_file_gets_the_formatter_that_its_project_uses() {
 }
 
 #[test]
+fn black_is_told_what_the_project_excludes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/bin/black", RECORDER).write("pyproject.toml", "[tool.black]\nexclude = 'gen'");
+    format(&sandbox, &[], &[edit(&sandbox, "a.py")]);
+    assert_eq!(ran(&sandbox), "black|--quiet|--force-exclude=gen|a.py\n");
+}
+
+#[test]
 fn rustfmt_gets_the_edition_and_only_the_edited_file() {
     let sandbox = Sandbox::new();
     sandbox.write("~/bin/rustfmt", "#!/bin/sh\nread text; echo \"$text $*\"; [ \"$text\" = old ]");
@@ -58,6 +66,10 @@ fn rustfmt_gets_the_edition_and_only_the_edited_file() {
     format(&sandbox, &[], &calls).expect(0, "On a/src/bad.rs");
     assert_eq!(sandbox.read("a/src/lib.rs"), "old --edition=2021\n");
     assert_eq!(sandbox.read("a/src/bad.rs"), "bad");
+
+    sandbox.write("rust-toolchain.toml", "[toolchain]\npath = '/proc/self/cwd'");
+    format(&sandbox, &[], &[edit(&sandbox, "a/src/lib.rs")]).expect(0, "hookwright trust");
+    assert_eq!(sandbox.read("a/src/lib.rs"), "old");
 }
 
 #[test]
@@ -97,6 +109,7 @@ fn the_projects_own_code_runs_only_once_approved() {
         (".prettierrc", "./a.js # b: c"),
         (".prettierrc.yml", "plugins:\n  - a"),
         ("package.json", r#"{"prettier": "shared"}"#),
+        ("package.yaml", r#"{"prettier": "shared"}"#),
     ];
     for (file, contents) in supplied {
         let sandbox = Sandbox::new();

@@ -8,11 +8,12 @@ use super::job::Job;
 use super::project_code::PRETTIER_FILES;
 use crate::builtin::support::read_text;
 
+/// A program with its options, and the extensions of the files that it formats.
+type Formatter = (&'static str, &'static str);
+
 /// A formatter, and one way in which a project shows that it uses it.
 struct Sign {
-    /// The program and its options.
     command: &'static str,
-    /// The extensions of the files that it formats.
     extensions: &'static str,
     /// The names of the files that show it.
     files: &'static str,
@@ -21,25 +22,26 @@ struct Sign {
 }
 
 const fn sign(
-    (command, extensions): (&'static str, &'static str),
+    (command, extensions): Formatter,
     files: &'static str,
     texts: &'static [&'static str],
 ) -> Sign {
     Sign { command, extensions, files, texts }
 }
 
-const BIOME: (&str, &str) = (
+const BIOME: Formatter = (
     "biome format --write --no-errors-on-unmatched",
     "js jsx mjs cjs ts tsx mts cts json jsonc css graphql gql",
 );
-const PRETTIER: (&str, &str) = (
+const PRETTIER: Formatter = (
     "prettier --write --ignore-unknown",
     "js jsx mjs cjs ts tsx mts cts json jsonc json5 css scss less html vue svelte astro md mdx \
      yaml yml graphql gql",
 );
-const RUFF: (&str, &str) = ("ruff format --force-exclude", "py pyi ipynb");
-const BLACK: (&str, &str) = ("black --quiet", "py pyi");
-const SHFMT: (&str, &str) = ("shfmt -w", "sh bash bats");
+const RUFF: Formatter = ("ruff format --force-exclude", "py pyi ipynb");
+const BLACK: Formatter = ("black --quiet", "py pyi");
+const RUSTFMT: Formatter = ("rustfmt", "rs");
+const SHFMT: Formatter = ("shfmt -w", "sh bash bats");
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 
 /// Within a directory, the first that fits wins.
@@ -54,7 +56,7 @@ const SIGNS: &[Sign] = &[
     sign(BLACK, PRE_COMMIT, &["id: black"]),
     sign(RUFF, "ruff.toml .ruff.toml", &[]),
     sign(RUFF, "pyproject.toml", &["[tool.ruff"]),
-    sign(("rustfmt", "rs"), "Cargo.toml rustfmt.toml .rustfmt.toml", &[]),
+    sign(RUSTFMT, "Cargo.toml rustfmt.toml .rustfmt.toml", &[]),
     sign(("gofmt -w", "go"), "go.mod go.work", &[]),
     sign(
         SHFMT,
@@ -95,18 +97,21 @@ pub fn job_for(file: &Path, root: &Path) -> Option<Job> {
         let mut signs = SIGNS.iter().filter(|sign| lists(sign.extensions, &extension));
         Some((signs.find(|sign| sign.is_in(directory))?, directory))
     })?;
-    let mut command = Vec::from_iter(sign.command.split(' ').map(str::to_owned));
-    if sign.command == "rustfmt" {
-        command.extend(rust_edition(directory, root).map(|edition| format!("--edition={edition}")));
-        return Some(Job { is_filter: true, ..Job::new(command, directory) });
+    let mut job = Job::new(sign.command.split(' ').map(str::to_owned).collect(), directory);
+    match (sign.command, sign.extensions) {
+        RUSTFMT => {
+            job.is_filter = true;
+            job.command.extend(edition_option(directory, root));
+        }
+        BLACK => job.command.extend(exclusion_option(directory)),
+        // It looks for its list of ignored files only where it is started.
+        PRETTIER => {
+            let list = directories(directory, root).find(|it| it.join(".prettierignore").is_file());
+            job.directory = list.unwrap_or(directory).to_owned();
+        }
+        _ => {}
     }
-    // prettier looks for its list of ignored files only where it is started.
-    let mut above = directories(directory, root).filter(|_| sign.command == PRETTIER.0);
-    let ignoring = above.find(|it| it.join(".prettierignore").is_file());
-    Some(Job {
-        installed_from: directory.to_owned(),
-        ..Job::new(command, ignoring.unwrap_or(directory))
-    })
+    Some(job)
 }
 
 /// `start` and the directories above it, up to `root`.
@@ -114,15 +119,25 @@ pub fn directories<'a>(start: &'a Path, root: &'a Path) -> impl Iterator<Item = 
     start.ancestors().take_while(move |directory| directory.starts_with(root))
 }
 
-/// The edition of the crate or its workspace, which Cargo would pass on. rustfmt alone takes 2015.
-fn rust_edition(start: &Path, root: &Path) -> Option<String> {
-    directories(start, root).find_map(|directory| {
-        let manifest = read_text(&directory.join("Cargo.toml"))?;
-        let value = |line: &str| {
-            let value = line.trim().strip_prefix("edition")?.trim().strip_prefix('=')?.trim();
-            let year = value.strip_prefix(['"', '\''])?.get(..4)?;
-            year.parse::<u16>().is_ok().then(|| year.to_owned())
-        };
-        manifest.lines().find_map(value)
-    })
+/// The value at these keys of a TOML file.
+fn setting(file: &Path, keys: &[&str]) -> Option<toml::Value> {
+    let root = toml::Value::Table(read_text(file)?.parse().ok()?);
+    keys.iter().try_fold(&root, |value, key| value.get(key)).cloned()
+}
+
+/// The crate's edition, which Cargo would pass on. rustfmt alone takes 2015.
+fn edition_option(start: &Path, root: &Path) -> Option<String> {
+    let nearest =
+        |keys| directories(start, root).find_map(|it| setting(&it.join("Cargo.toml"), keys));
+    let own = nearest(&["package", "edition"]).filter(toml::Value::is_str);
+    let edition = own.or_else(|| nearest(&["workspace", "package", "edition"]))?;
+    Some(format!("--edition={}", edition.as_str()?))
+}
+
+/// What the project keeps from black, which by itself formats any file that it is given.
+fn exclusion_option(directory: &Path) -> Option<String> {
+    let pattern = |key| setting(&directory.join("pyproject.toml"), &["tool", "black", key]);
+    let patterns = ["exclude", "extend-exclude", "force-exclude"].map(pattern);
+    let patterns = Vec::from_iter(patterns.iter().flatten().filter_map(toml::Value::as_str));
+    (!patterns.is_empty()).then(|| format!("--force-exclude={}", patterns.join("|")))
 }

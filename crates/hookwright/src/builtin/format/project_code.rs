@@ -33,10 +33,7 @@ pub fn run_by(
     }
     let (names, names_code): (_, fn(&Path, &str) -> bool) = match program.file_name()?.to_str()? {
         "prettier" => (format!("package.json package.yaml {PRETTIER_FILES}"), extends_prettier),
-        // rustup takes its programs from a toolchain's `path`.
-        "rustfmt" => ("rust-toolchain rust-toolchain.toml".into(), |_, text| {
-            text.contains("path") || text.contains(['\\', '/']) && !text.contains("channel")
-        }),
+        "rustfmt" => ("rust-toolchain rust-toolchain.toml".into(), names_toolchain_path),
         _ => return None,
     };
     let above = edited.iter().filter_map(|it| it.parent()).flat_map(|it| directories(it, root));
@@ -44,26 +41,35 @@ pub fn run_by(
     candidates.find(|it| it.exists() && read_text(it).is_none_or(|text| names_code(it, &text)))
 }
 
-/// Whether a configuration of prettier is anything but plain options: a script, a package, plugins.
+/// Whether rustup would take its programs from a directory that this file names.
+fn names_toolchain_path(_: &Path, contents: &str) -> bool {
+    match contents.parse::<toml::Table>() {
+        Ok(table) => table.get("toolchain").is_some_and(|toolchain| {
+            toolchain.get("path").is_some()
+                || toolchain.get("channel").is_some_and(|it| it.to_string().contains('/'))
+        }),
+        Err(_) => contents.contains('/') || contents.contains("path"),
+    }
+}
+
+/// Whether a configuration of prettier may be more than plain options: a script, a package, plugins.
 fn extends_prettier(path: &Path, contents: &str) -> bool {
     let loads = |options: &str| options.contains("plugin") || options.contains("parser");
-    let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
-    if hookwright_shell::lists("js cjs mjs ts cts mts", extension) {
+    let (contents, extension) = (text::trim(contents), path.extension().unwrap_or_default());
+    if hookwright_shell::lists("js cjs mjs ts cts mts", &extension.to_string_lossy()) {
         return true;
     }
-    let is_option = |line: &str| {
-        let (key, value) = line.split_once(": ").or_else(|| line.split_once(" = ")).unzip();
-        let is_word = |key: &str| key.chars().all(|c| c.is_ascii_alphabetic());
-        let is_toml = extension == "toml";
-        key.is_some_and(is_word) && value.is_some() && (is_toml || line.contains(": "))
-    };
-    let mut lines =
-        text::trim(contents).lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
-    match json::parse(text::trim(contents)) {
-        Ok(value) => {
-            let options = if path.ends_with("package.json") { &value["prettier"] } else { &value };
-            !options.is_null() && (!options.is_object() || loads(&options.to_string()))
-        }
-        Err(_) => loads(contents) || contents.contains("prettier:") || !lines.all(is_option),
+    if let Ok(value) = json::parse(contents) {
+        let is_manifest = path.file_stem().is_some_and(|stem| stem == "package");
+        let options = if is_manifest { &value["prettier"] } else { &value };
+        return !options.is_null() && (!options.is_object() || loads(&options.to_string()));
     }
+    // Of YAML and TOML, only a flat list of options is sure to be harmless.
+    let separator = if extension == "toml" { " = " } else { ": " };
+    let is_option = |line: &str| {
+        let is_plain = |key: &str| key != "prettier" && key.chars().all(char::is_alphabetic);
+        line.split_once(separator).is_some_and(|(key, _)| is_plain(key))
+    };
+    let mut lines = contents.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    loads(contents) || contents.contains('\\') || !lines.all(is_option)
 }
