@@ -85,6 +85,18 @@ pub(super) fn missing_guards(
     Some(Vote { hook: None, answer: Answer::decided(in_place_of_guard(input.event())?, reason) })
 }
 
+/// Where nobody can be asked, damaged approvals must not let pass what a hook might have refused.
+pub(super) fn damaged_approvals(config: &Config, reports: &[HookReport]) -> Option<Vote> {
+    let is_kept_out = |report: &&HookReport| {
+        matches!(report.skipped(), Some(Skip::Changed))
+            && !report.hook.handler.action.is_background()
+            && in_place_of_guard(report.hook.event).is_none()
+    };
+    let hook = &reports.iter().find(is_kept_out).filter(|_| config.gate.is_damaged())?.hook;
+    let why = "the approvals cannot be read; `hookwright trust` renews them";
+    refusal(hook.event, format!("The hook at {} did not run: {why}.", hook.place()))
+}
+
 fn in_place_of_guard(event: Event) -> Option<Decision> {
     match event {
         Event::PreToolUse | Event::PermissionRequest => Some(Decision::Ask),

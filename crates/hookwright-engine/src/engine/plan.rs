@@ -100,6 +100,7 @@ impl<'a> Plan<'a> {
         self.votes.extend(reports.iter().filter_map(objections::absent_guard));
         let config = &self.snapshot.config;
         self.votes.extend(objections::missing_guards(config, input, reports, &mut self.warnings));
+        self.votes.extend(objections::damaged_approvals(config, reports));
         self.warnings.extend(objections::awaiting_approval(reports));
         self.selects_any = reports.iter().any(HookReport::is_selected);
     }

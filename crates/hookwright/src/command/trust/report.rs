@@ -8,6 +8,7 @@ use anstyle::Style;
 use hookwright_engine::Context;
 use hookwright_engine::text::abridge;
 use hookwright_engine::trust::{Expected, Kind, ProjectFile, Review, Unit};
+use hookwright_lint::{Finding, Severity};
 use similar::{Algorithm, DiffTag};
 
 use super::history::History;
@@ -50,6 +51,8 @@ pub fn render(review: &Review, history: &History, context: &Context) -> Result<S
     }
     review.pending().try_for_each(|unit| report.unit(unit))?;
     review.missing.iter().try_for_each(|hook| report.missing(hook))?;
+    let findings = hookwright_lint::check_project(context);
+    findings.iter().filter(|it| it.rule.is_security()).try_for_each(|it| report.finding(it))?;
     match review.awaiting() {
         0 => writeln!(report.text, "It has no hook or setting that needs approval by itself.")?,
         1 => writeln!(report.text, "1 item awaits approval.")?,
@@ -132,6 +135,14 @@ impl<'a> Report<'a> {
         let past = self.history.units.iter().find(|past| past.key == key);
         past.iter().flat_map(|past| &past.lines).try_for_each(|it| self.row('-', "", it.text()))?;
         writeln!(self.text)
+    }
+
+    fn finding(&mut self, finding: &Finding) -> fmt::Result {
+        let Finding { rule, severity, file, line, message, .. } = finding;
+        let style = if *severity == Severity::Error { RED } else { YELLOW };
+        let label = paint(style, format!("{severity}[{}]", rule.name));
+        let place = paint(DIM, format!("{}:{line}", short_path(file, self.context)));
+        writeln!(self.text, "{label}  {place}\n    {}\n", safe(message))
     }
 
     fn row(&mut self, sign: char, gutter: &str, text: &str) -> fmt::Result {

@@ -87,6 +87,17 @@ fn a_damaged_store_runs_nothing_and_passes_nothing() {
 }
 
 #[test]
+fn a_damaged_store_loses_no_refusal_of_a_prompt_or_by_a_plugin() {
+    let sandbox = Sandbox::new();
+    let mut project = settings("UserPromptSubmit", &[command("exit 2")]);
+    project["enabledPlugins"] = json!({"guard@shop": true});
+    approve(sandbox.write(SETTINGS, project));
+    fs::write(project_directory(&sandbox).join("approvals.json"), "damaged").unwrap();
+    assert_eq!(sandbox.fire(&["--prompt", "hello"])["decision"], "block");
+    assert_eq!(danger(&sandbox)["decision"], "ask");
+}
+
+#[test]
 fn a_store_that_cannot_be_written_is_an_error() {
     let sandbox = guarded();
     sandbox.write(STORE, "a file in its place");

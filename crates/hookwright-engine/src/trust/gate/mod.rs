@@ -1,24 +1,23 @@
 //! What the engine asks of approvals, with the answers kept for as long as their files stay.
 
+mod absence;
+mod verdict;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::baseline::{self, Baseline, Missing};
+use self::verdict::{Judgement, Verdict};
+use super::baseline::Missing;
 use super::repository::Repository;
 use super::stamp::Watch;
 use super::store::{Approvals, Store};
 use super::survey::{Survey, is_project_settings};
 use super::{Standing, Trust, Unit, settings};
 use crate::Context;
-use crate::config::{Action, Config, Hook, McpServer, Source};
-use crate::event::{Event, Input};
-use crate::outcome::{HookReport, Warning};
-use crate::select::Skip;
-use crate::sync::lock;
-
-/// How many answers are kept. Only skills that are read again and again could make more.
-const VERDICTS: usize = 4096;
+use crate::config::{Config, Hook, McpServer, Source};
+use crate::event::Event;
+use crate::outcome::Warning;
 
 /// Decides what counts of one project, by the approvals as they were when it was opened.
 #[derive(Debug)]
@@ -31,6 +30,8 @@ struct Checks {
     /// The standing of what is not among the approvals.
     otherwise: Standing,
     store: Watch,
+    /// Whether there is a store, but it cannot be read.
+    is_damaged: bool,
     /// Whether the project has settings that could leave an event with nothing selected.
     governs: bool,
     /// The settings that await approval, by file and name.
@@ -40,29 +41,6 @@ struct Checks {
     /// By the hook's address, which the verdict keeps from being used again.
     verdicts: Mutex<HashMap<usize, Arc<Verdict>>>,
     missing: Mutex<HashMap<Event, Arc<[Missing]>>>,
-}
-
-#[derive(Debug)]
-struct Verdict {
-    _hook: Arc<Hook>,
-    cwd: PathBuf,
-    watch: Watch,
-    judgement: Judgement,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Judgement {
-    Approved,
-    Unknown,
-    /// It is approved at the project's root, but finds other files where the event is.
-    UnknownHere,
-}
-
-/// An approved hook that would have been selected, and is gone.
-pub(crate) struct Absence {
-    pub message: String,
-    /// Whether it looks disarmed rather than removed, so that its calls are left to the user.
-    pub is_disarmed: bool,
 }
 
 impl Gate {
@@ -76,6 +54,11 @@ impl Gate {
         self.0.as_ref().is_some_and(|checks| {
             (matters || checks.governs || !checks.notices.is_empty()) && !checks.store.holds()
         })
+    }
+
+    /// Whether approvals were given, but cannot be read.
+    pub fn is_damaged(&self) -> bool {
+        self.0.as_ref().is_some_and(|checks| checks.is_damaged)
     }
 
     /// Whether a setting of a file counts. An entry of `enabledPlugins` is `enabledPlugins.ID`.
@@ -139,20 +122,6 @@ impl Gate {
     pub fn notices(&self) -> &[Warning] {
         self.0.as_ref().map_or(&[], |checks| &checks.notices)
     }
-
-    /// Whether an approved hook of this event is gone.
-    pub fn misses_any(&self, event: Event, config: &Config) -> bool {
-        let checks = self.0.as_ref().filter(|checks| !checks.approvals.baselines.is_empty());
-        checks.is_some_and(|checks| !checks.missing(event, config).is_empty())
-    }
-
-    /// The approved hooks that this input would select, were they still there.
-    pub fn absences(&self, input: &Input, config: &Config, reports: &[HookReport]) -> Vec<Absence> {
-        let Some(checks) = &self.0 else { return Vec::new() };
-        let missing = checks.missing(input.event(), config);
-        let selected = missing.iter().filter(|it| it.would_select(input, &checks.survey.context));
-        selected.filter_map(|it| checks.absence(it, input.event(), config, reports)).collect()
-    }
 }
 
 impl Checks {
@@ -178,12 +147,14 @@ impl Checks {
                 (Approvals::default(), Standing::Changed)
             }
         };
+        let is_damaged = !notices.is_empty();
         let (withheld, verdicts, missing) = Default::default();
         let mut checks = Self {
             survey,
             approvals,
             otherwise,
             store: watch,
+            is_damaged,
             governs: false,
             withheld,
             notices,
@@ -227,92 +198,5 @@ impl Checks {
 
     fn has(&self, unit: &Unit) -> bool {
         self.approvals.digests.contains(&unit.digest)
-    }
-
-    fn judge_cached(&self, hook: &Arc<Hook>, cwd: &Path, config: &Config) -> Judgement {
-        let address = Arc::as_ptr(hook).addr();
-        let known = lock(&self.verdicts).get(&address).cloned();
-        if let Some(known) = known.filter(|known| known.cwd == cwd && known.watch.holds()) {
-            return known.judgement;
-        }
-        let mut watch = Watch::default();
-        let judgement = self.judge(hook, cwd, config, &mut watch);
-        let mut verdicts = lock(&self.verdicts);
-        if verdicts.len() == VERDICTS {
-            verdicts.clear();
-        }
-        let verdict = Verdict { _hook: hook.clone(), cwd: cwd.to_owned(), watch, judgement };
-        verdicts.insert(address, Arc::new(verdict));
-        judgement
-    }
-
-    fn judge(&self, hook: &Hook, cwd: &Path, config: &Config, watch: &mut Watch) -> Judgement {
-        if self.approvals.digests.is_empty() {
-            return Judgement::Unknown;
-        }
-        let context = &self.survey.context;
-        let calls_server = matches!(hook.handler.action, Action::McpTool(_));
-        let servers = if calls_server { config.mcp_servers(context) } else { &[] };
-        let here = self.survey.hook(hook, cwd, servers, watch);
-        if self.has(&here) {
-            return Judgement::Approved;
-        }
-        let at_root = (cwd != context.project)
-            .then(|| self.survey.hook(hook, &context.project, servers, watch));
-        let Some(at_root) = at_root.filter(|unit| self.has(unit)) else {
-            return Judgement::Unknown;
-        };
-        // From here a relative path finds nothing, or a copy, as it does in a worktree.
-        let seen = BTreeSet::from_iter(at_root.files.iter().map(|file| &file.digest));
-        let is_seen =
-            here.files.iter().all(|file| seen.contains(&file.digest) && !file.cannot_execute);
-        if is_seen { Judgement::Approved } else { Judgement::UnknownHere }
-    }
-
-    fn missing(&self, event: Event, config: &Config) -> Arc<[Missing]> {
-        let find = || {
-            let missing = baseline::missing(&self.approvals, &self.survey, config, Some(event));
-            missing.into_iter().map(|expected| Missing::new(expected, event)).collect()
-        };
-        lock(&self.missing).entry(event).or_insert_with(find).clone()
-    }
-
-    fn absence(
-        &self,
-        Missing { expected, .. }: &Missing,
-        event: Event,
-        config: &Config,
-        reports: &[HookReport],
-    ) -> Option<Absence> {
-        let subject = format!("an approved {event} hook of {}", expected.file);
-        let is_author = self.otherwise == Standing::Edited;
-        let absence = |fate: &str, is_disarmed: bool| Absence {
-            message: format!("{subject} {fate}; review the project with `hookwright trust`"),
-            is_disarmed: is_disarmed && !expected.background && !is_author,
-        };
-        if let Some(cause) = baseline::breakage(expected, event, &self.survey, config) {
-            return Some(absence(&format!("cannot be loaded ({cause})"), true));
-        }
-        // Another version in its place has either been approved, or is reported as changed.
-        let is_known =
-            || self.approvals.digests.contains(&Baseline::of(&self.survey, config).digest());
-        let succeeds = |report: &&HookReport| {
-            report.hook.origin.in_project
-                && (matches!(report.skipped(), Some(Skip::Changed))
-                    || report.is_selected() && (is_known() || self.is_edited(&report.hook, config)))
-        };
-        let successors = Vec::from_iter(reports.iter().filter(succeeds).map(|it| &it.hook.handler));
-        if successors.is_empty() {
-            return Some(absence("would have run here, but was removed or narrowed", false));
-        }
-        let is_weaker =
-            !expected.background && successors.iter().all(|it| it.action.is_background());
-        is_weaker.then(|| {
-            absence("now runs in the background, where it can refuse nothing", !is_known())
-        })
-    }
-
-    fn is_edited(&self, hook: &Hook, config: &Config) -> bool {
-        self.otherwise == Standing::Edited && config.gate.standing(hook, config) == Standing::Edited
     }
 }
