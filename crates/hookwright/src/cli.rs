@@ -8,6 +8,10 @@ use clap::{Args, Parser, Subcommand};
 use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::{Context, files};
 
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
 use crate::command;
 
 /// Run, explain, test, lint, approve and carry Claude Code hooks.
@@ -147,7 +151,9 @@ impl Common {
     fn apply(&self) -> Result<()> {
         if self.debug {
             let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time();
-            logger.with_max_level(tracing::Level::DEBUG).init();
+            // Only our own steps: the libraries' would show requests, and the secrets in them.
+            let own = Targets::new().with_target("hookwright", Level::DEBUG);
+            logger.with_max_level(Level::DEBUG).finish().with(own).init();
         }
         let Some(directory) = &self.directory else { return Ok(()) };
         std::env::set_current_dir(directory)
@@ -170,7 +176,7 @@ impl Common {
                 .with_context(|| format!("cannot read the plugin {}", directory.display()))?;
             context.plugin_dirs.push(files::absolute(&context.cwd, directory));
         }
-        tracing::debug!(project = %context.project.display(), "context");
+        tracing::debug!(project = ?context.project, "context");
         Ok(context)
     }
 }

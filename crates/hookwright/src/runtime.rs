@@ -52,6 +52,8 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     let result = runtime.block_on(async {
         // Were SIGCHLD inherited as ignored, the system would discard every hook's exit status.
         drop(signal(SignalKind::child())?);
+        // Past `ulimit -f` a write should fail, not end the process before it has answered.
+        drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut hangup = signal(SignalKind::hangup())?;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Fault, Handler, Member, Node, Part, Problem};
+use super::{Action, Fault, Handler, Member, Node, Part, Problem};
 use crate::event::Event;
 use crate::select::Matcher;
 use crate::shape::{self, Field, Mismatch, Shape, View};
 
 const LIST: Shape = Shape::List(&Shape::Any);
+const URL: Shape = Shape::Object(&[Field::required("url", Shape::Url)]);
 
 /// The fields of a group.
 pub const GROUP_FIELDS: &[Field] =
@@ -94,6 +95,10 @@ impl<'a> Entries<'a> {
         for node in group.get("hooks").map_or(&[][..], Node::items) {
             match Handler::read(node) {
                 Ok(handler) => {
+                    // Such a handler is whole enough to list, though it never runs.
+                    if let (Action::Http(_), Err(invalid)) = (&handler.action, URL.check(node)) {
+                        self.reject(event, Part::Handler, invalid);
+                    }
                     self.valid.push(Entry {
                         event,
                         matcher: matcher.clone(),

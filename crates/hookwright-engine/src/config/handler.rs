@@ -74,7 +74,7 @@ impl HandlerType {
             ON_FAILURE,
         ];
         const HTTP: &[Field] = &[
-            Field::required("url", Shape::Url),
+            Field::required("url", Shape::Text),
             Field::optional("headers", Shape::Map(&Shape::Text)),
             Field::optional("allowedEnvVars", Shape::TEXTS),
             ON_FAILURE,

@@ -102,6 +102,9 @@ impl Policy {
             Some(Skip::TypeNotOnEvent)
         } else if handler.rule.is_some() && !event.spec().is_tool_event() {
             Some(Skip::RuleNotOnEvent)
+        } else if matches!(&handler.action, Action::Http(http) if url::Url::parse(&http.url).is_err())
+        {
+            Some(Skip::BadUrl)
         } else if matches!(&handler.action, Action::Http(http) if !self.allows_url(&http.url)) {
             Some(Skip::UrlNotAllowed)
         } else {

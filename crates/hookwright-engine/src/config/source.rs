@@ -108,7 +108,7 @@ impl Source {
             span: entry.node.span.clone(),
         });
         let hooks = hooks.map(Arc::new).collect();
-        tracing::debug!(file = %origin.path.display(), layer = %origin.layer, problems = problems.len(), "read");
+        tracing::debug!(file = ?origin.path, layer = %origin.layer, problems = problems.len(), "read");
         Self { origin, format, text, root, hooks, problems, line_starts }
     }
 

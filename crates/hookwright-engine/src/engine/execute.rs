@@ -101,7 +101,7 @@ impl Execution<'_, '_> {
             }
             None => Status::Background,
         };
-        tracing::debug!(hook = hook.place(), status = report.status.name(), ?elapsed, "ended");
+        tracing::debug!(hook = hook.place(), status = report.status.name(), run = ?report.run(), "ended");
         self.observe(Progress::Ended(report));
         answered.map(|(answer, _)| Vote { hook: Some(hook.clone()), answer })
     }

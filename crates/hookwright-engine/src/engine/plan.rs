@@ -8,7 +8,7 @@ use super::snapshot::Snapshot;
 use super::{Session, Shared, objections};
 use crate::config::{Action, Hook, Source};
 use crate::event::{Event, Input};
-use crate::outcome::{self, HookReport, Outcome, Vote, Warning};
+use crate::outcome::{self, HookReport, Outcome, Status, Vote, Warning};
 use crate::select::{self, Skip};
 use crate::session::once_key;
 
@@ -74,6 +74,18 @@ impl<'a> Plan<'a> {
         };
         if selects_any || is_troubled || misses_any {
             plan.narrow();
+        }
+        if tracing::enabled!(tracing::Level::DEBUG) {
+            for HookReport { hook, status } in plan.reports.iter() {
+                match status {
+                    Status::Skipped(why) if !matches!(why, Skip::DryRun) => tracing::debug!(
+                        hook = hook.place(),
+                        why = why.explain(hook).to_string(),
+                        "skipped"
+                    ),
+                    _ => tracing::debug!(hook = hook.place(), "selected"),
+                }
+            }
         }
         plan
     }
@@ -231,6 +243,7 @@ impl<'a> Plan<'a> {
         }
         let mut outcome = Outcome::new(self.input.event(), self.reports, self.warnings);
         outcome::merge(&mut outcome, self.votes, &self.input, cwd, self.shared.can_defer);
+        tracing::debug!(decision = %outcome.decision, halt = outcome.halt, "merged");
         (outcome, self.snapshot, self.input)
     }
 }

@@ -178,7 +178,7 @@ impl Watched {
             if self.directories.insert(directory.clone(), inode).is_none()
                 && let Err(error) = self.system.watch(&directory, RecursiveMode::NonRecursive)
             {
-                tracing::warn!(directory = %directory.display(), %error, "cannot watch");
+                tracing::warn!(?directory, %error, "cannot watch");
             }
         }
     }

@@ -20,6 +20,8 @@ pub enum Skip {
     TypeNotOnEvent,
     /// It has an `if`, and the event is not about a tool call.
     RuleNotOnEvent,
+    /// Its `url` is not a URL.
+    BadUrl,
     /// Its URL is not in `allowedHttpHookUrls`.
     UrlNotAllowed,
     /// Its matcher is invalid or past a limit.
@@ -72,7 +74,8 @@ impl fmt::Display for Explanation<'_> {
             Skip::PluginsOnly => f.write_str("managed settings set strictPluginOnlyCustomization"),
             Skip::TypeNotOnEvent => write!(f, "{event} runs no handlers of type {}", handler.action.kind()),
             Skip::RuleNotOnEvent => write!(f, "`if` works only on tool events, so on {event} it never runs"),
-            Skip::UrlNotAllowed => f.write_str("its URL is not in allowedHttpHookUrls"),
+            Skip::BadUrl => f.write_str("its `url` is not an absolute URL; variables are not filled in there"),
+Skip::UrlNotAllowed => f.write_str("its URL is not in allowedHttpHookUrls"),
             Skip::BadMatcher(fault) => write!(f, "the matcher `{matcher}` matches nothing: {fault}"),
             Skip::Matcher(subject) => {
                 write!(f, "the matcher `{matcher}` does not match `{subject}`")?;

@@ -84,3 +84,10 @@ fn a_projects_text_cannot_act_on_the_terminal() {
         );
     }
 }
+
+#[test]
+fn a_handler_with_a_bad_url_is_listed_as_inactive() {
+    let sandbox = Sandbox::new();
+    sandbox.user_hooks("Stop", &[json!({"type": "http", "url": "${HOOK_URL}"}), command("a")]);
+    assert_eq!(list(&sandbox, &["type", "active"]), json!([["http", false], ["command", true]]));
+}
