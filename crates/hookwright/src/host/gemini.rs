@@ -131,7 +131,9 @@ fn read_response(it: &mut Occurrence) {
     }
     let told = output_text(&response["llmContent"]);
     if !it.is_shell() {
-        let inner = told.strip_prefix("<untrusted_context>\n").and_then(|it| it.strip_suffix("\n</untrusted_context>"));
+        let inner = told
+            .strip_prefix("<untrusted_context>\n")
+            .and_then(|it| it.strip_suffix("\n</untrusted_context>"));
         return it.set_output(inner.unwrap_or(&told), None);
     }
     // The status follows the output, and only if it is not 0.

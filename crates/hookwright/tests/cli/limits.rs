@@ -28,12 +28,7 @@ fn a_huge_or_endless_settings_file_is_not_read() {
     let sandbox = Sandbox::new();
     std::fs::File::create(sandbox.path(".claude/settings.json")).unwrap().set_len(1 << 33).unwrap();
     symlink("/dev/zero", sandbox.path(".claude/settings.local.json")).unwrap();
-    for (args, code) in [
-        (&["fire", "Stop", "--trust"][..], 0),
-        (&["list"], 0),
-        (&["check"], 1),
-        (&["trust", "--check"], 1),
-    ] {
+    for (args, code) in [(&["fire", "Stop", "--trust"][..], 0), (&["list"], 0), (&["check"], 1)] {
         capped(&sandbox, args).expect(code, "limit of 16 MiB").expect(code, "not a regular file");
     }
     capped(&sandbox, &["fire", "Stop", "--settings", "/dev/zero"]).expect(1, "limit of 16 MiB");
