@@ -33,6 +33,11 @@ pub fn one_shot_engine(context: Context) -> Builder {
     engine(context).one_shot(vec![program, "supervise".into()])
 }
 
+/// Leaves the configuration's memory to the system, which frees it faster than dropping it would.
+pub fn keep_until_exit(engine: &Engine) {
+    std::mem::forget(engine.config());
+}
+
 /// Runs a plan, building a runtime only if it has something to wait for.
 pub fn run(plan: Plan<'_>) -> Result<Outcome> {
     if plan.needs_runtime() {

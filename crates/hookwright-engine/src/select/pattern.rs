@@ -52,34 +52,60 @@ impl Pattern {
         bounded.and_then(|regex| regex.is_match(subject).ok()).ok_or(PatternError::TooCostly)
     }
 
-    /// Whether `subject` lacks the word that each alternative starts with, which saves compiling.
+    /// Whether `subject` lacks words that every match would hold, which saves compiling.
     pub fn surely_misses(text: &str, subject: &str) -> bool {
-        let mut depth = 0_usize;
-        let mut starts = vec![0];
-        for (end, token) in tokens(text) {
-            match token {
-                Token::Open => depth += 1,
-                Token::Close if depth == 0 => return false,
-                Token::Close => depth -= 1,
-                Token::Or if depth == 0 => starts.push(end),
-                _ => {}
-            }
-        }
-        depth == 0
-            && starts.into_iter().all(|start| !subject.contains(leading_word(&text[start..])))
+        // Past these, a letter or digit may be something other than itself.
+        let escapes_word = |rest: &str| {
+            rest.starts_with(|c: char| c.is_ascii_alphanumeric() && !"bdswBDSW".contains(c))
+        };
+        let is_plain = !text.contains('{')
+            && !text.split('\\').skip(1).any(escapes_word)
+            && text.split("(?").skip(1).all(|rest| rest.starts_with(':'));
+        is_plain && could_match(text, subject) == Some(false)
     }
 }
 
-fn leading_word(alternative: &str) -> &str {
-    let rest = alternative.strip_prefix('^').unwrap_or(alternative);
-    let length =
-        rest.bytes().take_while(|&it| it.is_ascii_alphanumeric() || b"_-".contains(&it)).count();
-    let last_is_optional = rest[length..].starts_with(['*', '?', '{']);
-    &rest[..length.saturating_sub(last_is_optional.into())]
+/// Whether some alternative has all its words in `subject`, or `None` if the pattern is plainly invalid.
+fn could_match(text: &str, subject: &str) -> Option<bool> {
+    let (mut earlier, mut current, mut outer) = (false, true, Vec::new());
+    let (mut word, mut tokens) = (0..0, tokens(text).peekable());
+    let mut previous = Token::Open;
+    while let Some((end, token)) = tokens.next() {
+        let is_atom = |token| matches!(token, Token::Letter | Token::Atom | Token::Close);
+        let is_quantifier = |token| matches!(token, Token::Optional | Token::Repeat(_));
+        if !is_atom(std::mem::replace(&mut previous, token)) && is_quantifier(token) {
+            return None;
+        }
+        let may_be_absent = tokens.peek().is_some_and(|&(_, next)| is_quantifier(next));
+        if token == Token::Letter && !may_be_absent {
+            word.end = end;
+            continue;
+        }
+        let finished = std::mem::replace(&mut word, end..end);
+        current = current && subject.contains(text.get(finished).unwrap_or_default());
+        match token {
+            Token::Or => (earlier, current) = (earlier || current, true),
+            Token::Open => {
+                outer.push((earlier, current));
+                (earlier, current) = (false, true);
+            }
+            Token::Close => {
+                let group = earlier || current || may_be_absent;
+                (earlier, current) = outer.pop()?;
+                current &= group;
+            }
+            _ => {}
+        }
+    }
+    outer
+        .is_empty()
+        .then(|| earlier || current && subject.contains(text.get(word).unwrap_or_default()))
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
+    /// A character of a name, which stands for itself.
+    Letter,
     Atom,
     Open,
     Close,
@@ -119,6 +145,7 @@ fn tokens(text: &str) -> impl Iterator<Item = (usize, Token)> {
                 at += digits;
                 least.map_or(Token::Atom, Token::Repeat)
             }
+            _ if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') => Token::Letter,
             _ => Token::Atom,
         };
         let takes_mark = matches!(token, Token::Open | Token::Optional | Token::Repeat(_));
@@ -143,7 +170,7 @@ fn worst_case(text: &str, length: usize) -> Option<f64> {
     let (mut paths, mut outer) = (START, Vec::new());
     for (_, token) in tokens(text) {
         match token {
-            Token::Atom => paths = then(paths, 1.0),
+            Token::Letter | Token::Atom => paths = then(paths, 1.0),
             Token::Open if outer.len() == DEPTH => return None,
             Token::Open => outer.push(std::mem::replace(&mut paths, START)),
             Token::Close => paths = then(outer.pop().unwrap_or(START), total(paths)),

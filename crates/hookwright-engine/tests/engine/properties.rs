@@ -58,7 +58,7 @@ const YAML: &[&str] = &[
 ];
 const REGEX: &[&str] = &[
     "a", "b", "ab", "|", "(", ")", "(?:", "(?!", "[", "]", "^", "$", "*", "+", "?", "{0}", "{2}",
-    "\\", ".", "é",
+    "\\", ".", "é", "(a|b)", "(?:ab)", "\\x61", "\\w", "[ab]",
 ];
 
 proptest! {
@@ -88,7 +88,7 @@ proptest! {
 
     #[test]
     fn a_matchers_shortcuts_never_change_its_answer(pattern in soup(REGEX, 7), subject in "[ab]{0,5}") {
-        let pattern = format!("{pattern}.?");
+        let pattern = format!("{pattern}|z.");
         let expected = regress::Regex::new(&pattern).is_ok_and(|regex| regex.find(&subject).is_some());
         prop_assert_eq!(Matcher::new(&pattern, Event::PreToolUse).test(&subject) == Ok(true), expected);
     }

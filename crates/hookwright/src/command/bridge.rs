@@ -60,6 +60,7 @@ fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict>
 
     let engine = runtime::one_shot_engine(context).build();
     require_flag_settings(&engine.config())?;
+    runtime::keep_until_exit(&engine);
     let outcomes = fire(host, route, &occurrence, &engine)?;
     let mut verdict = Verdict::new(host, route, occurrence.call.as_ref(), &outcomes);
     follow_up(host, &occurrence, &mut verdict, &engine);

@@ -65,6 +65,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     };
     let engine = runtime::one_shot_engine(context).build();
     require_flag_settings(&engine.config())?;
+    runtime::keep_until_exit(&engine);
     let session = engine.session(input.session_id());
     args.skill.iter().try_for_each(|file| session.activate_skill(file))?;
     args.agent.iter().try_for_each(|file| session.activate_agent(file, input.text("agent_id")))?;
