@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::store::Approvals;
 use super::survey::{Survey, is_project_settings};
-use super::unit::digest_of;
+use super::unit::{digest, digest_of};
 use crate::Context;
 use crate::config::{Config, Hook};
 use crate::event::{Event, Input};
@@ -22,6 +22,9 @@ const BASELINES: usize = 8;
 pub(super) struct Baseline {
     project: String,
     branch: String,
+    /// The digest of the hooks as they were written. While it stays, no hook needs a look.
+    #[serde(default)]
+    written: String,
     hooks: Vec<Expected>,
 }
 
@@ -89,6 +92,7 @@ impl Baseline {
         Self {
             project: survey.repository.project.to_string_lossy().into(),
             branch: survey.repository.branch(),
+            written: written(config),
             hooks: config.hooks().filter_map(expect).collect(),
         }
     }
@@ -110,6 +114,13 @@ impl Baseline {
     }
 }
 
+fn written(config: &Config) -> String {
+    let own = config.sources().iter().filter(|source| source.origin.in_project);
+    let texts = own.filter_map(|source| source.text.get(source.get("hooks")?.span.clone()));
+    let plugins = config.plugins().map(|plugin| plugin.id.as_str());
+    digest(Vec::from_iter(texts.chain(plugins)).join("\0"))
+}
+
 /// The hooks of `event`, or of all events, that the last approval saw and that are gone.
 ///
 /// The last approval on this branch counts if there is one, since branches differ in their hooks.
@@ -124,7 +135,10 @@ pub(super) fn missing<'a>(
     let nearness = |baseline: &&Baseline| {
         (Some(&baseline.branch) == branch.as_ref(), baseline.project == project)
     };
-    let Some(baseline) = approvals.baselines.iter().max_by_key(nearness) else { return Vec::new() };
+    let nearest = approvals.baselines.iter().max_by_key(nearness);
+    let Some(baseline) = nearest.filter(|baseline| baseline.written != written(config)) else {
+        return Vec::new();
+    };
     let present = config.hooks().filter(|hook| event.is_none_or(|event| hook.event == event));
     let present = present.filter(|hook| hook.origin.in_project);
     let keys = BTreeSet::from_iter(present.map(|hook| survey.bare_hook(hook).key));
