@@ -18,6 +18,14 @@ pub fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == BOM)
 }
 
+/// A clause that names the first space in `text` that only looks like one, or nothing.
+pub(crate) fn note_odd_space(text: &str) -> String {
+    let odd =
+        text.chars().find(|&c| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | BOM));
+    odd.map(|odd| format!("; it holds U+{:04X}, which is not a plain space", u32::from(odd)))
+        .unwrap_or_default()
+}
+
 /// Whether all of `text` fits `pattern`, where `*` is any text and nothing else is special.
 pub(crate) fn wildcard_matches(pattern: &str, text: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };

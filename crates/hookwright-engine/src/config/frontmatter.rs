@@ -13,21 +13,41 @@ const KEYS: [&str; 2] = ["hooks", "name"];
 
 /// The frontmatter's value, or `None` if it has no hooks or is broken.
 pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Node> {
-    let span = locate(text)?;
+    find_hooks(text).unwrap_or_else(|(at, cause)| {
+        let message = format!("the frontmatter is not valid YAML: {cause}");
+        problems.push(Problem::fatal(at..at, Fault::Syntax(message)));
+        None
+    })
+}
+
+/// The value, or the offset and cause of what breaks it.
+fn find_hooks(text: &str) -> Result<Option<Node>, (usize, String)> {
+    let Some(span) = locate(text) else {
+        return unreadable_encoding(text).map_or(Ok(None), |cause| Err((0, cause.into())));
+    };
     let yaml = &text[span.clone()];
     if !yaml.contains("hooks") {
-        return None;
+        return Ok(None);
     }
     // Claude Code forgives prose such as `description: Use when: …`, so that must not cost hooks.
-    match read(yaml, span.start).or_else(|_| read(&only_known_keys(yaml), span.start)) {
-        Ok(root) => root.get("hooks").is_some().then_some(root),
-        Err(error) => {
-            let at = error.location().map_or(span.start, |at| span_of(at, span.start).start);
-            let at = text.floor_char_boundary(at);
-            let message = format!("the frontmatter is not valid YAML: {error}");
-            problems.push(Problem::fatal(at..at, Fault::Syntax(message)));
-            None
-        }
+    let known = only_known_keys(yaml);
+    let root = read(yaml, span.start).or_else(|_| read(&known, span.start)).map_err(|error| {
+        let line = error.location().map_or(0, |at| at.line().saturating_sub(1) as usize);
+        let at = span.start + yaml.split_inclusive('\n').take(line).map(str::len).sum::<usize>();
+        // The library counts lines from the frontmatter, not from the file.
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        (at, format!("{cause}{}", crate::text::note_odd_space(&known)))
+    })?;
+    Ok(root.get("hooks").is_some().then_some(root))
+}
+
+/// Why a file that means to have hooks shows no frontmatter at all.
+fn unreadable_encoding(text: &str) -> Option<&'static str> {
+    if text.trim_start_matches(BOM).starts_with("---\r") && text.contains("\rhooks:") {
+        Some("its lines end in CR alone; save it with LF or CRLF")
+    } else {
+        text.contains("h\0o\0o\0k\0s\0:").then_some("it is UTF-16; save it as UTF-8")
     }
 }
 

@@ -27,12 +27,15 @@ use crate::{limits, text};
 /// How long a server has to notice that its session has ended.
 const CLOSING: Duration = Duration::from_millis(300);
 
+/// How many sessions keep their servers, for a host that never ends any.
+const SESSIONS: usize = 64;
+
 type Slot = Arc<tokio::sync::Mutex<Option<Connection>>>;
 
 pub(super) struct Servers {
     web: Arc<Web>,
-    /// By session, then by server.
-    sessions: Mutex<HashMap<String, HashMap<String, Slot>>>,
+    /// Each session's id and its servers by name, the most recently used last.
+    sessions: Mutex<Vec<(String, HashMap<String, Slot>)>>,
 }
 
 struct Connection {
@@ -44,7 +47,8 @@ struct Connection {
 impl Mcp for Servers {
     fn call<'a>(&'a self, request: ToolRequest<'a>) -> BoxFuture<'a, Result<String, Failure>> {
         Box::pin(async move {
-            let peer = self.peer(&request).await?;
+            let slot = self.slot(request.session_id, request.server);
+            let peer = self.peer(&slot, &request).await?;
             let call = CallToolRequestParams::new(request.tool.to_owned())
                 .with_arguments(request.arguments);
             let result = peer
@@ -67,7 +71,7 @@ impl Mcp for Servers {
     }
 
     fn end_session<'a>(&'a self, session_id: &'a str) -> BoxFuture<'a, ()> {
-        let slots = lock(&self.sessions).remove(session_id).unwrap_or_default();
+        let slots = take_session(&mut lock(&self.sessions), session_id);
         // A slot that is locked is still connecting, and is dropped by the call that holds it.
         let connections = slots.into_values().filter_map(|slot| slot.try_lock().ok()?.take());
         Box::pin(async move { drop(join_all(connections.map(Connection::close)).await) })
@@ -80,15 +84,14 @@ impl Servers {
     }
 
     /// The session's connection, made anew if it has died or the server's definition has changed.
-    async fn peer(&self, request: &ToolRequest<'_>) -> Result<Peer<RoleClient>, Failure> {
+    async fn peer(
+        &self,
+        slot: &Slot,
+        request: &ToolRequest<'_>,
+    ) -> Result<Peer<RoleClient>, Failure> {
         let unknown = || Failure::Start(format!("no MCP server is named `{}`", request.server));
         let server = request.definition.ok_or_else(unknown)?;
-        let slot = lock(&self.sessions)
-            .entry(request.session_id.into())
-            .or_default()
-            .entry(server.name.clone())
-            .or_default()
-            .clone();
+
         let mut slot = slot.lock().await;
         let is_usable = |it: &Connection| {
             it.definition == server.definition && !it.service.is_transport_closed()
@@ -98,6 +101,19 @@ impl Servers {
             None => self.connect(&Definition { server, request }).await?,
         };
         Ok(slot.insert(connection).service.peer().clone())
+    }
+
+    fn slot(&self, session_id: &str, server: &str) -> Slot {
+        let mut sessions = lock(&self.sessions);
+        let mut servers = take_session(&mut sessions, session_id);
+        let slot = servers.entry(server.into()).or_default().clone();
+        sessions.push((session_id.into(), servers));
+        // A server that is answering a call is spared, since ending it could lose a refusal.
+        let is_idle =
+            |servers: &HashMap<_, Slot>| servers.values().all(|it| Arc::strong_count(it) == 1);
+        let oldest = sessions.iter().position(|(_, servers)| is_idle(servers));
+        oldest.filter(|_| sessions.len() > SESSIONS).map(|index| sessions.remove(index));
+        slot
     }
 
     async fn connect(&self, server: &Definition<'_>) -> Result<Connection, Failure> {
@@ -133,6 +149,17 @@ impl Servers {
         })?;
         Ok(Connection { definition, service, process })
     }
+}
+
+fn take_session(
+    sessions: &mut Vec<(String, HashMap<String, Slot>)>,
+    id: &str,
+) -> HashMap<String, Slot> {
+    sessions
+        .extract_if(.., |(known, _)| known == id)
+        .next()
+        .map(|(_, servers)| servers)
+        .unwrap_or_default()
 }
 
 impl Connection {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::PatternError;
 use crate::config::{Hook, Layer, Origin};
+use crate::text::note_odd_space;
 
 /// The reason that a hook was skipped, or is inactive.
 #[derive(Clone, Debug)]
@@ -80,12 +81,14 @@ Skip::UrlNotAllowed => f.write_str("its URL is not in allowedHttpHookUrls"),
             Skip::Matcher(subject) => {
                 write!(f, "the matcher `{matcher}` does not match `{subject}`")?;
                 let other_case = self.hook.matcher.names().any(|name| name.eq_ignore_ascii_case(subject));
-                f.write_str(if other_case { ": matchers are case-sensitive" } else { "" })
+                f.write_str(if other_case { ": matchers are case-sensitive" } else { "" })?;
+f.write_str(&note_odd_space(&matcher))
             }
             Skip::Rule => {
                 write!(f, "the `if` rule `{}` ", rule.map_or("", |rule| rule.as_str()))?;
                 let is_closed = rule.is_none_or(|rule| rule.parts().is_some());
-                f.write_str(if is_closed { "does not match the call" } else { "does not end with `)`" })
+                f.write_str(if is_closed { "does not match the call" } else { "does not end with `)`" })?;
+f.write_str(&note_odd_space(rule.map_or("", |rule| rule.as_str())))
             }
             Skip::Unapproved => f.write_str("the project is not approved; review it with `hookwright trust`"),
             Skip::Changed => f.write_str("it is new or changed since the project was approved; review it with `hookwright trust`"),

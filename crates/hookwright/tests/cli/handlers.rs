@@ -190,3 +190,21 @@ fn an_agent_stops_after_fifty_turns() {
     assert_eq!(fire_with_model(&sandbox, &model, &["Stop"])["hooks"][0]["status"], "failed");
     assert_eq!(model.requests().len(), 50);
 }
+
+#[test]
+fn sessions_that_never_end_do_not_pile_up_mcp_servers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.claude.json", json!({"mcpServers": {"echo": {"command": MCP_SERVER}}}));
+    sandbox.user_hooks(
+        "UserPromptSubmit",
+        &[json!({"type": "mcp_tool", "server": "echo", "tool": "pid"})],
+    );
+    let mut client = Client::start(&mut sandbox.command(&["serve"]));
+    let pids = Vec::from_iter((0..65).map(|id| {
+        let prompt =
+            event("UserPromptSubmit", json!({"prompt": "go", "session_id": id.to_string()}));
+        client.call("fire", &prompt)["to_model"][0].as_str().unwrap().to_owned()
+    }));
+    eventually("the oldest ends", || !is_running(&pids[0]));
+    assert!(is_running(&pids[1]));
+}

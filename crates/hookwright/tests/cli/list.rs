@@ -91,3 +91,22 @@ fn a_handler_with_a_bad_url_is_listed_as_inactive() {
     sandbox.user_hooks("Stop", &[json!({"type": "http", "url": "${HOOK_URL}"}), command("a")]);
     assert_eq!(list(&sandbox, &["type", "active"]), json!([["http", false], ["command", true]]));
 }
+
+#[test]
+fn a_file_saved_or_pasted_oddly_gets_a_message_that_names_the_cause() {
+    let sandbox = Sandbox::new();
+    let skill = "---\nname: a\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: a\n---\n";
+    let utf16: String = skill.chars().flat_map(|c| [c, '\0']).collect();
+    let pasted = skill.replace("command: a", "command:\u{a0}a");
+    for (text, cause) in
+        [(skill.replace('\n', "\r"), "CR alone"), (utf16, "UTF-16"), (pasted, "U+00A0")]
+    {
+        sandbox.write("~/.claude/skills/a/SKILL.md", text).run(&["list"]).expect(0, cause);
+    }
+    sandbox.run(&["list"]).expect(0, "SKILL.md:7:");
+    sandbox.user_hooks(
+        "PreToolUse",
+        &[json!({"type": "command", "command": "a", "if": "Bash(rm\u{a0}*)"})],
+    );
+    sandbox.run(&["fire", "--bash", "rm a"]).expect(0, "U+00A0");
+}
