@@ -1,11 +1,15 @@
 //! The `Bash(pattern)` form of a hook's `if` rule.
 
 mod names;
+mod odd;
 mod pattern;
+mod spelling;
 mod sure;
+mod variables;
 
 use crate::parse;
 pub use pattern::CommandPattern;
+use spelling::Spelling;
 
 /// Claude Code does not look into a command of more UTF-16 units than this.
 const MAX_LENGTH: usize = 10_000;
@@ -32,17 +36,10 @@ enum Knowledge {
     Nothing,
 }
 
-/// A command's text, and the offsets in it at which a command starts: one more for each wrapper.
-#[derive(Debug, Clone)]
-struct Spelling {
-    text: String,
-    starts: Vec<usize>,
-}
-
 impl BashCall {
     /// Reads a command line. `home` is the value of `$HOME`.
     pub fn new(command: &str, home: &str) -> BashCall {
-        if command.encode_utf16().nth(MAX_LENGTH).is_some() {
+        if command.encode_utf16().nth(MAX_LENGTH).is_some() || odd::has_odd_spelling(command) {
             return BashCall(Knowledge::Nothing);
         }
         let script = parse(command);
@@ -60,11 +57,19 @@ impl BashCall {
         if matches!(pattern, "" | "*") {
             return true;
         }
-        let pattern = CommandPattern::new(pattern);
+        // `/**/` may also stand for a single slash.
+        let shortest = pattern.contains("/**/").then(|| pattern.replace("/**/", "/"));
+        [Some(pattern), shortest.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|it| self.fits(&CommandPattern::new(it)))
+    }
+
+    fn fits(&self, pattern: &CommandPattern) -> bool {
         match &self.0 {
-            Knowledge::Commands(spellings) => spellings.iter().any(|spelling| {
-                spelling.starts.iter().any(|start| pattern.matches(&spelling.text[*start..]))
-            }),
+            Knowledge::Commands(spellings) => {
+                spellings.iter().flat_map(Spelling::texts).any(|text| pattern.matches(text))
+            }
             Knowledge::Names(names) if pattern.is_only_a_name() => {
                 names.iter().any(|name| pattern.matches(name))
             }

@@ -2,70 +2,91 @@
 //!
 //! Each step returns `None` as soon as something is not.
 
-use std::collections::HashMap;
-
-use super::{Spelling, squeeze};
+use super::odd::may_expand;
+use super::spelling::Spelling;
+use super::variables::{DECLARATIONS, Value, Variables};
 use crate::{
-    Assignment, Branch, Command, Connector, Part, PartKind, RedirectKind, Script, Statement,
-    StatementKind, Word, Wrapper,
+    Arguments, Assignment, Branch, Command, Connector, Part, PartKind, Redirect, RedirectKind,
+    Script, Statement, StatementKind, Word, lists,
 };
-
-/// A longer value counts as unknown, so that repeated doubling cannot fill the memory.
-const MAX_VALUE_LENGTH: usize = 1024;
 
 /// Every way in which the line's commands are tried against a pattern.
 pub(super) fn spellings(script: &Script, source: &str, home: &str) -> Option<Vec<Spelling>> {
-    let variables = HashMap::from([("HOME".to_owned(), home.to_owned())]);
-    let mut reader = Reader { source, variables, spellings: Vec::new() };
-    reader.sequence(&script.statements, true)?;
+    let mut reader = Reader { source, variables: Variables::new(home), spellings: Vec::new() };
+    script.statements.iter().try_for_each(|statement| reader.statement(statement, true))?;
     Some(reader.spellings)
+}
+
+/// Where a word is, which decides what may be unknown in it.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Argument,
+    Assignment,
+    LoopList,
+    File,
 }
 
 struct Reader<'a> {
     source: &'a str,
-    variables: HashMap<String, String>,
+    variables: Variables,
     spellings: Vec<Spelling>,
 }
 
 impl Reader<'_> {
-    /// `surely` says that the statements run, and in the line's own shell.
-    fn sequence(&mut self, statements: &[Statement], surely: bool) -> Option<()> {
-        statements.iter().try_for_each(|statement| self.statement(statement, surely))
-    }
-
+    /// `surely` says that the statement runs, and in the line's own shell.
     fn statement(&mut self, statement: &Statement, surely: bool) -> Option<()> {
         let surely = surely && !statement.background;
         for redirect in &statement.redirects {
-            (redirect.kind != RedirectKind::HereDocument { quoted: false }).then_some(())?;
-            self.text(&redirect.target, false)?;
+            self.redirect(redirect, statement.command()?)?;
         }
         match &statement.kind {
             StatementKind::Simple(command) => self.command(command, surely),
             StatementKind::AndOr { first, rest } => self.list(first, rest, surely),
-            StatementKind::Pipeline(body) | StatementKind::Subshell(body) => {
-                self.sequence(body, false)
+            StatementKind::Pipeline(stages) => self.body(stages),
+            StatementKind::Subshell(body) => {
+                require(!self.source[..statement.span.start].trim_end().ends_with("time"))?;
+                self.subshell(body)
             }
             StatementKind::If { branches, otherwise } => {
                 branches.iter().try_for_each(|branch| self.branch(branch))?;
-                self.sequence(otherwise, false)
+                self.body(otherwise)
             }
             StatementKind::While(branch) => {
-                self.forget_assigned(statement);
+                self.variables.forget_set_in(statement);
                 self.branch(branch)
             }
             StatementKind::For { variable, words, body } => {
-                self.texts(words)?;
-                self.variables.remove(variable.as_ref()?);
-                self.forget_assigned(statement);
-                self.sequence(body, false)
+                let variable = variable.as_ref()?;
+                let is_select = self.source[statement.span.clone()].starts_with("select");
+                require(!is_select && !lists("HOME IFS PATH", variable))?;
+                self.texts(words, Place::LoopList)?;
+                self.variables.forget(variable);
+                self.variables.forget_set_in(statement);
+                self.body(body)
             }
             StatementKind::Test(words) => {
-                let text = format!("[[ {} ]]", self.texts(words)?.join(" "));
-                self.spellings.push(Spelling { text, starts: vec![0] });
+                let words = self.texts(words, Place::Argument)?;
+                self.spellings.push(Spelling::whole(&format!("[[ {} ]]", words.join(" "))));
                 Some(())
             }
             _ => None,
         }
+    }
+
+    fn body(&mut self, statements: &[Statement]) -> Option<()> {
+        require(statements.iter().all(|statement| !statement.background))?;
+        statements.iter().try_for_each(|statement| self.statement(statement, false))
+    }
+
+    /// Claude Code does not follow a `;` between parentheses.
+    fn subshell(&mut self, statements: &[Statement]) -> Option<()> {
+        require(statements.iter().all(|it| !self.after(it.span.end).starts_with(';')))?;
+        self.body(statements)
+    }
+
+    fn branch(&mut self, branch: &Branch) -> Option<()> {
+        self.body(&branch.condition)?;
+        self.body(&branch.body)
     }
 
     /// What a member sets is known to those after it for as long as only `&&` joins them.
@@ -75,114 +96,149 @@ impl Reader<'_> {
         rest: &[(Connector, Statement)],
         surely: bool,
     ) -> Option<()> {
+        let mut redirects = rest.iter().flat_map(|(_, member)| &member.redirects);
+        require(!redirects.any(|it| matches!(it.kind, RedirectKind::HereDocument { .. })))?;
         self.statement(first, surely)?;
         let joined = rest.iter().take_while(|(connector, _)| *connector == Connector::And).count();
         let (joined, others) = rest.split_at(joined);
         joined.iter().try_for_each(|(_, member)| self.statement(member, surely))?;
-        joined.iter().for_each(|(_, member)| self.forget_assigned(member));
+        joined.iter().for_each(|(_, member)| self.variables.forget_set_in(member));
         others.iter().try_for_each(|(_, member)| self.statement(member, false))
     }
 
-    fn branch(&mut self, branch: &Branch) -> Option<()> {
-        self.sequence(&branch.condition, false)?;
-        self.sequence(&branch.body, false)
+    /// A redirection must come before or after all the words, and a here-document must end its line.
+    fn redirect(&mut self, redirect: &Redirect, command: &Command) -> Option<()> {
+        let before = command.words.partition_point(|word| word.span.start < redirect.span.start);
+        require(before == 0 || before == command.words.len())?;
+        require(command.name().as_deref() != Some("["))?;
+        match redirect.kind {
+            RedirectKind::HereDocument { quoted } => {
+                require(quoted && self.after(redirect.span.end).starts_with('\n'))
+            }
+            RedirectKind::HereString => self.value(&redirect.target, Place::Argument).map(drop),
+            RedirectKind::ReadWrite => None,
+            _ => require(self.value(&redirect.target, Place::File)?.text != "-"),
+        }
     }
 
-    fn forget_assigned(&mut self, statement: &Statement) {
-        statement.walk(&mut |inner| {
-            if let Some(command) = inner.command() {
-                self.forget_set_by(command);
-            }
-        });
-    }
-
-    fn forget_set_by(&mut self, command: &Command) {
-        for assignment in &command.assignments {
-            self.variables.remove(&assignment.name);
-        }
-        match command.name().as_deref() {
-            Some("eval" | "source" | ".") => self.variables.retain(|name, _| name == "HOME"),
-            Some(
-                "export" | "declare" | "typeset" | "local" | "readonly" | "read" | "unset" | "let"
-                | "printf" | "getopts" | "mapfile" | "readarray",
-            ) => {
-                for text in command.words.iter().filter_map(|word| word.parts.first()?.text()) {
-                    self.variables.remove(&text[..crate::word::name_length(text)]);
-                }
-            }
-            _ => {}
-        }
+    /// The source from the first character at or after `offset` that is not blank.
+    fn after(&self, offset: usize) -> &str {
+        self.source[offset..].trim_start_matches([' ', '\t'])
     }
 
     fn command(&mut self, command: &Command, surely: bool) -> Option<()> {
-        let words = self.texts(&command.words)?;
-        let values: Vec<_> = command
-            .assignments
-            .iter()
-            .map(|it| self.text(&it.value, true))
-            .collect::<Option<_>>()?;
-        self.forget_set_by(command);
-        let Some(name) = command.words.first() else {
-            let assigned = command.assignments.iter().zip(values).filter(|_| surely);
-            assigned.for_each(|(assignment, value)| self.remember(assignment, value));
-            return Some(());
-        };
-        let mut substitutes = false;
-        name.walk_parts(&mut |part| substitutes |= matches!(part.kind, PartKind::Substitution(_)));
-        if substitutes || name.has_glob() {
-            return None;
+        let name = command.name().unwrap_or_default();
+        let (mut words, mut assigned) = (Vec::new(), Vec::new());
+        for assignment in &command.assignments {
+            let value = self.assigned(assignment)?;
+            assigned.extend(command.words.is_empty().then(|| (assignment.clone(), value)));
         }
-        let spans = command.assignments.iter().map(|it| &it.span);
-        let spans = spans.chain(command.words.iter().map(|word| &word.span));
-        let written: Vec<_> = spans.map(|span| &self.source[span.clone()]).collect();
-        self.spellings.push(Spelling { text: squeeze(&written.join(" ")), starts: vec![0] });
-        self.spellings.push(unwrapped(&words));
+        for word in &command.words {
+            if let Some(assignment) = word.to_assignment().filter(|_| lists(DECLARATIONS, &name)) {
+                let value = self.assigned(&assignment)?;
+                words.push(format!("{}={}", assignment.name, value.text));
+                assigned.extend((name != "local").then_some((assignment, value)));
+            } else {
+                let value = self.value(word, Place::Argument)?;
+                require(!words.is_empty() || value.is_known && !word.has_glob())?;
+                words.push(value.text);
+            }
+        }
+        self.variables.forget_set_by(command);
+        for (assignment, value) in assigned.into_iter().filter(|(it, _)| surely && !it.appends) {
+            self.variables.set(&assignment.name, value);
+        }
+        if let Some((name, arguments)) = words.split_first() {
+            require(!evaluates(name, arguments))?;
+            let spans = command.assignments.iter().map(|it| &it.span);
+            let spans = spans.chain(command.words.iter().map(|word| &word.span));
+            let written: Vec<_> = spans.map(|span| &self.source[span.clone()]).collect();
+            self.spellings.push(Spelling::whole(&written.join(" ")));
+            self.spellings.push(Spelling::unwrapped(&words));
+        }
         Some(())
     }
 
-    fn remember(&mut self, assignment: &Assignment, value: String) {
-        let is_one_word = !value.is_empty()
-            && value.len() <= MAX_VALUE_LENGTH
-            && !value.contains([' ', '\t', '\n', '*', '?', '[', '$', '`', '~']);
-        if is_one_word && !assignment.appends {
-            self.variables.insert(assignment.name.clone(), value);
-        }
+    fn assigned(&mut self, assignment: &Assignment) -> Option<Value> {
+        let target = self.source[assignment.span.clone()].split('=').next()?;
+        require(assignment.name != "IFS" && !target.contains('['))?;
+        self.value(&assignment.value, Place::Assignment)
     }
 
-    fn texts(&mut self, words: &[Word]) -> Option<Vec<String>> {
-        words.iter().map(|word| self.text(word, false)).collect()
+    fn texts(&mut self, words: &[Word], place: Place) -> Option<Vec<String>> {
+        words.iter().map(|word| Some(self.value(word, place)?.text)).collect()
     }
 
-    /// The word without its quotes. A substitution stays as written, and its commands are noted.
-    fn text(&mut self, word: &Word, assigned: bool) -> Option<String> {
-        if word.has_braces() {
-            return None;
-        }
-        let has_quoted_text =
-            word.parts.iter().any(|part| part.quoted && part.text().is_some_and(|t| !t.is_empty()));
-        let mut text = String::new();
+    /// The word without its quotes. The commands of a substitution are noted.
+    ///
+    /// An unknown part must be quoted beside other text, or else be all of an assigned value or of a
+    /// word in a loop's list.
+    fn value(&mut self, word: &Word, place: Place) -> Option<Value> {
+        require(!may_expand(word))?;
+        let is_whole = matches!(word.parts.as_slice(), [only] if !only.quoted);
+        let takes_any = is_whole && place == Place::Assignment;
+        let (mut whole, mut has_text) = (Value { text: String::new(), is_known: true }, false);
         for part in &word.parts {
-            let written = &self.source[part.span.clone()];
-            match &part.kind {
-                PartKind::Text(literal) => text += literal,
-                PartKind::Tilde(_) => text += written,
-                PartKind::Parameter(parameter) if !parameter.braced => {
-                    text += self.variables.get(&parameter.name)?;
+            let value = self.part(part)?;
+            let fits = match (&part.kind, part.quoted) {
+                (PartKind::Parameter(_), false) => {
+                    takes_any || value.is_one_word() && place != Place::File
                 }
-                PartKind::Arithmetic(expression) if is_on_numbers(expression) => text += written,
-                PartKind::Substitution(body) => match here_document_text(part, body) {
-                    Some(document) => text += document,
-                    None if assigned || (part.quoted && has_quoted_text) => {
-                        self.sequence(body, false)?;
-                        text += written;
-                    }
-                    None => return None,
-                },
-                _ => return None,
-            }
+                (PartKind::Substitution(_), false) => {
+                    takes_any || is_whole && place == Place::LoopList
+                }
+                (PartKind::Substitution(_), true) if place == Place::Assignment => value.is_known,
+                _ => value.is_known || place != Place::File,
+            };
+            require(fits)?;
+            has_text |= part.quoted && value.is_known && !value.text.trim().is_empty();
+            whole.text += &value.text;
+            whole.is_known &= value.is_known;
         }
-        Some(text)
+        (whole.is_known || is_whole || has_text).then_some(whole)
     }
+
+    fn part(&mut self, part: &Part) -> Option<Value> {
+        let written = &self.source[part.span.clone()];
+        let (text, is_known) = match &part.kind {
+            PartKind::Text(text) => (text.as_str(), true),
+            PartKind::Tilde(_) => (written, true),
+            PartKind::Arithmetic(expression) if is_on_numbers(expression) => (written, true),
+            PartKind::Parameter(parameter) if !parameter.braced => {
+                // In zsh these would start a modifier or a subscript.
+                let rest = &self.source[part.span.end..];
+                require(!rest.starts_with([':', '[']) || rest.starts_with(":/"))?;
+                return self.variables.get(&parameter.name);
+            }
+            PartKind::Substitution(body) => match here_document_text(part, body) {
+                Some(document) => (document, true),
+                None => {
+                    require(!body.iter().filter_map(Statement::command).any(is_only_redirection))?;
+                    self.subshell(body)?;
+                    (written, false)
+                }
+            },
+            _ => return None,
+        };
+        Some(Value { text: text.into(), is_known })
+    }
+}
+
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+/// Whether a builtin may take its arguments as more than text.
+fn evaluates(name: &str, arguments: &[String]) -> bool {
+    match name {
+        "declare" | "local" | "typeset" => Arguments::read(arguments, "").has("A a i n"),
+        "[" | "test" => arguments.iter().any(|word| word == "-o"),
+        _ => false,
+    }
+}
+
+fn is_only_redirection(command: &Command) -> bool {
+    command.words.is_empty() && command.assignments.is_empty()
 }
 
 fn is_on_numbers(expression: &Word) -> bool {
@@ -200,18 +256,4 @@ fn here_document_text<'a>(part: &Part, body: &'a [Statement]) -> Option<&'a str>
         && statement.command()?.assignments.is_empty()
         && redirect.kind == RedirectKind::HereDocument { quoted: true };
     Some(redirect.target.parts.first()?.text().filter(|_| is_text)?.trim_end_matches('\n'))
-}
-
-/// The words joined, starting at the first and behind each wrapper.
-fn unwrapped(words: &[String]) -> Spelling {
-    let squeezed: Vec<_> = words.iter().map(|word| squeeze(word)).collect();
-    let (mut starts, mut index, mut offset) = (Vec::new(), 0, 0);
-    while let Some(name) = words.get(index) {
-        starts.push(offset);
-        let Some(wrapper) = Wrapper::named(name).filter(|wrapper| wrapper.in_rules) else { break };
-        let next = index + 1 + wrapper.split(&words[index + 1..]).command;
-        offset += squeezed[index..next].iter().map(|word| word.len() + 1).sum::<usize>();
-        index = next;
-    }
-    Spelling { text: squeezed.join(" "), starts }
 }
