@@ -96,12 +96,22 @@ pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     resolved
 }
 
-/// An absolute path with its links resolved, as far as it exists.
+/// An absolute path with its links resolved, also one to a file that does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
-    let resolve = |ancestor: &Path| {
-        let mut real = fs::canonicalize(ancestor).ok()?;
-        real.extend(path.strip_prefix(ancestor).ok()?);
-        Some(real)
-    };
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+    /// Where the system gives up on a loop.
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let existing = |it| Some((fs::canonicalize(it).ok()?, path.strip_prefix(it).ok()?));
+        let Some((mut real, missing)) = path.ancestors().find_map(existing) else { break };
+        let mut names = missing.iter();
+        let Some(target) = names.next().and_then(|name| real.join(name).read_link().ok()) else {
+            real.extend(missing);
+            return real;
+        };
+        real.push(target);
+        real.extend(names);
+        path = real;
+    }
+    path
 }

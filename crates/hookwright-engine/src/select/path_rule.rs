@@ -27,6 +27,7 @@ impl<'a> FileCall<'a> {
     }
 
     pub fn matches(&self, pattern: &str) -> bool {
+        let pattern = pattern.trim();
         self.paths.iter().any(|path| matches_whole(pattern, path))
             || self.matches_as_gitignore(pattern)
     }
@@ -41,31 +42,46 @@ impl<'a> FileCall<'a> {
         } else {
             (self.cwd, pattern.strip_prefix("./").unwrap_or(pattern))
         };
+        let line = as_gitignore_line(line);
         let bases = [base.to_owned(), files::real_path(base)];
         let under = |base| self.paths.iter().filter_map(move |path| path.strip_prefix(base).ok());
-        let mut candidates =
-            bases.iter().flat_map(under).filter(|path| could_match(line, path)).peekable();
+        let lowered = bases.iter().flat_map(under).map(|it| it.to_string_lossy().to_lowercase());
+        let mut candidates = lowered.filter(|path| could_match(&line, path)).peekable();
         if candidates.peek().is_none() {
             return false;
         }
-        let mut builder = GitignoreBuilder::new(".");
-        let line = line.replace('{', r"\{").replace('}', r"\}");
-        let built = builder.case_insensitive(true).and_then(|it| it.add_line(None, &line)?.build());
+        let built = GitignoreBuilder::new(".").add_line(None, &line).and_then(|it| it.build());
         built.is_ok_and(|glob| {
             candidates.any(|path| glob.matched_path_or_any_parents(path, false).is_ignore())
         })
     }
 }
 
+/// The line, in lower case, that means to the `ignore` crate what `pattern` means to Claude Code.
+fn as_gitignore_line(pattern: &str) -> String {
+    let mut chars: Vec<_> = pattern.to_lowercase().chars().collect();
+    chars.dedup_by(|next, previous| *next == '/' && *previous == '/');
+    let line = String::from_iter(chars).replace('{', r"\{").replace('}', r"\}");
+    // No set is negated. A NUL, which no path holds, keeps `!` and `^` from coming first.
+    let line = line.replace("[!", "[\0!").replace("[^", "[\0^");
+    match line.strip_suffix("/**").or_else(|| line.strip_suffix("/**/")) {
+        Some("") => "*".into(),
+        // It is the directory itself too, and stays anchored.
+        Some(directory) => format!("/{}", directory.trim_start_matches('/')),
+        None => line,
+    }
+}
+
 fn matches_whole(pattern: &str, path: &Path) -> bool {
     let path = path.to_string_lossy();
-    pattern == path || pattern.starts_with('*') && wildcard_matches(pattern, &path)
+    let fits = |pattern: &str| wildcard_matches(pattern, &path);
+    pattern == path
+        || pattern.starts_with('*') && (fits(pattern) || fits(&pattern.replace("/**/", "/")))
 }
 
 /// Whether the path holds the pattern's plain pieces. Most do not, and compiling a glob is slow.
-fn could_match(pattern: &str, path: &Path) -> bool {
-    let path = path.to_string_lossy().to_ascii_lowercase();
-    let plain = pattern.split(['[', '\\']).next().unwrap_or_default().to_ascii_lowercase();
-    let mut pieces = plain.split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
-    !path.is_empty() && (!path.is_ascii() || pieces.all(|piece| path.contains(piece)))
+fn could_match(pattern: &str, path: &str) -> bool {
+    let plain = pattern.split(['[', '\\']).next().unwrap_or_default();
+    let mut pieces = plain.split(|c: char| !c.is_alphanumeric() && c != '.');
+    !path.is_empty() && pieces.all(|piece| path.contains(piece))
 }
