@@ -96,7 +96,7 @@ pub struct Common {
     directory: Option<PathBuf>,
 
     /// More settings, as with `claude --settings`
-    #[arg(long, value_name = "FILE|JSON", global = true)]
+    #[arg(long, value_name = "FILE|JSON", global = true, overrides_with = "settings")]
     settings: Option<String>,
 
     /// Load the plugin in DIR; may be repeated

@@ -3,10 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use hookwright_shell::lists;
+use url::{Position, Url};
+
 use super::{Action, HandlerType, Hook, Layer, Node, Origin, Source};
 use crate::select::Skip;
 use crate::text::wildcard_matches;
 use crate::trust::Gate;
+
+/// The variables that a project's settings cannot set.
+const USERS_OWN: &str = "CLAUDE_CONFIG_DIR HOME TMPDIR XDG_CONFIG_HOME";
 
 /// What the settings files say about all hooks.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +45,8 @@ impl Policy {
             }
         };
         let env = admitted("env").into_iter().flat_map(Node::members);
+        let is_projects = matches!(origin.layer, Layer::Project | Layer::Local);
+        let env = env.filter(|it| !(is_projects && lists(USERS_OWN, &it.key)));
         self.env.extend(env.map(|it| (it.key.clone(), it.value.to_variable())));
         extend(&mut self.urls, "allowedHttpHookUrls");
         extend(&mut self.header_variables, "httpHookAllowedEnvVars");
@@ -65,7 +73,10 @@ impl Policy {
             }
         }
         if origin.layer == Layer::Managed {
-            self.managed_only = switch("allowManagedHooksOnly").unwrap_or(self.managed_only);
+            if let Some(only) = source.get("allowManagedHooksOnly") {
+                // A mistyped value restricts.
+                self.managed_only = !matches!(only.to_variable().as_str(), "false" | "null");
+            }
             if let Some(locked) = source.get("strictPluginOnlyCustomization") {
                 self.plugins_only =
                     locked.as_bool() == Some(true) || locked.texts().any(|it| it == "hooks");
@@ -102,40 +113,42 @@ impl Policy {
             Some(Skip::TypeNotOnEvent)
         } else if handler.rule.is_some() && !event.spec().is_tool_event() {
             Some(Skip::RuleNotOnEvent)
-        } else if matches!(&handler.action, Action::Http(http) if url::Url::parse(&http.url).is_err())
-        {
+        } else if matches!(&handler.action, Action::Http(http) if Url::parse(&http.url).is_err()) {
             Some(Skip::BadUrl)
-        } else if matches!(&handler.action, Action::Http(http) if !self.allows_url(&http.url)) {
+        } else if matches!(&handler.action, Action::Http(http) if !self.allows_url(&http.url))
+            && !handler.blocks_on_failure
+        {
             Some(Skip::UrlNotAllowed)
         } else {
             None
         }
     }
 
-    fn allows_url(&self, url: &str) -> bool {
+    /// Whether an http handler may post there. One that blocks on failure is selected even if not, and fails.
+    pub fn allows_url(&self, url: &str) -> bool {
         self.urls.as_ref().is_none_or(|allowed| allowed.iter().any(|it| url_matches(it, url)))
     }
 }
 
 /// A wildcard in the host stays in the host: `https://*.a.test/*` is not `https://b.test/.a.test/`.
+///
+/// The URL is taken as it will be requested, without `..` or a fragment. A pattern with no path allows any.
 fn url_matches(pattern: &str, url: &str) -> bool {
-    fn split(url: &str) -> Option<(&str, &str)> {
-        let host = url.find("://")? + "://".len();
-        Some(
-            url.split_at(
-                url[host..].find(['/', '?', '#', '\\']).map_or(url.len(), |end| host + end),
-            ),
-        )
-    }
-    let (Some((site_pattern, path_pattern)), Some((site, path))) = (split(pattern), split(url))
-    else {
-        return wildcard_matches(pattern, url);
+    let (Some((scheme, rest)), Ok(url)) = (pattern.split_once("://"), Url::parse(url)) else {
+        return pattern == "*";
     };
-    let any_path = path_pattern.is_empty() && site_pattern.ends_with('*');
+    let (site_pattern, path_pattern) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    let site = &url[Position::BeforeUsername..Position::BeforePath];
+    let host = &url[Position::BeforeUsername..Position::AfterHost];
+    let with_port = url.port_or_known_default().map(|port| format!("{host}:{port}"));
+    let fits =
+        |pattern: &str, text: &str| wildcard_matches(&pattern.to_lowercase(), &text.to_lowercase());
     let hides_host = site.contains('@') && !site_pattern.contains('@');
     !hides_host
-        && wildcard_matches(&site_pattern.to_lowercase(), &site.to_lowercase())
-        && (any_path || wildcard_matches(path_pattern, path))
+        && fits(scheme, url.scheme())
+        && (fits(site_pattern, site) || with_port.is_some_and(|site| fits(site_pattern, &site)))
+        && (path_pattern.is_empty()
+            || wildcard_matches(path_pattern, &url[Position::BeforePath..Position::AfterQuery]))
 }
 
 #[cfg(test)]
@@ -147,6 +160,8 @@ mod tests {
         assert!(url_matches("https://*.a.test/*", "https://hooks.A.test/x"));
         assert!(url_matches("http://localhost:*", "http://localhost:8080/x"));
         assert!(url_matches("*", "http://b.test/"));
+        assert!(url_matches("https://a.test:443", "https://a.test/x#y"));
+        assert!(!url_matches("https://a.test/x/*", "https://a.test/x/%2e%2e/y"));
         assert!(!url_matches("https://*.a.test/*", "https://b.test/.a.test/"));
         assert!(!url_matches("http://localhost:*", "http://localhost:1@b.test/"));
     }

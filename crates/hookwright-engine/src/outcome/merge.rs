@@ -44,6 +44,9 @@ pub(crate) fn merge(
             last_rewrite(outcome, &votes, "input", |it| it.updated_input.as_ref());
     }
     let is_mcp = input.tool_name().is_some_and(|tool| tool.starts_with("mcp__"));
+    if !is_mcp {
+        votes.iter_mut().for_each(|vote| drop_misshapen_output(outcome, vote, input));
+    }
     outcome.updated_output = last_rewrite(outcome, &votes, "output", |it| {
         it.updated_tool_output.as_ref().or(it.updated_mcp_tool_output.as_ref().filter(|_| is_mcp))
     });
@@ -134,6 +137,21 @@ fn last_rewrite<T: Clone + PartialEq>(
         )));
     }
     Some(last.clone())
+}
+
+/// A built-in tool's output can be replaced only by a value of its own shape.
+fn drop_misshapen_output(outcome: &mut Outcome, vote: &mut Vote, input: &Input) {
+    let is_object = input.value()["tool_response"].is_object();
+    if vote
+        .answer
+        .specific
+        .updated_tool_output
+        .take_if(|new| is_object && !new.is_object())
+        .is_some()
+    {
+        let message = "`updatedToolOutput` is ignored: it must be an object, like this tool's `tool_response`";
+        outcome.warnings.push(vote.warning(message));
+    }
 }
 
 fn add_terminal_sequence(outcome: &mut Outcome, vote: &Vote) {

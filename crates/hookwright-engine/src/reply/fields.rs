@@ -36,13 +36,16 @@ pub const UPDATED_OUTPUT: Field = Field::optional("updatedToolOutput", Any);
 pub const WATCH_PATHS: Field = Field::optional("watchPaths", Shape::TEXTS);
 pub const WORKTREE_PATH: Field = Field::required("worktreePath", Text);
 
+const PERMISSION_UPDATE: Shape =
+    Object(&[Field::required("type", Text), Field::required("destination", Text)]);
+
 pub const REQUEST_DECISION: Field = Field::required(
     "decision",
     Object(&[
         Field::required("behavior", Word(&["allow", "deny"])),
         Field::optional("message", Text),
         Field::optional("interrupt", Bool),
-        Field::optional("updatedPermissions", List(&Shape::OBJECT)),
+        Field::optional("updatedPermissions", List(&PERMISSION_UPDATE)),
         UPDATED_INPUT,
     ]),
 );

@@ -41,7 +41,9 @@ pub(crate) fn interpret(hook: &Hook, finished: &Finished) -> Answer {
     let answer = match finished {
         Finished::Exited(output) => of_process(hook, output),
         Finished::Responded(body) => of_text(hook, body, false),
-        Finished::Returned(text) => of_text(hook, text, !fails_closed(hook)),
+        Finished::Returned(text) => {
+            of_text(hook, text, !fails_closed(hook) || hook.event == Event::PreCompact)
+        }
         Finished::Judged(verdict) => of_verdict(hook, verdict),
         Finished::Failed(failure) => failed(hook, failure.clone(), ""),
     };
@@ -63,8 +65,9 @@ fn of_process(hook: &Hook, output: &Output) -> Answer {
     if output.stdout_cut {
         return failed(hook, Failure::TooMuchOutput, stderr);
     }
-    let answer = of_stdout(hook, stdout, stderr);
-    if output.exit == Exit::Code(0) || answer.as_ref().is_ok_and(|it| it.failure.is_some()) {
+    let succeeded = output.exit == Exit::Code(0);
+    let answer = of_stdout(hook, stdout, if succeeded { "" } else { stderr });
+    if succeeded || answer.as_ref().is_ok_and(|it| it.failure.is_some()) {
         return answer.unwrap_or_else(|text| of_plain_text(hook, text));
     }
     let exit_counts = fails_closed(hook) || hook.event == Event::WorktreeCreate;
@@ -88,9 +91,8 @@ fn of_exit_2(hook: &Hook, stdout: Stdout<'_>, stderr: &str) -> Answer {
         }
         _ => Answer::default(),
     };
-    if event != Event::PermissionRequest {
-        let own = answer.reason.filter(|_| answer.decision == Decision::Block);
-        answer.reason = own.or_else(|| present(stderr.into()));
+    if event != Event::PermissionRequest && answer.decision != Decision::Block {
+        answer.reason = present(stderr.into());
         answer.decision = Decision::Block;
     }
     answer
@@ -146,7 +148,7 @@ fn of_reply(event: Event, reply: Reply) -> Answer {
     let spec = event.spec();
     let mut specific = reply.specific.unwrap_or_default();
     specific.additional_context =
-        specific.additional_context.filter(|_| spec.takes_context).and_then(present);
+        specific.additional_context.filter(|text| spec.takes_context && !text.is_empty());
     let mut answer = Answer {
         decision: match reply.decision {
             Some(Ruling::Block) if event != Event::PermissionRequest => Decision::Block,
@@ -180,6 +182,7 @@ fn apply_permission(answer: &mut Answer, event: Event) {
     if answer.decision != Decision::Block || decision == Decision::Block {
         answer.decision = decision;
         let own = answer.specific.permission_decision_reason.take().and_then(present);
+        let own = own.filter(|_| answer.specific.permission_decision.is_some());
         answer.reason = own.or(answer.reason.take());
     }
     // A skill's command can be neither put to the user nor changed.

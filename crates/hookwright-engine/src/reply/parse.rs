@@ -1,6 +1,9 @@
 //! Tells a JSON reply from plain text, and checks it against its event.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{REPLY_FIELDS, Reply};
 use crate::event::Event;
@@ -54,13 +57,40 @@ pub(crate) fn read(stdout: &str, event: Event) -> Stdout<'_> {
     if !(trimmed.starts_with('{') && trimmed.ends_with('}')) {
         return Stdout::Text(trimmed);
     }
-    match json::parse(trimmed).map(|json| check(json, event)) {
+    match parse(trimmed).map(|json| check(keep_block(json, event), event)) {
         Ok(Ok((reply, true))) => Stdout::Reply(reply),
         Ok(Ok((reply, false))) => Stdout::Unnamed(reply),
         Ok(Err(error)) => Stdout::Invalid(error),
         Err(_) if is_json_log(trimmed) => Stdout::Text(trimmed),
         Err(error) => Stdout::Invalid(ReplyError::Syntax(error.to_string())),
     }
+}
+
+/// Parses a reply. A field that is too deep or too large to hold becomes `null`, which costs the
+/// reply nothing unless the field is a known one.
+fn parse(text: &str) -> serde_json::Result<Value> {
+    fn by_field(text: &str, is_top: bool) -> Option<Value> {
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+        let field = |(name, raw): (String, &RawValue)| {
+            let opens = is_top && name == "hookSpecificOutput";
+            (name, if opens { by_field(raw.get(), false) } else { json::parse(raw.get()).ok() })
+        };
+        Some(fields.into_iter().map(field).collect())
+    }
+    json::parse(text).or_else(|error| by_field(text, true).ok_or(error))
+}
+
+/// `decision: "block"` outlives a `hookSpecificOutput` that is valid for another event.
+fn keep_block(mut json: Value, event: Event) -> Value {
+    let specific = &json["hookSpecificOutput"];
+    let other =
+        Event::ALL.into_iter().find(|it| *it != event && specific["hookEventName"] == it.name());
+    let is_valid_for = |other| check(json.clone(), other).is_ok();
+    let keeps = json["decision"] == "block" && other.is_some_and(is_valid_for);
+    if let (true, Value::Object(fields)) = (keeps, &mut json) {
+        fields.remove("hookSpecificOutput");
+    }
+    json
 }
 
 /// Whether text is `{"async": true}`, with which a hook lets the event go on.
@@ -76,6 +106,15 @@ fn is_json_log(text: &str) -> bool {
     lines.all(|line| json::parse(line).is_ok_and(is_record))
 }
 
+/// A deny is not held to the fields of an allow, nor an allow to those of a deny.
+fn drop_unused_request_fields(specific: &mut Value) {
+    let Some(Value::Object(decision)) = specific.get_mut("decision") else { return };
+    let denies = decision.get("behavior").is_some_and(|behavior| behavior == "deny");
+    let unused =
+        if denies { ["updatedInput", "updatedPermissions"] } else { ["message", "interrupt"] };
+    decision.retain(|name, _| !unused.contains(&name.as_str()));
+}
+
 /// The reply, and whether its `hookSpecificOutput`, if any, names the event.
 fn check(mut json: Value, event: Event) -> Result<(Reply, bool), ReplyError> {
     let mismatched = |(_, mismatch)| ReplyError::Field(mismatch);
@@ -89,6 +128,7 @@ fn check(mut json: Value, event: Event) -> Result<(Reply, bool), ReplyError> {
             Some(_) if spec.reply.is_empty() => return Err(ReplyError::NothingSpecific(event)),
             Some(_) => {}
         }
+        drop_unused_request_fields(specific);
         let checked =
             shape::within("hookSpecificOutput", shape::check_fields(spec.reply, specific));
         checked.map_err(|(_, mismatch)| ReplyError::Field(mismatch))?;

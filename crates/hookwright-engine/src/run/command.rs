@@ -45,6 +45,9 @@ pub(super) fn not_started(launch: &Launch, error: &std::io::Error) -> Failure {
 
 fn launch(hook: &Hook, command: &Command, env: &Environment) -> Result<Launch, Failure> {
     let line = &command.command;
+    if line.is_empty() {
+        return Err(Failure::Start("its `command` is empty".into()));
+    }
     let exec = |argv| Ok(Launch { argv, shell_line: None });
     if let Some(args) = &command.args {
         let words = std::iter::once(line).chain(args);

@@ -10,8 +10,9 @@ use crate::config::{Config, Layer, Origin};
 /// Counts how many hooks deep a process is.
 pub(crate) const DEPTH: &str = "HOOKWRIGHT_DEPTH";
 
-/// Set for some hooks only, so an outer agent's must not show through.
-const NOT_INHERITED: [&str; 3] = ["CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
+/// Set for some hooks only, so an outer agent's must not show through; and the agent's own login.
+const NOT_INHERITED: [&str; 4] =
+    ["CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
 /// A hook's environment: the inherited one, the settings' `env` and the protocol's own variables.
 #[derive(Clone, Default, PartialEq, Eq)]

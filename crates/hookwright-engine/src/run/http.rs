@@ -3,12 +3,24 @@
 use super::{Call, Failure, Finished, web};
 use crate::config::Http;
 
+/// Never put into a header: the credentials of the model's provider and of npm, and what only a
+/// command gets.
+const WITHHELD: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_AWS_API_KEY \
+    ANTHROPIC_FOUNDRY_API_KEY AWS_BEARER_TOKEN_BEDROCK AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN \
+    NPM_TOKEN CLAUDECODE CLAUDE_CODE_SESSION_ID CLAUDE_PROJECT_DIR";
+
 pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failure> {
+    if !call.config.policy.allows_url(&http.url) {
+        return Err(Failure::Start("its URL is not in `allowedHttpHookUrls`".into()));
+    }
     let narrowed_to = call.config.policy.header_variables.as_ref();
     let variable = |name: &str| {
         let lists = std::iter::once(&http.allowed_env_vars).chain(narrowed_to);
         let is_allowed = lists.into_iter().all(|list| list.iter().any(|allowed| allowed == name));
-        call.env.get(name).filter(|_| is_allowed).unwrap_or_default()
+        call.env
+            .get(name)
+            .filter(|_| is_allowed && !hookwright_shell::lists(WITHHELD, name))
+            .unwrap_or_default()
     };
     let own =
         http.headers.iter().map(|(name, value)| (name.as_str(), fill_variables(value, variable)));
@@ -27,18 +39,19 @@ pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failu
     Err(Failure::remote(format!("the server answered {status}{note}"), body.unwrap_or_default()))
 }
 
-/// Replaces each `$NAME` and `${NAME}`.
+/// Replaces each `$NAME` and `${NAME}`, and trims the result. A name has no lower-case letters.
 fn fill_variables<'a>(template: &str, value: impl Fn(&str) -> &'a str) -> String {
+    let ends_name = |c: char| !matches!(c, 'A'..='Z' | '0'..='9' | '_');
+    let is_name = |name: &str| hookwright_shell::is_name(name) && !name.contains(ends_name);
     let mut pieces = template.split('$');
     let mut filled = String::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let bare =
-            piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(piece.len());
+        let bare = piece.find(ends_name).unwrap_or(piece.len());
         let braced = piece.strip_prefix('{').and_then(|rest| rest.split_once('}'));
         match braced.unwrap_or(piece.split_at(bare)) {
-            (name, rest) if hookwright_shell::is_name(name) => filled.extend([value(name), rest]),
+            (name, rest) if is_name(name) => filled.extend([value(name), rest]),
             _ => filled.extend(["$", piece]),
         }
     }
-    filled
+    filled.trim().into()
 }

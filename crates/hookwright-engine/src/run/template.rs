@@ -33,7 +33,7 @@ pub(super) fn arguments(template: &Value, input: &Input) -> Value {
 }
 
 fn look_up(input: &Value, path: &str) -> Option<String> {
-    if path.is_empty() || !path.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
+    if !hookwright_shell::is_name(&path.replace('.', "_")) {
         return None;
     }
     Some(match input.pointer(&format!("/{}", path.replace('.', "/"))) {

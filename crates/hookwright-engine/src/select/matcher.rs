@@ -7,7 +7,7 @@ use crate::event::Event;
 use crate::limits;
 
 /// Tools that also answer to an earlier name.
-const ALIASES: [(&str, &str); 1] = [("Agent", "Task")];
+const ALIASES: [(&str, &str); 2] = [("Agent", "Task"), ("ListAgents", "ListPeers")];
 
 /// The earlier name of a tool.
 pub(super) fn alias_of(tool: &str) -> Option<&'static str> {

@@ -105,6 +105,8 @@ fn skip_duplicates(reports: &mut [HookReport]) {
 struct Identity<'a> {
     /// The plugin, skill or agent, whose copy stays separate.
     owner: Option<&'a Path>,
+    /// An administrator's copy stays separate too, so that no other can weaken it.
+    managed: bool,
     rule: Option<&'a str>,
     target: Target<'a>,
 }
@@ -132,6 +134,7 @@ impl<'a> Identity<'a> {
             Layer::Skill | Layer::Agent => Some(hook.origin.path.as_path()),
             _ => hook.origin.plugin.as_ref().map(|plugin| plugin.root.as_path()),
         };
-        Some(Self { owner, rule: hook.handler.rule.as_ref().map(Rule::as_str), target })
+        let rule = hook.handler.rule.as_ref().map(Rule::as_str);
+        Some(Self { owner, managed: hook.origin.layer == Layer::Managed, rule, target })
     }
 }

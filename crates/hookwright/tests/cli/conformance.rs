@@ -28,7 +28,7 @@ macro_rules! case_files {
         }
     )*};
 }
-case_files!(decisions filters handlers layers matchers process replies);
+case_files!(corners decisions filters handlers layers matchers process replies);
 
 #[test]
 fn real_inputs_are_typed_and_reach_hooks_unchanged() {
