@@ -19,7 +19,7 @@ const NAME_PARTS: [&str; 9] = [
     "signature",
 ];
 /// So does one that ends in one of these.
-const NAME_ENDS: [&str; 8] = ["key", "pass", "_pwd", "_pw", "auth", "_pat", "dsn", "sig"];
+const NAME_ENDS: [&str; 8] = ["key", "pass", "pwd", "_pw", "auth", "_pat", "dsn", "sig"];
 /// How the tokens of well-known services start.
 const PREFIXES: &str = "sk- sk_ rk_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox xapp- \
     AKIA ASIA AIza ya29 npm_ pypi- hf_ dop_v1_ dckr_pat_ shpat_ eyJ";
@@ -101,7 +101,7 @@ fn secret_at(text: &str, word: Range<usize>, program: Option<&str>) -> Option<Ra
         let start = text.len() - address.len();
         return Some(start..start + user_information(address)?);
     }
-    if is_token(name, text) {
+    if is_token(name, text) || starts_with_base64(&text[word.start..]) {
         // A JSON web token and some others go on after a dot, and Base64 after a slash.
         let is_part = |c: char| c.is_ascii_alphanumeric() || "_-+./=".contains(c);
         return Some(word.start..text.len() - rest.trim_start_matches(is_part).len());
@@ -189,6 +189,15 @@ fn is_token(word: &str, text: &str) -> bool {
     is_known && (!is_plain || word.len() >= 24) || word.split(['-', '_']).any(is_random)
 }
 
+/// Whether `text` starts with a key that slashes break into short words. A path has few capitals.
+fn starts_with_base64(text: &str) -> bool {
+    const KEY_LENGTH: usize = 40;
+    text.as_bytes().get(..KEY_LENGTH).is_some_and(|start| {
+        start.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+            && start.iter().filter(|byte| byte.is_ascii_uppercase()).count() >= KEY_LENGTH / 4
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -225,6 +234,8 @@ mod tests {
             "echo ghp_§0123456789",
             "echo eyJhbGciOiJIUzI1NiJ9.e30.§",
             "echo Zx81§Qw7Lm0Pa5Rt2",
+            "echo Zx8KQ§/W7LmPaRt2/bNcVdXeYfZ/gH3JiKLmn",
+            "connect 'Server=a;Pwd=§'",
             "echo '-----BEGIN PRIVATE KEY-----\n§\n-----END PRIVATE KEY-----'",
         ];
         for place in places {
