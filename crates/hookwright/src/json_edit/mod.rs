@@ -8,7 +8,8 @@ mod layout;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -99,11 +100,15 @@ fn lock_directory_of(path: &Path) -> Result<File> {
 }
 
 fn write(path: &Path, text: Option<&str>) -> Result<()> {
-    ensure!(!path.metadata().is_ok_and(|it| it.permissions().readonly()), "it is read-only");
-    match text {
-        Some(text) => files::replace(path, text.as_bytes()).context("cannot write it"),
-        None => fs::remove_file(path).context("cannot remove it"),
+    let old = path.metadata().ok();
+    ensure!(!old.as_ref().is_some_and(|it| it.permissions().readonly()), "it is read-only");
+    let Some(text) = text else { return fs::remove_file(path).context("cannot remove it") };
+    files::replace(path, text.as_bytes()).context("cannot write it")?;
+    // A new file is as readable as its directory: an agent in a container may be another user.
+    if let (None, Some(Ok(directory))) = (old, path.parent().map(Path::metadata)) {
+        let _ = fs::set_permissions(path, Permissions::from_mode(directory.mode() & 0o644));
     }
+    Ok(())
 }
 
 impl Change {

@@ -56,6 +56,8 @@ fn a_link_and_its_files_permissions_are_kept() {
     let (link, target) = (sandbox.path(PROJECT), sandbox.path("real.json"));
     symlink("../real.json", &link).unwrap();
     sandbox.run(&["add", "guard", "--scope", "project"]).expect(0, "Added");
+    let readers = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o444;
+    assert_eq!(readers(&target), readers(&sandbox.project));
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     sandbox.run(&["add", "--scope", "project", "notify"]).expect(0, "Added");
     assert!(link.is_symlink() && sandbox.read("real.json").contains("hook notify"));
