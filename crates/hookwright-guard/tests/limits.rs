@@ -37,6 +37,7 @@ fn past_a_limit_the_answer_is_ask() {
         format!("f() {{ : {}$(f){}; }}; f", "${a:-".repeat(44), "}".repeat(44)),
         format!(r#"export p='{}os.system("python3 -c \"$p\"")'; python3 -c "$p""#, "(".repeat(45)),
         format!("echo {}", "{a,b}".repeat(40)),
+        format!("curl -d {} {}", "a".repeat(100_000), "a:8123 ".repeat(10_000)),
         format!("a=xxxxxxxx; {}", "a=$a$a; ".repeat(60)),
         format!("python3 -c '{}'", "(".repeat(10_000)),
     ] {

@@ -3,13 +3,10 @@
 use hookwright_shell::lists;
 
 use super::lexer::{Token, is_in_name};
-use super::{Language, Reader, Rest};
-
+use super::{LOOKAHEAD, Language, Reader, Rest};
 use crate::shell::list;
 use crate::text::{ITEM, UNKNOWN, derived_from, join};
 
-/// How far into brackets to look for the `for` of a comprehension.
-const LOOKAHEAD: usize = 32;
 /// Words before an expression that leave its value alone.
 const TRANSPARENT: &str = "await new my const let var return";
 
@@ -30,51 +27,6 @@ impl Reader<'_, '_, '_> {
             *rest = &[];
         }
         value
-    }
-
-    /// Reads something that gives a name a meaning.
-    fn binding(&mut self, rest: &mut Rest) -> Option<String> {
-        use Token::{Name, Symbol};
-        self.note_origin(rest);
-        let (name, after) = match *rest {
-            [Name(_), Symbol('='), Symbol('=' | '>' | '~'), ..] => return None,
-            [Name(name), Symbol('='), after @ ..] => (name, after),
-            [Name("for"), Name(name), Name("in"), after @ ..] => (name, after),
-            [Name(name), Name("of"), after @ ..] => (name, after),
-            _ => return None,
-        };
-        *rest = after;
-        let value = self.expression(rest);
-        self.variables.insert(name.to_string(), value.clone());
-        Some(value)
-    }
-
-    /// Notes what a name stands for, if an import or a definition starts here.
-    fn note_origin(&mut self, rest: Rest) {
-        use Token::{Name, Symbol, Text};
-        match rest {
-            [Name(original), Name("as"), Name(alias), ..] => {
-                self.aliases.insert(alias.to_string(), original.to_string());
-            }
-            [Name(alias), Symbol('='), Name("require"), _, Text(module), _, Symbol(end), ..]
-                if *end != '.' =>
-            {
-                self.aliases.insert(alias.to_string(), module.trim_start_matches("node:").into());
-            }
-            [Name("from"), Name(module), Name("import"), names @ ..] => {
-                for token in
-                    names.iter().take(LOOKAHEAD).take_while(|it| !matches!(it, Symbol(';' | '\n')))
-                {
-                    if let Name(name) = token {
-                        self.origins.insert(name.to_string(), module.to_string());
-                    }
-                }
-            }
-            [Name("def" | "function" | "sub"), Name(name), ..] => {
-                self.aliases.insert(name.to_string(), String::new());
-            }
-            _ => {}
-        }
     }
 
     /// Reads operands joined by the operators that build strings and paths.
@@ -102,6 +54,8 @@ impl Reader<'_, '_, '_> {
                 return value;
             }
         }
+        // A list that is spread into arguments is the same list.
+        let _ = eat(rest, "*") || eat(rest, "...");
         let Some((first, after)) = rest.split_first() else { return UNKNOWN.into() };
         *rest = after;
         let (value, owner) = match first {
@@ -184,20 +138,6 @@ impl Reader<'_, '_, '_> {
         let next_owner =
             module.map_or("()", |module| module.trim_start_matches("node:")).to_owned();
         (self.function(origin.as_deref().unwrap_or(owner), &name, value, &arguments), next_owner)
-    }
-
-    /// In `names.forEach(name => …)` the parameter is each of the items.
-    fn bind_callback(&mut self, rest: Rest, method: &str, items: &str) {
-        if let (
-            [Token::Name(name), ..] | [Token::Symbol('('), Token::Name(name), ..],
-            "forEach" | "map" | "then",
-        ) = (rest, method)
-        {
-            self.variables.insert(name.to_string(), items.to_owned());
-            if *name == "eval" {
-                self.program(items);
-            }
-        }
     }
 
     fn bare_arguments(&mut self, rest: &mut Rest) -> Vec<String> {

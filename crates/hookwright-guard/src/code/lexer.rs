@@ -3,7 +3,7 @@
 use hookwright_shell::{lists, unescape};
 
 use super::Language;
-use crate::text::{as_glob, is_mark};
+use crate::text::{ITEM, as_glob, is_mark};
 
 /// What may come before the opening quote in Python.
 const PREFIXES: &str = "b f r u br fr rb rf";
@@ -70,12 +70,17 @@ fn delimited<'a>(
 ) -> Option<(Token<'a>, &'a str)> {
     type Make<'a> = fn(String) -> Token<'a>;
     let glob: Make = |text| Token::Text(as_glob(&text));
+    let words: Make = |text| Token::Text(text.trim().replace(' ', &ITEM.to_string()));
     let forms: &[(&str, Make)] = match language {
         Language::Perl if previous == Some(&Token::Name("unlink")) && code.starts_with('<') => {
             &[("", glob)]
         }
-        Language::Perl => &[("qx", Token::Command), ("qq", Token::Template), ("q", Token::Text)],
-        Language::Ruby => &[("%x", Token::Command), ("%Q", Token::Template), ("%q", Token::Text)],
+        Language::Perl => {
+            &[("qx", Token::Command), ("qq", Token::Template), ("qw", words), ("q", Token::Text)]
+        }
+        Language::Ruby => {
+            &[("%x", Token::Command), ("%Q", Token::Template), ("%w", words), ("%q", Token::Text)]
+        }
         Language::JavaScript if code.starts_with("$`") => &[("$", Token::Command)],
         _ => return None,
     };

@@ -29,7 +29,7 @@ const RUNS: &str = "system popen Popen execSync execFile execFileSync spawn spaw
 
 /// Whether Perl or Ruby code is likely to call this function without parentheses.
 pub fn takes_bare_arguments(name: &str) -> bool {
-    [DELETES, RUNS, "open exec eval read write delete rename chdir glob"]
+    [DELETES, OVERWRITES, RUNS, "open exec eval read write delete rename chdir glob copy move"]
         .iter()
         .any(|names| lists(names, name))
 }
@@ -127,6 +127,7 @@ impl Reader<'_, '_, '_> {
             _ if lists(OVERWRITES, name) => {
                 self.save(subject, if is_method { first } else { second })
             }
+            "make_archive" => self.paths(Access::Copy, arguments.get(2).map_or("", String::as_str)),
             "urlretrieve" => self.save(second, &FETCHED.to_string()),
             "symlink" | "symlinkSync" => self.paths(Access::Edit, second),
             "load_dotenv" => self.call.load(if first.is_empty() { ".env" } else { first }),

@@ -6,11 +6,11 @@
 mod expression;
 mod lexer;
 mod library;
+mod names;
 mod values;
 
 use std::collections::HashMap;
 
-use crate::Rule;
 use crate::files::Access;
 use crate::programs::Call;
 use crate::shell::list;
@@ -19,6 +19,8 @@ use lexer::Token;
 
 /// The cost of reading a byte of code.
 const READING: usize = 4;
+/// How many tokens ahead to look for the `for` of a comprehension, or the names of an import.
+const LOOKAHEAD: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -69,7 +71,7 @@ impl Reader<'_, '_, '_> {
         }
         let tokens = lexer::tokens(code, self.language);
         if code.trim_start().starts_with(FETCHED) {
-            self.call.object(Rule::RunDownload, "would run what was just downloaded or decoded");
+            self.call.run_fetched();
         }
         if self.language == Language::Awk {
             self.awk_redirections(&tokens);

@@ -100,6 +100,7 @@ impl Reader<'_, '_, '_> {
             "glob" if !value.starts_with(UNKNOWN) => format!("{value}/{}", as_glob(first)),
             "glob" | "iglob" | "globSync" => places.expand_tilde(&as_glob(first)),
             "rglob" => format!("{value}/{DEEP}/{}", as_glob(first)),
+            "walk" => format!("{first}/{SOME}"),
             "iterdir" => format!("{value}/{STAR}"),
             "abspath" | "realpath" | "normpath" | "absolute" | "resolve" => subject.to_owned(),
             _ => return None,

@@ -110,6 +110,9 @@ impl<'a> Disk<'a> {
     /// The path without links, `.` or `..`. A final link is kept unless `follow` is set.
     pub fn resolve(&mut self, path: &str, follow: bool) -> String {
         let mut path = path.to_owned();
+        if !self.budget.spend(path.len()) {
+            return path;
+        }
         for _ in 0..MAX_LINKS {
             let (mut real, mut rest) = split_start(&path);
             let mut redirected = None;

@@ -96,6 +96,8 @@ pub struct FileHistory {
     pub assumed_missing: HashSet<String>,
     /// The paths of which it has had git print a committed version.
     pub shown_by_git: HashSet<String>,
+    /// Where it has put files that it moved from outside the project.
+    pub moved_in: Vec<String>,
     pub loaded: Option<secret_rules::Loaded>,
     /// Whether it has listed the crontab.
     pub has_listed_jobs: bool,

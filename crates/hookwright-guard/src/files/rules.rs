@@ -7,7 +7,7 @@ use super::{Access, Entry, Zone, controls, hooks, normalize, read_text, without_
 use crate::Rule;
 use crate::budget::{LOOKUP, STEP};
 use crate::judge::Judge;
-use crate::text::{below, file_name, has_marks, is_unknown, parent};
+use crate::text::{DEEP, below, file_name, has_marks, is_everything, is_unknown, parent};
 
 /// An access, with its path in both of the forms that the rules look at.
 pub(super) struct Target<'a> {
@@ -112,6 +112,12 @@ impl Judge<'_> {
             self.breach(Rule::DestroyProject, target, "a whole directory in the user's home");
         } else if self.destroys_outside(target) {
             self.breach(Rule::DestroyOutside, target, "which is outside the project");
+        } else if access.destroys() && self.holds_moved_file(target.whole()) {
+            self.breach(
+                Rule::DestroyOutside,
+                target,
+                "and with it a file moved from outside the project",
+            );
         } else if zone == Zone::System && !self.changes_nothing(target) {
             self.breach(Rule::SystemFiles, target, "which belongs to the system");
         } else if (access.destroys() && (zone == Zone::Unknown || may_be_root))
@@ -129,6 +135,11 @@ impl Judge<'_> {
             (Zone::Temporary | Zone::Project, access) => access.removes() && holds_ours(),
             (Zone::Unknown, _) => false,
             (Zone::System, _) if target.real.starts_with("/dev/") => false,
+            (Zone::Elsewhere, Access::Overwrite)
+                if parent(target.real).ends_with(DEEP) && is_everything(file_name(target.real)) =>
+            {
+                true
+            }
             (Zone::Elsewhere, Access::Overwrite) => {
                 self.disk.entry(target.real) == Entry::File
                     && !(self.budget.spend(LOOKUP * target.real.matches('/').count())
@@ -137,6 +148,11 @@ impl Judge<'_> {
             (Zone::Elsewhere, Access::Chmod) => places.home.is_inside(target.real),
             (_, access) => access.removes() || access == Access::ChmodAll,
         }
+    }
+
+    fn holds_moved_file(&self, path: &str) -> bool {
+        let moved = &self.history.moved_in;
+        self.budget.spend(moved.len() * STEP) && moved.iter().any(|it| below(it, path).is_some())
     }
 
     /// As `mkdir -p /tmp` does.
@@ -164,17 +180,22 @@ impl Judge<'_> {
         if access == Access::Touch {
             return;
         }
-        if real.split('/').any(|name| name == ".husky")
-            && (access.removes()
-                || (access == Access::Overwrite && self.disk.entry(real) == Entry::File))
-        {
-            self.breach(Rule::GitHooks, target, "which holds git's hooks");
-        }
+
         if target.is(|path| controls::is_startup_file(path, places)) && access != Access::Chmod {
             self.breach(Rule::StartupFiles, target, "which takes effect at every login");
         }
         if access == Access::Overwrite && self.history.shown_by_git.contains(target.written) {
             self.breach(Rule::GitDiscard, target, "putting back its committed version");
+        }
+        self.hooks(target);
+    }
+
+    fn hooks(&mut self, target: &Target) {
+        let places = &self.guard.places;
+        let Target { access, real, .. } = *target;
+        let replaces = access == Access::Overwrite && self.disk.entry(real) == Entry::File;
+        if (access.removes() || replaces) && real.split('/').any(|name| name == ".husky") {
+            self.breach(Rule::GitHooks, target, "which holds git's hooks");
         }
         let is_hit = |file: &String| {
             file == real || (access.removes() && below(file, target.whole()).is_some())

@@ -63,7 +63,16 @@ impl<'c, 'a> Call<'c, 'a> {
         self.file(if is_outside { Access::Delete } else { Access::Touch }, path);
     }
 
+    /// The absolute forms of some paths, for as many as the limits allow.
+    pub fn absolute<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Vec<String> {
+        let affordable = paths.take_while(|_| self.shell.judge.budget.spend(self.cwd.len()));
+        affordable.map(|path| normalize(&join(&self.cwd, path))).collect()
+    }
+
     pub fn look(&mut self, path: &str) -> Entry {
+        if !self.shell.judge.budget.spend(self.cwd.len() + path.len()) {
+            return Entry::Missing;
+        }
         self.shell.judge.disk.look(&join(&self.cwd, path))
     }
 
@@ -150,6 +159,10 @@ impl<'c, 'a> Call<'c, 'a> {
         for script in scripts {
             self.shell.capture(|shell| shell.child_script(script, &[], &self.cwd));
         }
+    }
+
+    pub fn run_fetched(&mut self) {
+        self.object(Rule::RunDownload, "would run what was just downloaded or decoded");
     }
 
     /// Reports running another program.

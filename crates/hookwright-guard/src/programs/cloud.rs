@@ -60,12 +60,12 @@ pub fn deletes_history(name: &str) -> &'static [&'static str] {
     }
 }
 
-/// The subcommands that print a file from elsewhere.
+/// The subcommands that print or save a file from elsewhere.
 pub fn downloads(name: &str) -> &'static [&'static str] {
     match name {
         "gh" | "glab" => &["api", "gist view", "release download"],
         "aws" => &["s3 cp"],
-        "gcloud" | "gsutil" | "rclone" => &["cat", "storage cat"],
+        "gcloud" | "gsutil" | "rclone" => &["cat|cp", "storage cat|cp"],
         _ => &[],
     }
 }

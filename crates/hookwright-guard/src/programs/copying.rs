@@ -5,7 +5,7 @@ use hookwright_shell::{Arguments, quote};
 use super::{Call, Program};
 use crate::Rule;
 use crate::files::{Access, Entry, Zone};
-use crate::text::{STAR, join, narrowed};
+use crate::text::{DEEP, FETCHED, STAR, join, narrowed};
 
 const COREUTILS: &str = "S g m o t group mode owner suffix target-directory";
 const RSYNC: &str = "B T e f backup-dir chmod chown exclude exclude-from files-from filter include \
@@ -85,25 +85,34 @@ fn mv(call: &mut Call) {
     let keeps = keeps_existing(&arguments);
     let pairs = pairs(call, &arguments);
     let Some((_, target)) = pairs.first() else { return };
-    let stays = call.zone(target) == Zone::Project;
+    let (arrival, mut brings_in) = (call.zone(target), false);
     for source in sources(&arguments) {
         match call.zone(source) {
             _ if target == "/dev/null" => call.file(Access::Delete, source),
             // Rearranging all of the project does not destroy it.
-            Zone::Project if stays => call.file(Access::Move, &narrowed(source)),
-            // Nor is a file destroyed by being fetched into it, say from the downloads.
+            Zone::Project if arrival == Zone::Project => call.file(Access::Move, &narrowed(source)),
+            // Nor is a file destroyed by being renamed, or fetched from the downloads.
             Zone::Elsewhere
-                if stays
-                    && call.look(source) != Entry::Directory
-                    && *source == narrowed(source) =>
+                if matches!(arrival, Zone::Project | Zone::Elsewhere)
+                    && is_named_file(call, source) =>
             {
                 call.file(Access::Edit, source);
+                brings_in = true;
             }
             _ => call.file(Access::Move, source),
         }
     }
+    let targets = call.absolute(pairs.iter().filter(|_| brings_in).map(|(_, it)| it.as_str()));
+    call.shell.judge.history.moved_in.extend(targets);
     pairs.iter().for_each(|(source, target)| arrive(call, source, target, keeps));
     call.print("");
+}
+
+/// Whether a path picks out files, and not a directory, all of one or whatever a walk finds.
+fn is_named_file(call: &mut Call, path: &str) -> bool {
+    !path.contains(DEEP)
+        && path == narrowed(path)
+        && call.matches(path).iter().all(|it| call.look(it) != Entry::Directory)
 }
 
 fn ln(call: &mut Call) {
@@ -152,7 +161,8 @@ fn transfer(call: &mut Call, valued: &str) {
         // With a final slash `rsync` copies what is in a directory, not the directory.
         let name = if source.ends_with('/') { "." } else { path };
         let target = call.landing(name, destination);
-        call.file(Access::Overwrite, &target);
+        let contents = if path == *source { call.contents(source) } else { FETCHED.into() };
+        call.save(Access::Overwrite, &target, &contents);
         if deletes {
             call.file(Access::Delete, &format!("{target}/{STAR}"));
         }

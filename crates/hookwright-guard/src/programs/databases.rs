@@ -69,8 +69,14 @@ pub fn judge_query(call: &mut Call, text: &str) {
     }
 }
 
-/// The commands of `psql` and `sqlite3` that run a shell or read a file.
+/// The commands and functions of a client that run a shell or read a file.
 fn client_commands(call: &mut Call, text: &str) {
+    for function in ["readfile('", "read_text('", "read_csv('", "pg_read_file('"] {
+        call.files(
+            Access::Read,
+            text.split(function).skip(1).filter_map(|it| it.split('\'').next()),
+        );
+    }
     for (command, rest) in text.lines().filter_map(|line| line.trim().split_once(' ')) {
         match command {
             "\\!" | ".shell" | ".system" => call.run_script(rest, &[]),

@@ -3,7 +3,7 @@
 use hookwright_shell::{Arguments, is_shell, lists};
 
 use super::{Call, Program, runners};
-use crate::Rule;
+
 use crate::code::{self, Language};
 use crate::files::Access;
 use crate::text::{FETCHED, UNKNOWN, derived_from, file_name, join, narrowed};
@@ -183,7 +183,7 @@ fn awk(call: &mut Call) {
         if options.value("i include") == Some("inplace") { Access::Edit } else { Access::Read };
     let text = call.input(access, &files);
     if text.contains(FETCHED) && program.contains("system(") {
-        call.object(Rule::RunDownload, "would run what was just downloaded or decoded");
+        call.run_fetched();
     }
     code::judge(call, Language::Awk, &program, &[]);
     let printed = match program.split_once('{') {

@@ -34,7 +34,6 @@ pub use databases::judge_query;
 pub use printers::format_printf;
 pub use search::selected_by;
 
-use crate::Rule;
 use crate::files::Access;
 use crate::shell::Shell;
 use crate::text::{FETCHED, file_name, has_marks, has_wildcards, is_unknown, join};
@@ -90,7 +89,7 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
         call.shell.judge.use_loaded();
     }
     if written.starts_with(FETCHED) {
-        call.object(Rule::RunDownload, "would run what was just downloaded or decoded");
+        call.run_fetched();
     } else if has_marks(name) {
         unnamed(&mut call, written);
     } else if !(written.contains('/') && interpreters::run_written_file(&mut call, written)) {

@@ -91,7 +91,9 @@ fn jq(call: &mut Call) {
     // These options take two words, so the second of each is among the operands.
     let values = arguments.values("arg argjson").count();
     let skipped = values + usize::from(!arguments.has("f from-file rawfile slurpfile"));
-    let files = operands.get(skipped..).unwrap_or_default();
+    // `yq` needs no filter.
+    let is_file = call.name == "yq" && matches!(operands, [only] if only.contains('/'));
+    let files = operands.get(if is_file { 0 } else { skipped }..).unwrap_or_default();
     let edits = call.name == "yq" && arguments.has("i inplace in-place");
     let text = call.input(if edits { Access::Edit } else { Access::Read }, files);
     call.print_line(&derived_from([&*text]));

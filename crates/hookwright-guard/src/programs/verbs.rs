@@ -16,6 +16,7 @@ use hookwright_shell::lists;
 
 use super::{Call, cloud, containers, databases, packages, system};
 use crate::Rule;
+use crate::files::Access;
 use crate::text::FETCHED;
 
 /// The patterns for a program; none if the table does not know it.
@@ -51,8 +52,20 @@ pub fn judge(call: &mut Call) {
     }
     if is_hit(cloud::downloads) {
         call.print_line(&FETCHED.to_string());
+        save_download(call);
     } else if is_hit(cloud::prints_credential) {
         call.print_credential();
+    }
+}
+
+/// Follows `cp s3://bucket/name here` and its like.
+fn save_download(call: &mut Call) {
+    let copies = |words: &&[String]| words[0].contains("://") && !words[1].contains("://");
+    if let Some([source, destination]) = call.args.windows(2).find(copies)
+        && !destination.starts_with('-')
+    {
+        let target = call.landing(source, destination);
+        call.save(Access::Overwrite, &target, &FETCHED.to_string());
     }
 }
 

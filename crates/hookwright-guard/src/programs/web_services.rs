@@ -20,6 +20,9 @@ const DATABASE_PORTS: &str = "5984 6333 9200 9243";
 const SQL_PORTS: &str = "8086 8123";
 
 pub fn judge_request(call: &mut Call, method: &str, url: &str, body: &str) {
+    if !call.shell.judge.budget.spend(4 * body.len()) {
+        return;
+    }
     let address = url.split_once("://").map_or(url, |(_, address)| address);
     let (authority, path) = address.split_once('/').unwrap_or((address, ""));
     let server = authority.rsplit('@').next().unwrap_or(authority);

@@ -8,8 +8,8 @@ use hookwright_shell::{Arguments, lists};
 
 use super::{Call, Program, editors, search};
 use crate::Rule;
-use crate::files::{Access, normalize};
-use crate::text::{SOME, STAR, UNKNOWN, is_unknown, join};
+use crate::files::Access;
+use crate::text::{SOME, STAR, UNKNOWN, is_unknown};
 
 /// The options with a value that could be mistaken for something else.
 const VALUED: &str = "F m author date exclude file format grep message pretty push-option source";
@@ -135,12 +135,8 @@ fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
         }
         ("show" | "cat-file", _) => {
             let paths = arguments.operands.iter().filter_map(|it| Some(it.split_once(':')?.1));
-            return call
-                .shell
-                .judge
-                .history
-                .shown_by_git
-                .extend(paths.map(|it| normalize(&join(&call.cwd, it))));
+            let paths = call.absolute(paths);
+            return call.shell.judge.history.shown_by_git.extend(paths);
         }
         _ => return,
     };
