@@ -6,12 +6,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
+use hookwright_engine::config::Config;
 use hookwright_engine::event::Block;
 use hookwright_engine::{Context, Engine, Event, Outcome, json, text};
 
 use crate::cli::{Common, require_flag_settings};
 use crate::host::setup::Scope;
-use crate::host::{Host, Occurrence, Route, Verdict, notes};
+use crate::host::{Host, Occurrence, Route, Verdict, notes, reach};
 use crate::log::Log;
 use crate::{runtime, terminal};
 
@@ -43,24 +44,19 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {
     let host = args.host;
     let written = runtime::read_input(io::stdin().lock())?;
-    let context = context(common)?;
-    let is_taken = |scope: Scope| {
-        host.is_installed(scope.other(), &context)
-            && notes::is_taken(&context, scope, (route.name, &written))
-    };
-    if args.scope.is_some_and(is_taken) {
+    let engine = runtime::one_shot_engine(context(common)?).build();
+    runtime::keep_until_exit(&engine);
+    let context = engine.context();
+    require_flag_settings(&engine.config())?;
+    if is_taken(args, route, &written, &engine) {
         return Ok(Verdict::silent(route));
     }
     let fields = json::parse(text::trim(&written)).context("the input is not JSON")?;
     ensure!(fields.is_object(), "the input is not a JSON object");
-    let read = (host.read)(Occurrence { event: route.event(), fields, call: None }, &context)?;
-    let Some(occurrence) = read.filter(|it| !is_echo(it, &context)) else {
+    let read = (host.read)(Occurrence { event: route.event(), fields, call: None }, context)?;
+    let Some(occurrence) = read.filter(|it| !is_echo(it, context)) else {
         return Ok(Verdict::silent(route));
     };
-
-    let engine = runtime::one_shot_engine(context).build();
-    require_flag_settings(&engine.config())?;
-    runtime::keep_until_exit(&engine);
     let outcomes = fire(host, route, &occurrence, &engine)?;
     let mut verdict = Verdict::new(host, route, occurrence.call.as_ref(), &outcomes);
     follow_up(host, &occurrence, &mut verdict, &engine);
@@ -74,6 +70,20 @@ fn context(common: &Common) -> Result<Context> {
         context.project = Context::new(&context.project, [("HOME", &context.home)]).project;
     }
     Ok(context)
+}
+
+/// Whether both scopes are installed, and the other one's bridge answers this input.
+fn is_taken(args: &Args, route: &Route, written: &str, engine: &Engine) -> bool {
+    let (context, config) = (engine.context(), engine.config());
+    let is_idle = || {
+        route.event().spec().is_tool_event()
+            && !config.hooks().any(|hook| route.events.contains(&hook.event))
+    };
+    args.scope.is_some_and(|scope| {
+        !is_idle()
+            && args.host.is_installed(scope.other(), context)
+            && notes::is_taken(context, scope, (route.name, written))
+    })
 }
 
 /// Whether this is a Stop hook's reason coming back as a prompt, which would reset the Stop count.
@@ -115,9 +125,22 @@ fn follow_up(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, engine
     if !verdict.postponed.is_empty() && event.spec().takes_context {
         engine.session(session).postpone(event, std::mem::take(&mut verdict.postponed));
     }
-    match (event, verdict.refusal(), &host.overlap) {
-        (Event::Stop, Some(reason), _) => notes::expect_echo(engine.context(), session, reason),
-        (Event::SessionStart, _, Some(overlap)) => verdict.to_user.extend((overlap.notice)(engine)),
-        _ => {}
+    if let (Event::Stop, Some(reason)) = (event, verdict.refusal()) {
+        notes::expect_echo(engine.context(), session, reason);
     }
+    if event == Event::SessionStart {
+        verdict.alert = awaiting_approval(&engine.config());
+        verdict.to_user.extend(host.overlap.as_ref().and_then(|it| (it.notice)(engine)));
+    }
+}
+
+fn awaiting_approval(config: &Config) -> Option<String> {
+    const NAMED: usize = 10;
+    let waiting = Vec::from_iter(reach::awaiting_approval(config));
+    let mut names: Vec<_> =
+        waiting.iter().take(NAMED).map(|it| format!("{} at {}", it.event, it.place())).collect();
+    names.extend((waiting.len() > NAMED).then(|| format!("{} more", waiting.len() - NAMED)));
+    (!waiting.is_empty()).then(|| {
+        format!("hookwright: these hooks await approval: {}; review the project with `hookwright trust`", names.join(", "))
+    })
 }

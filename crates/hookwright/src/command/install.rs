@@ -83,10 +83,7 @@ fn unreachable_hooks(host: &Host, config: &Config, context: &Context) -> Result<
 
 fn steps(host: &Host, launch: &Launch, config: &Config, context: &Context) -> Vec<String> {
     let mut steps = Vec::new();
-    let waiting = config
-        .hooks()
-        .filter(|hook| config.why_inactive(hook).is_some_and(|it| it.awaits_approval()));
-    match waiting.count() {
+    match reach::awaiting_approval(config).count() {
         0 => {}
         count => steps.push(format!("Review this project with `hookwright trust`: approval is needed for {count} of its hooks.")),
     }

@@ -64,7 +64,7 @@ fn entry(route: &Route, launch: &Launch) -> Value {
     let is_hurried = matches!(route.event(), Event::SessionEnd | Event::Interrupt);
     let handler = object([
         ("type", "command".into()),
-        ("command", launch.command(route).into()),
+        ("command", launch.command_or_refusal(route).into()),
         ("timeout", if is_hurried { 3 } else { setup::TIMEOUT_SECONDS }.into()),
         ("onFailure", route.guards_tool().then_some("block").into()),
     ]);
@@ -86,7 +86,8 @@ fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
 
 fn write(verdict: &Verdict) -> Vec<Value> {
     let (event, refusal) = (verdict.route.name, verdict.refusal());
-    let context = ("additionalContext", verdict.context.clone().into());
+    // `codex exec` shows no `systemMessage`.
+    let context = ("additionalContext", verdict.context_relaying(verdict.alert.as_deref()).into());
     let mut reply = match verdict.route.event() {
         Event::PreToolUse => {
             // A rewrite is valid only with an allow, and an allow only with a rewrite.

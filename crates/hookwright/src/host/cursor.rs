@@ -143,11 +143,11 @@ fn write(verdict: &Verdict) -> Vec<Value> {
         Event::PreCompact => object([to_user]),
         _ => {
             // Cursor shows the user nothing here, so the model has to pass it on.
-            let relayed =
-                verdict.message().map(|message| format!("Tell the user this:\n{message}"));
-            let texts: Vec<_> = verdict.context.iter().cloned().chain(relayed).collect();
-            let is_heard = verdict.route.can(Can::Context) && !texts.is_empty();
-            object([("additional_context", is_heard.then(|| texts.join("\n\n")).into())])
+            let context = verdict.context_relaying(verdict.message().as_deref());
+            object([(
+                "additional_context",
+                context.filter(|_| verdict.route.can(Can::Context)).into(),
+            )])
         }
     }]
 }

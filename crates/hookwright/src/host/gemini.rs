@@ -1,7 +1,8 @@
 //! Gemini CLI. It has its own names for events and tools, and counts in milliseconds.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hookwright_engine::{Context, Event};
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::Can::{self, Block, Halt, Replace, Rewrite};
@@ -80,16 +81,10 @@ pub const HOST: Host = Host {
 };
 
 fn entry(route: &Route, launch: &Launch) -> Value {
-    // Gemini runs the tool after exit 1 or a silent crash, and takes any other failure for a block,
-    // which after a turn would start the next.
-    let on_failure = match route.guards_tool() {
-        true => format!("{{ echo '{}' >&2; exit 2; }}", setup::UNAVAILABLE),
-        false => "exit 1".into(),
-    };
     json!({"hooks": [{
         "type": "command",
         "name": "hookwright",
-        "command": format!("{} || {on_failure}", launch.command(route)),
+        "command": launch.command_or_refusal(route),
         "timeout": setup::TIMEOUT_SECONDS * 1000,
     }]})
 }
@@ -108,6 +103,9 @@ fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
     if it.text("tool_name") == "web_fetch" {
         name_urls(&mut it.fields["tool_input"]);
     }
+    if matches!(it.text("tool_name"), "read_file" | "write_file" | "replace") {
+        settle_path(&mut it, context)?;
+    }
     it.read_call(HOST.tools, context)?;
     if it.event == Event::PostToolUse {
         read_response(&mut it);
@@ -124,6 +122,27 @@ fn name_urls(arguments: &mut Value) {
     }
 }
 
+/// Hooks must see the file that Gemini will use: it drops a stray `@`, and decodes `%` escapes.
+fn settle_path(it: &mut Occurrence, context: &Context) -> Result<()> {
+    let (cwd, arguments) = (it.cwd(context), &it.fields["tool_input"]);
+    let Some(given) = arguments["file_path"].as_str() else { return Ok(()) };
+    let given = given.replace('\0', "");
+    let is_literal = || cwd.join(given.split('/').next().unwrap_or_default()).exists();
+    let path = match given.strip_prefix('@') {
+        Some(rest) if !is_literal() => rest.trim_start_matches('/'),
+        _ => &given,
+    };
+    let path = percent_decode_str(path).decode_utf8().unwrap_or(path.into());
+    let edits = it.event == Event::PreToolUse
+        && arguments["old_string"].as_str().is_some_and(|old| !old.is_empty());
+    ensure!(
+        !edits || path.starts_with('/') || cwd.join(&*path).exists(),
+        "there is no {path} here, and Gemini CLI would edit a file of that name elsewhere; give its full path"
+    );
+    it.fields["tool_input"]["file_path"] = path.into();
+    Ok(())
+}
+
 fn read_response(it: &mut Occurrence) {
     let response = it.take("tool_response");
     if !response["error"].is_null() {
@@ -136,10 +155,12 @@ fn read_response(it: &mut Occurrence) {
             .and_then(|it| it.strip_suffix("\n</untrusted_context>"));
         return it.set_output(inner.unwrap_or(&told), None);
     }
+    let output = response["returnDisplay"].as_str();
     // The status follows the output, and only if it is not 0.
-    let status =
-        told.lines().rev().take(4).find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok());
-    it.set_output(response["returnDisplay"].as_str().unwrap_or(&told), status);
+    let trailer =
+        told.lines().rev().take(4).filter(|line| !output.is_some_and(|it| it.contains(line)));
+    let status = trailer.filter_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok()).next();
+    it.set_output(output.unwrap_or(&told), status);
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {

@@ -16,10 +16,12 @@ mod table;
 mod tools;
 mod verdict;
 
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hookwright_engine::config::Hook;
-use hookwright_engine::{Context, Engine, Event, Input};
+use hookwright_engine::{Context, Engine, Event, Input, files, json};
 use serde_json::Value;
 
 pub use self::route::{Can, Route};
@@ -104,6 +106,10 @@ impl Occurrence {
         self.fields[field].as_str().unwrap_or_default()
     }
 
+    fn cwd(&self, context: &Context) -> PathBuf {
+        files::absolute(&context.cwd, self.text("cwd"))
+    }
+
     /// Removes a field, giving `null` if there is none.
     fn take(&mut self, field: &str) -> Value {
         let fields = self.fields.as_object_mut();
@@ -126,7 +132,7 @@ impl Occurrence {
 
     /// Parses a field that is an object written as text.
     fn decode(&mut self, field: &str) {
-        let parsed = hookwright_engine::json::parse(self.text(field)).ok();
+        let parsed = json::parse(self.text(field)).ok();
         self.set(field, parsed.filter(Value::is_object));
     }
 
@@ -134,8 +140,8 @@ impl Occurrence {
     fn read_call(&mut self, tools: &'static [Tool], context: &Context) -> Result<()> {
         if self.event.spec().is_tool_event() {
             let arguments = self.take("tool_input");
-            let cwd = hookwright_engine::files::absolute(&context.cwd, self.text("cwd"));
-            let mut call = Call::new(tools, self.text("tool_name"), arguments, cwd)?;
+            let cwd = self.cwd(context);
+            let mut call = Call::new(tools, self.text("tool_name"), arguments, cwd, &context.home)?;
             if self.event == Event::PostToolUse {
                 call.leave_out_removed_files();
             }

@@ -3,13 +3,13 @@
 //! A note only ever saves a run of the hooks. If the file cannot be used, they run.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::{fs, io};
 
-use hookwright_engine::{Context, files};
+use hookwright_engine::Context;
 
 use super::setup::Scope;
+use crate::state;
 
-const FILE: &str = "bridge-notes.v1";
+const NAME: &str = "bridge";
 /// How many notes are kept for a reader that may never come.
 const KEPT: usize = 256;
 
@@ -28,31 +28,26 @@ pub fn expect_echo(context: &Context, session: &str, text: &str) {
 
 /// Whether a prompt is such a text, and so not the user's.
 pub fn is_echo(context: &Context, session: &str, prompt: &str) -> bool {
-    context.state_dir.join(FILE).exists()
-        && update(context, Some(key((session, prompt.trim()))), None)
+    let note = key((session, prompt.trim()));
+    state::read::<Vec<u64>>(context, NAME).contains(&note) && update(context, Some(note), None)
 }
 
-fn key(about: impl Hash) -> String {
+fn key(about: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     about.hash(&mut hasher);
-    format!("{:x}", hasher.finish())
+    hasher.finish()
 }
 
 /// Takes the note `wanted` and says so, or else leaves the note `left`.
-fn update(context: &Context, wanted: Option<String>, left: Option<String>) -> bool {
-    let path = context.state_dir.join(FILE);
-    let attempt = || -> io::Result<bool> {
-        files::create_private_dir(&context.state_dir)?;
-        let _lock = files::lock(&path)?;
-        let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
-        let mut notes: Vec<_> = text.lines().collect();
-        let found = notes.iter().position(|note| Some(*note) == wanted.as_deref());
+fn update(context: &Context, wanted: Option<u64>, left: Option<u64>) -> bool {
+    let mut found = None;
+    let saved = state::update(context, NAME, |notes: &mut Vec<u64>| {
+        found = notes.iter().position(|note| Some(*note) == wanted);
         match found {
             Some(index) => drop(notes.remove(index)),
-            None => notes.extend(left.as_deref()),
+            None => notes.extend(left),
         }
-        fs::write(&path, notes[notes.len().saturating_sub(KEPT)..].join("\n"))?;
-        Ok(found.is_some())
-    };
-    attempt().unwrap_or(false)
+        notes.drain(..notes.len().saturating_sub(KEPT));
+    });
+    saved.is_ok() && found.is_some()
 }

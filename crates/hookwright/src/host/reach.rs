@@ -1,10 +1,16 @@
-//! Which hooks a host can never fire.
+//! Which hooks will not fire under a host.
 
 use hookwright_engine::Event;
-use hookwright_engine::config::{Hook, Layer};
+use hookwright_engine::config::{Config, Hook, Layer};
 use hookwright_engine::select::MatcherKind;
 
 use super::Host;
+
+/// The hooks that will not run until the user approves them.
+pub fn awaiting_approval(config: &Config) -> impl Iterator<Item = &Hook> {
+    let hooks = config.hooks().map(AsRef::as_ref);
+    hooks.filter(|hook| config.why_inactive(hook).is_some_and(|why| why.awaits_approval()))
+}
 
 /// Why `host` can never fire `hook`, or `None` if it may.
 pub fn why_never(host: &Host, hook: &Hook) -> Option<String> {

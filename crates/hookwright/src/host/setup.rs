@@ -5,13 +5,14 @@ use std::{fmt, fs};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use hookwright_engine::config::Node;
-use hookwright_engine::run::find_program;
+
 use hookwright_engine::{Context, files, limits};
 use hookwright_shell::quote;
 use serde_json::Value;
 
 use super::{Host, Route};
 use crate::builtin::invocation::{PROGRAM, lasting_path};
+use crate::builtin::support::system_program;
 use crate::json_edit::{self, Document};
 use crate::terminal::short_path;
 
@@ -19,7 +20,7 @@ use crate::terminal::short_path;
 /// each hook's `timeout` that must end a wait, even that of a hook that is added later.
 pub const TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
 
-/// The refusal when the bridge gives no answer. It goes between single quotes.
+/// The refusal when the bridge gives no answer. It must need no quotes in a shell.
 pub const UNAVAILABLE: &str =
     "hookwright is missing or has crashed, so no hook could check this call and it is refused.";
 
@@ -102,14 +103,19 @@ impl Launch {
         format!("{} bridge {} {} --scope {}", self.program(), self.host, route.name, self.scope)
     }
 
-    pub fn is_found(&self, context: &Context) -> bool {
-        locate(&self.program, context).is_some()
+    /// The same, for a host that takes exit 2 for a refusal: with no answer, a tool must not run.
+    pub fn command_or_refusal(&self, route: &Route) -> String {
+        let otherwise = match route.guards_tool() {
+            true => format!("sh -c 'echo {UNAVAILABLE} >&2; exit 2'"),
+            // Gemini takes most other failures for a block, which after a turn starts the next.
+            false => "exit 1".into(),
+        };
+        format!("{} || {otherwise}", self.command(route))
     }
-}
 
-/// Where the shell would find a program.
-pub fn locate(program: &str, context: &Context) -> Option<PathBuf> {
-    find_program(program, context.var("PATH").map(AsRef::as_ref), &context.cwd)
+    pub fn is_found(&self, context: &Context) -> bool {
+        system_program(&self.program, context).is_some()
+    }
 }
 
 impl Host {
@@ -196,7 +202,7 @@ fn edit(
 }
 
 /// A file's text, if there is a file.
-pub fn read(path: &Path) -> Result<Option<String>> {
+fn read(path: &Path) -> Result<Option<String>> {
     match files::read(path, limits::FILE_BYTES) {
         Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
         Err(error) if files::is_absent(&error) => Ok(None),

@@ -9,6 +9,7 @@ use hookwright_engine::select::FILE_TOOLS;
 use serde_json::{Map, Value, json};
 
 use super::patch::{self, Change, Kind};
+use crate::paths::tool_path;
 
 type Object = Map<String, Value>;
 
@@ -110,7 +111,13 @@ pub struct Part {
 
 impl Call {
     /// Translates a call. A tool that is not in `tools` keeps its name and arguments.
-    pub fn new(tools: &'static [Tool], name: &str, arguments: Value, cwd: PathBuf) -> Result<Self> {
+    pub fn new(
+        tools: &'static [Tool],
+        name: &str,
+        arguments: Value,
+        cwd: PathBuf,
+        home: &Path,
+    ) -> Result<Self> {
         ensure!(!name.is_empty(), "the input names no tool");
         let form = tools.iter().find(|tool| tool.name == name).map(|tool| &tool.form);
         let mut call = Self { form, arguments, cwd, parts: Vec::new(), output: None };
@@ -134,7 +141,7 @@ impl Call {
             (None, Value::Null) => vec![Part::new(name, json!({}))],
             (None, other) => vec![Part::new(name, json!({"input": other}))],
         };
-        call.parts.iter_mut().for_each(|part| part.make_path_absolute(&call.cwd));
+        call.parts.iter_mut().for_each(|part| part.make_path_absolute(&call.cwd, home));
         Ok(call)
     }
 
@@ -169,7 +176,10 @@ impl Call {
                 // What only the host has, such as a directory, is unknown to hooks and must stay.
                 let mut kept = given.clone();
                 kept.retain(|name, _| arguments.iter().all(|(theirs, _)| theirs != name));
-                let is_used = |(_, ours): &&(&str, &str)| !kept.contains_key(*ours);
+                // A host that has Claude Code's name for an argument gets that name back.
+                let is_used = |(theirs, ours): &&(&str, &str)| {
+                    given.contains_key(*theirs) || !given.contains_key(*ours)
+                };
                 let back = arguments.iter().filter(is_used).map(|&(theirs, ours)| (ours, theirs));
                 let mut input = renamed(input.clone(), back);
                 kept.append(&mut input);
@@ -252,12 +262,11 @@ impl Part {
     }
 
     /// Claude Code gives hooks absolute paths, and they rely on it.
-    fn make_path_absolute(&mut self, cwd: &Path) {
+    fn make_path_absolute(&mut self, cwd: &Path, home: &Path) {
         if let Some(Value::String(path)) = self.input.get_mut("file_path")
             && FILE_TOOLS.iter().any(|(tool, _)| *tool == self.tool)
-            && !path.starts_with("~/")
         {
-            *path = files::absolute(cwd, &*path).to_string_lossy().into();
+            *path = tool_path(path, cwd, home);
         }
     }
 

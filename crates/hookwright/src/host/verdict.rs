@@ -22,6 +22,8 @@ pub struct Verdict {
     /// Text for the model that has to wait for a later event.
     pub postponed: Vec<String>,
     pub to_user: Vec<String>,
+    /// Text that must reach the user, through the model if the host may not show it.
+    pub alert: Option<String>,
     /// The tool's new arguments, in the host's terms.
     pub arguments: Option<Value>,
     /// What the model gets in place of the tool's output.
@@ -39,6 +41,7 @@ impl Verdict {
             context: None,
             postponed: Vec::new(),
             to_user: Vec::new(),
+            alert: None,
             arguments: None,
             output: None,
         }
@@ -81,7 +84,14 @@ impl Verdict {
 
     /// All that the user should be shown.
     pub fn message(&self) -> Option<String> {
-        (!self.to_user.is_empty()).then(|| self.to_user.join("\n"))
+        paragraphs(self.to_user.iter().chain(&self.alert).cloned().collect())
+    }
+
+    /// The context, and a request that the model pass `message` on to the user.
+    pub fn context_relaying(&self, message: Option<&str>) -> Option<String> {
+        let request =
+            message.map(|it| format!("Tell the user this, and leave any action to them:\n{it}"));
+        paragraphs(self.context.iter().cloned().chain(request).collect())
     }
 
     /// The reason, if the decision is a block.

@@ -14,6 +14,7 @@ mod format;
 mod gate;
 mod guard;
 mod handlers;
+mod hosts;
 mod limits;
 mod list;
 mod log;

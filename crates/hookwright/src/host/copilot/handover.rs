@@ -19,7 +19,8 @@ use serde_json::{Value, json};
 
 use super::overlap::is_read;
 use super::{HOST, home};
-use crate::host::setup::{self, Scope};
+use crate::builtin::support::system_program;
+use crate::host::setup::Scope;
 use crate::json_edit::{self, Document};
 
 /// The member of our own hooks file that holds the [`Record`].
@@ -124,7 +125,7 @@ pub fn give_back(context: &Context) -> Result<()> {
 
 /// Asks Copilot for the hooks' keys, in a scratch project that holds nothing else. None is run.
 fn discover_keys(hooks: &[(&Hook, &Node)], context: &Context) -> Result<Vec<String>> {
-    let program = setup::locate("copilot", context).context("`copilot` is not on the PATH")?;
+    let program = system_program("copilot", context).context("`copilot` is not on the PATH")?;
     let scratch = tempfile::tempdir()?;
     let mut events = json!({});
     for (hook, handler) in hooks {

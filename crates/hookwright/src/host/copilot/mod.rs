@@ -118,8 +118,7 @@ fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
     }
     it.read_call(HOST.tools, context)?;
     if it.event == Event::PostToolUse {
-        // The field stays, which tells `overlap` that Copilot took the call for a success.
-        let result = &it.fields["tool_result"];
+        let result = it.take("tool_result");
         let text =
             output_text(result.get("text_result_for_llm").unwrap_or(&result["textResultForLlm"]));
         let (output, status) = without_status(&text).filter(|_| it.is_shell()).unzip();

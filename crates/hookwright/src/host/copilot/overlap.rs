@@ -7,7 +7,7 @@ use std::path::Path;
 
 use hookwright_engine::config::{Action, Config, Format, Hook, Layer, Node, Origin, Source};
 use hookwright_engine::select::MatcherKind;
-use hookwright_engine::{Context, Engine, Event, Input, files};
+use hookwright_engine::{Context, Engine, Event, Input, files, text};
 
 use super::handover::Record;
 
@@ -39,11 +39,14 @@ pub fn notice(engine: &Engine) -> Option<String> {
 
 /// Whether the hook is in a file that Copilot reads, under an event that it has.
 pub fn is_read(hook: &Hook) -> bool {
-    matches!(hook.origin.layer, Layer::Project | Layer::Local)
-        && super::HOST.routes_to(hook.event).next().is_some()
+    is_in_project(hook.origin.layer) && super::HOST.routes_to(hook.event).next().is_some()
 }
 
-/// Of the tools, only the shell has Claude Code's arguments.
+fn is_in_project(layer: Layer) -> bool {
+    matches!(layer, Layer::Project | Layer::Local)
+}
+
+/// Of the tools, only the shell has Claude Code's arguments, and Copilot never takes it to fail.
 fn gets_right_fields(input: &Input) -> bool {
     match input.event() {
         Event::PermissionRequest | Event::PostToolUseFailure => false,
@@ -64,16 +67,30 @@ fn loads_project(engine: &Engine) -> bool {
     is_same_project && is_understood(&engine.config()) && is_trusted(context)
 }
 
-/// One handler of a type that Copilot lacks makes it drop them all. It also ignores `args` and `env`.
+/// Whether Copilot is sure to load the project's settings. It also ignores `env`.
 fn is_understood(config: &Config) -> bool {
-    let is_plain = |action: &Action| matches!(action, Action::Command(it) if it.args.is_none() && !it.powershell);
-    let sources = config.sources().iter();
-    let mut own =
-        sources.filter(|source| matches!(source.origin.layer, Layer::Project | Layer::Local));
-    config.env().is_empty()
-        && own.all(|it| {
-            it.problems.is_empty() && it.hooks.iter().all(|hook| is_plain(&hook.handler.action))
-        })
+    let mut own = config.sources().iter().filter(|source| is_in_project(source.origin.layer));
+    config.env().is_empty() && own.all(|source| is_plain(source))
+}
+
+/// Copilot drops a whole file for a byte order mark, a type of handler that it lacks, an empty
+/// matcher where it reads matchers, or a setting that it shares and types differently.
+fn is_plain(source: &Source) -> bool {
+    const HARMLESS: [&str; 7] =
+        ["$schema", "hooks", "env", "permissions", "model", "sandbox", "statusLine"];
+    let is_plain_hook = |hook: &Hook, group: &Node| {
+        let ignores_matcher = matches!(
+            hook.event,
+            Event::SessionStart | Event::SessionEnd | Event::UserPromptSubmit | Event::Stop
+        );
+        matches!(&hook.handler.action, Action::Command(it) if it.args.is_none() && !it.powershell)
+            && (ignores_matcher || group.get("matcher").and_then(Node::as_str) != Some(""))
+    };
+    let mut settings = source.root.iter().flat_map(Node::written_members);
+    source.problems.is_empty()
+        && !source.text.starts_with(text::BOM)
+        && settings.all(|setting| HARMLESS.contains(&&*setting.key))
+        && source.hook_nodes().all(|(hook, group, _)| is_plain_hook(hook, group))
 }
 
 /// Whether the folder is known to be trusted. Trust for one session leaves no sign.

@@ -104,7 +104,8 @@ class Relay {
     const fields = { ...input, ...(await this.session(id)).identity, mcp_servers: this.servers };
     const reply = await bridge(event, fields, this.directory).catch((error) => {
       const message = `hookwright could not run the hooks: ${error.message}`;
-      const block = event === "tool.execute.before" ? `${message}. The call is refused.` : undefined;
+      const block =
+        event === "tool.execute.before" ? `${message}. The call is refused.` : undefined;
       return { message, block };
     });
     if (reply.message) await this.show(reply.message);
@@ -190,13 +191,20 @@ class Relay {
    */
   async stop(event, id) {
     const session = await this.session(id);
-    const { block } = await this.fire(event, id, { last_assistant_message: session.lastText, stop_hook_active: false });
+    const { block } = await this.fire(event, id, {
+      last_assistant_message: session.lastText,
+      stop_hook_active: false,
+    });
     if (!block) return false;
     session.echo = true;
     const { data: messages } = await this.client.session.messages({ path: { id } });
-    const { agent, model } = messages?.map(({ info }) => info).findLast((info) => info.role === "user") ?? {};
+    const { agent, model } =
+      messages?.map(({ info }) => info).findLast((info) => info.role === "user") ?? {};
     const parts = [{ type: /** @type {const} */ ("text"), text: block }];
-    const { data } = await this.client.session.prompt({ path: { id }, body: { agent, model, parts } });
+    const { data } = await this.client.session.prompt({
+      path: { id },
+      body: { agent, model, parts },
+    });
     return data !== undefined && !data.info.error;
   }
 
@@ -205,18 +213,22 @@ class Relay {
     if (event.type === "message.part.updated") {
       const { part } = event.properties;
       const hasFailed = part.type === "tool" && part.state.status === "error";
-      if (hasFailed && this.running.delete(part.callID)) await this.fire(event.type, part.sessionID, { event });
+      if (hasFailed && this.running.delete(part.callID))
+        await this.fire(event.type, part.sessionID, { event });
       return;
     }
-    const id = "sessionID" in event.properties ? event.properties.sessionID : undefined;
-    const session = id && sessions.get(id);
+    const id = "sessionID" in event.properties ? String(event.properties.sessionID) : "";
+    const session = sessions.get(id);
     if (!session) return;
     if (event.type === "session.error") {
       session.isWorking = false;
     } else if (String(event.type) === "permission.asked" && "id" in event.properties) {
       if (!sessions.get(session.identity.session_id)?.isUnattended) return;
-      const path = { id, permissionID: event.properties.id };
-      await this.client.postSessionIdPermissionsPermissionId({ path, body: { response: "reject" } });
+      const path = { id, permissionID: String(event.properties.id) };
+      await this.client.postSessionIdPermissionsPermissionId({
+        path,
+        body: { response: "reject" },
+      });
     } else if (event.type === "session.compacted") {
       if (!session.identity.agent_id) session.source = "compact";
       await this.fire(event.type, id);
@@ -253,7 +265,9 @@ class Relay {
         if (context) output.context.push(context);
       },
       event: async ({ event }) => {
-        const work = this.observe(event).catch((error) => this.show(`hookwright: ${error.message}`));
+        const work = this.observe(event).catch((error) =>
+          this.show(`hookwright: ${error.message}`),
+        );
         this.pending.add(work);
         await work;
         this.pending.delete(work);

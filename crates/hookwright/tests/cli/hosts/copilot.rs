@@ -1,0 +1,168 @@
+use serde_json::{Value, json};
+
+use super::{merged, recorder, refusing, saying};
+use crate::sandbox::{Ran, Sandbox, settings};
+
+fn input(fields: Value) -> Value {
+    merged(json!({"session_id": "s", "timestamp": "2027-01-01T00:00:00.000Z", "cwd": "/w"}), fields)
+}
+
+pub fn call(tool: &str, arguments: Value) -> Value {
+    input(json!({"tool_name": tool, "tool_input": arguments}))
+}
+
+#[test]
+fn tools_get_claude_codes_arguments() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .record(&["PreToolUse"])
+        .write("~/.copilot/mcp-config.json", json!({"mcpServers": {"db": {}}}));
+    for input in [
+        call("Write", json!({"path": "/a", "file_text": "x"})),
+        call("Edit", json!({"path": "/a", "old_str": "1", "new_str": "2"})),
+        call("Edit", json!("*** Begin Patch\n*** Add File: b\n+x\n*** End Patch\n")),
+        call("Grep", json!({"pattern": "x", "paths": ["/c", "/d"]})),
+        call("db-run-sql", json!({})),
+        call("github-mcp-server-get_issue", json!({})),
+        json!({"sessionId": "s", "cwd": "/w", "toolName": "view", "toolArgs": "{\"path\": \"e\"}"}),
+    ] {
+        sandbox.bridge("copilot", "PreToolUse", &input);
+    }
+    let expected = json!([
+        ["Write", {"file_path": "/a", "content": "x"}],
+        ["Edit", {"file_path": "/a", "old_string": "1", "new_string": "2"}],
+        ["Write", {"file_path": "/w/b", "content": "x\n"}],
+        ["Grep", {"pattern": "x", "path": "/c"}],
+        ["Grep", {"pattern": "x", "path": "/d"}],
+        ["mcp__db__run-sql", {}],
+        ["mcp__github-mcp-server__get_issue", {}],
+        ["Read", {"file_path": "/w/e"}],
+    ]);
+    assert_eq!(sandbox.seen_calls(), expected);
+}
+
+#[test]
+fn an_ask_is_passed_on_with_its_rewrite() {
+    let sandbox = Sandbox::new();
+    let ask = json!({"permissionDecision": "ask", "permissionDecisionReason": "sure?", "updatedInput": {"file_path": "/b", "content": "y"}});
+    sandbox.user_hooks("PreToolUse", &[saying("PreToolUse", ask)]);
+    let reply = sandbox.bridge(
+        "copilot",
+        "PreToolUse",
+        &call("Write", json!({"path": "/a", "file_text": "x"})),
+    );
+    assert_eq!(
+        reply,
+        json!({"permissionDecision": "ask", "permissionDecisionReason": "sure?", "modifiedArgs": {"path": "/b", "file_text": "y"}})
+    );
+}
+
+#[test]
+fn a_permission_request_comes_in_camel_case() {
+    let sandbox = Sandbox::new();
+    let deny =
+        saying("PermissionRequest", json!({"decision": {"behavior": "deny", "message": "no"}}));
+    sandbox.user_hooks("PermissionRequest", &[recorder(), deny]);
+    let request = json!({"hookName": "permissionRequest", "sessionId": "s", "toolName": "db/drop", "toolInput": {}});
+    assert_eq!(
+        sandbox.bridge("copilot", "PermissionRequest", &request),
+        json!({"behavior": "deny", "message": "no"})
+    );
+    assert_eq!(sandbox.seen_calls(), json!([["mcp__db__drop", {}]]));
+}
+
+#[test]
+fn results_starts_and_a_subagents_stop_are_translated() {
+    let sandbox = Sandbox::new();
+    sandbox.record(&["PostToolUse", "PostToolUseFailure", "SessionStart", "Stop"]);
+    for status in [0, 5] {
+        let text = format!("<b>\n<shellId: 2 completed with exit code {status}>");
+        let result =
+            json!({"tool_result": {"result_type": "success", "text_result_for_llm": text}});
+        sandbox.bridge(
+            "copilot",
+            "PostToolUse",
+            &merged(call("Bash", json!({"command": "make"})), result),
+        );
+    }
+    sandbox.bridge("copilot", "Stop", &input(json!({"agent_id": "a", "stop_hook_active": false})));
+    sandbox.bridge("copilot", "SessionStart", &input(json!({"source": "new"})));
+    let seen = sandbox.seen();
+    assert_eq!(
+        [&seen[0]["tool_response"]["stdout"], &seen[1]["error"], &seen[2]["source"]],
+        ["<b>\n", "Exit code 5\n<b>\n", "startup"]
+    );
+}
+
+/// A project with these approved settings, in a folder that Copilot trusts.
+fn project(settings: impl ToString) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", settings).run(&["trust", "--yes"]).expect(0, "");
+    let trusted = json!({"trustedFolders": [sandbox.root]});
+    sandbox.write("~/.copilot/config.json", format!("// Managed automatically.\n{trusted}"));
+    sandbox
+}
+
+fn runs_on_shell(sandbox: &Sandbox) -> bool {
+    sandbox.bridge("copilot", "PreToolUse", &call("Bash", json!({"command": "make"})));
+    !sandbox.seen().is_empty()
+}
+
+#[test]
+fn a_hook_that_copilot_runs_rightly_is_not_repeated() {
+    let sandbox = project(settings("PreToolUse", &[recorder()]));
+    assert!(!runs_on_shell(&sandbox));
+    sandbox.bridge("copilot", "PreToolUse", &call("Write", json!({"path": "/a", "file_text": ""})));
+    assert_eq!(sandbox.seen().len(), 1, "Copilot gives it the wrong fields");
+    sandbox
+        .pipe(&["bridge", "copilot", "SessionStart"], "{}")
+        .expect(0, "hookwright install copilot");
+    sandbox.write("~/.copilot/config.json", "{}");
+    assert!(runs_on_shell(&sandbox), "Copilot does not trust the folder");
+}
+
+#[test]
+fn a_hook_that_copilot_would_drop_or_misread_is_run() {
+    let matching =
+        |matcher| json!({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [recorder()]}]}});
+    let plain = settings("PreToolUse", &[recorder()]);
+    let mut beside_prompt = plain.clone();
+    beside_prompt["hooks"]["Stop"] = json!([{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]);
+    for text in [
+        matching("").to_string(),
+        matching("Read, Bash").to_string(),
+        format!("\u{feff}{plain}"),
+        beside_prompt.to_string(),
+        merged(plain, json!({"env": {"A": "1"}})).to_string(),
+        settings("PreToolUse", &[merged(recorder(), json!({"if": "Bash(make)"}))]).to_string(),
+    ] {
+        assert!(runs_on_shell(&project(&text)), "{text}");
+    }
+}
+
+#[test]
+fn install_has_copilot_leave_the_hooks_and_uninstall_gives_them_back() {
+    let sandbox = project(settings("PreToolUse", &[recorder(), refusing("no")]));
+    sandbox.run(&["install", "copilot"]).expect(0, "`copilot` is not on the PATH");
+    assert!(!runs_on_shell(&sandbox));
+
+    let rows = ["ours", "theirs"].map(|key| json!({"origin": "repository", "disableKey": key}));
+    let body = json!({"jsonrpc": "2.0", "id": 1, "result": {"hooks": rows}}).to_string();
+    let server =
+        format!("#!/bin/sh\nprintf 'Content-Length: {}\\r\\n\\r\\n%s' '{body}'", body.len());
+    let before = r#"{"theme": "dim", "disabledHooks": ["theirs"]}"#;
+    sandbox.write("~/bin/copilot", server).write("~/.copilot/settings.json", before);
+    for _ in 0..2 {
+        let mut install = sandbox.command(&["install", "copilot"]);
+        Ran::of(install.env("PATH", sandbox.path("~/bin")), "")
+            .expect(0, "left to the bridge alone");
+    }
+    let listed =
+        || serde_json::from_str::<Value>(&sandbox.read("~/.copilot/settings.json")).unwrap();
+    assert_eq!(listed()["disabledHooks"], json!(["theirs", "ours"]));
+    assert!(runs_on_shell(&sandbox));
+
+    sandbox.run(&["uninstall", "copilot"]).expect(0, "Uninstalled");
+    assert_eq!(listed(), serde_json::from_str::<Value>(before).unwrap());
+    assert!(!sandbox.path("~/.copilot/hooks/hookwright.json").exists());
+}

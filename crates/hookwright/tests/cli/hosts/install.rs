@@ -1,0 +1,155 @@
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{codex, refusing};
+use crate::sandbox::{BINARY, Ran, Sandbox, command, settings};
+
+const FILES: [(&str, &str, &str); 5] = [
+    ("codex", "~/.codex/hooks.json", ".codex/hooks.json"),
+    ("gemini", "~/.gemini/settings.json", ".gemini/settings.json"),
+    ("copilot", "~/.copilot/hooks/hookwright.json", ".github/hooks/hookwright.json"),
+    ("opencode", "~/.config/opencode/plugins/hookwright.js", ".opencode/plugins/hookwright.js"),
+    ("cursor", "~/.cursor/hooks.json", ".cursor/hooks.json"),
+];
+
+fn hooks(sandbox: &Sandbox, file: &str) -> Value {
+    serde_json::from_str::<Value>(&sandbox.read(file)).unwrap()["hooks"].take()
+}
+
+#[test]
+fn installing_can_be_repeated_and_undone() {
+    let sandbox = Sandbox::new();
+    for (host, users, projects) in FILES {
+        for (scope, file) in [("user", users), ("project", projects)] {
+            let run = |verb| sandbox.run(&[verb, host, "--scope", scope]);
+            run("install").expect(0, "Installed");
+            let installed = sandbox.read(file);
+            assert_eq!(installed.contains(BINARY), scope == "user", "{installed}");
+            run("install").expect(0, "Already installed");
+            assert_eq!(sandbox.read(file), installed);
+            run("uninstall").expect(0, "Uninstalled");
+            assert!(!sandbox.path(file).exists(), "{}", sandbox.read(file));
+            run("uninstall").expect(0, "Not installed");
+        }
+    }
+}
+
+#[test]
+fn what_is_there_is_kept_byte_for_byte() {
+    let sandbox = Sandbox::new();
+    let grouped = "{\r\n\t// mine\r\n\t\"hooks\": {\"BeforeTool\": [{\"hooks\": [{\"command\": \"mine\"}]}]}\r\n}";
+    let flat = r#"{"version": 1, "hooks": {"stop": [{"command": "./net bridge cursor up"}]}}"#;
+    for (host, file, before) in [
+        ("gemini", "~/.gemini/settings.json", grouped),
+        ("cursor", "~/.cursor/hooks.json", flat),
+        ("cursor", "~/.cursor/hooks.json", r#"{"version": 1, "hooks": {}}"#),
+    ] {
+        sandbox.write(file, before).run(&["install", host]).expect(0, "Installed");
+        sandbox.run(&["uninstall", host]).expect(0, "Uninstalled");
+        assert_eq!(sandbox.read(file), before);
+    }
+}
+
+#[test]
+fn a_file_that_is_broken_or_anothers_is_left_alone() {
+    let sandbox = Sandbox::new();
+    for (host, file, _) in FILES {
+        sandbox.write(file, "{ mine").run(&["install", host]).expect(1, "error");
+        sandbox.run(&["uninstall", host]);
+        assert_eq!(sandbox.read(file), "{ mine");
+    }
+}
+
+#[test]
+fn a_moved_program_is_updated_in_place() {
+    let sandbox = Sandbox::new();
+    let old = command("/old/hookwright bridge codex Stop --scope user");
+    sandbox.write(
+        "~/.codex/hooks.json",
+        json!({"hooks": {"Stop": [{"hooks": [old]}, {"hooks": [command("mine")]}]}}),
+    );
+    sandbox.run(&["install", "codex"]).expect(0, "/hooks");
+    let stop = hooks(&sandbox, "~/.codex/hooks.json")["Stop"].take();
+    assert!(
+        stop[0].to_string().contains(BINARY)
+            && stop[1].to_string().contains("mine")
+            && stop[2].is_null(),
+        "{stop}"
+    );
+}
+
+#[test]
+fn each_host_outwaits_a_hook_and_fails_closed() {
+    let sandbox = Sandbox::new();
+    FILES.iter().for_each(|(host, ..)| drop(sandbox.run(&["install", host, "--scope", "project"])));
+    let entry =
+        |index: usize, pointer| hooks(&sandbox, FILES[index].2).pointer(pointer).unwrap().clone();
+    let (codex, gemini) = (entry(0, "/PreToolUse/0/hooks/0"), entry(1, "/BeforeTool/0/hooks/0"));
+    let (copilot, cursor) = (entry(2, "/PreToolUse/0"), entry(4, "/preToolUse/0"));
+    assert_eq!(
+        json!([codex["timeout"], gemini["timeout"], copilot["timeoutSec"]]),
+        json!([86400, 86_400_000, 86400])
+    );
+    assert_eq!(json!([codex["onFailure"], cursor["failClosed"]]), json!(["block", true]));
+
+    let without_program = |line: &Value| {
+        sandbox.write("~/bin/sh", "#!/bin/sh\nexec /bin/sh \"$@\"");
+        Ran::of(
+            Command::new("/bin/sh")
+                .arg("-c")
+                .arg(line.as_str().unwrap())
+                .env("PATH", sandbox.path("~/bin")),
+            "",
+        )
+    };
+    without_program(&codex["command"]).expect(2, "hookwright is missing");
+    without_program(&gemini["command"]).expect(2, "hookwright is missing");
+    without_program(&entry(1, "/AfterAgent/0/hooks/0/command")).expect(1, "");
+    assert_eq!(without_program(&copilot["bash"]).json()["permissionDecision"], "deny");
+}
+
+#[test]
+fn the_installed_command_runs_from_an_awkward_path_and_sees_later_hooks() {
+    let sandbox = Sandbox::new();
+    let program = sandbox.path("~/it's $(here)/hookwright");
+    sandbox.write("~/it's $(here)/file", "");
+    // Another process copies it, so that no child of this one holds it open for writing.
+    assert!(Command::new("cp").arg(BINARY).arg(&program).status().unwrap().success());
+    let run = |command: &mut Command, input| {
+        Ran::of(command.env_clear().env("HOME", &sandbox.home).current_dir(&sandbox.project), input)
+    };
+    run(Command::new(&program).args(["install", "codex"]), Value::Null).expect(0, "Installed");
+    sandbox.user_hooks("PreToolUse", &[refusing("added later")]);
+    let line =
+        hooks(&sandbox, "~/.codex/hooks.json")["PreToolUse"][0]["hooks"][0]["command"].take();
+    let input = codex::call("Bash", json!({"command": "ls"}));
+    run(Command::new("/bin/sh").arg("-c").arg(line.as_str().unwrap()), input)
+        .expect(0, "added later");
+}
+
+#[test]
+fn hooks_that_can_never_fire_are_listed_with_the_reason() {
+    let sandbox = Sandbox::new();
+    let group = |matcher, name| json!({"matcher": matcher, "hooks": [command(name)]});
+    let hooks = json!({
+        "PreToolUse": [group("Read", "reader"), group("^(Glob|Grep)$", "searcher"), group("Read|Bash", "fine-1"), group("mcp__.*", "fine-2"), group("Task", "fine-3")],
+        "SessionEnd": [group("logout", "leaver"), group("", "fine-4")],
+        "Notification": [group("", "notifier")],
+    });
+    sandbox.write("~/.claude/settings.json", json!({"hooks": hooks}));
+    sandbox.write(".claude/settings.json", settings("Stop", &[command("fine-5")]));
+    let ran = sandbox.run(&["install", "codex"]);
+    for text in [
+        "reader",
+        "no tool like `Read`",
+        "searcher",
+        "leaver",
+        "can only be other",
+        "no event like Notification",
+        "hookwright trust",
+    ] {
+        ran.expect(0, text);
+    }
+    assert!(!ran.stdout.contains("fine-"), "{}", ran.stdout);
+}
