@@ -37,7 +37,7 @@ impl From<Metadata> for Stamp {
         Self {
             inode: it.ino(),
             mode: it.mode(),
-            contents: (!it.is_dir()).then(|| (it.len(), times)),
+            contents: (!it.is_dir()).then_some((it.len(), times)),
         }
     }
 }
@@ -84,6 +84,11 @@ impl Mirror {
             listing.insert(name.into(), Entry { item, stamp: None });
             self.entries += 1;
         }
+    }
+
+    /// How many items have been listed.
+    pub fn entries(&self) -> usize {
+        self.entries
     }
 
     pub fn is_directory(&self, path: &Path) -> bool {

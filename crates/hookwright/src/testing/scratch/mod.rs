@@ -9,7 +9,7 @@ mod tree;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -24,6 +24,9 @@ pub use self::places::Places;
 use super::format::Preparation;
 use super::suite::Suite;
 use crate::terminal::{self, short_path};
+
+/// From this many files on, the user is told what the wait is for.
+const SLOW_TO_COPY: usize = 20_000;
 
 /// A suite's files and context.
 pub struct Scratch<'a> {
@@ -66,6 +69,9 @@ impl<'a> Scratch<'a> {
             tree::add_tree(&mut mirror, root, &copy, &needed);
             context.plugin_dirs.push(copy.clone());
             plugins.push((copy, short_path(root, real)));
+        }
+        if mirror.entries() >= SLOW_TO_COPY {
+            let _ = writeln!(io::stderr(), "copying {} files, once for all tests", mirror.entries());
         }
         let mut scratch =
             Self { places, mirror, context, plugins, is_plugins_own: suite.project.is_none() };

@@ -51,10 +51,8 @@ impl Tree<'_> {
             let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
             let is_cache = || is_directory && entry.path().join("CACHEDIR.TAG").exists();
             let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path());
-            entry.file_name() != ".git"
-                && !is_personal(relative)
-                && !(is_packages(entry.file_name()) && entry.path().is_dir())
-                && !is_cache()
+            let is_linked = is_packages(entry.file_name()) && entry.path().is_dir();
+            !(entry.file_name() == ".git" || is_personal(relative) || is_linked || is_cache())
         };
         let mut walk = WalkBuilder::new(self.from.join(directory));
         walk.standard_filters(false).git_ignore(is_choosy).require_git(false);
