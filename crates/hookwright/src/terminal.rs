@@ -100,6 +100,13 @@ fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     )
 }
 
+/// Reads the answer to a question, which is no unless it is yes.
+pub fn read_yes() -> io::Result<bool> {
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 /// Writes a warning to stderr as one line.
 pub fn warn(message: &str) {
     let _ = writeln!(anstream::stderr(), "{} {}", paint(YELLOW, "warning:"), safe(message));

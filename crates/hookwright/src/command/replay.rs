@@ -145,7 +145,5 @@ fn ask_about(scripts: &[String]) -> Result<Option<bool>> {
         io::stderr(),
         "These scripts would run for each past call that they select, with whatever effects they have:\n{list}Run them? [y/N] "
     )?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
+    Ok(Some(terminal::read_yes()?))
 }

@@ -63,9 +63,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 fn ask() -> Result<bool> {
     terminal::print(&format!("{} [y/N] ", paint(BOLD, "Approve?")))?;
     io::Write::flush(&mut io::stdout())?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(terminal::read_yes()?)
 }
 
 fn approve(review: &Review, context: &Context) -> Result<()> {

@@ -71,7 +71,8 @@ impl<'a> Scratch<'a> {
             plugins.push((copy, short_path(root, real)));
         }
         if mirror.entries() >= SLOW_TO_COPY {
-            let _ = writeln!(io::stderr(), "copying {} files, once for all tests", mirror.entries());
+            let _ =
+                writeln!(io::stderr(), "copying {} files, once for all tests", mirror.entries());
         }
         let mut scratch =
             Self { places, mirror, context, plugins, is_plugins_own: suite.project.is_none() };
