@@ -60,15 +60,15 @@ pub(super) fn running(source: &Source) -> impl Iterator<Item = Setting<'_>> {
 }
 
 /// The command lines in a setting's value or a server's definition, each with any `args`.
-pub(super) fn commands(value: &Value) -> Vec<(&str, Option<Vec<String>>)> {
+pub(super) fn commands<'a>(value: &'a Value) -> Vec<(&'a str, Option<Vec<String>>)> {
     let Some(fields) = value.as_object() else {
         return Vec::from_iter(value.as_str().map(|command| (command, None)));
     };
     let args = value["args"]
         .as_array()
         .map(|args| args.iter().filter_map(Value::as_str).map(str::to_owned).collect::<Vec<_>>());
-    let of_field = |(name, value): (&String, _)| match (name.as_str(), value) {
-        ("command", &Value::String(ref command)) => vec![(command.as_str(), args.clone())],
+    let of_field = |(name, value): (&String, &'a Value)| match (name.as_str(), value) {
+        ("command", Value::String(command)) => vec![(command.as_str(), args.clone())],
         ("headersHelper" | "source", inner) => commands(inner),
         _ => Vec::new(),
     };
