@@ -10,6 +10,9 @@ use crate::shape::{self, Field, Mismatch, Shape, View};
 const LIST: Shape = Shape::List(&Shape::Any);
 const URL: Shape = Shape::Object(&[Field::required("url", Shape::Url)]);
 
+/// How far below an unknown key Claude Code is known to look for a stray guard.
+pub(super) const STRAY_DEPTH: usize = 2;
+
 /// The fields of a group.
 pub const GROUP_FIELDS: &[Field] =
     &[Field::required("hooks", LIST), Field::optional("matcher", Shape::Text)];
@@ -34,6 +37,17 @@ fn guards(event: Event) -> bool {
     matches!(event, Event::PreToolUse | Event::PermissionRequest)
 }
 
+fn event_named(member: &Member) -> Option<Event> {
+    Event::ALL.into_iter().find(|event| event.name() == member.key)
+}
+
+/// Whether a member that is out of place may be meant as a guard.
+fn is_stray_guard(member: &Member) -> bool {
+    let is_empty =
+        is_null(&member.value) || member.value.is_list() && member.value.items().is_empty();
+    !is_empty && event_named(member).is_some_and(guards)
+}
+
 fn is_null(node: &Node) -> bool {
     matches!(shape::Json::view(node), View::Null)
 }
@@ -52,7 +66,8 @@ impl<'a> Entries<'a> {
         for Member { key, key_span, value } in hooks.members() {
             match key.parse() {
                 Ok(event) => self.read_event(event, value),
-                Err(_) if self.report_misplaced(value) => {}
+                Err(_) if self.report_misplaced(value) | self.report_strays(value, STRAY_DEPTH) => {
+                }
                 Err(unknown) => self.problems.push(Problem {
                     span: key_span.clone(),
                     fault: Fault::UnknownEvent(unknown),
@@ -65,21 +80,43 @@ impl<'a> Entries<'a> {
     /// Reports the events among the keys of an object that should have none. Says if there were any.
     pub fn report_misplaced(&mut self, object: &Node) -> bool {
         let before = self.problems.len();
-        for member in object.written_members().iter().filter(|member| member.value.is_list()) {
-            if let Some(event) = Event::ALL.into_iter().find(|event| event.name() == member.key) {
-                self.problems.push(Problem {
-                    span: member.key_span.clone(),
-                    fault: Fault::MisplacedEvent(event),
-                    drops_file: guards(event) && !member.value.items().is_empty(),
-                });
+        for member in object.written_members() {
+            let Some(event) = event_named(member) else { continue };
+            if member.value.is_list() || is_stray_guard(member) {
+                self.misplace(member, event);
             }
         }
         self.problems.len() > before
     }
 
+    /// Reports the guarding events further down in a value that Claude Code does not know, such as
+    /// a `disabledHooks`. It looks for those, and drops the file. Says if there were any.
+    pub fn report_strays(&mut self, value: &Node, depth: usize) -> bool {
+        let before = self.problems.len();
+        let members = value.written_members().iter().map(|member| &member.value);
+        for child in members.chain(value.items()).filter(|_| depth > 0) {
+            self.report_stray_guards(child, depth - 1);
+        }
+        self.problems.len() > before
+    }
+
+    /// As [`report_strays`](Self::report_strays), from the value's own keys on.
+    pub fn report_stray_guards(&mut self, value: &Node, depth: usize) {
+        for member in value.written_members().iter().filter(|member| is_stray_guard(member)) {
+            event_named(member).into_iter().for_each(|event| self.misplace(member, event));
+        }
+        self.report_strays(value, depth);
+    }
+
+    fn misplace(&mut self, member: &Member, event: Event) {
+        let (span, fault) = (member.key_span.clone(), Fault::MisplacedEvent(event));
+        self.problems.push(Problem { span, fault, drops_file: is_stray_guard(member) });
+    }
+
     fn read_event(&mut self, event: Event, groups: &'a Node) {
         if let (Err(invalid), false) = (LIST.check(groups), is_null(groups)) {
             self.reject(event, Part::Groups, invalid);
+            self.report_stray_guards(groups, 0);
         }
         for group in groups.items() {
             match Shape::Object(GROUP_FIELDS).check(group) {

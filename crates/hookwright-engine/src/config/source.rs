@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::entries::Entries;
+use super::entries::{Entries, STRAY_DEPTH};
 use super::{Fault, Hook, Layer, Node, Origin, Problem, frontmatter, jsonc, plugin, settings};
 use crate::event::Event;
 use crate::shape::Shape;
@@ -181,6 +181,10 @@ fn entries<'a>(root: &'a Node, origin: &Origin, format: Format) -> Entries<'a> {
         Format::Frontmatter => {}
     }
     entries.report_misplaced(root);
+    let others = root.written_members().iter().filter(|member| settings::is_searched(&member.key));
+    for other in others.filter(|_| format != Format::Frontmatter) {
+        entries.report_stray_guards(&other.value, STRAY_DEPTH);
+    }
     if let Some(hooks) = root.get("hooks") {
         entries.read(hooks);
     }
