@@ -11,8 +11,8 @@ use toml::Spanned;
 
 use crate::Rule;
 use crate::excerpt::Excerpt;
+use crate::target::ALLOW_LIST;
 
-const LIST: &str = ".claude/hookwright-check.toml";
 const COMMENT: &str = "hookwright: allow ";
 
 /// A project's `.claude/hookwright-check.toml`.
@@ -34,7 +34,7 @@ struct Written {
 
 impl AllowList {
     pub fn read(project: &Path) -> Self {
-        let path = project.join(LIST);
+        let path = project.join(ALLOW_LIST);
         let mut list = Self::default();
         let text = match files::read(&path, limits::FILE_BYTES) {
             Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),

@@ -32,3 +32,11 @@ pub fn mentions(text: &str, phrases: &str) -> bool {
 pub fn quoted(text: &str) -> String {
     format!("`{}`", hookwright_engine::text::abridge(text, 80))
 }
+
+/// Whether a message tells its reader that something is being refused.
+pub fn is_refusal(text: &str) -> bool {
+    let phrases = "blocked|blocking|block:|refus|reject|forbid|prohibit|not allowed|not permitted|\
+                   disallow|is protected|protected file|protected branch|dangerous|do not |\
+                   must not|before stopping|before finishing|before commit|keep working";
+    mentions(text, phrases) || mentions(text, "denied") && !mentions(text, "permission denied")
+}

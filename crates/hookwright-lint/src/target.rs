@@ -1,16 +1,21 @@
 //! Works out what a path is, and reads the files of configuration that belong to it.
 
-use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use hookwright_engine::config::{
     Config, Format, Layer, Node, Origin, Source, component_files, read_plugin,
 };
+use hookwright_engine::trust::scripts::Finder;
 use hookwright_engine::{Context, Trust, files};
 
 use crate::Options;
 use crate::scope::{File, Scope};
+
+/// The guard's policy, from a project's root.
+pub const POLICY: &str = ".claude/hookwright.toml";
+/// The rules that a project silences.
+pub const ALLOW_LIST: &str = ".claude/hookwright-check.toml";
 
 /// A path that was asked about and cannot be checked.
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +57,7 @@ pub fn session(context: &Context, options: &Options) -> Scope {
 
 /// A project, a plugin, a `.claude` directory or one file.
 pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
-    let found = path.metadata().or_else(|_| context.cwd.join(path).metadata());
+    let found = context.cwd.join(path).metadata();
     let is_directory = found.map_err(|source| PathError { path: path.into(), source })?.is_dir();
     let path = files::absolute(&context.cwd, path);
     let root = root_of(&path);
@@ -63,7 +68,7 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
     if is_directory && path.ends_with(".claude") || path.ends_with(".claude-plugin") {
         return Ok(scope);
     }
-    scope.also_owns.push(path.clone());
+
     let is_asked = |file: &File| file.path().starts_with(&path);
     if scope.files.iter().any(is_asked) {
         scope.files.retain(is_asked);
@@ -72,10 +77,22 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
         let is_in_project = path.parent().is_some_and(|parent| parent.ends_with(".claude"));
         scope.files = vec![File::new(source, root.filter(|_| is_in_project))];
         scope.only = Some(path);
-    } else {
+    } else if is_directory || is_read_with(&path, &scope) {
         scope.only = Some(path);
+    } else {
+        let source = io::Error::other("it is no file of configuration, and no hook runs it");
+        return Err(PathError { path, source });
     }
     Ok(scope)
+}
+
+/// Whether a file is one of hookwright's own, or a script that one of the scope's hooks runs.
+fn is_read_with(path: &Path, scope: &Scope) -> bool {
+    let finder = Finder::new(&scope.context);
+    let mut hooks = scope.files.iter().flat_map(|file| &file.source.hooks);
+    path.ends_with(POLICY)
+        || path.ends_with(ALLOW_LIST)
+        || hooks.any(|hook| finder.hook(hook).scripts.iter().any(|script| script.path == path))
 }
 
 /// The project or plugin that a path is in.
@@ -101,7 +118,7 @@ fn is_configuration(path: &Path, root: &Path) -> bool {
 fn stray_file(path: &Path) -> Option<Source> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let is_in = |directory: &str| path.iter().any(|part| part == directory);
-    let (layer, format) = match path.extension().and_then(OsStr::to_str)? {
+    let (layer, format) = match name.rsplit_once('.')?.1 {
         "md" if is_in("agents") || name.contains("agent") => (Layer::Agent, Format::Frontmatter),
         "md" => (Layer::Skill, Format::Frontmatter),
         "json" | "jsonc" if name == "plugin.json" => (Layer::Plugin, Format::Manifest),
@@ -161,13 +178,20 @@ fn plugins_in(root: &Path) -> Vec<PathBuf> {
     // A manifest is optional, but Gemini's extensions keep their hooks under the same name.
     let is_plugin = has(".claude-plugin/plugin.json")
         || has("hooks/hooks.json") && !has("gemini-extension.json");
-    let catalogue = Origin::new(Layer::Plugin, root.join(".claude-plugin/marketplace.json"));
-    let catalogue = Source::read(catalogue, Format::Data);
+    let catalogue = catalogue(root);
     let entries = catalogue.iter().filter_map(|it| it.get("plugins")).flat_map(Node::items);
     let listed =
         entries.filter_map(|entry| Some(files::absolute(root, entry.get("source")?.as_str()?)));
     let listed = listed.filter(|path| path.starts_with(root) && path.is_dir());
     is_plugin.then(|| root.to_owned()).into_iter().chain(listed).collect()
+}
+
+/// The list of plugins in a marketplace's directory.
+pub fn catalogue(root: &Path) -> Option<Source> {
+    Source::read(
+        Origin::new(Layer::Plugin, root.join(".claude-plugin/marketplace.json")),
+        Format::Data,
+    )
 }
 
 impl Scope {

@@ -219,15 +219,25 @@ impl Facts {
         const REACH: usize = 64;
         let block = self.steps[index].block;
         let earlier = self.steps[..index].iter().rev().take(REACH);
-        let sure = earlier.filter(move |step| self.encloses(step.block, block));
+        // What a `try` had done when it failed is not known.
+        let handler =
+            self.outward(block).find(|it| self.condition(*it) == Some(Condition::Failure));
+        let is_sure = move |step: &&Step| {
+            self.encloses(step.block, block)
+                && handler.is_none_or(|it| self.encloses(it, step.block))
+        };
+        let sure = earlier.filter(is_sure);
         sure.take_while(|step| !matches!(step.act, Act::Exit(_)))
     }
 
-    /// The steps that every run takes.
-    pub fn inevitable(&self) -> impl Iterator<Item = &Step> {
-        let way_out = self.steps.iter().position(|step| matches!(step.act, Act::Exit(_)));
+    /// The steps that every run takes unless it throws, and their indexes.
+    pub fn inevitable(&self) -> impl Iterator<Item = (usize, &Step)> {
+        let is_way_out = |step: &Step| {
+            matches!(step.act, Act::Exit(_)) && !self.depends_on(step.block, Condition::Failure)
+        };
+        let way_out = self.steps.iter().position(is_way_out);
         let reached = self.steps.iter().take(way_out.map_or(usize::MAX, |index| index + 1));
-        reached.filter(|step| step.block == BlockId::default())
+        reached.enumerate().filter(|(_, step)| step.block == BlockId::default())
     }
 
     /// Each step that exits with `code`, and its index.

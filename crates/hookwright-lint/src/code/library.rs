@@ -29,6 +29,14 @@ impl Program {
         let is_direct = |wiring: &Wiring| wiring.is_heard && wiring.status == super::Status::Passed;
         self.parts.iter().filter(move |(_, wiring)| is_direct(wiring)).map(|(code, _)| &**code)
     }
+
+    /// Those of them that surely run: the line, and its script if it starts nothing else.
+    pub fn sure_voices(&self) -> impl Iterator<Item = &Code> {
+        let text = self.line.text();
+        let is_plain =
+            self.line.facts.launches.len() <= 1 && !text.contains("||") && !text.contains("[ ");
+        self.voices().take(if is_plain { 2 } else { 1 })
+    }
 }
 
 /// A script that a command line names.
@@ -147,7 +155,10 @@ fn add_parts(code: &Rc<Code>, wiring: Wiring, parts: &mut Vec<(Rc<Code>, Wiring)
 
 /// Finds the word of the command line that names a script.
 fn name(script: Script, code: Option<Rc<Code>>, line: &Code, file: &File) -> Option<Named> {
-    let file_name = script.path.file_name()?;
+    // A variable that was not filled in is a fault of its own, and explains any other.
+    let is_filled =
+        ["$CLAUDE_", "${CLAUDE_"].iter().all(|it| !script.path.to_string_lossy().contains(it));
+    let file_name = script.path.file_name().filter(|_| is_filled)?;
     let words = line
         .facts
         .launches

@@ -27,6 +27,10 @@ use crate::excerpt::{Excerpt, Place};
 /// How deep code inside code is followed.
 const NESTING: usize = 4;
 
+/// Rules compare steps with each other, so code that has more, such as a bundle, is searched only
+/// for dangers.
+const MOST_STEPS: usize = 5_000;
+
 /// One piece of code, in one language.
 #[derive(Debug)]
 pub struct Code {
@@ -52,6 +56,9 @@ impl Code {
             (None, Language::Other) => Facts::default(),
             (None, _) => script::read(excerpt.text(), language),
         };
+        if facts.steps.len().max(facts.fields.len()) > MOST_STEPS {
+            (facts.steps, facts.fields) = Default::default();
+        }
         let read_inner = |it: facts::Embedded| {
             let is_posix = is_posix_shell(&it.interpreter);
             (
@@ -115,6 +122,30 @@ impl Code {
     pub fn refusal(&self) -> Option<&Span> {
         let reply = self.replies.iter().find(|reply| reply.refuses());
         self.facts.exits(2).next().map(|(_, step)| &step.span).or(reply.map(|reply| &reply.span))
+    }
+
+    /// The steps that go with the exit at `index`: those of its block, and the `echo` of
+    /// `echo … && exit`.
+    pub fn leading_to(&self, index: usize) -> impl Iterator<Item = &Step> {
+        let exit = &self.facts.steps[index];
+        let is_joined =
+            |step: &Step| self.excerpt.slice(&(step.span.end..exit.span.start)).trim() == "&&";
+        self.facts.before(index).filter(move |step| step.block == exit.block || is_joined(step))
+    }
+
+    /// The replies that every run prints.
+    pub fn inevitable_replies(&self) -> impl Iterator<Item = &Printed> {
+        let find = |(index, _)| self.replies.binary_search_by_key(&index, |reply| reply.step).ok();
+        self.facts
+            .inevitable()
+            .filter_map(find)
+            .map(|at| &self.replies[at])
+            .filter(|it| it.stream == Stream::Stdout)
+    }
+
+    /// Whether a hook runs it in the background.
+    pub fn runs_in_background(&self) -> bool {
+        self.users.borrow().iter().any(|(hook, _)| hook.handler.action.is_background())
     }
 
     /// Where it does something dangerous of one kind.

@@ -1,5 +1,6 @@
 //! What can be known of a value without running the code.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::BitOr;
 
@@ -84,6 +85,13 @@ impl Value {
         Self { is_input: true, ..Self::tainted(Taint::INPUT) }
     }
 
+    /// Whether it is text that the model or a tool chose, and not the input as a whole.
+    pub fn is_chosen_text(&self) -> bool {
+        let is_whole =
+            self.path.as_ref().is_some_and(|path| path.is_empty() || path == &["tool_input"]);
+        self.taint.has(Taint::INPUT) && !is_whole
+    }
+
     /// The values one after another.
     pub fn join<'a>(values: impl IntoIterator<Item = &'a Value>, separator: &str) -> Self {
         let values = Vec::from_iter(values.into_iter().filter(|value| !value.text.is_empty()));
@@ -110,20 +118,31 @@ impl AsRef<str> for Value {
 
 /// The values of a program's own variables.
 #[derive(Default)]
-pub struct Bindings(HashMap<String, (Value, BlockId)>);
+pub struct Bindings {
+    values: HashMap<String, (Value, BlockId)>,
+    /// How many bytes of text have been looked up.
+    copied: Cell<usize>,
+}
 
 impl Bindings {
+    /// Past this, texts are unknown, so that naming a long one again and again costs little.
+    const MOST_COPIED: usize = 4 << 20;
+
     pub fn set(&mut self, name: &str, value: Value, block: BlockId) {
-        self.0.insert(name.to_owned(), (value, block));
+        self.values.insert(name.to_owned(), (value, block));
     }
 
     /// A variable's value as seen from `block`. Its text is known only if it was surely set.
     pub fn get(&self, name: &str, block: BlockId, facts: &Facts) -> Option<Value> {
-        let (value, set_in) = self.0.get(name)?;
-        let mut value = value.clone();
-        if !facts.encloses(*set_in, block) {
-            (value.text, value.is_json) = (HOLE.into(), false);
-        }
-        Some(value)
+        let (value, set_in) = self.values.get(name)?;
+        self.copied.update(|copied| copied.saturating_add(value.text.len()));
+        Some(match facts.encloses(*set_in, block) && self.copied.get() < Self::MOST_COPIED {
+            true => value.clone(),
+            false => Value {
+                is_input: value.is_input,
+                path: value.path.clone(),
+                ..Value::tainted(value.taint)
+            },
+        })
     }
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod add;
+mod check;
 mod client;
 mod conformance;
 mod context;

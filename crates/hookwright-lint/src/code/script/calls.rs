@@ -57,13 +57,17 @@ impl Reader {
         if lists("on once then", method) && self.callback(chain, tokens) {
             return chain.value.clone();
         }
+        let matches = self.matches;
         let arguments = self.arguments(tokens);
         let first = arguments.first();
         let is = |names| lists(names, &chain.name) || lists(names, method);
         let taint = chain.value.taint | arguments.taint();
         self.matches += usize::from(is(MATCHERS) && taint.has(Taint::INPUT));
         match method {
-            _ if lists(EXITS, &chain.name) => self.exit(&first, chain),
+            _ if self.functions.contains_key(&chain.name) => {
+                return self.unknown_call(chain, &arguments);
+            }
+            _ if lists(EXITS, &chain.name) => self.exit(&first, self.matches > matches, chain),
             _ if self.print(chain, &arguments) => {}
             "get" | "getenv" if !is(FETCHERS) && !first.is_json => {
                 let span = tokens.first().map_or(&chain.span, |key| &key.span);
@@ -117,7 +121,14 @@ impl Reader {
         true
     }
 
-    fn exit(&mut self, code: &Value, chain: &Chain) {
+    fn exit(&mut self, code: &Value, input_matches: bool, chain: &Chain) {
+        if let Some(Ok(code)) = code.text.strip_suffix(HOLE).map(str::parse) {
+            // As in `sys.exit(2 if found else 0)`.
+            let condition = if input_matches { Condition::InputMatches } else { Condition::Other };
+            let block = self.facts.open(self.block, condition);
+            self.facts.step(Act::Exit(Some(code)), &chain.span, block);
+            return self.facts.step(Act::Exit(Some(0)), &chain.span, self.block);
+        }
         let is_message =
             self.is_python && !code.is_json && !matches!(code.text.as_str(), "" | HOLE);
         if is_message {
@@ -268,7 +279,10 @@ impl Reader {
             let block = self.facts.open(self.block, Condition::Other);
             self.facts.step(Act::Exit(None), &chain.span, block);
         }
-        Value::unknown()
+        let Some(returned) = self.functions.get(&chain.name) else { return Value::unknown() };
+        // As in `if is_dangerous(command)`.
+        self.matches += usize::from(arguments.positional.iter().any(Value::is_chosen_text));
+        returned.clone()
     }
 }
 

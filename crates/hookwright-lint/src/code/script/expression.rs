@@ -149,12 +149,11 @@ impl Reader {
         let taint = Value::taint_of(&operands);
         let is_any = |names| operators.iter().any(|operator| lists(names, operator));
         let is_all = |names| operators.iter().all(|operator| lists(names, operator));
-        let is_comparison = is_any("== ===") || is_any("in") && !is_any("not for");
+        let count = |word| operators.iter().filter(|operator| **operator == word).count();
+        let is_comparison = is_any("== ===") || count("in") > count("for") && !is_any("not");
         let has_pattern =
             operands.iter().any(|it| it.path.is_none() && !matches!(&*it.text, "" | "null"));
-        let tests_text = operands.iter().any(|it| {
-            it.taint.has(Taint::INPUT) && it.path.as_ref().is_none_or(|path| !path.is_empty())
-        });
+        let tests_text = operands.iter().any(Value::is_chosen_text);
         self.matches += usize::from(is_comparison && has_pattern && tests_text);
         match operands.len() {
             1 if operators.is_empty() => operands.swap_remove(0),
@@ -166,6 +165,11 @@ impl Reader {
             2.. if is_all("/") => Value::join(&operands, "/"),
             2 if is_all(DEFAULTS) && operands[1].path.is_none() => {
                 Value { text: HOLE.into(), is_json: false, taint, ..operands.swap_remove(0) }
+            }
+            _ if is_any("if ?")
+                && let Some(code) = only_failure(&operands) =>
+            {
+                Value::text(format!("{code}{HOLE}"))
             }
             _ if is_comparison => Value::unknown(),
             _ => Value::tainted(taint),
@@ -319,6 +323,15 @@ impl Reader {
         };
         Value { taint, ..value }
     }
+}
+
+/// The one exit code among a conditional's operands that is not 0, as in `2 if found else 0`.
+fn only_failure(operands: &[Value]) -> Option<&str> {
+    let mut numbers = Vec::from_iter(
+        operands.iter().filter(|it| it.is_json && it.text.len() == 1).map(|it| it.text.as_str()),
+    );
+    numbers.sort_unstable();
+    if let ["0", code] = numbers[..] { Some(code) } else { None }
 }
 
 /// The key that a name, a string or an index in brackets stands for.

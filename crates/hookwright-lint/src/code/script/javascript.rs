@@ -10,7 +10,8 @@ impl Reader {
         while !tokens.is_empty() {
             if matches!(tokens[0].word(), "case" | "default") {
                 self.block = self.facts.open(outer, Condition::Other);
-                tokens = &tokens[tokens.iter().position(|it| it.word() == ":").unwrap_or(0) + 1..];
+                tokens = &tokens
+                    [tokens.iter().take(16).position(|it| it.word() == ":").unwrap_or(0) + 1..];
             } else {
                 tokens = self.statement(tokens);
             }

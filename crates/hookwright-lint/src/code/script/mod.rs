@@ -9,6 +9,8 @@ mod javascript;
 mod lexer;
 mod python;
 
+use std::collections::HashMap;
+
 use hookwright_engine::trust::scripts::Language;
 
 use self::lexer::{Kind, Token};
@@ -31,8 +33,10 @@ struct Reader {
     can_send: bool,
     /// Whether the hook exits with what its `main` returns.
     exits_with_main: bool,
-    /// Whether the statements being read are those of `main`.
-    in_main: bool,
+    /// The name of the function being read.
+    function: String,
+    /// The functions that the code defines, and what each returns if that is the input.
+    functions: HashMap<String, Value>,
     /// How many tests of the agent's text against a pattern it has made.
     matches: usize,
 }
@@ -94,12 +98,13 @@ impl Reader {
 
     /// Reads a function's body. That of `main` counts as the top level.
     fn function(&mut self, name: &str, parameters: Tokens<'_>, body: impl FnOnce(&mut Self)) {
-        let was_in_main = std::mem::replace(&mut self.in_main, name == "main");
+        let outer = std::mem::replace(&mut self.function, name.to_owned());
+        self.functions.extend((!name.is_empty()).then(|| (name.to_owned(), Value::unknown())));
         self.within((name != "main").then_some(Condition::Called), |reader| {
             reader.bind(parameters, &Value::unknown());
             body(reader);
         });
-        self.in_main = was_in_main;
+        self.function = outer;
     }
 
     /// Gives every name in a pattern or a list of parameters this value.
@@ -119,7 +124,13 @@ impl Reader {
         match first.word() {
             "return" | "raise" | "throw" => {
                 let value = self.expression(rest);
-                let is_code = first.word() == "return" && self.in_main && self.exits_with_main;
+                let is_code =
+                    first.word() == "return" && self.function == "main" && self.exits_with_main;
+                if !self.function.is_empty()
+                    && (value.is_input || value.path.as_ref().is_some_and(Vec::is_empty))
+                {
+                    self.functions.insert(self.function.clone(), value.clone());
+                }
                 let span = first.span.start..rest.last().unwrap_or(first).span.end;
                 self.facts.step(
                     Act::Exit(value.text.parse().ok().filter(|_| is_code)),

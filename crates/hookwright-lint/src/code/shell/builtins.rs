@@ -34,6 +34,8 @@ impl<'a> Reader<'a> {
         let Some(program) = call.values.first() else { return Value::text("") };
         let name = call.name();
         if self.functions.contains(program.text.as_str()) {
+            // As in `if is_dangerous "$command"`.
+            self.matches += usize::from(Value::taint_of(call.values).has(Taint::INPUT));
             self.facts.step(Act::Call, &call.statement.span, flow.block);
             return Value::unknown();
         }

@@ -73,6 +73,8 @@ struct Reader<'a> {
     can_send: bool,
     /// Whether a failure ends it, as after `set -e`.
     stops_on_error: bool,
+    /// Whether it looks at the status of every stage of a pipeline.
+    minds_pipes: bool,
     /// Whether it has tested for a file or a program.
     has_probed: bool,
     has_moved: bool,
@@ -86,7 +88,8 @@ pub fn read(script: &Script, text: &str) -> Facts {
     let can_send = programs::SENDERS.split(' ').any(|sender| text.contains(sender));
     let stops_on_error =
         text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains(" -e"));
-    let mut reader = Reader { text, can_send, stops_on_error, ..Reader::default() };
+    let minds_pipes = text.contains("pipefail") || text.contains("PIPESTATUS");
+    let mut reader = Reader { text, can_send, stops_on_error, minds_pipes, ..Reader::default() };
     let flow = Flow {
         stdin: Stdin::Hook,
         stdout: Stream::Stdout,
@@ -222,7 +225,7 @@ impl<'a> Reader<'a> {
 
     fn pipeline(&mut self, stages: &'a [Statement], flow: &Flow) -> Value {
         let Some((last, feeders)) = stages.split_last() else { return Value::text("") };
-        let is_kept = self.text.contains("pipefail") || self.text.contains("PIPESTATUS");
+        let is_kept = self.minds_pipes;
         let mut stdin = flow.stdin.clone();
         for stage in feeders {
             let feeding =

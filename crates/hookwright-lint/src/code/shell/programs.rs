@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
 
     fn jq(&mut self, call: Call<'_, 'a>, flow: &Flow) -> Value {
         let (mut operands, mut options, mut words) =
-            (Vec::new(), String::new(), (1..call.values.len()));
+            (Vec::new(), String::new(), 1..call.values.len());
         let mut given = Taint::default();
         while let Some(index) = words.next() {
             match call.values[index].text.as_str() {

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A hook that refuses runs in the background.",
     explanation: "\
-        With `async`, or with a final `&`, the event goes on without waiting, so the hook's exit \
+        With `async` the event goes on without waiting, so the hook's exit \
         2 or its denial stops nothing.",
     fix: None,
     check: Check::Hook(check),

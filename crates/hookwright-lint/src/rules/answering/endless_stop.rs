@@ -27,34 +27,27 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let is_repeated =
         event.spec().block == Block::Resumes && !handler.action.is_background() && !handler.once;
     let Some(program) = site.program().filter(|_| is_repeated) else { return };
-    let is_plain = program.line.facts.launches.len() <= 1 && !program.line.text().contains("||");
-    let checks_first =
-        program.parts.iter().any(|(code, _)| code.text().contains("stop_hook_active"));
-    for code in program
-        .voices()
-        .filter(|code| !checks_first && (is_plain || std::ptr::eq(*code, &*program.line)))
-    {
-        let resumes = |reply: &&Printed| {
-            reply.refuses()
-                || reply
-                    .get("/hookSpecificOutput/additionalContext")
-                    .as_str()
-                    .is_some_and(|it| it != HOLE && !it.is_empty())
-        };
-        let replies = Vec::from_iter(code.replies.iter().filter(resumes).map(|reply| &reply.span));
-        if let Some(step) = code
-            .facts
-            .inevitable()
-            .find(|step| step.act == Act::Exit(Some(2)) || replies.contains(&&step.span))
-        {
+    if program.parts.iter().any(|(code, _)| code.text().contains("stop_hook_active")) {
+        return;
+    }
+    for code in program.sure_voices() {
+        let exit = code.facts.inevitable().find(|(_, step)| step.act == Act::Exit(Some(2)));
+        let reply = code.inevitable_replies().find(|reply| resumes(reply));
+        if let Some(span) = reply.map(|reply| &reply.span).or(exit.map(|(_, step)| &step.span)) {
             let message = format!(
                 "this blocks every {event}, so the agent is sent back until Claude Code gives up"
             );
             report.add(
-                code.at(&step.span),
+                code.at(span),
                 message,
                 "exit with 0 first if the input's `stop_hook_active` is true",
             );
         }
     }
+}
+
+/// Whether a reply sends the agent back to work, as context alone does too.
+fn resumes(reply: &Printed) -> bool {
+    let context = reply.get("/hookSpecificOutput/additionalContext").as_str();
+    reply.refuses() || context.is_some_and(|text| text != HOLE && !text.is_empty())
 }

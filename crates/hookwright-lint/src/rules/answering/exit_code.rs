@@ -4,10 +4,12 @@ use hookwright_engine::Event;
 use hookwright_engine::config::Hook;
 use hookwright_engine::event::Block;
 
-use crate::code::{Act, Code, Condition, Status, Step, Stream};
+use std::sync::Arc;
+
+use crate::code::{Act, Code, Condition, Status, Stream};
 use crate::report::Report;
 use crate::rule::Check;
-use crate::spelling::mentions;
+use crate::spelling::{is_refusal, mentions};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -26,7 +28,7 @@ pub static RULE: Rule = Rule {
 
 fn check(code: &Code, report: &mut Report<'_>) {
     let hooks = code.hooks(|wiring| wiring.status == Status::Passed);
-    let is_guard = |hook: &&std::sync::Arc<Hook>| {
+    let is_guard = |hook: &&Arc<Hook>| {
         let can_block = matches!(hook.event.spec().block, Block::Prevents(_) | Block::Resumes)
             && hook.event != Event::WorktreeCreate;
         can_block && !hook.handler.blocks_on_failure && !hook.handler.action.is_background()
@@ -35,14 +37,10 @@ fn check(code: &Code, report: &mut Report<'_>) {
     let (facts, refuses_elsewhere) = (&code.facts, code.refusal().is_some());
     for (index, step) in facts.steps.iter().enumerate() {
         let Act::Exit(Some(exit @ (1 | 3..))) = step.act else { continue };
-        let said = Vec::from_iter(
-            facts.before(index).take(8).filter(|it| is_close(code, it, step)).filter_map(|it| {
-                match &it.act {
-                    Act::Print(Stream::Stdout | Stream::Stderr, text) => Some(text.as_str()),
-                    _ => None,
-                }
-            }),
-        )
+        let said = Vec::from_iter(code.leading_to(index).filter_map(|it| match &it.act {
+            Act::Print(Stream::Stdout | Stream::Stderr, text) => Some(text.as_str()),
+            _ => None,
+        }))
         .join("\n");
         let follows_match = facts.condition(step.block) == Some(Condition::InputMatches)
             && !refuses_elsewhere
@@ -60,16 +58,4 @@ fn check(code: &Code, report: &mut Report<'_>) {
             report.add(code.at(&step.span), message, "exit with 2, and give the reason on stderr");
         }
     }
-}
-
-/// Whether a step is in the same block as an exit, or is the `echo` of `echo … && exit`.
-fn is_close(code: &Code, step: &Step, exit: &Step) -> bool {
-    step.block == exit.block || code.excerpt.slice(&(step.span.end..exit.span.start)).trim() == "&&"
-}
-
-/// Whether a message tells its reader that something is being refused.
-pub fn is_refusal(text: &str) -> bool {
-    let phrases = "blocked|blocking|block:|refus|reject|forbid|prohibit|not allowed|not permitted|disallow|\
-                   is protected|protected file|protected branch|dangerous|do not |don't |must not|may not|never ";
-    mentions(text, phrases) || mentions(text, "denied") && !mentions(text, "permission denied")
 }

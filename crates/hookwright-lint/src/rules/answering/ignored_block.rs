@@ -6,6 +6,7 @@ use hookwright_engine::event::Block;
 use crate::code::{Act, Code, Condition, Status};
 use crate::report::Report;
 use crate::rule::Check;
+use crate::spelling::{is_refusal, mentions};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -30,18 +31,15 @@ fn check(code: &Code, report: &mut Report<'_>) {
         return;
     };
     let facts = &code.facts;
-    for (index, step) in facts.exits(2) {
+    for (index, step) in facts.exits(2).filter(|_| !code.runs_in_background()) {
         let says_so = facts.before(index).any(
-            |step| matches!(&step.act, Act::Print(_, text) if super::exit_code::is_refusal(text)),
+            |step| matches!(&step.act, Act::Print(_, text) if is_refusal(text) || mentions(text, "cannot start|abort|prevent")),
         );
         let is_denied = code.replies.iter().any(|reply| {
             reply.refuses() && facts.encloses(facts.steps[reply.step].block, step.block)
         });
         // Where the user is shown stderr, exit 2 is also the way to tell them something.
-        let is_meant = says_so
-            || event == Event::PermissionRequest
-            || facts.depends_on(step.block, Condition::InputMatches)
-                && event.spec().block == Block::Ignored;
+        let is_meant = says_so || event.spec().block == Block::Ignored;
         if is_meant && !is_denied && !facts.depends_on(step.block, Condition::Failure) {
             let help = match event {
                 Event::PermissionRequest => {

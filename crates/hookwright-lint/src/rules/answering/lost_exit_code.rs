@@ -27,17 +27,17 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
     else {
         return;
     };
-    let refuses = |code: &&Code| {
+    let refuses = |code: &Code| {
         code.facts.exits(2).next().is_some()
             && code.events(|_| true) == [event]
             && !code.replies.iter().any(Printed::refuses)
     };
-    let masked = program
+    let mut masked = program
         .parts
         .iter()
         .filter(|(_, wiring)| wiring.status == Status::Lost)
         .map(|(code, _)| &**code);
-    if masked.filter(refuses).count() > 0 {
+    if masked.any(refuses) {
         let message = "this can refuse with exit 2, but the command line drops that code, so the action goes ahead";
         report.add(
             site.at("command"),

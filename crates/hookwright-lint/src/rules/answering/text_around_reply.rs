@@ -35,7 +35,8 @@ fn check(code: &Code, report: &mut Report<'_>) {
             .iter()
             .take(64)
             .take_while(|step| !matches!(step.act, Act::Exit(_) | Act::Call));
-        let mut around = facts.before(reply.step).chain(later.filter(|step| step.block == block));
+        let mut around =
+            facts.before(reply.step).chain(later.filter(|step| facts.encloses(step.block, block)));
         if let Some(step) = around.find(is_text) {
             let message = "this shares stdout with a JSON reply, so Claude Code ignores the reply";
             report.add(

@@ -5,6 +5,7 @@ use hookwright_engine::trust::scripts::Language;
 use crate::code::{Act, Code, HOLE, Status, Step, Stream};
 use crate::report::Report;
 use crate::rule::Check;
+use crate::spelling::mentions;
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -22,28 +23,24 @@ pub static RULE: Rule = Rule {
 
 fn check(code: &Code, report: &mut Report<'_>) {
     let events = code.events(|wiring| wiring.is_heard && wiring.status == Status::Passed);
-    if !events.iter().any(|event| event.spec().block.takes_effect()) {
+    if !events.iter().any(|event| event.spec().block.takes_effect()) || code.runs_in_background() {
         return;
     }
     let facts = &code.facts;
+    let builds_replies = mentions(code.text(), "decision");
     for (index, exit) in facts.exits(2) {
         let before = Vec::from_iter(facts.before(index));
-        let is_near = |step: &&&Step| {
-            step.block == exit.block
-                || code.excerpt.slice(&(step.span.end..exit.span.start)).trim() == "&&"
-        };
+
         let may_explain = |step: &&Step| match &step.act {
             Act::Print(Stream::Stderr, _) => true,
             Act::Print(Stream::Stdout, text) => {
-                text.trim_start().starts_with('{')
-                    || text == HOLE && code.text().contains("ecision")
+                text.trim_start().starts_with('{') || text == HOLE && builds_replies
             }
             Act::Call => step.block == exit.block,
             _ => false,
         };
-        let reason = before
-            .iter()
-            .filter(is_near)
+        let reason = code
+            .leading_to(index)
             .find(|step| matches!(&step.act, Act::Print(Stream::Stdout, text) if !text.is_empty()));
         let Some(reason) = reason.filter(|_| !before.iter().any(may_explain)) else { continue };
         let written = code.excerpt.slice(&reason.span);

@@ -116,6 +116,15 @@ fn dead_tool<'a>(text: &'a str, parts: &[&str], hook: &Hook) -> Option<Dead<'a>>
     {
         return None;
     }
+    if ["mcp_", "mcp-", "mcp:"].iter().any(|start| text.starts_with(start))
+        && !text.starts_with("mcp_.")
+        && !text.starts_with("mcp_+")
+    {
+        return dead(
+            "an MCP tool is named `mcp__server__tool`, with double underscores".into(),
+            None,
+        );
+    }
     let bare = text.trim_matches(|c| "^$.*() ".contains(c));
     if let Some((tool, _)) =
         text.split_once(['(', ':']).filter(|(tool, _)| tools::exists(tool.trim_end_matches('\\')))
@@ -137,7 +146,7 @@ fn dead_tool<'a>(text: &'a str, parts: &[&str], hook: &Hook) -> Option<Dead<'a>>
             let meant = (fold(tool) == fold(bare)).then(|| text.replace(bare, tool));
             dead(format!("did you mean `{tool}`? Names are case-sensitive"), meant)
         }
-        _ if text.contains([' ', '/', '=', '"']) && !text.contains('[') || text.contains("\\.") => {
+        _ if text.contains([' ', '/', '=', '"']) && !text.contains('[') || text.contains("\\.") || !text.is_ascii() => {
             dead("a matcher tests only the tool's name, as in \"Edit|Write\"; use `if` for its arguments".into(), None)
         }
         _ if is_name && is_all_unknown && !could_be_new_tool(text) => dead("name a tool, such as Bash, Edit, Write or Read".into(), None),

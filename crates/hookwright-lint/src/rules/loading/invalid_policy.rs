@@ -8,6 +8,7 @@ use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::Scope;
 use crate::silence::AllowList;
+use crate::target::POLICY;
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -27,7 +28,7 @@ fn check(scope: &Scope, report: &mut Report<'_>) {
     if !scope.is_whole {
         return;
     }
-    let path = scope.context.project.join(".claude/hookwright.toml");
+    let path = scope.context.project.join(POLICY);
     let (_, mistakes) = PolicyFile::read(&path);
     let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
     let policy = Excerpt::whole(path, String::from_utf8_lossy(&bytes).into_owned());

@@ -40,7 +40,7 @@ const FOREIGN: [(&str, &str); 6] = [
 
 fn check(file: &File, report: &mut Report<'_>) {
     let of_group = GROUP_FIELDS.iter().map(|field| field.name).collect::<Vec<_>>();
-    let of_any_handler = handler_keys(&HandlerType::CONFIGURABLE[..1]);
+    let of_any_handler = handler_keys(&[HandlerType::Command]);
     for group in file.groups().filter(|group| group.get("hooks").is_some()) {
         check_object(
             file,
@@ -100,7 +100,11 @@ fn check_object(
         let key = member.key.as_str();
         let is_off = member.value.as_bool() == Some(false);
         let help = match key {
-            _ if key.starts_with(['_', '$', '/', '#']) || lists("comment type", key) => continue,
+            _ if key.starts_with(['_', '$', '/', '#'])
+                || lists("comment type continueOnBlock", key) =>
+            {
+                continue;
+            }
             "enabled" if is_off => "the hook runs all the same; remove it to switch it off",
             "disabled" if member.value.as_bool() == Some(true) => {
                 "the hook runs all the same; remove it to switch it off"

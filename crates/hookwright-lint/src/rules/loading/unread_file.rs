@@ -8,7 +8,7 @@ use hookwright_engine::config::{Fault, Format, Hook, Layer, Origin, Source, Span
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::{File, Scope};
-use crate::{Category, Rule, Severity};
+use crate::{Category, Rule, Severity, target};
 
 pub static RULE: Rule = Rule {
     name: "unread-file",
@@ -27,7 +27,8 @@ pub static RULE: Rule = Rule {
 const NEAR_SETTINGS: &str = ".claude/hooks.json .claude/hooks/hooks.json .claude/hooks/settings.json \
     .claude/hooks/config.json .claude/config.json .claude/setting.json .claude/settings.jsonc \
     .claude/settings.json5 .claude/local.settings.json .claude/settings-local.json \
-    .claude/hooks.local.json .claude/claude.json .claude.json claude/settings.json";
+    .claude/hooks.local.json .claude/claude.json .claude.json claude/settings.json \
+    .claude/Settings.json .claude/settings.json.txt";
 const NEAR_PLUGIN: &str = ".claude-plugin/hooks.json .claude-plugin/hooks/hooks.json hooks.json \
     hooks/hook.json hooks/hooks.jsonc hooks/settings.json";
 
@@ -36,6 +37,7 @@ fn check(scope: &Scope, report: &mut Report<'_>) {
         return;
     }
     let project = &scope.context.project;
+    let catalogue = target::catalogue(project);
     let in_project =
         NEAR_SETTINGS.split(' ').map(|name| (project.join(name), ".claude/settings.json"));
     let in_plugins = scope
@@ -53,7 +55,11 @@ fn check(scope: &Scope, report: &mut Report<'_>) {
         let Some(source) = Source::read(Origin::new(Layer::Project, path), format) else {
             continue;
         };
-        if let Some(span) = first_unread(&source, scope) {
+        // A marketplace's entry may name a file of hooks, as a manifest does.
+        let name = source.origin.path.file_name().unwrap_or_default().to_string_lossy();
+        let is_listed =
+            catalogue.as_ref().is_some_and(|it| it.text.contains(&format!("/{name}\"")));
+        if let Some(span) = first_unread(&source, scope).filter(|_| !is_listed) {
             let message = "Claude Code does not read this file, so its hooks never run";
             report.add(File::new(source, None).at(&span), message, format!("move them to {home}"));
         }

@@ -2,7 +2,7 @@
 
 use hookwright_engine::Event;
 
-use crate::code::{Printed, Stream};
+use crate::code::Printed;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::site::Site;
@@ -31,25 +31,10 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let decides = matches!(hook.event, Event::PreToolUse | Event::PermissionRequest)
         && !hook.handler.action.is_background();
     let Some(program) = site.program().filter(|_| decides && !is_narrowed) else { return };
-    let allows = |reply: &&Printed| {
-        let permission = reply.get("/hookSpecificOutput/permissionDecision");
-        let says_yes = permission == "allow"
-            || reply.get("/decision") == "approve" && permission.is_null()
-            || reply.get("/hookSpecificOutput/decision/behavior") == "allow";
-        says_yes && reply.stream == Stream::Stdout
-    };
-    let is_plain = program.line.facts.launches.len() <= 1;
-    for code in program.voices().filter(|code| is_plain || std::ptr::eq(*code, &*program.line)) {
-        let Some(reply) = code
-            .replies
-            .iter()
-            .filter(allows)
-            .find(|reply| code.facts.inevitable().any(|step| step.span == reply.span))
-        else {
-            continue;
-        };
+    for code in program.sure_voices() {
+        let Some(reply) = code.inevitable_replies().find(|reply| allows(reply)) else { continue };
         if let Some(tool) =
-            ["Bash", "Write", "Edit"].into_iter().find(|tool| tools::selects(hook, tool))
+            ["Bash", "Write", "Edit"].into_iter().find(|it| tools::selects(hook, it))
         {
             let message = format!(
                 "this approves every call of {tool}, so Claude Code never asks for permission"
@@ -61,4 +46,11 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
             );
         }
     }
+}
+
+fn allows(reply: &Printed) -> bool {
+    let permission = reply.get("/hookSpecificOutput/permissionDecision");
+    permission == "allow"
+        || reply.get("/decision") == "approve" && permission.is_null()
+        || reply.get("/hookSpecificOutput/decision/behavior") == "allow"
 }

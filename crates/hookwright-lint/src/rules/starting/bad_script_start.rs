@@ -42,6 +42,16 @@ fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
             report
                 .add(place, "the script has Windows line endings, so it cannot run", help)
                 .fix(Fix::Edits(edits.collect()));
+        } else if is_shell
+            && named.script.path.extension().is_some_and(|it| it == "py" || it == "js")
+            && !is_executed
+        {
+            let message = "this gives a shell a script that is in another language, so it fails";
+            report.add(
+                command.program.line.at(&named.span),
+                message,
+                "run it with its own interpreter",
+            );
         } else if is_executed && text.starts_with(BOM) {
             let message = "a byte order mark comes before `#!`, so the system does not see it";
             report

@@ -21,8 +21,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
         The value is always null, so a guard that tests it never refuses. A tool's arguments are \
         under `tool_input`, and each event has its own fields. A field is not reported if the \
-        code falls back on one that exists. `hookwright fire EVENT --debug` shows a realistic \
-        input.",
+        code falls back on one that exists.",
     fix: None,
     check: Check::Code(check),
 };

@@ -1,9 +1,13 @@
 //! A program that a hook runs is not on `PATH`.
 
+use std::ffi::OsStr;
+
 use hookwright_engine::run::find_program;
+use hookwright_engine::trust::scripts::Usage;
 
 use hookwright_shell::lists;
 
+use crate::excerpt::Place;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::site::Invocation;
@@ -53,32 +57,40 @@ fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
     {
         return;
     }
-    let path = scope.context.env.get(std::ffi::OsStr::new("PATH")).map(AsRef::as_ref);
-    for launch in facts.launches.iter().filter(|launch| !launch.is_optional) {
-        let (name, span) = &launch.words[0];
-        let is_name = !name.is_empty()
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c));
-        if !is_name
-            || facts.defined.contains(name)
-            || find_program(name, path, &scope.context.project).is_some()
-        {
-            continue;
-        }
-        let is_well_known = lists(WELL_KNOWN, name);
-        let help = match closest(name, WELL_KNOWN.split(' ')).filter(|_| !is_well_known) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "install it, or give its full path".into(),
-        };
-        let severity = if is_well_known { Severity::Note } else { Severity::Warning };
-        report
-            .add(
-                line.at(span),
-                format!(
-                    "{} is not on this machine's PATH, so the command fails here",
-                    quoted(name)
-                ),
-                help,
-            )
-            .severity(severity);
+    let launched = facts.launches.iter().filter(|it| !it.is_optional).map(|it| &it.words[0]);
+    for (name, span) in
+        launched.filter(|(name, _)| !name.contains('/') && !facts.defined.contains(name))
+    {
+        look_for(name, line.at(span), report);
     }
+    let executed = command.program.named.iter().filter(|it| it.script.usage == Usage::Executed);
+    for code in executed.filter_map(|named| named.code.as_ref()) {
+        let first = code.text().lines().next().unwrap_or_default();
+        let mut words = first.strip_prefix("#!").unwrap_or_default().split_whitespace();
+        let name = words.find(|word| !word.ends_with("/env") && !word.starts_with('-'));
+        look_for(name.unwrap_or_default(), code.at(&(0..first.len())), report);
+    }
+}
+
+fn look_for(name: &str, place: Place, report: &mut Report<'_>) {
+    let context = &report.scope.context;
+    let is_name =
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-+/".contains(c));
+    let path = context.env.get(OsStr::new("PATH")).map(AsRef::as_ref);
+    if !is_name || find_program(name, path, &context.project).is_some_and(|found| found.exists()) {
+        return;
+    }
+    let base_name = name.rsplit('/').next().unwrap_or(name);
+    let is_well_known = lists(WELL_KNOWN, base_name);
+    let help = match closest(base_name, WELL_KNOWN.split(' ')).filter(|_| !is_well_known) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "install it, or give its full path".into(),
+    };
+    let message =
+        format!("{} is not found on this machine, so the command fails here", quoted(name));
+    report.add(place, message, help).severity(if is_well_known {
+        Severity::Note
+    } else {
+        Severity::Warning
+    });
 }

@@ -1,7 +1,5 @@
 //! A script that a hook runs is not there.
 
-use hookwright_engine::files;
-
 use hookwright_shell::lists;
 
 use crate::code::Named;
@@ -24,6 +22,9 @@ pub static RULE: Rule = Rule {
     check: Check::Command(check),
 };
 
+/// How many files beside a missing one are compared with its name.
+const SIBLINGS: usize = 100;
+
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
     let line = &command.program.line;
     let is_missing =
@@ -39,8 +40,9 @@ fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
         }
         let shown =
             path.strip_prefix(&report.scope.context.project).unwrap_or(path).to_string_lossy();
-        let siblings = path.parent().map(files::sorted_entries).unwrap_or_default();
-        let names = siblings.iter().take(200).filter_map(|it| it.file_name()?.to_str());
+        let entries = path.with_file_name("").read_dir().into_iter().flatten().flatten();
+        let siblings = Vec::from_iter(entries.take(SIBLINGS).map(|entry| entry.file_name()));
+        let names = siblings.iter().filter_map(|name| name.to_str());
         let help = match closest(&path.file_name().unwrap_or_default().to_string_lossy(), names) {
             _ if path.is_dir() => "it is a directory; name the file in it".into(),
             Some(name) => format!("did you mean {}?", quoted(name)),

@@ -1,6 +1,6 @@
 //! A variable is passed on as text.
 
-use hookwright_engine::config::Node;
+use hookwright_engine::config::{Node, Span};
 use hookwright_shell::lists;
 
 use crate::report::Report;
@@ -30,9 +30,13 @@ fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
     let line = &command.program.line;
     let Some(args) = command.args else {
         let words = line.facts.launches.iter().flat_map(|launch| launch.words.iter().take(2));
-        for (_, span) in words.filter(|(text, _)| {
-            text.starts_with("$CLAUDE_") && text.contains('/') && !text.contains(' ')
-        }) {
+        let is_literal = |(text, span): &&(String, Span)| {
+            let is_path = text.contains('/') && !text.contains(' ');
+            is_path
+                && (text.starts_with("$CLAUDE_")
+                    || line.excerpt.slice(span).starts_with("'${CLAUDE_"))
+        };
+        for (_, span) in words.filter(is_literal) {
             report.add(
                 line.at(span),
                 "the shell takes this `$` for text, so the path is not found",

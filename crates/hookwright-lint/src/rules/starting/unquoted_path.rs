@@ -23,10 +23,10 @@ pub static RULE: Rule = Rule {
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
     let line = &command.program.line;
     let Some(tree) = &line.tree else { return };
+    let has_root = command.file.is_in_plugin() || command.file.source.origin.layer == Layer::Skill;
     let is_split = |name: &str| {
         name == "CLAUDE_PROJECT_DIR"
-            || command.file.is_in_plugin() && lists("CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA", name)
-            || command.file.source.origin.layer == Layer::Skill && name == "CLAUDE_PLUGIN_ROOT"
+            || has_root && lists("CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA", name)
     };
     let commands = tree
         .commands()

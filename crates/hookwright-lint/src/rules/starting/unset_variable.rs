@@ -54,6 +54,8 @@ fn check(code: &Code, report: &mut Report<'_>) {
         facts.variables.iter().filter(|read| read.is_optional).map(|read| &read.name).collect();
     let reads_input =
         code.text().contains("stdin") || facts.steps.iter().any(|step| step.act == Act::ReadInput);
+    let looks_first =
+        facts.launches.iter().any(|launch| launch.is_optional) && code.text().contains("[ -");
     let mut seen = HashSet::new();
     for read in facts.variables.iter().filter(|read| seen.insert(&read.name)) {
         let (name, is_optional) = (read.name.as_str(), optional.contains(&read.name));
@@ -61,7 +63,7 @@ fn check(code: &Code, report: &mut Report<'_>) {
             guessed_field(name, code)
                 .filter(|field| !is_optional || !reads_input && *field != ".session_id")
         };
-        let fault = misplaced(name, is_optional, code, &hooks).or_else(|| {
+        let fault = misplaced(name, is_optional || looks_first, code, &hooks).or_else(|| {
             Some((
                 "Claude Code never sets".into(),
                 format!("the input is JSON on stdin: read `{}` from there", guess()?),
@@ -87,7 +89,12 @@ fn guessed_field(name: &str, code: &Code) -> Option<&'static str> {
         || lists("STDIN_JSON FILE_PATH USER_PROMPT", name) && code.is_inline();
     let name = own.or(Some(name).filter(|_| is_unmistakable && !code.facts.sources_files))?;
     let field = GUESSES.iter().find(|(names, _)| lists(names, name)).map(|(_, field)| *field);
-    field.or(name.starts_with("TOOL_INPUT_").then_some(".tool_input"))
+    let words = || name.split('_');
+    let is_about_event = words().any(|word| lists("TOOL FILE FILES PROMPT", word))
+        && !words().any(|word| lists("CODE ENV PLUGIN LOG CLIENT", word));
+    field.or((name.starts_with("TOOL_INPUT_")
+        || own.is_some() && code.is_inline() && is_about_event)
+        .then_some(".tool_input"))
 }
 
 /// What is wrong with a variable that is real, or nearly so.
@@ -117,7 +124,7 @@ fn misplaced(
         }
         _ => {
             let known = lists(NOT_THE_PROJECT, name).then_some(REAL[0]).or(lists(
-                "CLAUDE_PLUGIN_DIR CLAUDE_PLUGIN_PATH",
+                "CLAUDE_PLUGIN_DIR CLAUDE_PLUGIN_PATH CLAUDE_SKILL_DIR",
                 name,
             )
             .then_some(REAL[1]));

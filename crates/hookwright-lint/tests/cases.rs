@@ -1,0 +1,171 @@
+//! Pairs of small projects that differ in one fault. They are model-labelled, and never run.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use hookwright_engine::Context;
+use hookwright_lint::{Finding, Options, Rule, Severity, apply_fixes, check};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use serde::Deserialize;
+
+type Files = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Deserialize)]
+struct Case {
+    name: String,
+    /// The rule that must find the fault, where the case says.
+    rule: Option<String>,
+    broken: Files,
+    fixed: Files,
+    #[serde(default)]
+    drops_file: bool,
+}
+
+fn cases() -> Vec<Case> {
+    let lines = [include_str!("cases/faults.jsonl"), include_str!("cases/spellings.jsonl")];
+    lines.iter().flat_map(|text| text.lines()).map(|it| serde_json::from_str(it).unwrap()).collect()
+}
+
+struct Project(tempfile::TempDir);
+
+impl Project {
+    fn new(files: &Files) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        fs::create_dir_all(home.path().join("project/.git")).unwrap();
+        for (name, text) in files {
+            let path = home.path().join("project").join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(&path, text).unwrap();
+            let mode = if name.ends_with(".sh") { 0o755 } else { 0o644 };
+            fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+        }
+        Self(home)
+    }
+
+    /// The errors and warnings.
+    fn findings(&self) -> Vec<Finding> {
+        let (home, project) = (self.0.path(), self.0.path().join("project"));
+        let context = Context::new(&project, [("HOME", home), ("PATH", "/usr/bin:/bin".as_ref())]);
+        let mut findings = check(&[project], &context, &Options::default()).unwrap().findings;
+        findings.retain(|finding| finding.severity > Severity::Note);
+        findings
+    }
+}
+
+fn rules(findings: &[Finding]) -> BTreeSet<&'static str> {
+    findings.iter().map(|finding| finding.rule.name).collect()
+}
+
+#[test]
+fn each_fault_is_found_and_each_rule_has_a_case() {
+    let (mut missed, mut seen) = (Vec::new(), BTreeSet::new());
+    for case in cases() {
+        let findings = Project::new(&case.broken).findings();
+        let is_it = |finding: &Finding| {
+            case.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)
+                && finding.drops_file >= case.drops_file
+        };
+        missed.extend((!findings.iter().any(is_it)).then(|| (case.name, rules(&findings))));
+        seen.extend(rules(&findings));
+    }
+    assert_eq!(missed, []);
+    assert_eq!(seen, Rule::all().iter().map(|rule| rule.name).collect());
+}
+
+#[test]
+fn each_fixed_twin_is_quiet() {
+    let alarms =
+        cases().into_iter().map(|case| (case.name, rules(&Project::new(&case.fixed).findings())));
+    assert_eq!(Vec::from_iter(alarms.filter(|(_, rules)| !rules.is_empty())), []);
+}
+
+#[test]
+fn a_fix_mends_its_fault_and_brings_no_other() {
+    let mut fixed = BTreeSet::new();
+    for case in cases() {
+        let project = Project::new(&case.broken);
+        let before = project.findings();
+        let mended =
+            BTreeSet::from_iter(apply_fixes(&before).unwrap().iter().map(|it| it.rule.name));
+        if !mended.is_empty() {
+            // A matcher is mended one name at a time.
+            apply_fixes(&project.findings()).unwrap();
+            assert_eq!(rules(&project.findings()), &rules(&before) - &mended, "{}", case.name);
+        }
+        fixed.extend(mended);
+    }
+    let promised = Rule::all().iter().filter(|rule| rule.fix.is_some());
+    assert_eq!(fixed, promised.map(|rule| rule.name).collect());
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_no_finding_in_configuration() {
+    let places = |files| {
+        Vec::from_iter(
+            Project::new(&files).findings().iter().map(|it| (it.rule.name, it.line, it.column)),
+        )
+    };
+    for case in cases() {
+        let mut saved = case.broken.clone();
+        for (_, text) in
+            saved.iter_mut().filter(|(name, _)| name.ends_with(".json") || name.ends_with(".md"))
+        {
+            *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        }
+        assert_eq!(places(saved), places(case.broken), "{}", case.name);
+    }
+}
+
+#[test]
+fn deep_and_long_code_is_read_to_its_end() {
+    let pieces = [
+        "(", "{", "a=", "f(", "`${", "if x: ", "if (x) ", "x => ", "a.", "case ", "env ", "a && ",
+        "$a", "a=$a$a;",
+    ];
+    for (piece, (program, kind)) in pieces
+        .iter()
+        .flat_map(|piece| [("sh", "sh"), ("python3", "py"), ("node", "js")].map(|it| (piece, it)))
+    {
+        let command = format!("{program} \"$CLAUDE_PROJECT_DIR\"/a.{kind}");
+        let settings = serde_json::json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command, "once": true}]}]}});
+        let files = [
+            (".claude/settings.json".into(), settings.to_string()),
+            (format!("a.{kind}"), format!("a=x\n{}", piece.repeat(2_000))),
+        ];
+        assert!(
+            rules(&Project::new(&files.into()).findings()).contains("ignored-option"),
+            "{piece} in {kind}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn findings_in_damaged_files_are_inside_them(
+        case in select(cases()),
+        damage in prop::collection::vec((any::<Index>(), any::<Index>(), "[ -~é\n\u{e000}😀]{0,3}", 0..4_usize), 1..4),
+    ) {
+        let mut files = case.broken;
+        for (file, at, inserted, removed) in damage {
+            let index = file.index(files.len());
+            let text = files.values_mut().nth(index).unwrap();
+            let start = text.floor_char_boundary(at.index(text.len() + 1));
+            text.replace_range(start..text.floor_char_boundary(start + removed), &inserted);
+        }
+        let project = Project::new(&files);
+        let findings = project.findings();
+        for finding in &findings {
+            let text = fs::read_to_string(&finding.file).unwrap();
+            let line = text.split('\n').nth(finding.line - 1).unwrap();
+            prop_assert!(finding.column <= line.chars().count() + 1);
+        }
+        apply_fixes(&findings).unwrap();
+    }
+}
