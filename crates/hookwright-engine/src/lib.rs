@@ -39,7 +39,7 @@ pub mod schema;
 pub mod select;
 mod session;
 pub mod shape;
-mod sync;
+pub mod sync;
 pub mod text;
 pub mod trust;
 

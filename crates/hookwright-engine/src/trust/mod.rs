@@ -18,6 +18,7 @@ pub use self::baseline::Expected;
 pub(crate) use self::gate::Gate;
 use self::repository::Repository;
 pub use self::review::{Item, Review};
+pub use self::stamp::Watch;
 use self::store::Store;
 pub use self::store::StoreError;
 use self::survey::Survey;

@@ -37,7 +37,7 @@ impl Stamp {
 
 /// The paths that a conclusion rests on, as they were before they were read.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Watch {
+pub struct Watch {
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
     is_doubtful: bool,
 }
@@ -53,7 +53,7 @@ impl Watch {
     }
 
     /// Watches all that `other` does. The earlier of two stamps is kept.
-    pub fn extend(&mut self, other: Self) {
+    pub(super) fn extend(&mut self, other: Self) {
         self.is_doubtful |= other.is_doubtful;
         for (path, stamp) in other.stamps {
             self.stamps.entry(path).or_insert(stamp);

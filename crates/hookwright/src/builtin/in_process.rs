@@ -1,13 +1,14 @@
 //! Running the guard inside our own engine, to save starting a process for each tool call.
 
 use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use hookwright_engine::config::{Action, Hook};
 use hookwright_engine::run::{Environment, Output, Shortcut};
+use hookwright_engine::sync::lock;
+use hookwright_engine::trust::Watch;
 use hookwright_engine::{Context, Input, Reply, Trust};
 
 use super::guard;
@@ -29,15 +30,8 @@ pub struct InProcess {
 struct Loaded {
     guard: hookwright_guard::Guard,
     env: Environment,
-    policies: [(PathBuf, Option<Stamp>); 2],
+    policies: Watch,
     since: Instant,
-}
-
-/// A file's inode, size and time of last change.
-type Stamp = (u64, u64, i64, i64);
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()))
 }
 
 impl InProcess {
@@ -60,10 +54,9 @@ impl InProcess {
         let mut context = Context::new(env.get_os("PWD").unwrap_or("/".as_ref()), env.iter());
         context.trust = self.trust;
         let surroundings = guard::surroundings(&context);
-        let policies = [surroundings.user_policy(), surroundings.project_policy()].map(|path| {
-            let stamp = stamp(&path);
-            (path, stamp)
-        });
+        let mut policies = Watch::default();
+        policies.add(&surroundings.user_policy());
+        policies.add(&surroundings.project_policy());
         let guard = guard::load(surroundings, &context);
         Loaded { guard, env: env.clone(), policies, since: Instant::now() }
     }
@@ -82,16 +75,17 @@ impl Shortcut for InProcess {
         if args.is_some() && command.ends_with(" hook guard") {
             return false;
         }
-        let mut claimed = self.claimed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut claimed = lock(&self.claimed);
         claimed.get(command).copied().unwrap_or_else(|| {
             *claimed.entry(command.clone()).or_insert(self.is_guard(command, args))
         })
     }
 
     fn run(&self, _: &Hook, input: &Input, env: &Environment) -> Output {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_current = |it: &Loaded| it.policies.iter().all(|(path, was)| stamp(path) == *was);
-        loaded.retain(|it| it.since.elapsed() < LIFETIME && (it.env != *env || is_current(it)));
+        let mut loaded = lock(&self.loaded);
+
+        loaded
+            .retain(|it| it.since.elapsed() < LIFETIME && (it.env != *env || it.policies.holds()));
         let index = loaded.iter().position(|it| it.env == *env).unwrap_or_else(|| {
             const MOST_KEPT: usize = 8;
             loaded.truncate(MOST_KEPT - 1);

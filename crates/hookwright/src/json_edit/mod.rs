@@ -44,7 +44,7 @@ pub fn edit(
     context: &Context,
     mut change: impl FnMut(&mut Document) -> Result<()>,
 ) -> Result<Change> {
-    let target = link_target(path);
+    let target = files::real_path(path);
     let mut attempt = || {
         let before = read(&target)?;
         let scaffold = state::read::<Scaffolds>(context, STATE).remove(&target).unwrap_or_default();
@@ -69,15 +69,6 @@ pub fn edit(
         anyhow::Ok(change)
     };
     save().with_context(|| format!("{} is unchanged", terminal::short_path(path, context)))
-}
-
-/// The file that `path` leads to, even through a link to one that is not there yet.
-fn link_target(path: &Path) -> PathBuf {
-    const MOST_LINKS: usize = 40;
-    let follow =
-        |link: &PathBuf| Some(files::real_path(&link.parent()?.join(link.read_link().ok()?)));
-    let chain = std::iter::successors(Some(files::real_path(path)), follow);
-    chain.take(MOST_LINKS).last().unwrap_or_else(|| path.to_owned())
 }
 
 fn read(path: &Path) -> Result<Option<String>> {

@@ -13,7 +13,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use hookwright_engine::{Context, Decision, Input, Outcome, files};
 use rustix::fs::{Mode, OFlags};
@@ -64,7 +64,7 @@ impl<'a> Log<'a> {
         serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;
         line.push(b'\n');
 
-        let mut open = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = hookwright_engine::sync::lock(&self.file);
         let (mut file, length) = self.current(open.take())?;
         // Writing past this limit would end the process, and lose the event's answer with it.
         let room = getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX);
