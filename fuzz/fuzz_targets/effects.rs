@@ -7,7 +7,8 @@ use hookwright_guard::{Context, Guard};
 
 const PROJECT: &str = "/nonexistent/project";
 
-static GUARD: LazyLock<Guard> = LazyLock::new(|| Guard::load(Context::new(PROJECT, "/nonexistent", []), || false));
+static GUARD: LazyLock<Guard> =
+    LazyLock::new(|| Guard::load(Context::new(PROJECT, "/nonexistent", []), || false));
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     GUARD.judge("Bash", &serde_json::json!({"command": command}), Path::new(PROJECT));

@@ -37,7 +37,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [event, code, stdout @ ..] = data else { return };
     let (event, code) = (Event::ALL[usize::from(*event) % Event::ALL.len()], code % 4);
     let input = Sample::new(event, ENGINE.context()).build(&ENGINE.context().cwd).unwrap();
-    let input = input.with("session_id", "").with("code", code).with("stdout", String::from_utf8_lossy(stdout));
+    let input = input
+        .with("session_id", "")
+        .with("code", code)
+        .with("stdout", String::from_utf8_lossy(stdout));
     let outcome = ENGINE.fire(input).now_or_never().unwrap();
     assert!(event != Event::PreToolUse || code != 2 || outcome.decision == Decision::Block);
     serde_json::to_string(&outcome).unwrap();

@@ -16,7 +16,8 @@ const OURS: &str = "ours\0";
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for format in [Format::Settings, Format::Manifest, Format::Frontmatter] {
         let source = Source::parse(Origin::new(Layer::User, ""), format, text.into());
-        let spans = source.problems.iter().map(|it| &it.span).chain(source.hooks.iter().map(|it| &it.span));
+        let spans =
+            source.problems.iter().map(|it| &it.span).chain(source.hooks.iter().map(|it| &it.span));
         spans.for_each(|span| assert!(text.get(span.clone()).is_some()));
     }
     let Ok(mut document) = Document::open(Some(text), Scaffold::default()) else { return };
@@ -25,6 +26,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let (added, scaffold) = document.close();
     let mut document = Document::open(added.as_deref(), scaffold).unwrap();
-    let removed = document.remove_handlers(|_, it| it.get("command").and_then(Node::as_str) == Some(OURS));
+    let removed =
+        document.remove_handlers(|_, it| it.get("command").and_then(Node::as_str) == Some(OURS));
     assert!(removed.unwrap() != 1 || document.close().0.as_deref() == Some(text));
 });
