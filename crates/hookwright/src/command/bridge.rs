@@ -58,7 +58,7 @@ fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict>
         return Ok(Verdict::silent(route));
     };
     let outcomes = fire(host, route, &occurrence, &engine)?;
-    let mut verdict = Verdict::new(host, route, occurrence.call.as_ref(), &outcomes);
+    let mut verdict = Verdict::new(host, route, &occurrence, &outcomes);
     follow_up(host, &occurrence, &mut verdict, &engine);
     Ok(verdict)
 }

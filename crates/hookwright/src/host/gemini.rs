@@ -164,8 +164,10 @@ fn read_response(it: &mut Occurrence) {
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {
-    // After a tool, the reason of a block takes the place of the output and of any context.
-    let replacement = verdict.output.as_ref().map(|output| match &verdict.context {
+    // After a tool, the reason of a block takes the place of the output and of any context. It is
+    // also the only way to add to an error.
+    let explained = verdict.tool_error.as_ref().filter(|_| verdict.context.is_some());
+    let replacement = verdict.output.as_ref().or(explained).map(|output| match &verdict.context {
         Some(context) => format!("{output}\n\n{context}"),
         None => output.clone(),
     });

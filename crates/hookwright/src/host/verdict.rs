@@ -5,7 +5,7 @@ use hookwright_engine::{Decision, Event, Outcome};
 use serde_json::Value;
 
 use super::tools::output_text;
-use super::{Call, Can, Host, Route};
+use super::{Call, Can, Host, Occurrence, Route};
 
 /// The answer to one event of a host. It holds only what the event's route can carry.
 #[derive(Debug)]
@@ -28,6 +28,8 @@ pub struct Verdict {
     pub arguments: Option<Value>,
     /// What the model gets in place of the tool's output.
     pub output: Option<String>,
+    /// What the tool failed with.
+    pub tool_error: Option<String>,
 }
 
 impl Verdict {
@@ -44,6 +46,7 @@ impl Verdict {
             alert: None,
             arguments: None,
             output: None,
+            tool_error: None,
         }
     }
 
@@ -64,10 +67,12 @@ impl Verdict {
     pub fn new(
         host: &Host,
         route: &'static Route,
-        call: Option<&Call>,
+        occurrence: &Occurrence,
         outcomes: &[Outcome],
     ) -> Self {
-        let mut verdict = Self::silent(route);
+        let call = occurrence.call.as_ref();
+        let tool_error = occurrence.fields["error"].as_str().map(str::to_owned);
+        let mut verdict = Self { tool_error, ..Self::silent(route) };
         let mut context = verdict.gather(call, outcomes);
         verdict.fit_halt(host, outcomes, &mut context);
         verdict.fit_decision(host);

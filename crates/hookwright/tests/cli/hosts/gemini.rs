@@ -105,6 +105,19 @@ fn context_before_a_tool_comes_after_it() {
 }
 
 #[test]
+fn feedback_on_an_error_goes_with_the_error() {
+    let sandbox = Sandbox::new();
+    sandbox.user_hooks("PostToolUseFailure", &[refusing("try src/")]);
+    let failed = json!({"tool_response": {"llmContent": "", "error": {"message": "no file"}}});
+    let reply = sandbox.bridge(
+        "gemini",
+        "AfterTool",
+        &merged(call("read_file", json!({"file_path": "a"})), failed),
+    );
+    assert_eq!([&reply["decision"], &reply["reason"]], ["deny", "no file\n\ntry src/"]);
+}
+
+#[test]
 fn a_halt_ends_the_turn() {
     let sandbox = Sandbox::new();
     sandbox
