@@ -49,7 +49,7 @@ pub fn session(context: &Context, options: &Options) -> Scope {
         scope.files.push(File::new(source.clone(), is_flag.then_some(&context.project)));
     }
     if !options.portable && context.project_config_dir().is_some() {
-        let own = components(&context.config_dir, |layer, path| Origin::new(layer, path));
+        let own = components(&context.config_dir, Origin::new);
         scope.files.extend(own.map(|source| File::new(source, None)));
     }
     scope
