@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::entries::Entries;
 use super::{Fault, Format, Layer, Node, Origin, Policy, Problem, Source};
 use crate::shape::{self, Field, Shape};
-use crate::{Context, files};
+use crate::{Context, Trust, files};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 const HOOKS: &str = "hooks/hooks.json";
@@ -61,7 +61,11 @@ pub(super) fn load(context: &Context, policy: &Policy) -> Loaded {
     if policy.plugins.is_empty() {
         return loaded;
     }
-    let inline: Vec<_> = loaded.plugins.iter().map(|plugin| plugin.name.clone()).collect();
+    // One that came with the project may never run, and must not switch off the user's own.
+    let is_vouched =
+        |it: &&Arc<Plugin>| context.trust == Trust::All || !context.is_in_project(&it.root);
+    let inline: Vec<_> =
+        loaded.plugins.iter().filter(is_vouched).map(|it| it.name.clone()).collect();
     let registry = Origin::new(Layer::Plugin, plugins_dir(context).join("installed_plugins.json"));
     let Some(registry) = Source::read(registry, Format::Data) else { return loaded };
     for (id, enabled_by) in &policy.plugins {

@@ -20,7 +20,11 @@ pub(super) struct Repository {
 
 impl Repository {
     pub fn of(context: &Context) -> Self {
-        let project = files::real_path(&context.project);
+        Self::at(&context.project)
+    }
+
+    pub fn at(directory: &Path) -> Self {
+        let project = files::real_path(directory);
         let find = |directory: &Path| {
             Some((directory.to_owned(), directory.join(".git").symlink_metadata().ok()?.is_file()))
         };

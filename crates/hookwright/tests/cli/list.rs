@@ -52,6 +52,16 @@ fn an_installed_plugin_counts_when_enabled_and_gets_its_options() {
         format!("$(a) b dry {}", data.display())
     );
     assert!(data.is_dir());
+
+    sandbox.write("kit/.claude-plugin/plugin.json", json!({"name": "kit"}));
+    let ran = |args: &[&str]| {
+        sandbox.fire(&[&["SessionStart", "--plugin-dir", "kit"], args].concat())["to_model"]
+            != json!([])
+    };
+    assert!(
+        ran(&[]) && !ran(&["--trust"]),
+        "only a trusted copy stands in for the installed plugin"
+    );
 }
 
 #[test]

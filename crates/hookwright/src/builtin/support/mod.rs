@@ -11,21 +11,10 @@ use hookwright_engine::{Context, Reply, files, run};
 pub fn work_root(context: &Context) -> PathBuf {
     let (cwd, project) = (files::real_path(&context.cwd), files::real_path(&context.project));
     let checkout = cwd.ancestors().find(|directory| directory.join(".git").exists());
-    let worktree = checkout.filter(|it| !project.starts_with(it) && is_worktree_of(it, &project));
+    let worktree = checkout.filter(|it| {
+        !project.starts_with(it) && hookwright_engine::trust::share_repository(it, &project)
+    });
     worktree.map_or_else(|| project.clone(), Path::to_owned)
-}
-
-/// Both ends must agree, or any directory could claim to be the project.
-fn is_worktree_of(checkout: &Path, project: &Path) -> bool {
-    let linked = |file: &Path| {
-        let text = read_text(file)?;
-        let target = text.trim_start_matches("gitdir:").trim();
-        Some(files::real_path(&file.parent()?.join(target)))
-    };
-    let link = checkout.join(".git");
-    let Some(record) = linked(&link) else { return false };
-    let owns = |directory: &Path| record.starts_with(directory.join(".git/worktrees"));
-    project.ancestors().any(owns) && linked(&record.join("gitdir")) == Some(link)
 }
 
 /// The text of a small file, if there is one.
