@@ -1,7 +1,4 @@
-//! Links the binary at a fixed address on Linux.
-//!
-//! A position-independent one makes the loader rewrite some 30,000 pointers at every start, most of
-//! them in TLS and MCP code that is never reached, and that is half of a cold hook's time.
+//! Spares the loader work on Linux, where it would otherwise be half of a cold hook's time.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -9,6 +6,9 @@ fn main() {
     let is_static =
         std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
     if target.ends_with("-linux-gnu") && !is_static {
+        // At a fixed address, it need not rewrite the 30,000 pointers of TLS and MCP code.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder inside, there is one library less to map.
+        println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
     }
 }

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use anyhow::{Context as _, Result, anyhow};
+use bstr::ByteVec;
 use futures_util::FutureExt;
 use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, files, limits};
 use tokio::signal::unix::{SignalKind, signal};
@@ -78,5 +79,5 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
 /// An event's JSON, read to the end.
 pub fn read_input(reader: impl Read) -> Result<String> {
     let bytes = files::read_up_to(reader, limits::INPUT_BYTES).context("cannot read the input")?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes.into_string_lossy())
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use bstr::ByteVec;
+
 use super::entries::{Entries, STRAY_DEPTH};
 use super::{Fault, Hook, Layer, Node, Origin, Problem, frontmatter, jsonc, plugin, settings};
 use crate::event::Event;
@@ -70,7 +72,7 @@ impl Source {
 
     pub(super) fn from_bytes(origin: Origin, format: Format, bytes: io::Result<Vec<u8>>) -> Self {
         match bytes {
-            Ok(bytes) => Self::parse(origin, format, String::from_utf8_lossy(&bytes).into_owned()),
+            Ok(bytes) => Self::parse(origin, format, bytes.into_string_lossy()),
             Err(error) => {
                 let mut source =
                     Self::parse(Origin { dropped: true, ..origin }, format, String::new());

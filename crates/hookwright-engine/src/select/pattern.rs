@@ -178,7 +178,8 @@ fn worst_case(text: &str, length: usize) -> Option<f64> {
             Token::Optional => paths.last += 1.0,
             Token::Repeat(least) => {
                 let rounds = positions.max(least);
-                paths.last = rounds * paths.last.powf(rounds);
+                // Not `powf`, which would have every start load the maths library.
+                paths.last = rounds * paths.last.powi(rounds as i32);
             }
         }
     }

@@ -53,7 +53,12 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         let served = tokio::try_join!(server.serve(), rpc::write_lines(outgoing));
         rpc::restore_blocking();
         served
-    })?;
+    });
+    let served = match served {
+        // A signal is the usual way to stop a server.
+        Err(error) if error.is::<runtime::Interrupted>() => return Ok(ExitCode::FAILURE),
+        served => served?,
+    };
     match served {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),

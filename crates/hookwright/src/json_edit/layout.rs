@@ -5,6 +5,9 @@ use jsonc_parser::Scanner;
 use jsonc_parser::tokens::Token;
 use serde_json::Value;
 
+/// Either one ends a `//` comment.
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 /// How a file is laid out.
 #[derive(Debug)]
 pub(super) struct Style {
@@ -22,7 +25,7 @@ impl Style {
         Self {
             newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
             step: step.unwrap_or("  ").to_owned(),
-            is_one_line: first.is_some() && !text[root.span.clone()].contains('\n'),
+            is_one_line: first.is_some() && !text[root.span.clone()].contains(LINE_ENDS),
         }
     }
 
@@ -127,7 +130,7 @@ impl<'a> Container<'a> {
         let space_after = &rest[..rest.len() - rest.trim_start().len()];
         let would_join_comment =
             matches!(self.tokens(index).last(), Some((Token::CommentLine(_), _)))
-                && !space_after.contains('\n');
+                && !space_after.contains(LINE_ENDS);
         if index + 1 < self.entries.len() {
             end += space_after.len();
         } else if !would_join_comment {

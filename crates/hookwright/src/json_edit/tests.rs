@@ -38,7 +38,8 @@ fn value(file: &File) -> Value {
 }
 
 fn gap() -> impl Strategy<Value = &'static str> {
-    let gaps = ["", "", " ", "\n", "\n  ", "\r\n\t", " // é, ]\n", "/* , */", "\n/* // */ "];
+    let gaps =
+        ["", "", " ", "\n", "\n  ", "\r\n\t", " // é, ]\n", "// \r ", "/* , */", "\n/* // */ "];
     prop::sample::select(gaps.to_vec())
 }
 

@@ -6,6 +6,7 @@
 use std::io;
 use std::os::fd::AsFd;
 
+use bstr::ByteSlice;
 use hookwright_engine::{limits, text};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe::{Receiver, Sender};
@@ -64,7 +65,7 @@ impl Lines {
                 _ if bytes.is_empty() => return Ok(None),
                 (true, _) => {}
                 (false, true) => return Ok(Some(Line::TooLong)),
-                (false, false) => match text::trim(&String::from_utf8_lossy(&bytes)) {
+                (false, false) => match text::trim(&bytes.to_str_lossy()) {
                     "" => {}
                     line => return Ok(Some(Line::Text(line.into()))),
                 },

@@ -201,3 +201,16 @@ fn each_commands_help_opens_with_its_summary() {
         }
     }
 }
+
+#[test]
+fn the_schema_of_silenced_rules_is_current() {
+    let rules = hookwright_lint::Rule::all().iter().filter(|rule| !rule.is_security());
+    let schema = serde_json::json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "The rules that a project silences",
+        "type": "object",
+        "properties": {"allow": {"type": "array", "items": {"enum": Vec::from_iter(rules.map(|rule| rule.name))}}},
+        "additionalProperties": false,
+    });
+    assert_current("schemas/check.schema.json", &format!("{schema:#}\n"));
+}
