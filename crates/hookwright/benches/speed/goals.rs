@@ -25,30 +25,32 @@ pub fn print() {
     [1, 10, 150].into_iter().for_each(cold_starts);
     guard();
     check();
+    replay();
     println!();
 }
 
 fn scripts(count: usize) {
     let sandbox = projects::with_scripts(count);
     let (input, library) = (usual_call(&sandbox), Library::new(&sandbox));
+    let hooks = if count == 1 { "1 script".into() } else { format!("{count} scripts") };
     let bare = || bare_spawn(&sandbox, count, &input);
     let [small, base] = medians([library.task(&input), bare()]);
-    row(&format!("Library, {count} script hooks"), small, "bare spawn", base, 1.25);
+    row(&format!("Library, {hooks}"), small, "bare spawn", base, 1.25);
 
     let ballast = black_box(vec![1_u8; 1 << 30]);
     let [large, large_base] = medians([library.task(&input), bare()]);
     drop(ballast);
-    row(
-        &format!("Library, {count} script hooks, 1 GiB parent"),
-        large,
-        "bare spawn",
-        large_base,
-        1.25,
-    );
-    row(&format!("Library, {count} script hooks, 1 GiB parent"), large, "small parent", small, 1.1);
+    row(&format!("Library, {hooks}, 1 GiB parent"), large, "bare spawn", large_base, 1.25);
+    row(&format!("Library, {hooks}, 1 GiB parent"), large, "small parent", small, 1.1);
 
     let serve = served(&mut sandbox.command(&["serve"]), &input);
-    compare(&format!("`serve`, {count} script hooks"), serve, "bare spawn", bare(), 1.25);
+    let [serve, base] = medians([serve, bare()]);
+    row(&format!("`serve`, {hooks}"), serve, "bare spawn", base, 1.25);
+    if let Ok(client) = std::env::var("CLAUDE") {
+        let added = crate::reference::added_by(&client, count);
+        row(&format!("Library, {hooks}"), small, "Claude Code", added, 0.5);
+        row(&format!("`serve`, {hooks}"), serve, "Claude Code", added, 0.5);
+    }
 }
 
 fn nothing_selected() {
@@ -58,7 +60,7 @@ fn nothing_selected() {
     let mut fire = library.task(&input);
     let [time, base] =
         medians([Box::new(|| (0..REPEATS).for_each(|_| fire())), bare_spawn(&sandbox, 1, &input)]);
-    row("Library, none of 150 matchers", time / REPEATS as f64, "bare spawn", base, 0.01);
+    row("Library, 150 unmatched", time / REPEATS as f64, "bare spawn", base, 0.01);
 }
 
 fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
@@ -75,13 +77,9 @@ fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
 
 fn cold_starts(matchers: usize) {
     let sandbox = projects::with_matchers(matchers);
+    against_true(&format!("Cold `fire`, {matchers} unmatched"), &sandbox, &["fire", "--json"]);
     against_true(
-        &format!("Cold `fire`, none of {matchers} matchers"),
-        &sandbox,
-        &["fire", "--json"],
-    );
-    against_true(
-        &format!("Cold `bridge`, none of {matchers} matchers"),
+        &format!("Cold `bridge`, {matchers} unmatched"),
         &sandbox,
         &["bridge", "codex", "PreToolUse"],
     );
@@ -120,4 +118,20 @@ fn check() {
             1.0 / 3.0,
         );
     }
+}
+
+fn replay() {
+    const CALLS: usize = 100_000;
+    let sandbox = projects::with_transcript(CALLS);
+    let replay =
+        cold(sandbox.command(&["replay", projects::TRANSCRIPT]), Path::new("/dev/null"), &[0]);
+    let ([time], [base]) =
+        (medians([replay]), medians([bare_spawn(&sandbox, 1, &usual_call(&sandbox))]));
+    row(
+        "`replay` through the guard, each of 100,000 calls",
+        time / CALLS as f64,
+        "bare spawn",
+        base,
+        0.1,
+    );
 }

@@ -1,7 +1,7 @@
 //! Prints hookwright's speed as ratios to baselines measured in the same run.
 //!
 //! `cargo bench` runs `goals` and `sizes`; `cargo bench -- soak` the long test of faults. A peer is
-//! measured too if `NAH` or `AGNIX` holds its command.
+//! measured too if `CLAUDE`, `NAH` or `AGNIX` holds its command.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 #![allow(dead_code, reason = "the tests' helpers have more than a benchmark needs")]
@@ -11,6 +11,7 @@ mod client;
 mod goals;
 mod measure;
 mod projects;
+mod reference;
 #[path = "../../tests/cli/sandbox.rs"]
 mod sandbox;
 mod sizes;

@@ -8,6 +8,7 @@ use crate::client::event;
 use crate::sandbox::{Sandbox, command, settings};
 
 pub const SCRIPT: &str = ".claude/hooks/hook.sh";
+pub const TRANSCRIPT: &str = "past.jsonl";
 
 /// An approved git project with these settings and a script that reads its input.
 pub fn approved(settings: &Value) -> Sandbox {
@@ -40,6 +41,19 @@ pub fn with_matchers(count: usize) -> Sandbox {
         json!({"matcher": matchers[index % 3], "hooks": [script(index)]})
     };
     approved(&json!({"hooks": {"PreToolUse": Vec::from_iter((0..count).map(group))}}))
+}
+
+/// The guard as the only hook, and a transcript of this many different calls.
+pub fn with_transcript(calls: usize) -> Sandbox {
+    let sandbox = approved(&settings("PreToolUse", &[command("hookwright hook guard")]));
+    let entry = |index| {
+        let input = json!({"command": format!("cd src && grep -rn 'word{index}' . | head -n 20")});
+        let call = json!({"type": "tool_use", "id": format!("toolu_{index}"), "name": "Bash", "input": input});
+        let message = json!({"role": "assistant", "content": [call]});
+        format!("{}\n", json!({"type": "assistant", "cwd": sandbox.project, "message": message}))
+    };
+    sandbox.write(TRANSCRIPT, String::from_iter((0..calls).map(entry)));
+    sandbox
 }
 
 /// Adds skills that each have a hook.

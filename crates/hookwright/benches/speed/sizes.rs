@@ -134,19 +134,7 @@ fn histories() {
         command(sandbox, &["log", "--stats"], None)
     });
     row("`replay` through the guard", "calls", 10_000, |count| {
-        let sandbox =
-            approved(&settings("PreToolUse", &[crate::sandbox::command("hookwright hook guard")]));
-        let entry = |index| {
-            let input =
-                json!({"command": format!("cd src && grep -rn 'word{index}' . | head -n 20")});
-            let call = json!({"type": "tool_use", "id": format!("toolu_{index}"), "name": "Bash", "input": input});
-            format!(
-                "{}\n",
-                json!({"type": "assistant", "cwd": sandbox.project, "message": {"role": "assistant", "content": [call]}})
-            )
-        };
-        sandbox.write("past.jsonl", String::from_iter((0..count).map(entry)));
-        command(sandbox, &["replay", "past.jsonl"], None)
+        command(projects::with_transcript(count), &["replay", projects::TRANSCRIPT], None)
     });
 }
 
