@@ -6,6 +6,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::StreamExt;
@@ -23,6 +24,8 @@ use crate::{runtime, terminal};
 
 /// How many requests run at once. Further lines wait in the pipe.
 const IN_FLIGHT: usize = 1024;
+/// How long background hooks get once the input has ended, so that a last event's can do their work.
+const LINGER: Duration = Duration::from_millis(1500);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -99,15 +102,16 @@ impl Server<'_> {
             (Lines::stdin(), FuturesUnordered::new(), true);
         while is_open || !answering.is_empty() {
             tokio::select! {
-                biased;
-                Some(()) = answering.next() => {}
-                line = lines.next(), if is_open && answering.len() < IN_FLIGHT => match line? {
-                    Some(line) => answering.push(self.answer_line(line)),
-                    None => is_open = false,
-                },
-                () = &mut watching => {}
+                            biased;
+                            Some(()) = answering.next() => {}
+                            line = lines.next(), if is_open && answering.len() < IN_FLIGHT => match line? {
+                                Some(line) => answering.push(self.answer_line(line)),
+                                None => is_open = false,
+                            },
+                            () = &mut watching => {}
             }
         }
+        let _ = tokio::time::timeout(LINGER, self.engine.background_idle()).await;
         Ok(())
     }
 

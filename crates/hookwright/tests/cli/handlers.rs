@@ -208,3 +208,32 @@ fn sessions_that_never_end_do_not_pile_up_mcp_servers() {
     eventually("the oldest ends", || !is_running(&pids[0]));
     assert!(is_running(&pids[1]));
 }
+
+#[test]
+fn every_type_of_handler_refuses_through_a_bridge() {
+    let refusal = json!({"decision": "block", "reason": "Run the tests."}).to_string();
+    let body = refusal.clone();
+    let server =
+        Server::start(
+            move |request, _| {
+                if request.path == "/" { Response::new(200, &body) } else { not_ok() }
+            },
+        );
+    let handlers = [
+        json!({"type": "http", "url": server.url}),
+        json!({"type": "mcp_tool", "server": "echo", "tool": "say", "input": {"text": refusal}}),
+        json!({"type": "prompt", "prompt": "Safe?", "continueOnBlock": true}),
+        json!({"type": "agent", "prompt": "Safe?"}),
+    ];
+    for handler in handlers {
+        let sandbox = Sandbox::new();
+        sandbox.write("~/.claude.json", json!({"mcpServers": {"echo": {"command": MCP_SERVER}}}));
+        let mut bridge = sandbox.user_hooks("PreToolUse", &[handler]).command(&[
+            "bridge",
+            "codex",
+            "PreToolUse",
+        ]);
+        bridge.env("ANTHROPIC_BASE_URL", &server.url).env("ANTHROPIC_API_KEY", "k");
+        Ran::of(&mut bridge, bash("ls")).expect(0, r#""deny""#).expect(0, "Run the tests.");
+    }
+}

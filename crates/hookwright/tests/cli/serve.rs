@@ -145,3 +145,14 @@ fn changed_settings_apply_unless_blocked_or_broken() {
         assert_eq!(client.call("fire", &bash("ls"))["to_model"], reasons);
     }
 }
+
+#[test]
+fn background_hooks_get_a_moment_after_the_input_ends_and_no_more() {
+    let sandbox = Sandbox::new();
+    let hook = json!({"type": "command", "command": "echo $$ > pid; sleep 600", "async": true});
+    sandbox.user_hooks("PreToolUse", &[hook]);
+    sandbox
+        .pipe(&["serve"], json!({"jsonrpc": "2.0", "method": "fire", "params": bash("ls")}))
+        .expect(0, "");
+    eventually("it ends", || !is_running(&sandbox.read("pid")));
+}
