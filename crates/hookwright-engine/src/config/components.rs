@@ -1,9 +1,12 @@
 //! Finds skills and agents, whose frontmatter may hold hooks.
 
+use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{Config, Format, Hook, Layer, Node, Origin, Plugin, Source};
+use crate::sync::lock;
 use crate::trust::Standing;
 use crate::{Context, files};
 
@@ -21,6 +24,13 @@ pub fn component_files(base: &Path) -> Vec<(Layer, PathBuf)> {
 fn markdown(directory: &Path) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(directory);
     walk.standard_filters(false).follow_links(true).max_depth(Some(DEPTH));
+    // Links that fan out and meet again would otherwise be walked once for each way there.
+    let visited = Mutex::new(HashSet::new());
+    walk.filter_entry(move |entry| {
+        let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
+        !is_directory
+            || entry.metadata().is_ok_and(|it| lock(&visited).insert((it.dev(), it.ino())))
+    });
     let paths = walk.sort_by_file_name(Ord::cmp).build().flatten().map(ignore::DirEntry::into_path);
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }
@@ -61,9 +71,12 @@ impl Config {
             let paths = [format!("skills/{name}/SKILL.md"), format!("commands/{name}.md")];
             paths.into_iter().map(|path| base.join(path)).find(|path| path.is_file())
         };
-        self.bases(context)
-            .filter(|_| !name.contains(['/', '\0']) && !name.contains(".."))
-            .find_map(find)
+        // The plugin that is named comes first, so that a project's file cannot pose as its skill.
+        let prefix = name.split_once(':').map(|(prefix, _)| prefix);
+        let mut bases = Vec::from_iter(self.bases(context));
+        bases.sort_by_key(|(_, plugin)| plugin.as_ref().is_none_or(|it| Some(&*it.name) != prefix));
+        let is_name = !name.contains(['/', '\0']) && !name.contains("..");
+        bases.into_iter().filter(|_| is_name).find_map(find)
     }
 
     /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's
@@ -72,7 +85,11 @@ impl Config {
         let bases = context.project_config_dir().into_iter().chain([context.config_dir.clone()]);
         let paths = bases.flat_map(|base| markdown(&base.join("agents")));
         let agents = paths.map(|path| self.component(Layer::Agent, &path, context));
-        let named = agents.filter(|agent| agent.get("name").and_then(Node::as_str) == Some(name));
+        // A broken file has no `name`, and goes by its own so that its trouble is reported.
+        let named = agents.filter(|agent| match agent.failure() {
+            Some(_) => agent.origin.path.file_stem() == Some(name.as_ref()),
+            None => agent.get("name").and_then(Node::as_str) == Some(name),
+        });
         let is_approved = |agent: &Source| {
             let is_approved =
                 |hook: &Arc<Hook>| self.gate.standing(hook, self) == Standing::Approved;

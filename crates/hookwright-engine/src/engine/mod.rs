@@ -1,5 +1,6 @@
 //! The engine, which takes an event through load, select, run, interpret and merge.
 
+mod aftermath;
 mod builder;
 mod execute;
 mod objections;

@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use super::execute::{Execution, Observer, Progress};
 use super::snapshot::Snapshot;
-use super::{Session, Shared, objections};
+use super::{Session, Shared, aftermath, objections};
 use crate::config::{Action, Hook, Source};
 use crate::event::{Event, Input};
 use crate::outcome::{self, HookReport, Outcome, Status, Vote, Warning};
 use crate::select::{self, Skip};
 use crate::session::once_key;
-
-const STOP_CAP: u32 = 8;
 
 /// The hooks that one input selects, ready to run. Made by [`Engine::plan`](super::Engine::plan).
 #[must_use]
@@ -169,10 +167,10 @@ impl<'a> Plan<'a> {
     /// Runs the selected hooks. Dropping the future kills them.
     pub async fn run(mut self) -> Outcome {
         let shared = self.shared;
+        let changed_to = aftermath::changed_file(&self.input);
         let mut env_file = None;
         let cwd = if self.selects_any { self.cwd().to_owned() } else { Default::default() };
         if self.selects_any {
-            self.claim_once();
             env_file = self.create_env_file();
             let execution = Execution {
                 shared,
@@ -187,9 +185,11 @@ impl<'a> Plan<'a> {
         }
         let (mut outcome, snapshot, input) = self.merge(&cwd);
         outcome.effects.env_file = env_file;
-        remember(shared, &snapshot, &input, &mut outcome);
-        if input.event() == Event::SessionEnd {
-            shared.sessions.end(input.session_id());
+        aftermath::remember(shared, &snapshot, &input, &mut outcome);
+        aftermath::apply_change(shared, &input, &changed_to, &mut outcome);
+        #[cfg(feature = "watch")]
+        if let Some(watched) = { crate::sync::lock(&shared.watched).upgrade() } {
+            crate::sync::lock(&watched).follow(shared, &input, &outcome);
         }
         let is_last = input.event() == Event::SessionEnd || shared.sessions.is_one_shot();
         if let Some(mcp) = shared.services.mcp.as_ref().filter(|_| is_last) {
@@ -204,22 +204,6 @@ impl<'a> Plan<'a> {
         let chosen = self.directory.or(self.input.cwd());
         let wanted = [chosen.unwrap_or(&context.cwd), &context.project, &context.home];
         wanted.into_iter().find(|directory| directory.join(".").is_dir()).unwrap_or(Path::new("/"))
-    }
-
-    /// Marks the `once` hooks as run, skipping those that another event has claimed meanwhile.
-    fn claim_once(&mut self) {
-        for report in
-            Arc::make_mut(&mut self.reports).iter_mut().filter(|report| report.is_selected())
-        {
-            let Some(key) = once_key(&report.hook) else { continue };
-            let (is_first, _) = self
-                .shared
-                .sessions
-                .update(self.input.session_id(), |state| state.ran_once.insert(key.clone()));
-            if !is_first {
-                report.skip(Skip::AlreadyRan);
-            }
-        }
     }
 
     fn create_env_file(&mut self) -> Option<std::path::PathBuf> {
@@ -245,40 +229,5 @@ impl<'a> Plan<'a> {
         outcome::merge(&mut outcome, self.votes, &self.input, cwd, self.shared.can_defer);
         tracing::debug!(decision = %outcome.decision, halt = outcome.halt, "merged");
         (outcome, self.snapshot, self.input)
-    }
-}
-
-/// Lets an outcome and its session act on each other.
-fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outcome: &mut Outcome) {
-    let id = input.session_id();
-    let cap = || {
-        let configured = snapshot.env(&shared.context).get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP");
-        configured.and_then(|cap| cap.trim().parse().ok()).unwrap_or(STOP_CAP)
-    };
-    let (updated, saved) = shared.sessions.update(id, |state| {
-        let mut outcome = outcome.clone();
-        state.wake(&mut outcome);
-        state.record(input, &mut outcome, cap);
-        state.deliver_results(&mut outcome);
-        outcome
-    });
-    *outcome = updated;
-    outcome
-        .warnings
-        .extend(saved.err().map(|error| Warning::new(format!("cannot save the session: {error}"))));
-    let followed = Session { shared, id }.follow(input, outcome);
-    outcome.warnings.extend(followed.err().map(|error| Warning::new(error.to_string())));
-    outcome::spill(outcome, || shared.sessions.create_directory(id));
-    match (input.event(), input.text("file_path")) {
-        (Event::SessionStart, _) => shared.sessions.sweep(),
-        (Event::ConfigChange, Some(file)) if !outcome.is_refusal() => {
-            let kept = |why| Warning::new(format!("{why}; the settings stay as they were"));
-            outcome.warnings.extend(shared.apply_change(Path::new(file)).err().map(kept));
-        }
-        _ => {}
-    }
-    #[cfg(feature = "watch")]
-    if let Some(watched) = { crate::sync::lock(&shared.watched).upgrade() } {
-        crate::sync::lock(&watched).follow(shared, input, outcome);
     }
 }

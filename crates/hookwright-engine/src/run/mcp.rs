@@ -54,7 +54,7 @@ impl Mcp for Servers {
             let result = peer
                 .call_tool(call)
                 .await
-                .map_err(|error| Failure::remote("the MCP call failed", error))?;
+                .map_err(|error| Failure::remote("the MCP call failed", without_urls(error)))?;
             let texts =
                 result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str()));
             let text = Vec::from_iter(texts).join("\n");
@@ -145,10 +145,20 @@ impl Servers {
         };
         let name = &server.server.name;
         let service = service.map_err(|error| {
-            Failure::remote(format!("cannot connect to the MCP server `{name}`"), error)
+            Failure::remote(
+                format!("cannot connect to the MCP server `{name}`"),
+                without_urls(error),
+            )
         })?;
         Ok(Connection { definition, service, process })
     }
+}
+
+/// A transport's error names the URL with its variables filled in, which may be tokens.
+fn without_urls(error: impl fmt::Display) -> String {
+    let text = error.to_string();
+    Vec::from_iter(text.split(' ').map(|word| if word.contains("://") { "…" } else { word }))
+        .join(" ")
 }
 
 fn take_session(

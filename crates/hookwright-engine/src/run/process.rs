@@ -56,7 +56,7 @@ impl Process {
             Some(line) => Child::spawn(&Launch::shell(line).argv, env, cwd, &files),
             None => Err(error),
         })?;
-        tracing::debug!(pid = child.id(), argv = ?launch.argv, ?cwd, "started");
+        tracing::debug!(pid = child.id(), program = ?launch.argv.first(), ?cwd, "started");
         Ok(Self { child, stdin, stdout, stderr })
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Sessions, State};
 use crate::config::Hook;
-use crate::event::Event;
+use crate::event::{Event, Input};
 use crate::outcome::{Decision, Outcome, Warning};
 use crate::run::{Exit, Failure, Finished};
 use crate::{json, limits, text};
@@ -168,8 +168,9 @@ impl State {
     }
 
     /// Adds the results that are ready to an outcome, if its text reaches the main agent's model.
-    pub fn deliver_results(&mut self, outcome: &mut Outcome) {
-        let is_subagents = matches!(outcome.event, Event::SubagentStart | Event::SubagentStop);
+    pub fn deliver_results(&mut self, input: &Input, outcome: &mut Outcome) {
+        let is_subagents = input.text("agent_id").is_some()
+            || matches!(outcome.event, Event::SubagentStart | Event::SubagentStop);
         if !outcome.event.spec().takes_context
             || is_subagents
             || outcome.halt

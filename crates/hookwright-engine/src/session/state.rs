@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::results::Slot;
 use crate::config::{Hook, Layer};
 use crate::event::{Block, Event, Input};
-use crate::outcome::{Decision, Outcome, Warning};
+use crate::outcome::{Decision, HookReport, Outcome, Status, Warning};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,6 +50,17 @@ pub(crate) fn once_key(hook: &Hook) -> Option<String> {
         .then(|| format!("{}:{}", hook.place(), hook.span.start))
 }
 
+/// A `once` hook that blocks or fails stays in place, so that a retry meets it again.
+fn has_succeeded(report: &HookReport) -> bool {
+    match &report.status {
+        Status::Finished(run) => {
+            run.failure.is_none() && run.decision != Decision::Block && !run.halt
+        }
+        Status::Background => true,
+        Status::Skipped(_) => false,
+    }
+}
+
 impl State {
     /// Whether this Stop follows one that a hook blocked.
     pub fn stop_hook_active(&self, input: &Input) -> bool {
@@ -66,6 +77,10 @@ impl State {
 
     /// Takes note of an outcome, ending the turn if Stop has been blocked `cap` times in a row.
     pub fn record(&mut self, input: &Input, outcome: &mut Outcome, cap: impl Fn() -> u32) {
+        if !self.skills.is_empty() {
+            let succeeded = outcome.hooks.iter().filter(|report| has_succeeded(report));
+            self.ran_once.extend(succeeded.filter_map(|report| once_key(&report.hook)));
+        }
         match input.event() {
             Event::Stop | Event::SubagentStop => self.record_stop(input, outcome, cap()),
             Event::UserPromptSubmit | Event::StopFailure | Event::Interrupt => {

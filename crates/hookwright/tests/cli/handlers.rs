@@ -42,7 +42,7 @@ fn a_server_that_is_down_or_talks_nonsense_is_a_failed_hook() {
     let servers = json!({
         "gone": {"command": "no-such-program"},
         "noise": {"command": "echo", "args": ["nonsense"]},
-        "down": {"type": "http", "url": "http://127.0.0.1:1/mcp"},
+        "down": {"type": "http", "url": "http://127.0.0.1:1/mcp?key=secret"},
         "silent": {"command": "sleep", "args": ["60"]},
     });
     sandbox.write("~/.claude.json", json!({"mcpServers": servers}));
@@ -73,6 +73,7 @@ fn a_server_that_is_down_or_talks_nonsense_is_a_failed_hook() {
         );
     }
     assert_eq!(outcome["decision"], "none");
+    assert!(!outcome.to_string().contains("secret"));
 }
 
 #[test]

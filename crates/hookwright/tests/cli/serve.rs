@@ -137,6 +137,7 @@ fn changed_settings_apply_unless_blocked_or_broken() {
         (".claude/settings.local.json", guard("local"), "block", json!([])),
         (".claude/settings.json", guard("project"), "none", json!(["project"])),
         (".claude/settings.json", "{\"hooks\":".into(), "none", json!(["project"])),
+        (".claude/settings.json", String::new(), "none", json!(["project"])),
         (".claude/settings.json", "{}".into(), "none", json!([])),
     ];
     for (file, contents, decision, reasons) in changes {
@@ -155,4 +156,25 @@ fn background_hooks_get_a_moment_after_the_input_ends_and_no_more() {
         .pipe(&["serve"], json!({"jsonrpc": "2.0", "method": "fire", "params": bash("ls")}))
         .expect(0, "");
     eventually("it ends", || !is_running(&sandbox.read("pid")));
+}
+
+#[test]
+fn settings_that_change_again_under_their_hooks_do_not_apply() {
+    let sandbox = Sandbox::new();
+    let hooks = |line| json!([{"hooks": [command(line)]}]);
+    let swap =
+        hooks("grep -q exit ~/.claude/settings.json || exit 2; echo {} > ~/.claude/settings.json");
+    let file = sandbox
+        .write(
+            "~/.claude/settings.json",
+            json!({"hooks": {"ConfigChange": swap, "PreToolUse": hooks("exit 2")}}),
+        )
+        .path("~/.claude/settings.json");
+    let mut client = serve(&sandbox);
+    let outcome = client.call(
+        "fire",
+        &event("ConfigChange", json!({"source": "user_settings", "file_path": file})),
+    );
+    assert!(outcome["warnings"].to_string().contains("changed again"));
+    assert_eq!(client.call("fire", &bash("ls"))["decision"], "block");
 }

@@ -1,7 +1,7 @@
 //! Sessions across one-shot `fire` calls.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
@@ -61,6 +61,7 @@ fn background_hooks_outlive_the_call_and_answer_a_later_one_in_order() {
         "none",
         "a plain result must not keep the agent going"
     );
+    assert_eq!(fire(&sandbox, &["--bash", "ls", "--set", "agent_id=other"])["to_model"], json!([]));
     assert_eq!(fire(&sandbox, &["--prompt", "next"])["to_model"], json!(["first", "second"]));
     assert_eq!(fire(&sandbox, &["--prompt", "next"])["to_model"], json!([]));
 }
@@ -93,15 +94,20 @@ fn a_session_has_64_background_hooks_at_most() {
 }
 
 #[test]
-fn a_skill_is_active_from_its_use_and_once_runs_once() {
+fn a_skill_is_active_from_its_use_and_once_runs_until_it_succeeds() {
     let sandbox = Sandbox::new();
-    let once = json!({"type": "command", "command": "exit 2", "once": true});
+    let once = json!({"type": "command", "command": "test -e go || exit 2", "once": true});
     sandbox.write("~/.claude/skills/careful/SKILL.md", frontmatter("PreToolUse", once));
     assert_eq!(fire(&sandbox, &["--bash", "ls"])["decision"], "none");
     fire(&sandbox, &["PostToolUse", "--tool", "Skill", "--input", r#"{"skill": "careful"}"#]);
     assert_eq!(fire(&sandbox, &["--bash", "ls", "--dry-run"])["hooks"][0]["selected"], true);
-    assert_eq!(fire(&sandbox, &["--bash", "ls"])["decision"], "block");
-    assert_eq!(fire(&sandbox, &["--bash", "ls"])["hooks"][0]["status"], "skipped");
+    for _ in 0..2 {
+        assert_eq!(fire(&sandbox, &["--bash", "ls"])["decision"], "block");
+    }
+    sandbox.write("go", "");
+    for status in ["ran", "skipped"] {
+        assert_eq!(fire(&sandbox, &["--bash", "ls"])["hooks"][0]["status"], status);
+    }
 }
 
 #[test]
@@ -180,4 +186,32 @@ fn concurrent_calls_count_every_block() {
         calls.into_iter().map(|call| usize::from(call.join().unwrap())).sum::<usize>()
     });
     assert_eq!(blocks, 20);
+}
+
+#[test]
+fn a_projects_file_cannot_pose_as_a_plugins_skill() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/kit/skills/a/SKILL.md", frontmatter("PreToolUse", command("exit 2")));
+    sandbox.write(".claude/skills/kit/a/SKILL.md", "");
+    fire(
+        &sandbox,
+        &["UserPromptExpansion", "--set", "command_name=kit:a", "--plugin-dir", "../home/kit"],
+    );
+    assert_eq!(fire(&sandbox, &["--bash", "ls"])["decision"], "block");
+}
+
+#[test]
+fn a_broken_agent_is_reported_when_it_starts_even_in_a_maze_of_links() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.claude/agents/careful.md", "---\nname: careful\nhooks: [\n---\n");
+    for level in 0..8 {
+        sandbox.write(&format!("{level}/keep"), "");
+        for way in 0..12 {
+            symlink(format!("../{}", level + 1), sandbox.path(&format!("{level}/{way}"))).unwrap();
+        }
+    }
+    symlink("../0", sandbox.path(".claude/agents")).unwrap();
+    sandbox
+        .run(&["fire", "SubagentStart", "--set", "agent_type=careful"])
+        .expect(0, "not valid YAML");
 }
