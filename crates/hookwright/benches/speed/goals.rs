@@ -34,12 +34,19 @@ fn scripts(count: usize) {
     let (input, library) = (usual_call(&sandbox), Library::new(&sandbox));
     let hooks = if count == 1 { "1 script".into() } else { format!("{count} scripts") };
     let bare = || bare_spawn(&sandbox, count, &input);
-    let [small, base] = medians([library.task(&input), bare()]);
+    // Small and large take turns, since the machine drifts by more than the goal allows.
+    let rounds = [0, 1 << 30, 1 << 30, 0, 0, 1 << 30].map(|size| {
+        let _ballast = black_box(vec![1_u8; size]);
+        (size > 0, medians([library.task(&input), bare()]))
+    });
+    let middle = |is_large| {
+        let mut times =
+            Vec::from_iter(rounds.iter().filter(|round| round.0 == is_large).map(|round| round.1));
+        times.sort_by(|one, other| one[0].total_cmp(&other[0]));
+        times[times.len() / 2]
+    };
+    let ([small, base], [large, large_base]) = (middle(false), middle(true));
     row(&format!("Library, {hooks}"), small, "bare spawn", base, 1.25);
-
-    let ballast = black_box(vec![1_u8; 1 << 30]);
-    let [large, large_base] = medians([library.task(&input), bare()]);
-    drop(ballast);
     row(&format!("Library, {hooks}, 1 GiB parent"), large, "bare spawn", large_base, 1.25);
     row(&format!("Library, {hooks}, 1 GiB parent"), large, "small parent", small, 1.1);
 
