@@ -50,6 +50,8 @@ pub struct Named {
     pub is_optional: bool,
     /// Whether the command line has changed directory by then.
     pub has_moved: bool,
+    /// Whether a built-in runs it, which it does at the project's root.
+    pub starts_at_root: bool,
     pub wiring: Wiring,
     pub code: Option<Rc<Code>>,
 }
@@ -176,10 +178,17 @@ fn name(script: Script, code: Option<Rc<Code>>, line: &Code, file: &File) -> Opt
             && !text.contains("CLAUDE_PLUGIN_DATA"),
         is_optional: launch.is_optional,
         has_moved: launch.has_moved,
+        starts_at_root: is_given_to_built_in(&launch.words, span),
         wiring: launch.wiring,
         script,
         code,
     })
+}
+
+/// Whether the word at `span` comes after `hookwright hook`.
+fn is_given_to_built_in(words: &[(String, Span)], span: &Span) -> bool {
+    let mut before = words.iter().take_while(|(_, at)| at != span).map(|(text, _)| text);
+    before.any(|word| Path::new(word).ends_with("hookwright")) && before.any(|word| word == "hook")
 }
 
 fn is_read_by_sh(usage: &Usage, text: &str) -> bool {

@@ -183,6 +183,29 @@ fn what_add_writes_is_clean() {
 }
 
 #[test]
+fn a_built_ins_script_may_be_relative_but_not_missing() {
+    let forms: [&[&str]; 4] = [
+        &["gate", "--", "./scripts/t.sh"],
+        &["gate", "--", "sh", "scripts/t.sh"],
+        &["format", "--", "./scripts/t.sh"],
+        &["context", "--command", "./scripts/t.sh"],
+    ];
+    for form in forms {
+        let sandbox = Sandbox::new();
+        sandbox.write("scripts/t.sh", "#!/bin/sh\ntrue\n");
+        sandbox.run(&[&["add", form[0], "--scope", "project"], &form[1..]].concat()).expect(0, "");
+        let report = sandbox.run(&["check"]).stdout;
+        assert!(!report.contains("relative-path"), "{report}");
+        std::fs::remove_file(sandbox.path("scripts/t.sh")).unwrap();
+        sandbox.run(&["check"]).expect(1, "missing-script");
+    }
+    let sandbox = Sandbox::new();
+    let hooks = settings("Stop", &[command("bin/hookwright hook gate -- true")]);
+    sandbox.write("bin/hookwright", "#!/bin/sh\n").write(".claude/settings.json", hooks);
+    assert!(sandbox.run(&["check"]).stdout.contains("relative-path"));
+}
+
+#[test]
 fn explain_prints_a_rules_own_text() {
     Sandbox::new().run(&["check", "--explain", "exit-code"]).expect(0, "Only exit 2 blocks.");
 }

@@ -35,6 +35,9 @@ fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
         let is_in_owner =
             file.plugin_root.as_ref().is_some_and(|root| root.join(relative).is_file());
         let is_in_project = file.project.is_some() && named.script.exists;
+        if named.starts_at_root && (is_in_project || !is_in_owner) {
+            continue;
+        }
         // A hook that is used in many projects may well look for a script in each.
         if named.is_optional && !is_in_owner && !is_in_project {
             continue;
