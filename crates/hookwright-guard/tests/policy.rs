@@ -258,3 +258,27 @@ fn the_published_schema_is_current_and_names_every_rule() {
     }
     assert!(std::fs::read_to_string(file).is_ok_and(|text| text == generated), "it is out of date");
 }
+
+#[test]
+fn protections_survive_a_damaged_file_or_are_said_to_be_lost() {
+    let start = b"[[except]]\nrule = 'secrets'\n[deny]\ncommands = ['make a']\n";
+    let cases: [(&[u8], usize, bool); 5] = [
+        (b"# caf\xe9\n[ask]", 5, false),
+        (b"[deny]\ncommands = ['make b']", 5, false),
+        (b"[ask]\nread = ['x'\n[deny]\ncommands = ['make b']", 6, true),
+        (b"commands = ['make c']", 5, true),
+        (b"read = ['caf\xe9']", 5, true),
+    ];
+    for (rest, line, is_lost) in cases {
+        let scene = Scene::new();
+        scene.write(USER_FILE, "");
+        std::fs::write(scene.home.join(USER_FILE), [start, rest].concat()).unwrap();
+        let guard = scene.guard(true);
+        let found = guard.mistakes().last().unwrap();
+        assert_eq!((found.line, found.to_string().contains("lost")), (line, is_lost), "{found}");
+        assert_rules(&scene, &guard, &[("cat .env", "secrets"), ("make a", "policy-deny")]);
+        if rest.ends_with(b"['make b']") {
+            assert_eq!(scene.rule(&guard, "make b"), "policy-deny");
+        }
+    }
+}

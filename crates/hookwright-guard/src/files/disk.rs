@@ -173,11 +173,16 @@ impl<'a> Disk<'a> {
 
 /// Reads a small file of settings. Opening anything but a regular file could wait for ever.
 pub fn read_text(file: &Path) -> io::Result<String> {
+    String::from_utf8(read_bytes(file)?).map_err(io::Error::other)
+}
+
+/// The contents of a small regular file.
+pub fn read_bytes(file: &Path) -> io::Result<Vec<u8>> {
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() > MAX_FILE_SIZE {
         return Err(io::Error::other("not a regular file of at most 1 MiB"));
     }
-    fs::read_to_string(file)
+    fs::read(file)
 }
 
 /// The path without `.`, `..` or repeated slashes, whatever links it goes through.

@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-pub use disk::{Disk, Entry, normalize, read_text};
+pub use disk::{Disk, Entry, normalize, read_bytes, read_text};
 pub use places::{Places, Root, Zone};
 pub use secrets::is_secret;
 

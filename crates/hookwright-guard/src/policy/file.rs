@@ -2,12 +2,13 @@
 
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
+use std::str::Utf8Error;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::Rule;
-use crate::files::read_text;
+use crate::files::read_bytes;
 
 /// The contents of a `hookwright.toml`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -68,11 +69,17 @@ pub struct Mistake {
 #[non_exhaustive]
 pub enum MistakeKind {
     /// The file exists but cannot be read.
-    #[error("cannot be read: {0}")]
+    #[error("cannot be read, so its rules are lost: {0}")]
     Unreadable(String),
     /// The file is not valid TOML.
     #[error("{0}; the file's exceptions are ignored")]
     Syntax(String),
+    /// One table is not valid TOML, so only part of it may have been read.
+    #[error("{0}; rules in this table may be lost, and the file's exceptions are ignored")]
+    BrokenTable(String),
+    /// A path or command with bytes that are not UTF-8.
+    #[error("{0:?} is not UTF-8, so this rule is lost")]
+    Garbled(String),
     /// A key that means nothing here.
     #[error("unknown key {key:?}; expected {expected}")]
     UnknownKey {
@@ -103,11 +110,12 @@ type Value<'a> = Spanned<DeValue<'a>>;
 impl PolicyFile {
     /// Reads as much of a file as makes sense. A missing file is an empty policy.
     pub fn read(file: &Path) -> (PolicyFile, Vec<Mistake>) {
-        let text = read_text(file);
-        let mut reader = Reader { file, text: text.as_deref().unwrap_or(""), mistakes: Vec::new() };
+        let bytes = read_bytes(file);
+        let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
+        let mut reader = Reader { file, text: &text, start: 0, mistakes: Vec::new() };
         let mut policy = PolicyFile::default();
-        match &text {
-            Ok(_) => policy = reader.policy(),
+        match &bytes {
+            Ok(bytes) => policy = reader.policy(str::from_utf8(bytes).err()),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {}
             Err(error) => reader.report(0, MistakeKind::Unreadable(error.to_string())),
         }
@@ -118,41 +126,70 @@ impl PolicyFile {
 struct Reader<'a> {
     file: &'a Path,
     text: &'a str,
+    /// Where the part being read starts in `text`.
+    start: usize,
     mistakes: Vec<Mistake>,
 }
 
 impl Reader<'_> {
-    fn policy(&mut self) -> PolicyFile {
-        let (table, errors) = DeTable::parse_recoverable(self.text);
-        if let Some(error) = errors.first() {
-            let offset = error.span().map_or(0, |span| span.start);
-            self.report(offset, MistakeKind::Syntax(error.message().to_owned()));
+    fn policy(&mut self, encoding: Option<Utf8Error>) -> PolicyFile {
+        if let Some(error) = encoding {
+            self.report(error.valid_up_to(), MistakeKind::Syntax("this is not UTF-8".into()));
         }
         let mut policy = PolicyFile::default();
-        for (key, value) in table.get_ref() {
-            match key.get_ref().as_ref() {
-                "deny" => policy.deny = self.protections(value),
-                "ask" => policy.ask = self.protections(value),
-                // What is left of a broken exception could be wider than was meant.
-                "except" if !errors.is_empty() => {}
-                "except" => policy.except = self.exceptions(value),
-                other => self.unknown_key(other, key.span().start, "deny, ask or except"),
+        match DeTable::parse(self.text) {
+            Ok(table) => self.add(table.get_ref(), encoding.is_none(), &mut policy),
+            Err(error) => {
+                if self.add_each_table(&mut policy) {
+                    self.report_syntax(&error, MistakeKind::Syntax);
+                }
             }
         }
         policy
     }
 
-    fn protections(&mut self, value: &Value) -> Protections {
-        let mut protections = Protections::default();
+    /// Reads each table by itself, so that none costs another, and tells whether all were valid.
+    fn add_each_table(&mut self, policy: &mut PolicyFile) -> bool {
+        let text = self.text;
+        let lines = text.match_indices('\n').map(|(at, _)| at + 1);
+        let headers =
+            lines.filter(|at| text[*at..].trim_start_matches([' ', '\t']).starts_with('['));
+        let mut are_valid = true;
+        for end in headers.chain([text.len()]) {
+            let (table, errors) = DeTable::parse_recoverable(&text[self.start..end]);
+            if let Some(error) = errors.first() {
+                self.report_syntax(error, MistakeKind::BrokenTable);
+                are_valid = false;
+            }
+            self.add(table.get_ref(), false, policy);
+            self.start = end;
+        }
+        self.start = 0;
+        are_valid
+    }
+
+    fn add(&mut self, table: &DeTable, is_intact: bool, policy: &mut PolicyFile) {
+        for (key, value) in table {
+            match key.get_ref().as_ref() {
+                "deny" => self.add_protections(value, &mut policy.deny),
+                "ask" => self.add_protections(value, &mut policy.ask),
+                // What is left of a broken exception could be wider than was meant.
+                "except" if !is_intact => {}
+                "except" => policy.except = self.exceptions(value),
+                other => self.unknown_key(other, key.span().start, "deny, ask or except"),
+            }
+        }
+    }
+
+    fn add_protections(&mut self, value: &Value, protections: &mut Protections) {
         for (key, value) in self.expect(value, DeValue::as_table, "a table").into_iter().flatten() {
             match key.get_ref().as_ref() {
-                "read" => protections.read = self.paths(value),
-                "write" => protections.write = self.paths(value),
-                "commands" => protections.commands = self.strings(value),
+                "read" => protections.read.extend(self.paths(value)),
+                "write" => protections.write.extend(self.paths(value)),
+                "commands" => protections.commands.extend(self.strings(value)),
                 other => self.unknown_key(other, key.span().start, "read, write or commands"),
             }
         }
-        protections
     }
 
     fn exceptions(&mut self, value: &Value) -> Vec<Exception> {
@@ -204,8 +241,15 @@ impl Reader<'_> {
         let Some(items) = self.expect(value, DeValue::as_array, "a list of strings") else {
             return value.get_ref().as_str().into_iter().map(str::to_owned).collect();
         };
-        let string = |item| self.expect(item, DeValue::as_str, "a string").map(str::to_owned);
-        items.iter().filter_map(string).collect()
+        items.iter().filter_map(|item| self.string(item)).collect()
+    }
+
+    fn string(&mut self, value: &Value) -> Option<String> {
+        let text = self.expect(value, DeValue::as_str, "a string")?;
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            self.report(value.span().start, MistakeKind::Garbled(text.to_owned()));
+        }
+        Some(text.to_owned())
     }
 
     fn expect<'v, 't, T: ?Sized>(
@@ -225,7 +269,12 @@ impl Reader<'_> {
         self.report(offset, MistakeKind::UnknownKey { key: key.to_owned(), expected });
     }
 
+    fn report_syntax(&mut self, error: &toml::de::Error, kind: fn(String) -> MistakeKind) {
+        self.report(error.span().map_or(0, |span| span.start), kind(error.message().to_owned()));
+    }
+
     fn report(&mut self, offset: usize, kind: MistakeKind) {
+        let offset = self.start + offset;
         let line = 1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
         self.mistakes.push(Mistake { file: self.file.to_owned(), line, kind });
     }
