@@ -83,9 +83,21 @@ pub fn print(text: &str) -> io::Result<()> {
 
 /// Writes a value to stdout as one line of JSON.
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    print_plain(&line)
+    print_plain(json_line(serde_json::to_string(value)?).as_bytes())
+}
+
+/// JSON text as a line, with the hidden characters that JSON lets stand written as escapes.
+pub fn json_line(json: String) -> String {
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return json + "\n";
+    }
+    let (mut line, mut copied) = (String::with_capacity(json.len() + 1), 0);
+    for (at, hidden) in json.match_indices(|c| c >= '\u{7f}' && is_hidden(c)) {
+        line.push_str(&json[copied..at]);
+        line.extend(hidden.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+        copied = at + hidden.len();
+    }
+    line + &json[copied..] + "\n"
 }
 
 /// Writes to stdout as it is, for a program to read.

@@ -99,7 +99,7 @@ fn fire(
     occurrence: &Occurrence,
     engine: &Engine,
 ) -> Result<Vec<Outcome>> {
-    let log = Log::new(engine.context(), host.name);
+    let log = Log::of_engine(engine, host.name);
     let mut outcomes = Vec::new();
     for input in occurrence.inputs(route) {
         let input = Arc::new(input?);

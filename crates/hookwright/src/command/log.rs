@@ -144,7 +144,7 @@ fn records(
 ) -> io::Result<bool> {
     let display = Display::new(context);
     let show = |out: &mut _, record: &Record<'_>, text: &str| match args.json {
-        true => Write::write_all(out, [text, "\n"].concat().as_bytes()),
+        true => Write::write_all(out, terminal::json_line(text.into()).as_bytes()),
         false => display.record(out, record),
     };
     let (mut latest, mut found) = (VecDeque::new(), false);
@@ -191,7 +191,7 @@ fn stats(
     })?;
     let hooks = stats.finish();
     if args.json {
-        writeln!(out, "{}", serde_json::to_string(&hooks)?)?;
+        out.write_all(terminal::json_line(serde_json::to_string(&hooks)?).as_bytes())?;
     } else if !hooks.is_empty() {
         Display::new(context).stats(out, &hooks)?;
     }

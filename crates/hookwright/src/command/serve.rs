@@ -50,7 +50,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     });
     let engine = engine.build();
     require_flag_settings(&engine.config())?;
-    let log = Log::new(engine.context(), "serve");
+    let log = Log::of_engine(&engine, "serve");
     let server = Server { engine: &engine, log, out, running: RefCell::default() };
     let served = runtime::block_on(async {
         let served = tokio::try_join!(server.serve(), rpc::write_lines(outgoing));

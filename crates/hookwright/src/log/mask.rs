@@ -23,8 +23,16 @@ const NAME_ENDS: [&str; 8] = ["key", "pass", "pwd", "_pw", "auth", "_pat", "dsn"
 /// How the tokens of well-known services start.
 const PREFIXES: &str = "sk- sk_ rk_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox xapp- \
     AKIA ASIA AIza ya29 npm_ pypi- hf_ dop_v1_ dckr_pat_ shpat_ eyJ";
+/// How the addresses start whose path is all that it takes to post there.
+const WEBHOOKS: [&str; 5] = [
+    "hooks.slack.com/",
+    "discord.com/api/webhooks/",
+    "discord.com/api/v9/webhooks/",
+    "discord.com/api/v10/webhooks/",
+    "discordapp.com/api/webhooks/",
+];
 /// Programs, and the option with which each takes a password.
-const PASSWORD_OPTIONS: [(&str, &str); 9] = [
+const PASSWORD_OPTIONS: [(&str, &str); 11] = [
     ("mysql", "-p"),
     ("mariadb", "-p"),
     ("mongo", "-p"),
@@ -34,6 +42,8 @@ const PASSWORD_OPTIONS: [(&str, &str); 9] = [
     ("sqlcmd", "-P"),
     ("curl", "-u"),
     ("curl", "--user"),
+    ("secret set", "-b"),
+    ("secret set", "--body"),
 ];
 
 /// Hides secrets. It errs towards hiding too much.
@@ -45,10 +55,17 @@ pub struct Masker {
 impl Masker {
     pub fn new(context: &Context) -> Self {
         let variables = context.env.iter().filter_map(|(n, v)| Some((n.to_str()?, v.to_str()?)));
-        let secrets = variables.filter(|(name, value)| {
-            value.len() >= 8 && !value.starts_with('/') && names_secret(name)
-        });
-        Self { known: secrets.map(|(_, value)| value.to_owned()).collect() }
+        let mut masker = Self { known: Vec::new() };
+        variables.for_each(|(name, value)| masker.learn(name, value));
+        masker
+    }
+
+    /// Hides a variable's value from now on, if it is named like a secret.
+    pub fn learn(&mut self, name: &str, value: &str) {
+        let is_secret = value.len() >= 8 && !value.starts_with('/') && names_secret(name);
+        if is_secret && !self.known.iter().any(|known| known == value) {
+            self.known.push(value.to_owned());
+        }
     }
 
     /// The first `limit` characters of `text`, masked. The rest is not read.
@@ -70,13 +87,15 @@ impl Masker {
 
 fn mask(text: &str) -> String {
     let (mut masked, mut copied, mut at) = (String::with_capacity(text.len()), 0, 0);
-    let mut password_option = None;
+    let mut options = Vec::new();
     while let Some(word) = next_word(text, at) {
         at = word.end;
-        let name = &text[word.clone()];
-        let program = PASSWORD_OPTIONS.iter().find(|(program, _)| name.starts_with(program));
-        password_option = program.map(|(program, _)| *program).or(password_option);
-        let secret = secret_at(text, word, password_option).filter(|secret| !secret.is_empty());
+        for (program, option) in PASSWORD_OPTIONS {
+            if text[word.start..].starts_with(program) && !options.contains(&option) {
+                options.push(option);
+            }
+        }
+        let secret = secret_at(text, word, &options).filter(|secret| !secret.is_empty());
         if let Some(secret) = secret {
             masked.extend([&text[copied..secret.start], MASK]);
             (copied, at) = (secret.end, secret.end);
@@ -91,8 +110,8 @@ fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
     Some(start..start + text.as_bytes()[start..].iter().take_while(|it| is_word(it)).count())
 }
 
-/// The secret that this word is or announces. `program` is the last one that takes a password.
-fn secret_at(text: &str, word: Range<usize>, program: Option<&str>) -> Option<Range<usize>> {
+/// The secret that this word is or announces. `options` take a password in the programs so far.
+fn secret_at(text: &str, word: Range<usize>, options: &[&str]) -> Option<Range<usize>> {
     let (name, rest) = (&text[word.clone()], &text[word.end..]);
     if name == "-----BEGIN" {
         return Some(word.end..word.end + rest.find("-----END").unwrap_or(rest.len()));
@@ -101,13 +120,15 @@ fn secret_at(text: &str, word: Range<usize>, program: Option<&str>) -> Option<Ra
         let start = text.len() - address.len();
         return Some(start..start + user_information(address)?);
     }
+    if let Some(path) = WEBHOOKS.iter().find_map(|start| text[word.start..].strip_prefix(start)) {
+        return Some(value(text, path));
+    }
     if is_token(name, text) || starts_with_base64(&text[word.start..]) {
         // A JSON web token and some others go on after a dot, and Base64 after a slash.
         let is_part = |c: char| c.is_ascii_alphanumeric() || "_-+./=".contains(c);
         return Some(word.start..text.len() - rest.trim_start_matches(is_part).len());
     }
-    let mut options = PASSWORD_OPTIONS.iter().filter(|(owner, _)| Some(*owner) == program);
-    if let Some((_, option)) = options.find(|(_, option)| name.starts_with(option)) {
+    if let Some(option) = options.iter().find(|option| name.starts_with(**option)) {
         return Some(value(text, text[word.start + option.len()..].trim_start_matches([' ', '='])));
     }
     if name.eq_ignore_ascii_case("bearer") {
@@ -144,7 +165,7 @@ fn names_secret(name: &str) -> bool {
 fn named_value(text: &str, name: &str, rest: &str) -> Option<Range<usize>> {
     let after_name = rest.trim_start_matches(['"', '\'', '\\']).trim_start_matches(' ');
     let Some(assigned) = after_name.strip_prefix(['=', ':']) else {
-        let argument = rest.strip_prefix(' ')?.trim_start_matches(' ');
+        let argument = Some(after_blanks(rest)).filter(|it| it.len() < rest.len())?;
         let is_setting = name.contains(['-', '_']) || name.eq_ignore_ascii_case("password");
         return (is_setting && !argument.starts_with('-')).then(|| value(text, argument));
     };
@@ -157,8 +178,18 @@ fn named_value(text: &str, name: &str, rest: &str) -> Option<Range<usize>> {
     Some(value(text, assigned))
 }
 
-/// The quoted string or the word that `rest`, which is the end of `text`, starts with.
+/// `text` without the blanks and the shell's line continuations that it starts with.
+fn after_blanks(mut text: &str) -> &str {
+    while let Some(rest) = [" ", "\t", "\\\n", "\\\r\n"].iter().find_map(|it| text.strip_prefix(it))
+    {
+        text = rest;
+    }
+    text
+}
+
+/// The first quoted string or word of `rest`, which is the end of `text`.
 fn value(text: &str, rest: &str) -> Range<usize> {
+    let rest = after_blanks(rest);
     let quote = ["\"", "'", "\\\"", "$'"].into_iter().find(|quote| rest.starts_with(quote));
     let inside = &rest[quote.map_or(0, str::len)..];
     let length = match quote {
@@ -229,6 +260,13 @@ mod tests {
             "mysql -uroot -p§ db",
             "docker login -u ada -p §",
             "deploy --token §",
+            "x --api-key \\\n  §",
+            "x --api-key\\\r\n\t'a §'",
+            "curl -u \\\n ada:§",
+            "gh secret set X --body §",
+            "gh secret set mysql_url -b'§'",
+            "curl https://hooks.slack.com/services/T0/B0/§",
+            "curl 'https://ptb.discord.com/api/webhooks/1/§'",
             "aws configure set aws_secret_access_key §",
             "ALTER USER ada PASSWORD '§'",
             "echo ghp_§0123456789",
@@ -250,6 +288,7 @@ mod tests {
         for command in [
             "mkdir -p src/token && cargo test -p parser",
             "git show 0123456789abcdef0123456789abcdef01234567",
+            "gh pr create --body text",
             "curl http://localhost:8080/@scope/name",
             "grep -rn token src/components/AccountSettingsPanel.tsx",
             "cat /tmp/0b1c2d3e-4f50-6172-8394-a5b6c7d8e9f0.json",

@@ -13,9 +13,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
-use hookwright_engine::{Context, Decision, Input, Outcome, files};
+use hookwright_engine::{Context, Decision, Engine, Input, Outcome, files};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, getrlimit};
 
@@ -38,14 +38,21 @@ fn paths(context: &Context) -> [PathBuf; 2] {
 pub struct Log<'a> {
     context: &'a Context,
     source: &'a str,
-    masker: OnceLock<Masker>,
+    /// The engine whose settings may hold secrets too.
+    engine: Option<&'a Engine>,
+    masker: Mutex<Option<Masker>>,
     file: Mutex<Option<File>>,
 }
 
 impl<'a> Log<'a> {
     /// `source` says who saw the events: `serve`, a host's name or a built-in's.
     pub fn new(context: &'a Context, source: &'a str) -> Self {
-        Self { context, source, masker: OnceLock::new(), file: Mutex::new(None) }
+        Self { context, source, engine: None, masker: Mutex::new(None), file: Mutex::new(None) }
+    }
+
+    /// A log that also masks the secrets in the `env` of an engine's settings, as they change.
+    pub fn of_engine(engine: &'a Engine, source: &'a str) -> Self {
+        Self { engine: Some(engine), ..Self::new(engine.context(), source) }
     }
 
     /// Records an event, unless no hook ran and nothing was decided. Trouble costs only the record.
@@ -59,7 +66,11 @@ impl<'a> Log<'a> {
 
     /// Appends a record, with its secrets masked.
     pub fn write(&self, record: Record<'_>) -> io::Result<()> {
-        let masker = self.masker.get_or_init(|| Masker::new(self.context));
+        let mut masker = hookwright_engine::sync::lock(&self.masker);
+        let masker = masker.get_or_insert_with(|| Masker::new(self.context));
+        if let Some(engine) = self.engine {
+            engine.config().env().iter().for_each(|(name, value)| masker.learn(name, value));
+        }
         let mut line = Vec::with_capacity(1024);
         serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;
         line.push(b'\n');

@@ -155,3 +155,26 @@ fn following_goes_on_across_a_rotation() {
     follow.wait().unwrap();
     assert!(shown.iter().zip(["first", "second", "third"]).all(|(line, it)| line.contains(it)));
 }
+
+#[test]
+fn a_secret_in_the_settings_env_is_masked() {
+    let sandbox = Sandbox::new();
+    let mut settings = crate::sandbox::settings("PreToolUse", &[command("true")]);
+    settings["env"] = json!({"MY_TOKEN": "plainwords"});
+    sandbox.write("~/.claude/settings.json", settings);
+    let mut client = Client::start(&mut sandbox.command(&["serve"]));
+    client.call("fire", &bash("echo plainwords"));
+    drop(client);
+    assert_eq!(subjects(&sandbox, &[]), ["echo ***"]);
+}
+
+#[test]
+fn json_shows_hidden_characters_as_escapes() {
+    let sandbox = Sandbox::new();
+    let line = "echo é\u{7f}\u{9b}\u{202e}\u{e0041}";
+    let escaped = r"echo é\u007f\u009b\u202e\udb40\udc41";
+    audit(&sandbox, line);
+    sandbox.run(&["log", "--json"]).expect(0, escaped);
+    assert_eq!(subjects(&sandbox, &[]), [line]);
+    sandbox.user_hooks("Stop", &[command(line)]).run(&["list", "--json"]).expect(0, escaped);
+}
