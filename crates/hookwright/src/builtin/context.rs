@@ -113,12 +113,8 @@ impl Briefing {
 
 /// The branch, changes and recent commits, in a repository.
 fn git(root: &Path, context: &Context) -> Option<String> {
-    let program = support::system_program("git", context)?;
     let ask = |question: &str| {
-        let mut command = Command::new(&program);
-        // A repository's own configuration could name programs for git to run.
-        let options = "--no-optional-locks -c core.fsmonitor=false -c core.quotePath=false";
-        command.args(options.split(' ')).args(question.split(' ')).current_dir(root);
+        let command = support::git(question, root, context)?;
         let ran = child::run(command, TIME_LIMIT, Keep::Start).ok()?;
         ran.succeeded().then_some(ran.output)
     };

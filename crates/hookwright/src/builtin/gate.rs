@@ -1,7 +1,5 @@
 //! `gate`: keeps the agent going until a command passes.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -10,6 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Context, Event, Input, Reply};
 
 use super::support::child::{self, Keep, Ran};
+use super::support::fingerprint::fingerprint;
 use super::support::tally::Tally;
 use super::support::{self, flags, trailing};
 use super::{Entry, Recipe};
@@ -22,8 +21,6 @@ const MARGIN: u64 = 30;
 const TIMEOUT: u64 = 570;
 /// How many bytes of the output's end the model gets.
 const EXCERPT: usize = 6000;
-/// In a project with more files than this, the command always runs.
-const MOST_FILES: usize = 200_000;
 
 #[derive(Debug, clap::Args)]
 pub struct Gate {
@@ -155,24 +152,4 @@ impl Memory<'_> {
             let _ = if has_passed { self.passed(files) } else { self.gave_up(files) }.set(1);
         }
     }
-}
-
-/// A number that changes when any file that git would not ignore does, if that can be known.
-fn fingerprint(root: &Path, context: &Context) -> Option<u64> {
-    let own_state = context.state_dir.clone();
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.hidden(false).ignore(false).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(move |entry| entry.file_name() != ".git" && entry.path() != own_state);
-    let mut hasher = DefaultHasher::new();
-    let mut count = 0;
-    for entry in walk.build().skip(1) {
-        let path = entry.ok().filter(|_| count < MOST_FILES)?.into_path();
-        count += 1;
-        path.hash(&mut hasher);
-        // A directory's own time also changes with the ignored files in it.
-        let file = path.metadata().ok().filter(|it| !it.is_dir());
-        file.map(|it| (it.len(), it.ino(), it.ctime(), it.ctime_nsec())).hash(&mut hasher);
-    }
-    // Where everything is ignored, nothing would ever seem to change.
-    (count > 0).then(|| hasher.finish())
 }

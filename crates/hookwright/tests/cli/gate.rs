@@ -115,3 +115,22 @@ fn it_runs_at_the_root_of_the_checkout_that_the_agent_is_in() {
         assert!(reply["reason"].as_str().unwrap().ends_with(root), "{cwd}: {reply}");
     }
 }
+
+#[test]
+fn staging_a_commit_and_a_tracked_but_ignored_file_are_changes() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]).write(".gitignore", "*.log").write("kept.log", "a");
+    let runs = || {
+        stop(&sandbox, &[], "echo >> ~/runs").expect(0, "");
+        sandbox.read("~/runs").len()
+    };
+    assert_eq!((runs(), runs()), (1, 1));
+    sandbox.git(&["add", "--force", "."]);
+    assert_eq!(runs(), 2);
+    sandbox.git(&["commit", "-m", "first"]);
+    assert_eq!(runs(), 3);
+    sandbox.write("kept.log", "bb");
+    assert_eq!(runs(), 4);
+    sandbox.write("other.log", "").git(&["status"]);
+    assert_eq!(runs(), 4);
+}

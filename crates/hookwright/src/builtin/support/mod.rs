@@ -1,6 +1,7 @@
 //! What several built-ins need.
 
 pub mod child;
+pub mod fingerprint;
 pub mod tally;
 
 use std::path::{Path, PathBuf};
@@ -31,6 +32,15 @@ pub fn find_program(name: &str, directory: &Path, context: &Context) -> Option<P
 /// One of the system's programs. A relative directory on the `PATH` must not lead to a project's.
 pub fn system_program(name: &str, context: &Context) -> Option<PathBuf> {
     find_program(name, Path::new("/"), context)
+}
+
+/// The system's git, ready to answer a question in `root`. Spaces part the question's words.
+pub fn git(question: &str, root: &Path, context: &Context) -> Option<std::process::Command> {
+    let mut command = std::process::Command::new(system_program("git", context)?);
+    // A repository's own configuration could name programs for git to run.
+    let options = "--no-optional-locks -c core.fsmonitor=false -c core.quotePath=false";
+    command.args(options.split(' ')).args(question.split(' ')).current_dir(root);
+    Some(command)
 }
 
 /// A reply with paragraphs for the model and lines for the user from the built-in `name`.
