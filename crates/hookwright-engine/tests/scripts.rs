@@ -80,6 +80,20 @@ fn a_command_names_its_script_in_many_ways() {
 }
 
 #[test]
+fn what_find_runs_is_followed() {
+    let project = Project::with(&[("h/a.sh", ""), ("h/d/b.sh", ""), ("h/log", "")]);
+    for (command, expected) in [
+        (r"find h -name '*.sh' -exec sh {} \;", "h/a.sh h/d/b.sh"),
+        (r#"find "$CLAUDE_PROJECT_DIR"/h/d -type f -exec {} ';'"#, "h/d/b.sh"),
+        (r"find h ! -name log -exec bash {} +", "h/a.sh h/d/b.sh h/log"),
+        (r"find h -exec ./c.sh {} +", "c.sh"),
+        (r"find h -name '*.sh' -exec wc {} +; find h", ""),
+    ] {
+        assert_eq!(project.runs(command), expected, "{command}");
+    }
+}
+
+#[test]
 fn the_exec_form_fills_only_placeholders() {
     let project = Project::with(&[]);
     let runs = |args: [&str; 1]| {

@@ -14,6 +14,7 @@
 //! assert_eq!(script.language, Language::Python);
 //! ```
 
+mod find;
 mod javascript;
 mod language;
 mod programs;

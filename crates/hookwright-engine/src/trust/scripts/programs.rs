@@ -102,6 +102,7 @@ impl Search<'_> {
                     scope,
                 );
             }
+            "find" => self.find(arguments, scope),
             "just" => self.tasks(option("f", "f").unwrap_or("justfile Justfile .justfile"), scope),
             "awk" | "gawk" | "sed" | "jq" => {
                 let file = option("f e v F from-file", "f from-file").unwrap_or_default();
