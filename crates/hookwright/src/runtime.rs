@@ -56,8 +56,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
         .build()
         .context("cannot start the runtime")?;
     let result = runtime.block_on(async {
-        // Were SIGCHLD inherited as ignored, the system would discard every hook's exit status.
-        drop(signal(SignalKind::child())?);
+        hookwright_engine::run::keep_exit_statuses();
         // Past `ulimit -f` a write should fail, not end the process before it has answered.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         let mut interrupt = signal(SignalKind::interrupt())?;

@@ -33,6 +33,7 @@ pub(crate) use self::environment::depth;
 pub use self::host::{BoxFuture, Function, Mcp, Model, Question, Shortcut, ToolRequest, Verdict};
 pub(crate) use self::result::Finished;
 pub use self::result::{Exit, Failure, Output};
+pub use self::sys::keep_exit_statuses;
 use crate::Context;
 use crate::config::{Action, Config, Hook, McpTool, Prompt};
 use crate::event::Input;

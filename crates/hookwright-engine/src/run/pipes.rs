@@ -101,9 +101,10 @@ impl Capture {
 
     /// Takes what is in the pipe now, without waiting for a child that may hold it for ever.
     pub fn drain(&mut self) {
-        if self.open {
+        let unread = if self.open { sys::unread_bytes(self.pipe.as_fd()) } else { 0 };
+        if unread > 0 {
             let kept = self.bytes.len();
-            self.bytes.resize(kept + sys::unread_bytes(self.pipe.as_fd()), 0);
+            self.bytes.resize(kept + unread, 0);
             let count = rustix::io::read(&self.pipe, &mut self.bytes[kept..]).unwrap_or(0);
             self.bytes.truncate(kept + count);
             self.enforce_limit();

@@ -130,6 +130,19 @@ pub(super) fn reap(pid: Pid, wait: bool) -> io::Result<Option<Exit>> {
     }))
 }
 
+/// Stops ignoring SIGCHLD, if the process inherited that, since the system would then discard every
+/// hook's exit status. It affects the whole process, so it is for a program to call, not the engine.
+pub fn keep_exit_statuses() {
+    let mut action = MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: the first call only fills `action` in, and the second installs no handler.
+    unsafe {
+        libc::sigaction(libc::SIGCHLD, std::ptr::null(), action.as_mut_ptr());
+        if action.assume_init().sa_sigaction == libc::SIG_IGN {
+            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+        }
+    }
+}
+
 /// Signals every process in the group that `leader` started. A group that is gone needs nothing.
 pub(super) fn signal_group(leader: Pid, signal: Signal) {
     let _ = rustix::process::kill_process_group(leader, signal);
