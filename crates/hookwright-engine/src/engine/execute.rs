@@ -142,14 +142,13 @@ fn summarise(call: &Call<'_>, finished: &Finished, answer: &Answer, elapsed: Dur
         }
         Finished::Failed(_) => Default::default(),
     };
-    let event = call.hook.event;
-    let can_decide = event.spec().block.takes_effect() || event == Event::PermissionRequest;
+
     Run {
         elapsed,
         exit,
         stdout,
         stderr,
-        decision: if can_decide { answer.decision } else { Decision::None },
+        decision: if call.hook.event.is_refusable() { answer.decision } else { Decision::None },
         halt: answer.halt,
         failure: answer.failure.clone(),
         hints: call

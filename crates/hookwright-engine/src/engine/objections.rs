@@ -8,8 +8,7 @@ use crate::select::{PatternError, Skip};
 use crate::{Context, limits, run};
 
 fn can_be_refused(event: Event) -> bool {
-    let spec = event.spec();
-    (spec.block.takes_effect() || event == Event::PermissionRequest) && !spec.stop_like
+    event.is_refusable() && !event.spec().stop_like
 }
 
 fn refusal(event: Event, reason: String) -> Option<Vote> {

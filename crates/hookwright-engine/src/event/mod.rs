@@ -20,6 +20,11 @@ impl Event {
     pub fn name(self) -> &'static str {
         self.spec().name
     }
+
+    /// Whether a hook can refuse it: by a block or, on PermissionRequest, by a deny.
+    pub fn is_refusable(self) -> bool {
+        self.spec().block.takes_effect() || self == Self::PermissionRequest
+    }
 }
 
 /// A name that is no event's.

@@ -65,7 +65,7 @@ fn decide(outcome: &mut Outcome, votes: &[Vote], input: &Input) {
         outcome.decision = Decision::Block;
     }
     let is_policy = event == Event::ConfigChange && input.subject() == Some("policy_settings");
-    if event != Event::PermissionRequest && (!block.takes_effect() || is_policy) {
+    if !event.is_refusable() || is_policy {
         outcome.decision = Decision::None;
     }
     for vote in votes.iter().filter(|vote| vote.answer.unnamed) {

@@ -32,8 +32,7 @@ impl Answer {
     }
 
     fn refuses(&self, event: Event) -> bool {
-        let can_block = event.spec().block.takes_effect() || event == Event::PermissionRequest;
-        self.halt || self.decision == Decision::Block && can_block
+        self.halt || self.decision == Decision::Block && event.is_refusable()
     }
 }
 

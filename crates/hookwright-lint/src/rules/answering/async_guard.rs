@@ -1,6 +1,5 @@
 //! A hook that refuses runs in the background.
 
-use hookwright_engine::Event;
 use hookwright_engine::config::Action;
 
 use crate::code::Code;
@@ -25,8 +24,7 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Action::Command(command) = &site.hook.handler.action else { return };
     let event = site.hook.event;
     // `asyncRewake` asks for just this: exit 2 wakes the agent later.
-    let can_refuse = event.spec().block.takes_effect() || event == Event::PermissionRequest;
-    if !command.background || command.rewake || !can_refuse {
+    if !command.background || command.rewake || !event.is_refusable() {
         return;
     }
     // A script that serves several events may refuse only on the others.

@@ -1,6 +1,5 @@
 //! A handler's option has no effect where it is.
 
-use hookwright_engine::Event;
 use hookwright_engine::config::{Hook, Layer};
 
 use crate::report::Report;
@@ -34,9 +33,7 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let spec = event.spec();
     let place = match handler.blocks_on_failure {
         true if handler.action.is_background() => "in the background".to_owned(),
-        true if spec.stop_like
-            || !spec.block.takes_effect() && *event != Event::PermissionRequest =>
-        {
+        true if spec.stop_like || !event.is_refusable() => {
             format!("on {event}")
         }
         _ => return,
