@@ -27,7 +27,7 @@ fn without_times(text: &str) -> String {
 }
 
 /// Writes each block marked `file=PATH`, and compares each `$` command's output with what follows it.
-fn run_examples(page: &str) {
+pub fn run_examples(page: &str) {
     let sandbox = Sandbox::new();
     sandbox.program("cp").arg("-R").arg(repository("examples")).arg(".").status().unwrap();
     let mut commands = 0;
