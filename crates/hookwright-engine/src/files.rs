@@ -2,8 +2,9 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 /// Reads all of `reader`, or fails with [`io::ErrorKind::FileTooLarge`] past `limit` bytes.
 pub fn read_up_to(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {
@@ -114,4 +115,44 @@ pub fn real_path(path: &Path) -> PathBuf {
         path = real;
     }
     path
+}
+
+/// Enough of a file's metadata to tell that it was written or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) struct Stamp {
+    identity: (u64, u64),
+    length: u64,
+    /// Since the epoch.
+    time: Duration,
+}
+
+impl Stamp {
+    /// By the time of change, which cannot be set back, and which `chmod` alters too.
+    pub fn new(metadata: &fs::Metadata) -> Self {
+        Self::at(metadata, metadata.ctime(), metadata.ctime_nsec())
+    }
+
+    /// The [same](Self::new), of the file at `path` if there is one.
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::new)
+    }
+
+    /// By the time of modification, so that a change of mode or owner is none.
+    #[cfg(feature = "watch")]
+    pub fn of_contents(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|file| Self::at(&file, file.mtime(), file.mtime_nsec()))
+    }
+
+    fn at(metadata: &fs::Metadata, seconds: i64, nanoseconds: i64) -> Self {
+        let time =
+            Duration::new(seconds.try_into().unwrap_or(0), nanoseconds.try_into().unwrap_or(0));
+        Self { identity: (metadata.dev(), metadata.ino()), length: metadata.len(), time }
+    }
+
+    /// Whether another change could still fall in the same tick of the file system's clock.
+    pub fn is_fresh(&self) -> bool {
+        let is_coarse = self.time.subsec_nanos() == 0;
+        let tick = Duration::from_millis(if is_coarse { 2000 } else { 20 });
+        SystemTime::UNIX_EPOCH.elapsed().is_ok_and(|now| now.abs_diff(self.time) < tick)
+    }
 }

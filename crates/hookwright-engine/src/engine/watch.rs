@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 use super::{Engine, Shared};
 use crate::config::{Layer, settings_files};
 use crate::event::{Event, Input, Payload};
-use crate::files;
+use crate::files::{self, Stamp};
 use crate::outcome::Outcome;
 use crate::select::MatcherKind;
 use crate::sync::lock;
@@ -37,14 +37,12 @@ pub struct Watcher {
     pending: VecDeque<Arc<Input>>,
 }
 
-/// Enough of a file's metadata to tell that it changed, or `None` if there is no file.
-type Stamp = Option<(u64, u64, Option<SystemTime>)>;
-
 pub(super) struct Watched {
     system: RecommendedWatcher,
     /// With the inode that each had, since a directory made anew needs a new watch.
     directories: BTreeMap<PathBuf, u64>,
-    stamps: BTreeMap<PathBuf, Stamp>,
+    /// `None` where there is no file.
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
     /// Oldest first. Never empty: until a session is seen, one with no id stands in.
     sessions: Vec<SessionFiles>,
 }
@@ -101,7 +99,7 @@ impl Watcher {
     }
 
     async fn settle(&self) {
-        let look = || Vec::from_iter(lock(&self.watched).stamps.keys().map(|path| stamp(path)));
+        let look = || Vec::from_iter(lock(&self.watched).stamps.keys().map(|path| Stamp::of_contents(path)));
         for _ in 0..PATIENCE {
             let before = look();
             tokio::time::sleep(SETTLING).await;
@@ -156,7 +154,7 @@ impl Watched {
         let next_drop_in = shared.context.managed_dir.join("managed-settings.d/new.json");
         self.watch_directories_of(paths.iter().chain([&next_drop_in]));
         for path in paths {
-            self.stamps.entry(path).or_insert_with_key(|path| stamp(path));
+            self.stamps.entry(path).or_insert_with_key(|path| Stamp::of_contents(path));
         }
     }
 
@@ -193,7 +191,7 @@ impl Watched {
         self.aim(shared);
         let (names, mut inputs) = (matcher_names(shared), Vec::new());
         for (path, old) in &mut self.stamps {
-            let event = match (std::mem::replace(old, stamp(path)), *old) {
+            let event = match (std::mem::replace(old, Stamp::of_contents(path)), *old) {
                 (old, new) if old == new => continue,
                 (None, _) => "add",
                 (_, None) => "unlink",
@@ -252,8 +250,4 @@ fn matcher_names(shared: &Shared) -> Vec<String> {
         .filter(|hook| hook.event == Event::FileChanged && hook.matcher.kind() != MatcherKind::All);
     let names = hooks.flat_map(|hook| hook.matcher.as_str().split('|')).map(str::trim);
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
-}
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|file| (file.ino(), file.len(), file.modified().ok()))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::baseline::{self, Baseline, Expected};
 use super::repository::Repository;
-use super::stamp::Watch;
+use super::watch::Watch;
 use super::store::{Approvals, Store, StoreError};
 use super::survey::{Survey, is_project_settings};
 use super::{Kind, Trust, Unit, settings};

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use super::repository::Repository;
 use super::scripts::{Finder, Found, Script, Usage};
 use super::settings::{self, Setting};
-use super::stamp::Watch;
+use super::watch::Watch;
 use super::unit::{self, Kind, ProjectFile, Unit, digest, digest_of};
 use crate::config::{Action, Hook, Layer, McpServer, Node, Origin, Source};
 use crate::text::fill_placeholders;
@@ -236,6 +236,5 @@ fn program_digest(path: &Path) -> String {
         io::copy(&mut io::Read::take(&mut file, PROGRAM_BYTES), &mut hasher).ok()?;
         Some(format!("{:x}", hasher.finalize()))
     };
-    let change = || path.metadata().ok().map(|it| (it.ino(), it.ctime(), it.ctime_nsec()));
-    read().unwrap_or_else(|| format!("unread {}", json!(change())))
+    read().unwrap_or_else(|| format!("unread {}", json!(files::Stamp::of(path))))
 }

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use self::verdict::{Judgement, Verdict};
 use super::baseline::Missing;
 use super::repository::Repository;
-use super::stamp::Watch;
+use super::watch::Watch;
 use super::store::{Approvals, Store};
 use super::survey::{Survey, is_project_settings};
 use super::{Standing, Trust, Unit, settings};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Checks;
 use crate::config::{Action, Config, Hook};
 use crate::sync::lock;
-use crate::trust::stamp::Watch;
+use crate::trust::watch::Watch;
 
 /// How many answers are kept. Only skills that are read again and again could make more.
 const VERDICTS: usize = 4096;

@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::language::Language;
 use self::search::{Scope, Search};
-use super::stamp::Watch;
+use super::watch::Watch;
 use crate::Context;
 use crate::config::{Action, Hook, Layer, Origin};
 use crate::text::fill_placeholders;

@@ -2,38 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-/// What any write, replacement or re-pointed link alters. Unlike the time of modification, the
-/// time of change cannot be set back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Stamp {
-    identity: (u64, u64),
-    length: u64,
-    changed: Duration,
-}
-
-impl Stamp {
-    fn new(metadata: &Metadata) -> Self {
-        let seconds = u64::try_from(metadata.ctime()).unwrap_or(0);
-        let nanoseconds = u32::try_from(metadata.ctime_nsec()).unwrap_or(0);
-        let identity = (metadata.dev(), metadata.ino());
-        Self { identity, length: metadata.len(), changed: Duration::new(seconds, nanoseconds) }
-    }
-
-    fn of(path: &Path) -> Option<Self> {
-        path.metadata().ok().as_ref().map(Self::new)
-    }
-
-    /// Whether another change could still fall in the same tick of the file system's clock.
-    fn is_fresh(&self) -> bool {
-        let is_coarse = self.changed.subsec_nanos() == 0;
-        let tick = Duration::from_millis(if is_coarse { 2000 } else { 20 });
-        SystemTime::UNIX_EPOCH.elapsed().is_ok_and(|now| now.abs_diff(self.changed) < tick)
-    }
-}
+use crate::files::Stamp;
 
 /// The paths that a conclusion rests on, as they were before they were read.
 #[derive(Clone, Debug, Default)]
