@@ -1,7 +1,9 @@
 //! What the guard is told about its surroundings.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// The project, the user and the environment that tool calls run in.
 #[derive(Debug, Clone)]
@@ -9,6 +11,23 @@ pub struct Context {
     pub(crate) project: PathBuf,
     pub(crate) home: PathBuf,
     pub(crate) variables: HashMap<String, String>,
+    pub(crate) hook_scripts: HookScripts,
+}
+
+/// Where to learn which scripts the hooks run.
+#[derive(Clone, Default)]
+pub(crate) struct HookScripts(Option<Arc<dyn Fn() -> Vec<PathBuf> + Send + Sync>>);
+
+impl HookScripts {
+    pub fn find(&self) -> Vec<PathBuf> {
+        self.0.as_ref().map_or_else(Vec::new, |find| find())
+    }
+}
+
+impl fmt::Debug for HookScripts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("HookScripts").finish_non_exhaustive()
+    }
 }
 
 impl Context {
@@ -28,7 +47,18 @@ impl Context {
         variables.retain(|name, _| !matches!(name.as_str(), "OLDPWD" | "IFS" | "_"));
         variables.insert("HOME".to_owned(), home.to_string_lossy().into_owned());
         variables.insert("CLAUDE_PROJECT_DIR".to_owned(), project.to_string_lossy().into_owned());
-        Context { project, home, variables }
+        Context { project, home, variables, hook_scripts: HookScripts::default() }
+    }
+
+    /// Protects the scripts that hooks run, wherever they are, as the settings are protected.
+    ///
+    /// `find` gives their absolute paths. A guard calls it once, when a call first changes a file.
+    #[must_use]
+    pub fn with_hook_scripts(
+        self,
+        find: impl Fn() -> Vec<PathBuf> + Send + Sync + 'static,
+    ) -> Context {
+        Context { hook_scripts: HookScripts(Some(Arc::new(find))), ..self }
     }
 
     /// Whether an absolute path names a file of secrets, or a directory of credentials.

@@ -117,15 +117,16 @@ fn the_environment_gives_values_and_places() {
 #[test]
 fn a_hook_script_is_protected_wherever_it_is() {
     let scene = Scene::new();
-    let handlers = json!([{ "command": "python3 \"$CLAUDE_PROJECT_DIR\"/tools/check.py --fast" }]);
-    let settings = json!({ "hooks": { "Stop": [{ "hooks": handlers }] } });
-    scene.write("project/.claude/settings.json", &settings.to_string());
+    let scripts = ["tools/check.py", "node_modules/x/index.js"].map(|it| scene.project.join(it));
+    let context =
+        Context::new(&scene.project, &scene.home, []).with_hook_scripts(move || scripts.to_vec());
     let cases = [
         ("echo > tools/check.py", "hook-settings"),
         ("rm -r tools", "hook-settings"),
         ("rm tools/b.py", "pass"),
+        ("rm -r node_modules", "pass"),
     ];
-    assert_rules(&scene, &scene.guard(false), &cases);
+    assert_rules(&scene, &Guard::load(context, || false), &cases);
 }
 
 #[test]

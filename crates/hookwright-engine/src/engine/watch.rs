@@ -99,7 +99,9 @@ impl Watcher {
     }
 
     async fn settle(&self) {
-        let look = || Vec::from_iter(lock(&self.watched).stamps.keys().map(|path| Stamp::of_contents(path)));
+        let look = || {
+            Vec::from_iter(lock(&self.watched).stamps.keys().map(|path| Stamp::of_contents(path)))
+        };
         for _ in 0..PATIENCE {
             let before = look();
             tokio::time::sleep(SETTLING).await;

@@ -9,20 +9,20 @@ mod repository;
 mod review;
 pub mod scripts;
 mod settings;
-mod watch;
 mod store;
 mod survey;
 mod unit;
+mod watch;
 
 pub use self::baseline::Expected;
 pub(crate) use self::gate::Gate;
 use self::repository::Repository;
 pub use self::review::{Item, Review};
-pub use self::watch::Watch;
 use self::store::Store;
 pub use self::store::StoreError;
 use self::survey::Survey;
 pub use self::unit::{Kind, ProjectFile, Unit, digest};
+pub use self::watch::Watch;
 use crate::Context;
 
 /// Which of a project's own hooks may run.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::baseline::{self, Baseline, Expected};
 use super::repository::Repository;
-use super::watch::Watch;
 use super::store::{Approvals, Store, StoreError};
 use super::survey::{Survey, is_project_settings};
+use super::watch::Watch;
 use super::{Kind, Trust, Unit, settings};
 use crate::Context;
 use crate::config::{Config, Format, Layer, Origin, Source};

@@ -1,14 +1,14 @@
 //! Hook settings and hook scripts, of Claude Code and of the other agents that hookwright serves.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use hookwright_shell::{PartKind, Word, lists};
-use serde_json::Value;
+use hookwright_shell::lists;
 
 use super::controls::in_claude_directory;
 use super::places::is_built;
-use super::{Places, Root, read_text};
-use crate::text::{SOME, below, file_name, join};
+use super::{Places, Root};
+use crate::Guard;
+use crate::text::{SOME, below};
 
 const CLAUDE: &str = "hooks settings.json settings.local.json";
 const OPENCODE: &str = "opencode.json opencode.jsonc plugin plugins";
@@ -22,8 +22,6 @@ const OTHER_AGENTS: &[(&str, &str)] = &[
     ("/.github/copilot/", "settings.json settings.local.json"),
     ("/.opencode/", OPENCODE),
 ];
-
-const SCRIPT_EXTENSIONS: &str = "bash cjs js mjs pl py rb sh ts zsh";
 
 pub fn is_hook_file(path: &str, places: &Places) -> bool {
     // An agent's directory counts too, and so does a name in it that is not known.
@@ -57,65 +55,22 @@ pub fn adds_frontmatter_hooks(path: &str, text: &str, places: &Places) -> bool {
 }
 
 /// The real paths of the settings files, and of the scripts that they run as hooks.
-pub fn hook_files(places: &Places) -> &[String] {
+pub fn hook_files(guard: &Guard) -> &[String] {
+    let places = &guard.places;
     places.hook_files.get_or_init(|| {
-        let in_project = |name| format!("{}/.claude/{name}", places.project.written);
-        let user = format!("{}/settings.json", places.claude.written);
-        let mut files = Vec::new();
-        for file in [user, in_project("settings.json"), in_project("settings.local.json")] {
-            let Ok(text) = read_text(Path::new(&file)) else { continue };
-            let settings: Value =
-                serde_json::from_str(text.trim_start_matches('\u{FEFF}')).unwrap_or_default();
-            let groups =
-                settings["hooks"].as_object().into_iter().flat_map(|events| events.values());
-            let handlers = groups.flat_map(items).flat_map(|group| items(&group["hooks"]));
-            files.extend(handlers.flat_map(|handler| scripts_of(handler, places)));
-            files.push(file);
-        }
-        files.extend(
-            Some(join(&places.project.written, ".github/hooks"))
-                .filter(|it| Path::new(it).exists()),
-        );
-        files.iter().map(|file| Root::new(file).real().to_owned()).collect()
+        let in_project = |name| Path::new(&places.project.written).join(name);
+        let settings = [
+            Path::new(&places.claude.written).join("settings.json"),
+            in_project(".claude/settings.json"),
+            in_project(".claude/settings.local.json"),
+            in_project(".github/hooks"),
+        ];
+        let is_kept = |script: &PathBuf| {
+            let script = script.to_string_lossy();
+            !is_built(below(&script, &places.project.written).unwrap_or(&script))
+        };
+        let scripts = guard.context.hook_scripts.find().into_iter().filter(is_kept);
+        let files = settings.into_iter().filter(|path| path.exists()).chain(scripts);
+        files.map(|file| Root::new(file).real().to_owned()).collect()
     })
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Programs given by path, and the first script among a program's arguments.
-fn scripts_of(handler: &Value, places: &Places) -> Vec<String> {
-    let command = handler["command"].as_str().unwrap_or_default();
-    let commands: Vec<Vec<String>> = if handler["args"].is_array() {
-        let words = items(&handler["args"]).iter().filter_map(Value::as_str);
-        let fill = |word: &str| word.replace("${CLAUDE_PROJECT_DIR}", &places.project.written);
-        vec![std::iter::once(command).chain(words).map(fill).collect()]
-    } else {
-        let script = hookwright_shell::parse(command);
-        let known =
-            |words: &[Word]| words.iter().map_while(|word| known_text(word, places)).collect();
-        script.commands().iter().map(|command| known(&command.words)).collect()
-    };
-    let is_script = |word: &&String| {
-        file_name(word).rsplit_once('.').is_some_and(|(_, end)| lists(SCRIPT_EXTENSIONS, end))
-    };
-
-    let scripts = commands.iter().flat_map(|words| {
-        let program = words.first().filter(|word| word.contains('/'));
-        program.into_iter().chain(words.iter().find(is_script))
-    });
-    scripts.filter(|it| !is_built(it)).map(|it| join(&places.project.written, it)).collect()
-}
-
-fn known_text(word: &Word, places: &Places) -> Option<String> {
-    let texts = word.parts.iter().map(|part| match &part.kind {
-        PartKind::Tilde(_) => Some(&*places.home.written),
-        PartKind::Parameter(it) if it.name == "HOME" => Some(&*places.home.written),
-        PartKind::Parameter(it) if it.name == "CLAUDE_PROJECT_DIR" => {
-            Some(&*places.project.written)
-        }
-        _ => part.text(),
-    });
-    texts.collect()
 }

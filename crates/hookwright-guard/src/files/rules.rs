@@ -201,7 +201,7 @@ impl Judge<'_> {
             file == real || (access.removes() && below(file, target.whole()).is_some())
         };
         if target.is(|path| hooks::is_hook_file(without_everything(path), places))
-            || hooks::hook_files(places).iter().any(is_hit)
+            || hooks::hook_files(self.guard).iter().any(is_hit)
         {
             self.breach(Rule::HookSettings, target, "which controls hooks");
         }

@@ -30,6 +30,9 @@ pub(super) fn load(
     surroundings: hookwright_guard::Context,
     context: &Context,
 ) -> hookwright_guard::Guard {
+    let own = context.clone();
+    let surroundings =
+        surroundings.with_hook_scripts(move || trust::scripts::named_in_settings(&own));
     hookwright_guard::Guard::load(surroundings, || trust::policy_is_approved(context))
 }
 

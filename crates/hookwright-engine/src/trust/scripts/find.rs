@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hookwright_shell::{Wrapper, lists};
 
 use super::Language;
-use super::search::{Scope, Search, UNKNOWN};
+use super::search::{Reach, Scope, Search, UNKNOWN};
 use crate::text::wildcard_matches;
 
 impl Search<'_> {
@@ -19,7 +19,9 @@ impl Search<'_> {
         for part in parts {
             let command = part.split(|word| lists("; +", word)).next().unwrap_or_default();
             let mut paths = vec![UNKNOWN.to_owned()];
-            if command.first().is_some_and(|program| may_run_its_argument(program)) {
+            if self.reach == Reach::Everything
+                && command.first().is_some_and(|program| may_run_its_argument(program))
+            {
                 paths.extend(self.files_under(&roots, pattern.unwrap_or("*"), scope));
             }
             for path in paths {

@@ -28,10 +28,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use self::language::Language;
-use self::search::{Scope, Search};
+use self::search::{Reach, Scope, Search};
 use super::watch::Watch;
 use crate::Context;
-use crate::config::{Action, Hook, Layer, Origin};
+use crate::config::{Action, Format, Hook, Layer, Node, Origin, Source, settings_files};
 use crate::text::fill_placeholders;
 
 /// How a script is used.
@@ -74,6 +74,18 @@ impl Script {
     pub fn text(&self) -> Option<Cow<'_, str>> {
         self.bytes.as_deref().map(String::from_utf8_lossy)
     }
+
+    fn is_own_code(&self) -> bool {
+        let is_code = match self.usage {
+            Usage::Executed => true,
+            // The word in `swift build` names no file.
+            Usage::Interpreted(_) => self.exists || self.path.extension().is_some(),
+            // Others, such as `.env` and `bin/activate`, only set variables.
+            Usage::Sourced => Language::of_extension(&self.path).is_some(),
+            Usage::Imported | Usage::Tasks => false,
+        };
+        is_code && self.named_in.is_none()
+    }
 }
 
 /// What a command runs.
@@ -94,6 +106,21 @@ impl Found {
     }
 }
 
+/// The scripts that the hooks in the settings files name as their own code, approved or not.
+///
+/// This is cheap, since no script is read. So what a script runs or imports in turn is not among
+/// them, and nor are the files of tasks, such as a `Makefile`.
+pub fn named_in_settings(context: &Context) -> Vec<PathBuf> {
+    let read = |(layer, path)| Source::read(Origin::new(layer, path), Format::Settings);
+    let sources = Vec::from_iter(settings_files(context).into_iter().filter_map(read));
+    let env = sources.iter().filter_map(|source| source.get("env")).flat_map(Node::members);
+    let finder = Finder { reach: Reach::Command, ..Finder::new(context) }
+        .env(env.map(|variable| (variable.key.clone(), variable.value.to_variable())));
+    let hooks = sources.iter().flat_map(|source| &source.hooks);
+    let scripts = hooks.flat_map(|hook| finder.hook(hook).scripts);
+    scripts.filter(Script::is_own_code).map(|script| script.path).collect()
+}
+
 /// Finds scripts. It knows the variables that it is given, and none that a hook only inherits.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -103,6 +130,7 @@ pub struct Finder {
     variables: BTreeMap<String, String>,
     /// What `${…}` stands for in the exec form.
     placeholders: BTreeMap<String, String>,
+    reach: Reach,
 }
 
 impl Finder {
@@ -113,6 +141,7 @@ impl Finder {
             cwd: context.project.clone(),
             variables: [("HOME".into(), context.home.to_string_lossy().into())].into(),
             placeholders: BTreeMap::new(),
+            reach: Reach::Everything,
         };
         finder.place("CLAUDE_PROJECT_DIR", &context.project);
         finder
@@ -154,7 +183,7 @@ impl Finder {
 
     /// The scripts of a shell command line or, with `args`, of a program and its arguments.
     pub fn command(&self, command: &str, args: Option<&[String]>) -> Found {
-        let mut search = Search::new(&self.project);
+        let mut search = Search::new(&self.project, self.reach);
         let variables = self.variables.clone().into_iter().chain(self.placeholders.clone());
         let mut scope = Scope::new(&self.cwd, variables.collect());
         match args {

@@ -16,6 +16,14 @@ const MAX_BYTES: usize = 4 * limits::FILE_BYTES;
 const MAX_STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 100;
 
+/// How far a search goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// It reads no script and walks no tree of directories.
+    Command,
+    Everything,
+}
+
 /// What a shell, or a program that it starts, knows at one point.
 #[derive(Clone, Debug)]
 pub(super) struct Scope {
@@ -55,6 +63,7 @@ impl Scope {
 
 pub(super) struct Search<'a> {
     pub project: &'a Path,
+    pub reach: Reach,
     found: Found,
     seen: HashSet<PathBuf>,
     /// The Python and JavaScript whose imports are still to be read, so that chains need no stack.
@@ -65,9 +74,9 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(project: &'a Path) -> Self {
+    pub fn new(project: &'a Path, reach: Reach) -> Self {
         let (found, seen, unread) = Default::default();
-        Self { project, found, seen, unread, bytes: 0, steps: 0, depth: 0 }
+        Self { project, reach, found, seen, unread, bytes: 0, steps: 0, depth: 0 }
     }
 
     pub fn finish(mut self) -> Found {
@@ -170,7 +179,7 @@ impl<'a> Search<'a> {
         if path.starts_with("/dev") && !exists || !self.seen.insert(path.clone()) {
             return;
         }
-        let bytes = self.read(&path);
+        let bytes = if self.reach == Reach::Everything { self.read(&path) } else { None };
         let text = bytes.as_deref().map(String::from_utf8_lossy).unwrap_or_default().into_owned();
         // A shell runs a text file without `#!` itself.
         let plain = if bytes.is_some() { Language::Shell } else { Language::Other };
@@ -188,7 +197,7 @@ impl<'a> Search<'a> {
             bytes,
         });
         // What an installed package loads is its own affair, and may be thousands of files.
-        if files::real_path(&path).iter().any(|part| part == "node_modules") {
+        if text.is_empty() || files::real_path(&path).iter().any(|part| part == "node_modules") {
             return;
         }
         let mut inner = Scope { file: Some(path.clone()), ..scope.clone() };

@@ -3,6 +3,7 @@
 mod builtin;
 mod changes;
 mod prompt;
+mod protection;
 mod repositories;
 mod settings;
 mod store;
