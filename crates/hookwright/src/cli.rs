@@ -184,7 +184,7 @@ impl Common {
 /// Fails if `--settings` gave nothing. Files that were only found are warnings; this was asked for.
 pub fn require_flag_settings(config: &Config) -> Result<()> {
     let flag = config.sources().iter().find(|source| source.origin.layer == Layer::Flag);
-    match flag.and_then(|source| Some(source.describe(source.failure()?))) {
+    match flag.and_then(|source| source.describe_failure()) {
         Some(failure) => bail!(failure),
         None => Ok(()),
     }

@@ -1,10 +1,12 @@
 //! An outcome in words: the decision, and what each hook did or why it was skipped.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::Style;
 use hookwright_engine::config::Hook;
 use hookwright_engine::outcome::{HookReport, Run, Status};
+use hookwright_engine::run::Failure;
 use hookwright_engine::text::abridge;
 use hookwright_engine::{Context, Decision, Input, Outcome};
 
@@ -43,21 +45,24 @@ impl Display for Explanation<'_> {
 impl Explanation<'_> {
     fn hook(&self, f: &mut Formatter<'_>, report: &HookReport) -> fmt::Result {
         let hook = &*report.hook;
-        let (style, label) = match report.status.name() {
-            _ if report.is_selected() => (GREEN, "would run"),
-            "timed_out" => (RED, "timed out"),
-            "failed" => (RED, "failed"),
-            "skipped" => (DIM, "skipped"),
-            other => (GREEN, other),
+        let (style, label) = match &report.status {
+            Status::Selected => (GREEN, "would run"),
+            Status::Skipped(_) => (DIM, "skipped"),
+            Status::Background => (GREEN, "background"),
+            Status::Finished(run) => match run.failure {
+                None => (GREEN, "ran"),
+                Some(Failure::TimedOut(_)) => (RED, "timed out"),
+                Some(_) => (RED, "failed"),
+            },
         };
         writeln!(f, "  {:LABEL$} {}", paint(style, label), title(hook))?;
         detail(f, DIM, "", &whereabouts(hook, self.context))?;
         match &report.status {
-            Status::Skipped(why) if !report.is_selected() => {
+            Status::Skipped(why) => {
                 self.line(f, Style::new(), "why: ", &why.explain(hook).to_string())
             }
             Status::Finished(run) => self.run(f, run),
-            Status::Skipped(_) | Status::Background => Ok(()),
+            Status::Selected | Status::Background => Ok(()),
         }
     }
 
@@ -114,21 +119,9 @@ impl Explanation<'_> {
     }
 
     fn warnings(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let failed = self
-            .outcome
-            .hooks
-            .iter()
-            .filter(|it| it.run().is_some_and(|run| run.failure.is_some()));
-        let shown_above: std::collections::HashSet<_> =
-            failed.map(|report| report.hook.place()).collect();
-        for warning in &self.outcome.warnings {
-            if warning
-                .message
-                .split_once(": the hook failed")
-                .is_some_and(|(place, _)| shown_above.contains(place))
-            {
-                continue;
-            }
+        let failures = self.outcome.hooks.iter().filter_map(HookReport::failure_warning);
+        let shown_above: HashSet<_> = failures.collect();
+        for warning in self.outcome.warnings.iter().filter(|it| !shown_above.contains(it)) {
             let label = match warning.claude_code_differs {
                 true => paint(RED, "CLAUDE CODE DIFFERS:"),
                 false => paint(YELLOW, "warning:"),

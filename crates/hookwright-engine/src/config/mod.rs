@@ -64,8 +64,7 @@ impl Config {
         let fresh =
             file.and_then(|(layer, path)| Source::read(Origin::new(layer, path), Format::Settings));
         let unmanaged = fresh.as_ref().filter(|source| source.origin.layer != Layer::Managed);
-        if let Some(failure) = unmanaged.and_then(|source| Some(source.describe(source.failure()?)))
-        {
+        if let Some(failure) = unmanaged.and_then(Source::describe_failure) {
             return Err(failure);
         }
         let is_kept = |source: &&Arc<Source>| {

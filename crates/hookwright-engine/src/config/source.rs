@@ -149,6 +149,11 @@ impl Source {
         self.problems.iter().find(total)
     }
 
+    /// That [failure](Self::failure) as `path:line: message`.
+    pub fn describe_failure(&self) -> Option<String> {
+        self.failure().map(|problem| self.describe(problem))
+    }
+
     /// Each hook with the nodes of its group and of its handler.
     pub fn hook_nodes(&self) -> impl Iterator<Item = (&Arc<Hook>, &Node, &Node)> {
         let entries =

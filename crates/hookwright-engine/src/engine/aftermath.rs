@@ -8,6 +8,7 @@ use crate::event::{Event, Input};
 use crate::outcome::{self, Outcome, Warning};
 use crate::{files, limits};
 
+/// How many times in a row hooks may keep the agent from stopping.
 const STOP_CAP: u32 = 8;
 
 /// Lets an outcome and its session act on each other.
@@ -17,17 +18,20 @@ pub(super) fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outc
         let configured = snapshot.env(&shared.context).get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP");
         configured.and_then(|cap| cap.trim().parse().ok()).unwrap_or(STOP_CAP)
     };
-    let (updated, saved) = shared.sessions.update(id, |state| {
-        let mut outcome = outcome.clone();
-        state.wake(&mut outcome);
-        state.record(input, &mut outcome, cap);
-        state.deliver_results(input, &mut outcome);
-        outcome
-    });
-    *outcome = updated;
-    let unsaved = saved.err().map(|error| format!("cannot save the session: {error}"));
-    let unread = Session { shared, id }.follow(input, outcome).err().map(|error| error.to_string());
-    outcome.warnings.extend(unsaved.into_iter().chain(unread).map(Warning::new));
+    // Most sessions have nothing to remember, and should cost no lock and no file.
+    if shared.sessions.read(id, |state| state.is_concerned_with(outcome)) {
+        let ((), saved) = shared.sessions.update(id, |state| {
+            state.wake(outcome);
+            state.record(input, outcome, cap);
+            state.deliver_results(input, outcome);
+        });
+        if let Err(error) = saved {
+            outcome.warnings.push(Warning::new(format!("cannot save the session: {error}")));
+        }
+    }
+    if let Err(error) = (Session { shared, id }).follow(input, outcome) {
+        outcome.warnings.push(Warning::new(error.to_string()));
+    }
     outcome::spill(outcome, || shared.sessions.create_directory(id));
     match input.event() {
         Event::SessionStart => shared.sessions.sweep(),
@@ -49,19 +53,18 @@ pub(super) fn changed_file(input: &Input) -> Option<Vec<u8>> {
 pub(super) fn apply_change(
     shared: &Shared,
     input: &Input,
-    shown: &Option<Vec<u8>>,
+    shown: Option<Vec<u8>>,
     outcome: &mut Outcome,
 ) {
     let Some(file) = changed_path(input).filter(|_| !outcome.is_refusal()) else { return };
-    let applied = match shown {
-        _ if changed_file(input) != *shown => {
-            Err(format!("{} changed again while its hooks ran", file.display()))
-        }
-        Some(bytes) if bytes.is_empty() => {
-            Err(format!("{} is empty, as if half saved", file.display()))
-        }
-        _ => shared.apply_change(file),
+    let applied = if changed_file(input) != shown {
+        Err(format!("{} changed again while its hooks ran", file.display()))
+    } else if shown.is_some_and(|bytes| bytes.is_empty()) {
+        Err(format!("{} is empty, as if half saved", file.display()))
+    } else {
+        shared.apply_change(file)
     };
-    let kept = |why| Warning::new(format!("{why}; the settings stay as they were"));
-    outcome.warnings.extend(applied.err().map(kept));
+    if let Err(why) = applied {
+        outcome.warnings.push(Warning::new(format!("{why}; the settings stay as they were")));
+    }
 }

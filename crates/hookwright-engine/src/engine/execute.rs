@@ -10,7 +10,7 @@ use super::Shared;
 use super::snapshot::Snapshot;
 use crate::config::{HandlerType, Hook};
 use crate::event::{Event, Input};
-use crate::outcome::{Decision, HookReport, Run, Status, Vote, Warning};
+use crate::outcome::{Decision, HookReport, Run, Status, Vote};
 use crate::reply::{self, Answer};
 use crate::run::{Call, Environment, Finished};
 use crate::text::abridge;
@@ -19,6 +19,11 @@ use crate::text::abridge;
 const EXCERPT: usize = 2000;
 /// The most that a handler's `timeout` can raise the budget of SessionEnd to.
 const SESSION_END_BUDGET: Duration = Duration::from_secs(60);
+/// The longest value from the input that becomes a variable. One past the system's limit would
+/// keep every hook from starting.
+const VARIABLE_BYTES: usize = 4096;
+const PROMPT_TIMEOUT: Duration = Duration::from_secs(30);
+const AGENT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A step in running an event, for a host that shows what it is waiting for.
 #[derive(Clone, Copy, Debug)]
@@ -41,15 +46,14 @@ pub(super) struct Execution<'a, 'o> {
 }
 
 impl Execution<'_, '_> {
-    pub async fn run(&self, reports: &mut [HookReport], warnings: &mut Vec<Warning>) -> Vec<Vote> {
+    pub async fn run(&self, reports: &mut [HookReport]) -> impl Iterator<Item = Vote> + use<> {
         let selected = reports.iter().filter(|report| report.is_selected());
         let longest = selected.filter_map(|report| report.hook.handler.timeout).max();
         let env = self.environment();
         let selected = reports.iter_mut().filter(|report| report.is_selected());
         let votes =
             join_all(selected.map(|report| self.run_hook(report, env.clone(), longest))).await;
-        warnings.extend(reports.iter().filter_map(trouble));
-        votes.into_iter().flatten().collect()
+        votes.into_iter().flatten()
     }
 
     fn environment(&self) -> Environment {
@@ -59,8 +63,7 @@ impl Execution<'_, '_> {
         let from_input =
             [("CLAUDE_CODE_SESSION_ID", Some(self.input.session_id())), ("CLAUDE_EFFORT", effort)];
         for (name, value) in from_input {
-            // A variable past the system's limit would keep every hook from starting.
-            if let Some(value) = value.filter(|value| value.len() <= 4096) {
+            if let Some(value) = value.filter(|value| value.len() <= VARIABLE_BYTES) {
                 env.set(name, value);
             }
         }
@@ -77,8 +80,9 @@ impl Execution<'_, '_> {
         longest: Option<Duration>,
     ) -> Option<Vote> {
         let hook = report.hook.clone();
-        let draft = self.snapshot.config.gate.draft_env(&hook).into_iter().flatten();
-        draft.for_each(|(name, value)| env.set(name, value));
+        for (name, value) in self.snapshot.config.gate.draft_env(&hook).into_iter().flatten() {
+            env.set(name, value);
+        }
         env.add_owner(&hook.origin);
         let call = Call {
             hook: &hook,
@@ -122,8 +126,8 @@ fn timeout(hook: &Hook, longest: Option<Duration>) -> Duration {
             let budget = longest.unwrap_or(usual).clamp(usual, SESSION_END_BUDGET);
             own.unwrap_or(budget).min(budget)
         }
-        HandlerType::Prompt => own.unwrap_or(Duration::from_secs(30)),
-        HandlerType::Agent => own.unwrap_or(Duration::from_secs(60)),
+        HandlerType::Prompt => own.unwrap_or(PROMPT_TIMEOUT),
+        HandlerType::Agent => own.unwrap_or(AGENT_TIMEOUT),
         _ => own.unwrap_or(usual),
     }
 }
@@ -142,7 +146,7 @@ fn summarise(call: &Call<'_>, finished: &Finished, answer: &Answer, elapsed: Dur
         }
         Finished::Failed(_) => Default::default(),
     };
-
+    let slips = reply::hints(call.hook, finished, answer);
     Run {
         elapsed,
         exit,
@@ -151,20 +155,6 @@ fn summarise(call: &Call<'_>, finished: &Finished, answer: &Answer, elapsed: Dur
         decision: if call.hook.event.is_refusable() { answer.decision } else { Decision::None },
         halt: answer.halt,
         failure: answer.failure.clone(),
-        hints: call
-            .diagnose(finished)
-            .into_iter()
-            .chain(reply::hints(call.hook, finished, answer))
-            .collect(),
+        hints: call.diagnose(finished).into_iter().chain(slips).collect(),
     }
-}
-
-/// A warning about a hook that failed, since its refusal may have been lost.
-fn trouble(report: &HookReport) -> Option<Warning> {
-    let run = report.run()?;
-    let failure = run.failure.as_ref()?;
-    let said = run.stderr.lines().rfind(|line| !line.trim().is_empty());
-    let said = said.map(|line| format!(" ({})", abridge(line.trim(), 200))).unwrap_or_default();
-    let hints: String = run.hints.iter().map(|hint| format!("; {hint}")).collect();
-    Some(Warning::about(&report.hook, format_args!("the hook failed: {failure}{said}{hints}")))
 }

@@ -5,6 +5,7 @@ mod builder;
 mod execute;
 mod objections;
 mod plan;
+mod selection;
 mod session;
 mod snapshot;
 #[cfg(feature = "watch")]
@@ -71,6 +72,12 @@ impl Engine {
     /// Selects the hooks for `input` without running them.
     pub fn plan(&self, input: impl Into<Arc<Input>>) -> Plan<'_> {
         Plan::new(&self.shared, input.into(), None)
+    }
+
+    /// As [`plan`](Self::plan), with the hooks started in `directory` whatever the input's `cwd`,
+    /// for a host whose model can choose that for each call.
+    pub fn plan_in(&self, directory: &Path, input: impl Into<Arc<Input>>) -> Plan<'_> {
+        Plan::new(&self.shared, input.into(), Some(directory))
     }
 
     /// The session with this id.

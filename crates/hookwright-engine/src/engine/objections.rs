@@ -1,144 +1,155 @@
 //! What the engine itself has to say, where a hook that might have refused cannot be asked.
 
-use crate::config::{Config, Layer, Source};
+use std::sync::Arc;
+
+use crate::config::{Config, Hook, Layer, Source};
 use crate::event::{Event, Input};
-use crate::outcome::{Decision, HookReport, Status, Vote, Warning};
+use crate::outcome::{Decision, HookReport, Vote, Warning};
 use crate::reply::Answer;
 use crate::select::{PatternError, Skip};
 use crate::{Context, limits, run};
 
-fn can_be_refused(event: Event) -> bool {
+/// An event's votes and warnings. The engine's own come first, and the hooks' join them.
+#[derive(Default)]
+pub(super) struct Objections {
+    pub votes: Vec<Vote>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Objections {
+    /// A managed policy that cannot be read may be one that forbids this.
+    pub fn note_unreadable_policy(&mut self, config: &Config, event: Event) {
+        let mut managed =
+            config.sources().iter().filter(|source| source.origin.layer == Layer::Managed);
+        let cause = managed.find_map(|source| source.describe_failure());
+        let Some(cause) = cause.filter(|_| may_refuse(event)) else { return };
+        let reason = "The managed settings cannot be read; an administrator must mend them.";
+        self.vote(None, Decision::Block, format!("{reason} {cause}"));
+        let message = format!("{event} is blocked because a managed file cannot be read: {cause}");
+        self.warnings.push(Warning::new(message).differing());
+    }
+
+    /// Hooks that keep starting hookwright would never end.
+    pub fn stop_if_too_deep(
+        &mut self,
+        context: &Context,
+        event: Event,
+        reports: &mut [HookReport],
+    ) {
+        let limit = limits::NESTING;
+        if run::depth(context) < limit || !reports.iter().any(HookReport::is_selected) {
+            return;
+        }
+        let why = format!("hooks that start hookwright are nested past the limit of {limit} deep");
+        for report in reports.iter_mut().filter(|report| report.is_selected()) {
+            report.skip(Skip::Host(why.as_str().into()));
+        }
+        if may_refuse(event) {
+            self.vote(None, Decision::Block, format!("No hook can run: {why}."));
+        }
+        self.warnings.push(Warning::new(why));
+    }
+
+    /// A guard that cannot run as it stands leaves the call to the user, so that editing never
+    /// disarms it.
+    pub fn note_skipped_guards(&mut self, reports: &[HookReport]) {
+        for report in reports {
+            let hook = &report.hook;
+            if let Some(skip @ (Skip::Changed | Skip::BadMatcher(PatternError::TooLong))) =
+                report.skipped()
+                && let Some(decision) = in_place_of_guard(hook.event)
+                && !hook.handler.action.is_background()
+            {
+                let (place, why) = (hook.place(), skip.explain(hook));
+                let reason =
+                    format!("The hook at {place} could refuse this call, but did not run: {why}.");
+                self.vote(Some(hook), decision, reason);
+            }
+        }
+    }
+
+    /// An approved hook that is gone is a warning. One that is only broken still leaves calls to
+    /// the user.
+    pub fn note_missing_guards(&mut self, config: &Config, input: &Input, reports: &[HookReport]) {
+        let absences = config.gate.absences(input, config, reports);
+        self.warnings.extend(absences.iter().map(|absence| Warning::new(&absence.message)));
+        if let Some(disarmed) = absences.iter().find(|absence| absence.is_disarmed)
+            && let Some(decision) = in_place_of_guard(input.event())
+        {
+            self.vote(None, decision, format!("This call was not checked: {}.", disarmed.message));
+        }
+    }
+
+    /// Where nobody can be asked, damaged approvals must not let pass what a hook might have refused.
+    pub fn note_damaged_approvals(&mut self, config: &Config, reports: &[HookReport]) {
+        let is_kept_out = |report: &&HookReport| {
+            let Hook { event, handler, .. } = &*report.hook;
+            matches!(report.skipped(), Some(Skip::Changed))
+                && !handler.action.is_background()
+                && may_refuse(*event)
+                && in_place_of_guard(*event).is_none()
+        };
+        if config.gate.is_damaged()
+            && let Some(report) = reports.iter().find(is_kept_out)
+        {
+            let why = "the approvals cannot be read; `hookwright trust` renews them";
+            let reason = format!("The hook at {} did not run: {why}.", report.hook.place());
+            self.vote(None, Decision::Block, reason);
+        }
+    }
+
+    pub fn note_awaiting_approval(&mut self, reports: &[HookReport]) {
+        let mut waiting =
+            reports.iter().filter(|report| report.skipped().is_some_and(Skip::awaits_approval));
+        let Some(first) = waiting.next().map(|report| report.hook.place()) else { return };
+        let which = match waiting.count() {
+            0 => format!("the hook at {first} awaits"),
+            more => format!("the hook at {first} and {more} more await"),
+        };
+        self.warnings.push(Warning::new(format!(
+            "{which} approval and did not run; review the project with `hookwright trust`"
+        )));
+    }
+
+    /// Warns of each file whose hooks run here although Claude Code drops it.
+    pub fn note_dropped_files<'a>(
+        &mut self,
+        reports: &[HookReport],
+        sources: impl Iterator<Item = &'a Source>,
+    ) {
+        for source in sources.filter(|source| source.origin.dropped) {
+            let path = &source.origin.path;
+            if !reports.iter().any(|it| it.skipped().is_none() && it.hook.origin.path == *path) {
+                continue;
+            }
+            let cause = match source.problems.iter().find(|problem| problem.drops_file) {
+                Some(problem) => source.describe(problem),
+                None => format!(
+                    "{}: the plugin's manifest, or the file that enables it, is invalid",
+                    path.display()
+                ),
+            };
+            let message =
+                format!("{cause}; Claude Code drops the whole file and runs none of its hooks");
+            self.warnings.push(Warning::new(message).differing());
+        }
+    }
+
+    fn vote(&mut self, hook: Option<&Arc<Hook>>, decision: Decision, reason: String) {
+        self.votes.push(Vote { hook: hook.cloned(), answer: Answer::decided(decision, reason) });
+    }
+}
+
+/// The engine never blocks a Stop by itself, which would keep the agent working for ever.
+fn may_refuse(event: Event) -> bool {
     event.is_refusable() && !event.spec().stop_like
 }
 
-fn refusal(event: Event, reason: String) -> Option<Vote> {
-    can_be_refused(event)
-        .then(|| Vote { hook: None, answer: Answer::decided(Decision::Block, reason) })
-}
-
-/// A managed policy that cannot be read may be one that forbids this.
-pub(super) fn unreadable_policy(
-    config: &Config,
-    event: Event,
-    warnings: &mut Vec<Warning>,
-) -> Option<Vote> {
-    let mut managed =
-        config.sources().iter().filter(|source| source.origin.layer == Layer::Managed);
-    let cause = managed.find_map(|source| Some(source.describe(source.failure()?)))?;
-    let vote = refusal(
-        event,
-        format!("The managed settings cannot be read; an administrator must mend them. {cause}"),
-    )?;
-    warnings.push(
-        Warning::new(format!("{event} is blocked because a managed file cannot be read: {cause}"))
-            .differing(),
-    );
-    Some(vote)
-}
-
-/// Hooks that keep starting hookwright would never end.
-pub(super) fn too_deep(
-    context: &Context,
-    event: Event,
-    reports: &mut [HookReport],
-    warnings: &mut Vec<Warning>,
-) -> Option<Vote> {
-    let mut selected = reports.iter_mut().filter(|report| report.is_selected()).peekable();
-    selected.peek().filter(|_| run::depth(context) >= limits::NESTING)?;
-    let why = format!(
-        "hooks that start hookwright are nested past the limit of {} deep",
-        limits::NESTING
-    );
-    selected.for_each(|report| report.skip(Skip::Host(why.as_str().into())));
-    warnings.push(Warning::new(&why));
-    refusal(event, format!("No hook can run: {why}."))
-}
-
-/// A guard that cannot run as it stands leaves the call to the user, so that editing never disarms it.
-pub(super) fn absent_guard(report: &HookReport) -> Option<Vote> {
-    let hook = &report.hook;
-    let skip = report
-        .skipped()
-        .filter(|skip| matches!(skip, Skip::Changed | Skip::BadMatcher(PatternError::TooLong)))?;
-    let decision =
-        in_place_of_guard(hook.event).filter(|_| !hook.handler.action.is_background())?;
-    let reason = format!(
-        "The hook at {} could refuse this call, but did not run: {}.",
-        hook.place(),
-        skip.explain(hook)
-    );
-    Some(Vote { hook: Some(hook.clone()), answer: Answer::decided(decision, reason) })
-}
-
-/// An approved hook that is gone is a warning. One that is only broken still leaves calls to the user.
-pub(super) fn missing_guards(
-    config: &Config,
-    input: &Input,
-    reports: &[HookReport],
-    warnings: &mut Vec<Warning>,
-) -> Option<Vote> {
-    let absences = config.gate.absences(input, config, reports);
-    warnings.extend(absences.iter().map(|absence| Warning::new(&absence.message)));
-    let disarmed = absences.iter().find(|absence| absence.is_disarmed)?;
-    let reason = format!("This call was not checked: {}.", disarmed.message);
-    Some(Vote { hook: None, answer: Answer::decided(in_place_of_guard(input.event())?, reason) })
-}
-
-/// Where nobody can be asked, damaged approvals must not let pass what a hook might have refused.
-pub(super) fn damaged_approvals(config: &Config, reports: &[HookReport]) -> Option<Vote> {
-    let is_kept_out = |report: &&HookReport| {
-        matches!(report.skipped(), Some(Skip::Changed))
-            && !report.hook.handler.action.is_background()
-            && in_place_of_guard(report.hook.event).is_none()
-    };
-    let hook = &reports.iter().find(is_kept_out).filter(|_| config.gate.is_damaged())?.hook;
-    let why = "the approvals cannot be read; `hookwright trust` renews them";
-    refusal(hook.event, format!("The hook at {} did not run: {why}.", hook.place()))
-}
-
+/// What stands in for the answer of a tool call's guard: a question, where the user can be asked.
 fn in_place_of_guard(event: Event) -> Option<Decision> {
     match event {
         Event::PreToolUse | Event::PermissionRequest => Some(Decision::Ask),
         Event::PreSkillShellCommand => Some(Decision::Block),
         _ => None,
     }
-}
-
-pub(super) fn awaiting_approval(reports: &[HookReport]) -> Option<Warning> {
-    let mut waiting =
-        reports.iter().filter(|report| report.skipped().is_some_and(Skip::awaits_approval));
-    let first = waiting.next()?.hook.place();
-    let which = match waiting.count() {
-        0 => format!("the hook at {first} awaits"),
-        more => format!("the hook at {first} and {more} more await"),
-    };
-    Some(Warning::new(format!(
-        "{which} approval and did not run; review the project with `hookwright trust`"
-    )))
-}
-
-/// A warning for each file whose hooks run here although Claude Code drops it.
-pub(super) fn dropped_files<'a>(
-    reports: &'a [HookReport],
-    sources: impl Iterator<Item = &'a Source>,
-) -> impl Iterator<Item = Warning> {
-    let runs =
-        |report: &&HookReport| report.is_selected() || !matches!(report.status, Status::Skipped(_));
-    let has_run = move |source: &&Source| {
-        source.origin.dropped
-            && reports.iter().filter(runs).any(|it| it.hook.origin.path == source.origin.path)
-    };
-    sources.filter(has_run).map(|source| {
-        let cause = match source.problems.iter().find(|problem| problem.drops_file) {
-            Some(problem) => source.describe(problem),
-            None => format!(
-                "{}: the plugin's manifest, or the file that enables it, is invalid",
-                source.origin.path.display()
-            ),
-        };
-        Warning::new(format!(
-            "{cause}; Claude Code drops the whole file and runs none of its hooks"
-        ))
-        .differing()
-    })
 }

@@ -1,150 +1,47 @@
-//! One event, from the selection of its hooks to its outcome.
+//! One event, from its selected hooks to its outcome.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::execute::{Execution, Observer, Progress};
-use super::snapshot::Snapshot;
-use super::{Session, Shared, aftermath, objections};
-use crate::config::{Action, Hook, Source};
+use super::selection::Selection;
+use super::{Shared, aftermath};
+use crate::config::{Action, Hook};
 use crate::event::{Event, Input};
-use crate::outcome::{self, HookReport, Outcome, Status, Vote, Warning};
-use crate::select::{self, Skip};
-use crate::session::once_key;
+use crate::outcome::{self, Outcome, Warning};
+use crate::select::Skip;
 
 /// The hooks that one input selects, ready to run. Made by [`Engine::plan`](super::Engine::plan).
 #[must_use]
 pub struct Plan<'a> {
     shared: &'a Shared,
-    snapshot: Arc<Snapshot>,
-    input: Arc<Input>,
-    reports: Arc<[HookReport]>,
-    selects_any: bool,
-    components: Vec<Arc<Source>>,
-    /// The engine's own refusals.
-    votes: Vec<Vote>,
-    warnings: Vec<Warning>,
+    selection: Selection,
     observer: Option<Observer<'a>>,
-    directory: Option<&'a Path>,
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(
-        shared: &'a Shared,
-        mut input: Arc<Input>,
-        directory: Option<&'a Path>,
-    ) -> Self {
-        let (active, follows_block) = shared.sessions.read(input.session_id(), |state| {
-            (state.components(&input), state.stop_hook_active(&input))
-        });
-        if follows_block {
-            input = Arc::new(Arc::unwrap_or_clone(input).with("stop_hook_active", true));
-        }
-        let session = Session { shared, id: input.session_id() };
-        let components: Vec<_> = active.into_iter().map(|key| session.component(key)).collect();
-        let mut snapshot = shared.snapshot();
-        let mut matched = snapshot.matched(&input, &components, &shared.handlers);
-        let misses_any = snapshot.config.gate.misses_any(input.event(), &snapshot.config);
-        if let Some(renewed) = shared.renew(&snapshot, matched.selects_any || misses_any) {
-            matched = renewed.matched(&input, &components, &shared.handlers);
-            snapshot = renewed;
-        }
-        let (reports, selects_any, mut warnings) =
-            (matched.reports, matched.selects_any, matched.warnings);
-        let is_troubled = !warnings.is_empty();
-        warnings.extend_from_slice(snapshot.config.gate.notices());
-        let votes = Vec::from_iter(objections::unreadable_policy(
-            &snapshot.config,
-            input.event(),
-            &mut warnings,
-        ));
-        let mut plan = Self {
-            shared,
-            snapshot,
-            input,
-            reports,
-            selects_any,
-            components,
-            votes,
-            warnings,
-            observer: None,
-            directory,
-        };
-        if selects_any || is_troubled || misses_any {
-            plan.narrow();
-        }
-        if tracing::enabled!(tracing::Level::DEBUG) {
-            for HookReport { hook, status } in plan.reports.iter() {
-                match status {
-                    Status::Skipped(why) if !matches!(why, Skip::DryRun) => tracing::debug!(
-                        hook = hook.place(),
-                        why = why.explain(hook).to_string(),
-                        "skipped"
-                    ),
-                    _ => tracing::debug!(hook = hook.place(), "selected"),
-                }
-            }
-        }
-        plan
-    }
-
-    /// Applies all that depends on more of the input than its subject.
-    fn narrow(&mut self) {
-        let (context, input, cwd) = (&self.shared.context, &self.input, self.cwd().to_owned());
-        let reports = Arc::make_mut(&mut self.reports);
-        select::by_input(reports, input, &cwd, &self.snapshot.config, context, &mut self.warnings);
-        for report in reports.iter_mut().filter(|report| report.is_selected()) {
-            let has_run = |key| {
-                self.shared.sessions.read(input.session_id(), |state| state.ran_once.contains(&key))
-            };
-            if once_key(&report.hook).is_some_and(has_run) {
-                report.skip(Skip::AlreadyRan);
-            }
-        }
-        self.votes.extend(objections::too_deep(
-            context,
-            input.event(),
-            reports,
-            &mut self.warnings,
-        ));
-        self.votes.extend(reports.iter().filter_map(objections::absent_guard));
-        let config = &self.snapshot.config;
-        self.votes.extend(objections::missing_guards(config, input, reports, &mut self.warnings));
-        self.votes.extend(objections::damaged_approvals(config, reports));
-        self.warnings.extend(objections::awaiting_approval(reports));
-        self.selects_any = reports.iter().any(HookReport::is_selected);
+    pub(super) fn new(shared: &'a Shared, input: Arc<Input>, directory: Option<&Path>) -> Self {
+        Self { shared, selection: Selection::new(shared, input, directory), observer: None }
     }
 
     /// The hooks that will run.
     pub fn selected(&self) -> impl Iterator<Item = &Arc<Hook>> {
-        let candidates = if self.selects_any { &*self.reports } else { &[] };
-        candidates.iter().filter(|report| report.is_selected()).map(|report| &report.hook)
+        self.selection.hooks()
     }
 
     /// Leaves out each selected hook for which `why` gives a reason.
     pub fn skip(mut self, mut why: impl FnMut(&Hook) -> Option<String>) -> Self {
-        if self.selects_any {
-            for report in
-                Arc::make_mut(&mut self.reports).iter_mut().filter(|report| report.is_selected())
+        if !self.selection.selects_any {
+            return self;
+        }
+        for report in Arc::make_mut(&mut self.selection.reports) {
+            if report.is_selected()
+                && let Some(why) = why(&report.hook)
             {
-                why(&report.hook).into_iter().for_each(|why| report.skip(Skip::Host(why.into())));
+                report.skip(Skip::Host(why.into()));
             }
         }
         self
-    }
-
-    /// Starts the hooks in `directory`, for a host whose model can choose any `cwd` for a call.
-    pub fn start_in(self, directory: &'a Path) -> Self {
-        if self.cwd() == directory {
-            return self;
-        }
-        // A relative path finds other files there, so approvals are judged again.
-        let plan = Self::new(self.shared, self.input, Some(directory));
-        let left_out = |hook: &Hook| {
-            let before = self.reports.iter().find(|report| std::ptr::eq(&*report.hook, hook))?;
-            if let Skip::Host(why) = before.skipped()? { Some(why.to_string()) } else { None }
-        };
-        Self { observer: self.observer, ..plan.skip(left_out) }
     }
 
     /// Calls `observer` as each hook starts and ends.
@@ -159,75 +56,75 @@ impl<'a> Plan<'a> {
     }
 
     /// The outcome if every selected hook said nothing. This runs nothing and changes no session.
-    pub fn preview(self) -> Outcome {
-        let cwd = self.cwd().to_owned();
-        self.merge(&cwd).0
+    pub fn preview(mut self) -> Outcome {
+        self.merge()
     }
 
     /// Runs the selected hooks. Dropping the future kills them.
     pub async fn run(mut self) -> Outcome {
-        let shared = self.shared;
-        let changed_to = aftermath::changed_file(&self.input);
-        let mut env_file = None;
-        let cwd = if self.selects_any { self.cwd().to_owned() } else { Default::default() };
-        if self.selects_any {
-            env_file = self.create_env_file();
-            let execution = Execution {
-                shared,
-                snapshot: &self.snapshot,
-                input: &self.input,
-                cwd: &cwd,
-                env_file: env_file.as_deref(),
-                observer: self.observer.as_ref(),
-            };
-            let votes = execution.run(Arc::make_mut(&mut self.reports), &mut self.warnings).await;
-            self.votes.extend(votes);
-        }
-        let (mut outcome, snapshot, input) = self.merge(&cwd);
+        let changed_to = aftermath::changed_file(&self.selection.input);
+        let env_file = self.create_env_file();
+        self.execute(env_file.as_deref()).await;
+        let mut outcome = self.merge();
         outcome.effects.env_file = env_file;
+
+        let (shared, Selection { snapshot, input, .. }) = (self.shared, self.selection);
         aftermath::remember(shared, &snapshot, &input, &mut outcome);
-        aftermath::apply_change(shared, &input, &changed_to, &mut outcome);
+        aftermath::apply_change(shared, &input, changed_to, &mut outcome);
         #[cfg(feature = "watch")]
-        if let Some(watched) = { crate::sync::lock(&shared.watched).upgrade() } {
-            crate::sync::lock(&watched).follow(shared, &input, &outcome);
-        }
+        super::watch::follow(shared, &input, &outcome);
         let is_last = input.event() == Event::SessionEnd || shared.sessions.is_one_shot();
-        if let Some(mcp) = shared.services.mcp.as_ref().filter(|_| is_last) {
+        if is_last && let Some(mcp) = &shared.services.mcp {
             mcp.end_session(input.session_id()).await;
         }
         outcome
     }
 
-    /// Where hooks start. A directory that has been deleted must not keep a guard from running.
-    fn cwd(&self) -> &Path {
-        let context = &self.shared.context;
-        let chosen = self.directory.or(self.input.cwd());
-        let wanted = [chosen.unwrap_or(&context.cwd), &context.project, &context.home];
-        wanted.into_iter().find(|directory| directory.join(".").is_dir()).unwrap_or(Path::new("/"))
-    }
-
-    fn create_env_file(&mut self) -> Option<std::path::PathBuf> {
+    fn create_env_file(&mut self) -> Option<PathBuf> {
+        let input = &self.selection.input;
         let is_command = |hook: &Arc<Hook>| matches!(hook.handler.action, Action::Command(_));
-        if !self.input.event().spec().env_file || !self.selected().any(is_command) {
+        if !input.event().spec().env_file || !self.selected().any(is_command) {
             return None;
         }
-        let created = self.shared.sessions.create_env_file(self.input.session_id());
-        created
-            .map_err(|error| {
-                self.warnings.push(Warning::new(format!("cannot make CLAUDE_ENV_FILE: {error}")))
-            })
-            .ok()
+        let created = self.shared.sessions.create_env_file(input.session_id());
+        if let Err(error) = &created {
+            let warning = Warning::new(format!("cannot make CLAUDE_ENV_FILE: {error}"));
+            self.selection.objections.warnings.push(warning);
+        }
+        created.ok()
     }
 
-    fn merge(mut self, cwd: &Path) -> (Outcome, Arc<Snapshot>, Arc<Input>) {
-        if self.selects_any {
-            let sources = self.snapshot.config.sources().iter().chain(&self.components);
-            self.warnings
-                .extend(objections::dropped_files(&self.reports, sources.map(Arc::as_ref)));
+    async fn execute(&mut self, env_file: Option<&Path>) {
+        let Selection {
+            snapshot,
+            input,
+            reports,
+            selects_any: true,
+            cwd: Some(cwd),
+            objections,
+            ..
+        } = &mut self.selection
+        else {
+            return;
+        };
+        let (shared, observer) = (self.shared, self.observer.as_ref());
+        let execution = Execution { shared, snapshot, input, cwd, env_file, observer };
+        let reports = Arc::make_mut(reports);
+        objections.votes.extend(execution.run(reports).await);
+        objections.warnings.extend(reports.iter().filter_map(|report| report.failure_warning()));
+    }
+
+    fn merge(&mut self) -> Outcome {
+        let mut objections = std::mem::take(&mut self.selection.objections);
+        let Selection { snapshot, input, reports, components, cwd, .. } = &self.selection;
+        if self.selection.selects_any {
+            let sources = snapshot.config.sources().iter().chain(components);
+            objections.note_dropped_files(reports, sources.map(Arc::as_ref));
         }
-        let mut outcome = Outcome::new(self.input.event(), self.reports, self.warnings);
-        outcome::merge(&mut outcome, self.votes, &self.input, cwd, self.shared.can_defer);
+        let cwd = cwd.as_ref().unwrap_or(&self.shared.context.cwd);
+        let mut outcome = Outcome::new(input.event(), reports.clone(), objections.warnings);
+        outcome::merge(&mut outcome, objections.votes, input, cwd, self.shared.can_defer);
         tracing::debug!(decision = %outcome.decision, halt = outcome.halt, "merged");
-        (outcome, self.snapshot, self.input)
+        outcome
     }
 }

@@ -1,5 +1,6 @@
 //! A host's handle on one session, and the skills and agents that come and go in it.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,13 +8,25 @@ use super::Shared;
 use crate::config::{Layer, Source};
 use crate::event::{Event, Input};
 use crate::outcome::Outcome;
-use crate::session::{ActiveAgent, BackgroundResult};
+use crate::session::{ActiveAgent, BackgroundResult, State};
 use crate::sync::lock;
 
-/// A skill or agent file that cannot be read or parsed.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ComponentError(String);
+/// Why a skill's or an agent's hooks are not active.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ComponentError {
+    /// Its file cannot be read or parsed.
+    #[error("{0}")]
+    Broken(String),
+    /// A session on disk cannot be saved, so the hooks are active for this process alone.
+    #[error("cannot save the session, so later events will miss the hooks of {}: {cause}", file.display())]
+    Unsaved {
+        /// The skill's or agent's file.
+        file: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+}
 
 /// One session of an engine: all the inputs that have one `session_id`.
 ///
@@ -27,14 +40,11 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Adds the hooks in a skill's frontmatter, until the session ends.
     pub fn activate_skill(&self, file: &Path) -> Result<(), ComponentError> {
-        if let Some(file) = self.load(Layer::Skill, file)? {
-            let _ = self.shared.sessions.update(self.id, |state| {
-                if !state.skills.contains(&file) {
-                    state.skills.push(file.clone());
-                }
-            });
-        }
-        Ok(())
+        self.activate(Layer::Skill, file, |state, file| {
+            if !state.skills.contains(&file) {
+                state.skills.push(file);
+            }
+        })
     }
 
     /// Adds the hooks in an agent's frontmatter, until a SubagentStop of that agent goes through.
@@ -45,15 +55,12 @@ impl Session<'_> {
         file: &Path,
         agent_id: Option<&str>,
     ) -> Result<(), ComponentError> {
-        if let Some(file) = self.load(Layer::Agent, file)? {
+        self.activate(Layer::Agent, file, |state, file| {
             let agent = ActiveAgent { file, id: agent_id.map(str::to_owned) };
-            let _ = self.shared.sessions.update(self.id, |state| {
-                if !state.agents.contains(&agent) {
-                    state.agents.push(agent.clone());
-                }
-            });
-        }
-        Ok(())
+            if !state.agents.contains(&agent) {
+                state.agents.push(agent);
+            }
+        })
     }
 
     /// Removes the hooks of a skill or an agent now.
@@ -72,7 +79,7 @@ impl Session<'_> {
 
     /// Takes the background results that are ready, which then come with no later event.
     pub fn take_background(&self) -> Vec<BackgroundResult> {
-        self.shared.sessions.update(self.id, |state| state.take_results()).0
+        self.shared.sessions.update(self.id, State::take_results).0
     }
 
     /// Keeps text for the model that the host cannot deliver on `event`. It comes with a later one.
@@ -80,15 +87,24 @@ impl Session<'_> {
         self.shared.sessions.postpone(self.id, event, to_model);
     }
 
-    /// Reads a file afresh, and gives its absolute path if there is anything in it to use or report.
-    fn load(&self, layer: Layer, file: &Path) -> Result<Option<PathBuf>, ComponentError> {
+    /// Reads a file afresh, and has `add` put its absolute path in the session if it has hooks.
+    fn activate(
+        &self,
+        layer: Layer,
+        file: &Path,
+        add: impl FnOnce(&mut State, PathBuf),
+    ) -> Result<(), ComponentError> {
         let source = self.shared.snapshot().config.component(layer, file, &self.shared.context);
-        if let Some(problem) = source.failure() {
-            return Err(ComponentError(source.describe(problem)));
+        if let Some(failure) = source.describe_failure() {
+            return Err(ComponentError::Broken(failure));
         }
-        let (path, has_hooks) = (source.origin.path.clone(), source.root.is_some());
-        lock(&self.shared.components).insert((layer, path.clone()), Arc::new(source));
-        Ok(has_hooks.then_some(path))
+        let (file, has_hooks) = (source.origin.path.clone(), source.root.is_some());
+        lock(&self.shared.components).insert((layer, file.clone()), Arc::new(source));
+        if !has_hooks {
+            return Ok(());
+        }
+        let ((), saved) = self.shared.sessions.update(self.id, |state| add(state, file.clone()));
+        saved.map_err(|cause| ComponentError::Unsaved { file, cause })
     }
 
     /// The skill or agent as it was when activated, or as it is now if another process did that.
@@ -101,24 +117,21 @@ impl Session<'_> {
 
     /// Activates the skill or agent that an event has just started.
     pub(super) fn follow(&self, input: &Input, outcome: &Outcome) -> Result<(), ComponentError> {
-        let context = &self.shared.context;
-        let skill = match input.event() {
-            Event::PostToolUse if input.tool_name() == Some("Skill") => {
-                input.tool_input()["skill"].as_str()
-            }
-            Event::UserPromptExpansion if !outcome.is_refusal() => input.subject(),
-            Event::SubagentStart => {
-                let agent = input
-                    .subject()
-                    .and_then(|name| self.shared.snapshot().config.find_agent(name, context));
-                return agent
-                    .map_or(Ok(()), |file| self.activate_agent(&file, input.text("agent_id")));
-            }
-            _ => None,
+        let (config, context) = (|| self.shared.snapshot().config.clone(), &self.shared.context);
+        let start_skill = |name: &str| {
+            let file = config().find_skill(name.trim_start_matches('/'), context);
+            file.map_or(Ok(()), |file| self.activate_skill(&file))
         };
-        let skill = skill.and_then(|name| {
-            self.shared.snapshot().config.find_skill(name.trim_start_matches('/'), context)
-        });
-        skill.map_or(Ok(()), |file| self.activate_skill(&file))
+        match (input.event(), input.subject()) {
+            (Event::PostToolUse, Some("Skill")) => {
+                input.tool_input()["skill"].as_str().map_or(Ok(()), start_skill)
+            }
+            (Event::UserPromptExpansion, Some(name)) if !outcome.is_refusal() => start_skill(name),
+            (Event::SubagentStart, Some(name)) => {
+                let file = config().find_agent(name, context);
+                file.map_or(Ok(()), |file| self.activate_agent(&file, input.text("agent_id")))
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -13,6 +13,8 @@ use crate::sync::lock;
 
 /// How many subjects of one event are remembered. A session uses a few dozen tools.
 const SUBJECTS: usize = 256;
+/// The longest subject that is remembered.
+const SUBJECT_BYTES: usize = 256;
 
 pub(super) struct Snapshot {
     pub config: Arc<Config>,
@@ -45,7 +47,7 @@ impl Snapshot {
         handlers: &[Arc<Hook>],
     ) -> Matched {
         let (event, subject) = (input.event(), input.subject().unwrap_or_default());
-        if !components.is_empty() || subject.len() > SUBJECTS {
+        if !components.is_empty() || subject.len() > SUBJECT_BYTES {
             return self.try_matchers(event, subject, components, handlers);
         }
         let mut matched = lock(&self.matched);
@@ -56,10 +58,9 @@ impl Snapshot {
         if subjects.len() == SUBJECTS {
             subjects.clear();
         }
-        subjects
-            .entry(subject.into())
-            .or_insert(self.try_matchers(event, subject, &[], handlers))
-            .clone()
+        let fresh = self.try_matchers(event, subject, &[], handlers);
+        subjects.insert(subject.into(), fresh.clone());
+        fresh
     }
 
     fn try_matchers(

@@ -112,9 +112,16 @@ impl Watcher {
     }
 }
 
+/// Has the engine's watcher, if any, keep up with an event before its caller can act on the outcome.
+pub(super) fn follow(shared: &Shared, input: &Input, outcome: &Outcome) {
+    let watched = lock(&shared.watched).upgrade();
+    if let Some(watched) = watched {
+        lock(&watched).follow(shared, input, outcome);
+    }
+}
+
 impl Watched {
-    /// Keeps up with an event, before its caller can act on the outcome.
-    pub fn follow(&mut self, shared: &Shared, input: &Input, outcome: &Outcome) {
+    fn follow(&mut self, shared: &Shared, input: &Input, outcome: &Outcome) {
         let (id, event) = (input.session_id(), input.event());
         let known = self.sessions.iter().position(|session| session.id == id);
         let moves = matches!(event, Event::SessionEnd | Event::CwdChanged | Event::ConfigChange);

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::Decision;
+use super::{Decision, Warning};
 use crate::config::{HandlerType, Hook, Layer};
 use crate::run::{Exit, Failure};
 use crate::select::{Rule, Skip};
+use crate::text::abridge;
 
 /// One hook's line in an outcome.
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct HookReport {
 /// What became of a hook.
 #[derive(Clone, Debug)]
 pub enum Status {
+    /// It is selected and has yet to run. In an outcome that is so only after a preview.
+    Selected,
     /// It did not run.
     Skipped(Skip),
     /// It is still running, and decides nothing.
@@ -58,7 +61,7 @@ impl Status {
     /// The `status` of the JSON form: `ran`, `failed`, `timed_out`, `background` or `skipped`.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Skipped(_) => "skipped",
+            Self::Selected | Self::Skipped(_) => "skipped",
             Self::Background => "background",
             Self::Finished(run) => match run.failure {
                 None => "ran",
@@ -82,7 +85,18 @@ impl HookReport {
 
     /// Whether the hook is selected and has yet to run.
     pub fn is_selected(&self) -> bool {
-        matches!(self.status, Status::Skipped(Skip::DryRun))
+        matches!(self.status, Status::Selected)
+    }
+
+    /// The outcome's warning about this hook if it failed, since a refusal may have been lost.
+    pub fn failure_warning(&self) -> Option<Warning> {
+        let run = self.run()?;
+        let mut message = format!("the hook failed: {}", run.failure.as_ref()?);
+        if let Some(last_words) = run.stderr.lines().map(str::trim).rfind(|line| !line.is_empty()) {
+            message += &format!(" ({})", abridge(last_words, 200));
+        }
+        message.extend(run.hints.iter().map(|hint| format!("; {hint}")));
+        Some(Warning::about(&self.hook, message))
     }
 
     pub(crate) fn skip(&mut self, why: Skip) {
@@ -134,7 +148,12 @@ impl Serialize for HookReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (hook, run) = (&*self.hook, self.run());
         let has_text = |text: &&str| !text.is_empty();
-        let skipped = self.skipped().map(|skip| skip.explain(hook).to_string());
+        let why = match &self.status {
+            Status::Selected => Some("selected: it would run, but this is a dry run".into()),
+            Status::Skipped(skip) => Some(skip.explain(hook).to_string()),
+            Status::Background => None,
+            Status::Finished(run) => run.failure.as_ref().map(Failure::to_string),
+        };
         let row = Row {
             layer: hook.origin.layer,
             file: hook.origin.path.to_string_lossy(),
@@ -145,7 +164,7 @@ impl Serialize for HookReport {
             runs: hook.handler.action.to_string(),
             status: self.status.name(),
             ms: run.map_or(0.0, |run| run.elapsed.as_micros() as f64 / 1000.0),
-            why: skipped.or_else(|| Some(run?.failure.as_ref()?.to_string())),
+            why,
             selected: self.is_selected(),
             decision: run.map(|run| run.decision),
             exit_code: run.and_then(|run| run.exit?.code()),

@@ -3,9 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::PatternError;
+use super::{Matcher, PatternError, Rule};
 use crate::config::{Hook, Layer, Origin};
-use crate::text::note_odd_space;
+use crate::text::{abridge, note_odd_space};
+
+/// How many characters of a matcher are quoted.
+const QUOTED: usize = 200;
 
 /// The reason that a hook was skipped, or is inactive.
 #[derive(Clone, Debug)]
@@ -43,8 +46,6 @@ pub enum Skip {
     Duplicate(Arc<Hook>),
     /// The host left it out, for this reason.
     Host(Arc<str>),
-    /// It is selected, and this is only a preview.
-    DryRun,
 }
 
 impl Skip {
@@ -66,38 +67,55 @@ struct Explanation<'a> {
 
 impl fmt::Display for Explanation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const REVIEW: &str = "review it with `hookwright trust`";
         let Hook { event, matcher, handler, origin, .. } = self.hook;
-        let matcher = crate::text::abridge(matcher.as_str(), 200);
-        let rule = handler.rule.as_ref();
         match self.skip {
             Skip::Disabled(by) => write!(f, "disableAllHooks is set in {}", by.path.display()),
             Skip::ManagedOnly => f.write_str("managed settings set allowManagedHooksOnly"),
             Skip::PluginsOnly => f.write_str("managed settings set strictPluginOnlyCustomization"),
-            Skip::TypeNotOnEvent => write!(f, "{event} runs no handlers of type {}", handler.action.kind()),
-            Skip::RuleNotOnEvent => write!(f, "`if` works only on tool events, so on {event} it never runs"),
-            Skip::BadUrl => f.write_str("its `url` is not an absolute URL; variables are not filled in there"),
-Skip::UrlNotAllowed => f.write_str("its URL is not in allowedHttpHookUrls"),
-            Skip::BadMatcher(fault) => write!(f, "the matcher `{matcher}` matches nothing: {fault}"),
-            Skip::Matcher(subject) => {
-                write!(f, "the matcher `{matcher}` does not match `{subject}`")?;
-                let other_case = self.hook.matcher.names().any(|name| name.eq_ignore_ascii_case(subject));
-                f.write_str(if other_case { ": matchers are case-sensitive" } else { "" })?;
-f.write_str(&note_odd_space(&matcher))
+            Skip::TypeNotOnEvent => {
+                write!(f, "{event} runs no handlers of type {}", handler.action.kind())
             }
-            Skip::Rule => {
-                write!(f, "the `if` rule `{}` ", rule.map_or("", |rule| rule.as_str()))?;
-                let is_closed = rule.is_none_or(|rule| rule.parts().is_some());
-                f.write_str(if is_closed { "does not match the call" } else { "does not end with `)`" })?;
-f.write_str(&note_odd_space(rule.map_or("", |rule| rule.as_str())))
+            Skip::RuleNotOnEvent => {
+                write!(f, "`if` works only on tool events, so on {event} it never runs")
             }
-            Skip::Unapproved => f.write_str("the project is not approved; review it with `hookwright trust`"),
-            Skip::Changed => f.write_str("it is new or changed since the project was approved; review it with `hookwright trust`"),
-            Skip::Dormant if origin.layer == Layer::Agent => f.write_str("it runs only while its agent does"),
+            Skip::BadUrl => {
+                f.write_str("its `url` is not an absolute URL; variables are not filled in there")
+            }
+            Skip::UrlNotAllowed => f.write_str("its URL is not in allowedHttpHookUrls"),
+            Skip::BadMatcher(fault) => {
+                let quoted = abridge(matcher.as_str(), QUOTED);
+                write!(f, "the matcher `{quoted}` matches nothing: {fault}")
+            }
+            Skip::Matcher(subject) => explain_matcher(f, matcher, subject),
+            Skip::Rule => handler.rule.iter().try_for_each(|rule| explain_rule(f, rule)),
+            Skip::Unapproved => write!(f, "the project is not approved; {REVIEW}"),
+            Skip::Changed => {
+                write!(f, "it is new or changed since the project was approved; {REVIEW}")
+            }
+            Skip::Dormant if origin.layer == Layer::Agent => {
+                f.write_str("it runs only while its agent does")
+            }
             Skip::Dormant => f.write_str("it runs only once its skill has been used"),
             Skip::AlreadyRan => f.write_str("it has `once` and has run in this session"),
-            Skip::Duplicate(other) => write!(f, "it is a duplicate of {}, and runs once", other.place()),
+            Skip::Duplicate(other) => {
+                write!(f, "it is a duplicate of {}, and runs once", other.place())
+            }
             Skip::Host(why) => f.write_str(why),
-            Skip::DryRun => f.write_str("selected: it would run, but this is a dry run"),
         }
     }
+}
+
+fn explain_matcher(f: &mut fmt::Formatter<'_>, matcher: &Matcher, subject: &str) -> fmt::Result {
+    let quoted = abridge(matcher.as_str(), QUOTED);
+    write!(f, "the matcher `{quoted}` does not match `{subject}`")?;
+    if matcher.names().any(|name| name.eq_ignore_ascii_case(subject)) {
+        f.write_str(": matchers are case-sensitive")?;
+    }
+    f.write_str(&note_odd_space(&quoted))
+}
+
+fn explain_rule(f: &mut fmt::Formatter<'_>, rule: &Rule) -> fmt::Result {
+    let fault = if rule.parts().is_some() { "match the call" } else { "end with `)`" };
+    write!(f, "the `if` rule `{}` does not {fault}{}", rule.as_str(), note_odd_space(rule.as_str()))
 }

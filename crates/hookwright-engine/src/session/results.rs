@@ -59,21 +59,18 @@ impl BackgroundResult {
         let Ticket { session_id, event, hook, rewake, .. } = ticket.clone();
         let mut result =
             Self { session_id, event, hook, to_model: Vec::new(), wake: false, failure: None };
-        let Finished::Exited(output) = finished else {
-            result.failure = if let Finished::Failed(failure) = finished {
-                Some(failure.to_string())
-            } else {
-                None
-            };
-            return result;
+        let output = match finished {
+            Finished::Exited(output) => output,
+            Finished::Failed(failure) => {
+                return Self { failure: Some(failure.to_string()), ..result };
+            }
+            // Only commands run in the background.
+            Finished::Responded(_) | Finished::Returned(_) | Finished::Judged(_) => return result,
         };
         let (stdout, stderr) = (text::trim(&output.stdout), text::trim(&output.stderr));
         // Unlike a reply that is waited for, one with a mistyped field loses only that field.
-        let reply = [Some(stdout), stdout.lines().next_back()]
-            .into_iter()
-            .flatten()
-            .find_map(|it| json::parse(it).ok());
-        let reply = reply.unwrap_or_default();
+        let last_line = stdout.lines().next_back().unwrap_or_default();
+        let reply = json::parse(stdout).or_else(|_| json::parse(last_line)).unwrap_or_default();
         let said = [&reply["hookSpecificOutput"]["additionalContext"], &reply["systemMessage"]];
         result.to_model.extend(said.into_iter().filter_map(|it| it.as_str()).map(str::to_owned));
         result.wake = rewake && output.exit == Exit::Code(2);
@@ -105,9 +102,12 @@ impl Sessions {
         let (has_room, _) = self.update(session_id, |state| {
             state.background.retain(|slot| slot.result.is_some() || slot.expires > now);
             let running = state.background.iter().filter(|slot| slot.result.is_none()).count();
-            let slot = Slot { ticket: id.clone(), expires: now + timeout + SLACK, result: None };
-            state.background.extend((running < limits::BACKGROUND_HOOKS).then_some(slot));
-            running < limits::BACKGROUND_HOOKS
+            let has_room = running < limits::BACKGROUND_HOOKS;
+            if has_room {
+                let expires = now + timeout + SLACK;
+                state.background.push(Slot { ticket: id.clone(), expires, result: None });
+            }
+            has_room
         });
         if !has_room {
             let limit = limits::BACKGROUND_HOOKS;
@@ -130,22 +130,30 @@ impl Sessions {
         let result =
             BackgroundResult { session_id: id, event, hook, to_model, wake: false, failure: None };
         let slot = Slot { ticket: String::new(), expires: SystemTime::now(), result: Some(result) };
-        let _ = self.update(session_id, |state| state.background.push(slot.clone()));
+        let _ = self.update(session_id, |state| state.background.push(slot));
     }
 
     /// Puts a result in its place, or gives the place up if there is nothing to say.
     pub fn settle(&self, ticket: &Ticket, result: Option<&BackgroundResult>) {
         let result =
             result.filter(|result| !result.to_model.is_empty() || result.failure.is_some());
+        let place = |state: &State| state.background.iter().position(|it| it.ticket == ticket.id);
+        // A session that has ended meanwhile must not get its files back.
+        if self.read(&ticket.session_id, place).is_none() {
+            return;
+        }
         let _ = self.update(&ticket.session_id, |state| {
+            let Some(index) = place(state) else { return };
             let slots = &mut state.background;
-            match (slots.iter().position(|slot| slot.ticket == ticket.id), result) {
-                (Some(index), Some(result)) => slots[index].result = Some(result.clone()),
-                (Some(index), None) => drop(slots.remove(index)),
-                (None, _) => {}
+            match result {
+                Some(result) => slots[index].result = Some(result.clone()),
+                None => drop(slots.remove(index)),
             }
-            let oldest = slots.iter().position(|slot| slot.result.is_some());
-            oldest.filter(|_| slots.len() > UNDELIVERED).map(|index| slots.remove(index));
+            if slots.len() > UNDELIVERED
+                && let Some(oldest) = slots.iter().position(|slot| slot.result.is_some())
+            {
+                slots.remove(oldest);
+            }
         });
     }
 }

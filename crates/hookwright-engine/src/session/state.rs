@@ -57,7 +57,7 @@ fn has_succeeded(report: &HookReport) -> bool {
             run.failure.is_none() && run.decision != Decision::Block && !run.halt
         }
         Status::Background => true,
-        Status::Skipped(_) => false,
+        Status::Selected | Status::Skipped(_) => false,
     }
 }
 
@@ -75,8 +75,15 @@ impl State {
         skills.chain(agents.map(|agent| (Layer::Agent, agent.file.clone()))).collect()
     }
 
+    /// Whether the session and `outcome` could change each other. An empty session takes note of
+    /// nothing but a blocked Stop.
+    pub fn is_concerned_with(&self, outcome: &Outcome) -> bool {
+        let resumes = outcome.event.spec().block == Block::Resumes;
+        resumes && outcome.decision == Decision::Block || *self != Self::default()
+    }
+
     /// Takes note of an outcome, ending the turn if Stop has been blocked `cap` times in a row.
-    pub fn record(&mut self, input: &Input, outcome: &mut Outcome, cap: impl Fn() -> u32) {
+    pub fn record(&mut self, input: &Input, outcome: &mut Outcome, cap: impl FnOnce() -> u32) {
         if !self.skills.is_empty() {
             let succeeded = outcome.hooks.iter().filter(|report| has_succeeded(report));
             self.ran_once.extend(succeeded.filter_map(|report| once_key(&report.hook)));
@@ -90,7 +97,9 @@ impl State {
             | Event::PostToolUse
             | Event::PostToolUseFailure
             | Event::PostToolBatch => {
-                self.stop_blocks.get_mut(agent_of(input)).into_iter().for_each(|count| *count = 0);
+                if let Some(count) = self.stop_blocks.get_mut(agent_of(input)) {
+                    *count = 0;
+                }
             }
             _ => {}
         }

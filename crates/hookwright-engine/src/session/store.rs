@@ -16,6 +16,7 @@ use crate::sync::lock;
 const FORMAT: u32 = 1;
 const STATE_FILE: &str = "state.json";
 const ENV_FILE: &str = "env.sh";
+const LOCK_FILE: &str = "lock";
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// How long a session's directory outlasts its last change.
 const KEPT: Duration = DAY.saturating_mul(7);
@@ -23,17 +24,20 @@ const KEPT: Duration = DAY.saturating_mul(7);
 const IN_MEMORY: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct Saved<S> {
     version: u32,
     #[serde(flatten)]
-    state: State,
+    state: S,
 }
+
+/// Each session, with the time of its last change.
+type Memory = HashMap<String, (Instant, State)>;
 
 #[derive(Debug)]
 pub(crate) struct Sessions {
     state_dir: PathBuf,
     on_disk: bool,
-    memory: Mutex<HashMap<String, (Instant, State)>>,
+    memory: Mutex<Memory>,
 }
 
 impl Sessions {
@@ -60,53 +64,35 @@ impl Sessions {
 
     /// Changes a session, safely against other threads and processes.
     ///
-    /// `change` may be called twice, and its last result counts. A change that cannot be saved
-    /// still holds for this process.
-    pub fn update<T>(
-        &self,
-        id: &str,
-        mut change: impl FnMut(&mut State) -> T,
-    ) -> (T, io::Result<()>) {
+    /// A change that cannot be saved still holds for this process.
+    pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut State) -> T) -> (T, io::Result<()>) {
         let mut memory = lock(&self.memory);
-        let mut saved = Ok(());
-        if self.is_saved(id) && !memory.contains_key(id) {
-            match self.update_on_disk(id, &mut change) {
-                Ok(result) => return (result, Ok(())),
-                Err(error) => saved = Err(error),
+        if !self.is_saved(id) || memory.contains_key(id) {
+            let mut state = memory.remove(id).map(|(_, state)| state).unwrap_or_default();
+            let result = change(&mut state);
+            if self.is_saved(id) || state != State::default() {
+                keep(&mut memory, id, state);
             }
+            return (result, Ok(()));
         }
-        let kept = memory.remove(id).map(|(_, state)| state);
-        let mut state =
-            kept.or_else(|| saved.is_err().then(|| self.load(id).ok())?).unwrap_or_default();
+        let turn = self.create_directory(id).and_then(|it| files::lock(&it.join(LOCK_FILE)));
+        let loaded = self.load(id);
+        let before = loaded.as_ref().cloned().unwrap_or_default();
+        let mut state = before.clone();
         let result = change(&mut state);
-        if state != State::default() {
-            forget_oldest(&mut memory);
-            memory.insert(id.into(), (Instant::now(), state));
+        if state == before {
+            return (result, Ok(()));
+        }
+        let saved = loaded.and(turn).and_then(|_turn| self.save(id, &state));
+        if saved.is_err() {
+            keep(&mut memory, id, state);
         }
         (result, saved)
     }
 
-    fn update_on_disk<T>(
-        &self,
-        id: &str,
-        change: &mut impl FnMut(&mut State) -> T,
-    ) -> io::Result<T> {
-        // Most events change nothing, and should cost no directory and no lock.
-        let seen = self.load(id)?;
-        let mut state = seen.clone();
-        let result = change(&mut state);
-        if state == seen {
-            return Ok(result);
-        }
-        let directory = self.create_directory(id)?;
-        let _lock = files::lock(&directory.join("lock"))?;
-        let mut state = self.load(id)?;
-        let result = change(&mut state);
-        files::replace(
-            &directory.join(STATE_FILE),
-            &serde_json::to_vec(&Saved { version: FORMAT, state })?,
-        )?;
-        Ok(result)
+    fn save(&self, id: &str, state: &State) -> io::Result<()> {
+        let bytes = serde_json::to_vec(&Saved { version: FORMAT, state })?;
+        files::replace(&self.directory(id).join(STATE_FILE), &bytes)
     }
 
     fn load(&self, id: &str) -> io::Result<State> {
@@ -114,7 +100,7 @@ impl Sessions {
             Err(error) if files::is_absent(&error) => return Ok(State::default()),
             bytes => bytes?,
         };
-        match serde_json::from_slice::<Saved>(&bytes) {
+        match serde_json::from_slice::<Saved<State>>(&bytes) {
             Ok(saved) if saved.version > FORMAT => {
                 Err(io::Error::other("a newer hookwright wrote it"))
             }
@@ -137,9 +123,10 @@ impl Sessions {
         let is_plain =
             |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte);
         let sessions = self.state_dir.join("sessions");
-        match (1..=64).contains(&id.len()) && id.bytes().all(is_plain) {
-            true => sessions.join(id),
-            false => sessions.join(format!("+{:x}", Sha256::digest(id))),
+        if (1..=64).contains(&id.len()) && id.bytes().all(is_plain) {
+            sessions.join(id)
+        } else {
+            sessions.join(format!("+{:x}", Sha256::digest(id)))
         }
     }
 
@@ -165,7 +152,7 @@ impl Sessions {
     pub fn end(&self, id: &str) {
         lock(&self.memory).remove(id);
         let directory = self.directory(id);
-        for name in [STATE_FILE, ENV_FILE, "lock"] {
+        for name in [STATE_FILE, ENV_FILE, LOCK_FILE] {
             let _ = std::fs::remove_file(directory.join(name));
         }
         let _ = std::fs::remove_dir(directory);
@@ -187,11 +174,15 @@ impl Sessions {
     }
 }
 
-/// Makes room, sparing the sessions whose skills and agents may be guarding something.
-fn forget_oldest(memory: &mut HashMap<String, (Instant, State)>) {
-    if memory.len() < IN_MEMORY {
-        return;
+fn keep(memory: &mut Memory, id: &str, state: State) {
+    if memory.len() >= IN_MEMORY {
+        forget_oldest(memory);
     }
+    memory.insert(id.into(), (Instant::now(), state));
+}
+
+/// Makes room, sparing the sessions whose skills and agents may be guarding something.
+fn forget_oldest(memory: &mut Memory) {
     let mut times: Vec<_> = memory.values().map(|(touched, _)| *touched).collect();
     let (_, &mut median, _) = times.select_nth_unstable(IN_MEMORY / 2);
     memory.retain(|_, (touched, state)| {

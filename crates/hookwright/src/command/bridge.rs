@@ -104,7 +104,7 @@ fn fire(
     for input in occurrence.inputs(route) {
         let input = Arc::new(input?);
         // The model chooses a call's directory, and must not choose which script a hook runs.
-        let plan = engine.plan(input.clone()).start_in(&engine.context().project).skip(|hook| {
+        let plan = engine.plan_in(&engine.context().project, input.clone()).skip(|hook| {
             let is_left = (host.overlap.as_ref()?.runs_itself)(hook, &input, engine);
             is_left.then(|| format!("{} runs it itself", host.title))
         });

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{Event, Input, Trust};
+use hookwright_engine::{ComponentError, Event, Input, Trust};
 
 use crate::cli::{Common, require_flag_settings};
 use crate::event_flags::EventFlags;
@@ -67,8 +67,12 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     require_flag_settings(&engine.config())?;
     runtime::keep_until_exit(&engine);
     let session = engine.session(input.session_id());
-    args.skill.iter().try_for_each(|file| session.activate_skill(file))?;
-    args.agent.iter().try_for_each(|file| session.activate_agent(file, input.text("agent_id")))?;
+    for file in &args.skill {
+        active_for_now(session.activate_skill(file))?;
+    }
+    for file in &args.agent {
+        active_for_now(session.activate_agent(file, input.text("agent_id")))?;
+    }
 
     let plan = engine.plan(input.clone());
     let outcome = if args.dry_run { plan.preview() } else { runtime::run(plan)? };
@@ -92,6 +96,15 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     printed?;
     saved?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Hooks that could not be saved with the session still see this event, so it goes on.
+fn active_for_now(activated: Result<(), ComponentError>) -> Result<()> {
+    if let Err(unsaved @ ComponentError::Unsaved { .. }) = activated {
+        terminal::warn(&unsaved.to_string());
+        return Ok(());
+    }
+    Ok(activated?)
 }
 
 fn read_stdin() -> Result<Input> {

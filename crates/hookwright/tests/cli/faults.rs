@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use crate::client::{bash, event};
-use crate::sandbox::{Sandbox, command};
+use crate::sandbox::{Sandbox, command, settings};
 
 const SETTINGS: &str = "~/.claude/settings.json";
 /// Every write to a file fails, as on a full disk.
@@ -42,12 +42,12 @@ fn assert_refuses(sandbox: &Sandbox, setup: &str) {
 #[test]
 fn a_full_disk_fails_writes_whole_and_keeps_refusals() {
     let sandbox = furnished();
-    let settings = sandbox.read(SETTINGS);
+    let before = sandbox.read(SETTINGS);
     sandbox.write(".mcp.json", json!({"mcpServers": {"new": {"command": "new"}}}));
     for args in [&["add", "guard"][..], &["trust", "--yes"], &["install", "gemini"]] {
         sandbox.under(FULL_DISK, args, "").expect(1, "too large");
     }
-    assert_eq!(sandbox.read(SETTINGS), settings);
+    assert_eq!(sandbox.read(SETTINGS), before);
     assert!(!sandbox.path("~/.gemini/settings.json").exists());
     assert_refuses(&sandbox, FULL_DISK);
     assert_refuses(&sandbox, "ulimit -f 0");
@@ -68,10 +68,10 @@ fn a_home_that_cannot_be_written_keeps_refusals() {
 #[test]
 fn a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
     let sandbox = furnished();
-    let settings = sandbox.read(SETTINGS);
+    let before = sandbox.read(SETTINGS);
     // The system kills a process as its file passes this size.
     assert_eq!(sandbox.under("ulimit -c 0; ulimit -f 8", &["add", "guard"], "").code, None);
-    assert_eq!(sandbox.read(SETTINGS), settings);
+    assert_eq!(sandbox.read(SETTINGS), before);
     sandbox.run(&["add", "guard"]).expect(0, "guard");
 }
 
@@ -116,4 +116,16 @@ fn a_kill_at_any_moment_damages_nothing() {
         sandbox.pipe(&["fire"], bash("ls")).expect(2, "refused");
     }
     sandbox.run(&["log", "--json"]).expect(0, r#""decision":"block""#);
+}
+
+#[test]
+fn a_skill_whose_hooks_cannot_be_kept_says_so() {
+    let (sandbox, skill) = (Sandbox::new(), "~/.claude/skills/careful/SKILL.md");
+    let hooks = settings("PreToolUse", &[command("exit 2")]);
+    sandbox.write(skill, format!("---\nhooks: {}\n---\n", hooks["hooks"]));
+    let used = event("UserPromptExpansion", json!({"command_name": "careful"}));
+    sandbox.under(FULL_DISK, &["fire"], used).expect(0, "later events will miss the hooks");
+    let path = sandbox.path(skill);
+    let args = ["fire", "--bash", "ls", "--skill", path.to_str().unwrap()];
+    sandbox.under(FULL_DISK, &args, "").expect(2, "later events will miss the hooks");
 }

@@ -1,0 +1,71 @@
+//! Handlers that are the same run once.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Rule, Skip};
+use crate::config::{Action, Hook, Layer};
+use crate::outcome::HookReport;
+
+/// Of the selected hooks that are the same, the last runs, as in Claude Code. One in a file that
+/// Claude Code drops gives way to any other.
+pub(super) fn skip(reports: &mut [HookReport]) {
+    let mut selected: Vec<_> =
+        reports.iter().enumerate().filter(|(_, it)| it.is_selected()).collect();
+    if selected.len() < 2 {
+        return;
+    }
+    selected.sort_by_key(|(_, report)| !report.hook.origin.dropped);
+    let (mut kept, mut duplicates) = (HashMap::new(), Vec::new());
+    for (index, HookReport { hook, .. }) in selected.into_iter().rev() {
+        match Identity::of(hook).map(|identity| kept.entry(identity)) {
+            Some(Entry::Vacant(first)) => drop(first.insert(hook)),
+            Some(Entry::Occupied(same)) => duplicates.push((index, Arc::clone(same.get()))),
+            None => {}
+        }
+    }
+    for (index, same) in duplicates {
+        reports[index].skip(Skip::Duplicate(same));
+    }
+}
+
+/// What makes two handlers the same.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    /// The plugin, skill or agent, whose copy stays separate.
+    owner: Option<&'a Path>,
+    /// An administrator's copy stays separate too, so that no other can weaken it.
+    managed: bool,
+    rule: Option<&'a str>,
+    target: Target<'a>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Target<'a> {
+    Command(&'a str, Option<&'a [String]>, bool),
+    Http(&'a str),
+    McpTool(&'a str, &'a str, String),
+    Prompt(&'a str),
+    Agent(&'a str),
+}
+
+impl<'a> Identity<'a> {
+    fn of(hook: &'a Hook) -> Option<Self> {
+        let target = match &hook.handler.action {
+            Action::Command(it) => Target::Command(&it.command, it.args.as_deref(), it.powershell),
+            Action::Http(it) => Target::Http(&it.url),
+            Action::McpTool(it) => Target::McpTool(&it.server, &it.tool, it.input.to_string()),
+            Action::Prompt(it) => Target::Prompt(&it.prompt),
+            Action::Agent(it) => Target::Agent(&it.prompt),
+            Action::Function(_) => return None,
+        };
+        let owner = match hook.origin.layer {
+            Layer::Skill | Layer::Agent => Some(hook.origin.path.as_path()),
+            _ => hook.origin.plugin.as_ref().map(|plugin| plugin.root.as_path()),
+        };
+        let rule = hook.handler.rule.as_ref().map(Rule::as_str);
+        Some(Self { owner, managed: hook.origin.layer == Layer::Managed, rule, target })
+    }
+}
