@@ -17,6 +17,7 @@ mod problem;
 mod servers;
 mod settings;
 mod source;
+mod strays;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -92,6 +92,11 @@ impl Node {
         if let Kind::Number(value) = self.kind { Some(value) } else { None }
     }
 
+    /// Whether the value is `null`.
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null)
+    }
+
     /// Whether the value is an object.
     pub fn is_object(&self) -> bool {
         matches!(self.kind, Kind::Object(_))

@@ -39,6 +39,9 @@ pub enum Fault {
     /// An event is not directly under the top-level `hooks`.
     #[error("{0} is not directly under the top-level `hooks`")]
     MisplacedEvent(Event),
+    /// A group of handlers is under no event.
+    #[error("these handlers are not in an event's array of groups")]
+    StrayGroup,
     /// An event's value, a group or a handler is not valid.
     #[error("invalid {event} {part}: {mismatch}")]
     Entry {
@@ -85,7 +88,7 @@ impl Problem {
     pub fn loses_hooks_of(&self, event: Event) -> bool {
         match &self.fault {
             Fault::Unreadable(_) | Fault::Syntax(_) | Fault::PluginPath(_) => true,
-            Fault::Comment | Fault::TrailingComma => false,
+            Fault::Comment | Fault::TrailingComma | Fault::StrayGroup => false,
             Fault::Setting(mismatch) => mismatch.path == "hooks",
             Fault::UnknownEvent(unknown) => unknown.closest() == Some(event),
             Fault::MisplacedEvent(own) | Fault::Entry { event: own, .. } => *own == event,

@@ -4,7 +4,6 @@
 //! names are kept in strings, not arrays, since each pointer in a table slows every start.
 
 use super::{Fault, Node, Problem};
-use crate::Event;
 use crate::shape::Shape::{self, Bool, Count, Either, List, Map, Number, Object, Text, Word};
 use crate::shape::{self, Field};
 
@@ -123,12 +122,6 @@ fn shape_of(setting: &str) -> Option<Shape> {
         _ if among(TEXT_LISTS) => Shape::TEXTS,
         _ => return None,
     })
-}
-
-/// Whether Claude Code looks for stray hooks under this key: it does not where keys are the user's.
-pub(super) fn is_searched(key: &str) -> bool {
-    key == "permissions"
-        || key != "hooks" && key.parse::<Event>().is_err() && shape_of(key).is_none()
 }
 
 /// Reports each mistyped setting of a file.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use bstr::ByteVec;
 
-use super::entries::{Entries, STRAY_DEPTH};
+use super::entries::Entries;
+use super::strays::{self, Sought};
 use super::{Fault, Hook, Layer, Node, Origin, Problem, frontmatter, jsonc, plugin, settings};
 use crate::event::Event;
 use crate::shape::Shape;
@@ -187,10 +188,12 @@ fn entries<'a>(root: &'a Node, origin: &Origin, format: Format) -> Entries<'a> {
         Format::PluginHooks => plugin::check_hooks_file(root, &mut entries.problems),
         Format::Frontmatter => {}
     }
-    entries.report_misplaced(root);
-    let others = root.written_members().iter().filter(|member| settings::is_searched(&member.key));
-    for other in others.filter(|_| format != Format::Frontmatter) {
-        entries.report_stray_guards(&other.value, STRAY_DEPTH);
+    entries.problems.extend(strays::misplaced_events(root));
+    if format != Format::Frontmatter {
+        let is_managed = origin.layer == Layer::Managed;
+        let sought = if is_managed { Sought::Guards } else { Sought::GuardsAndGroups };
+        let others = root.written_members().iter().filter(|member| member.key != "hooks");
+        entries.problems.extend(others.flat_map(|other| strays::under(other, sought)));
     }
     if let Some(hooks) = root.get("hooks") {
         entries.read(hooks);

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
         Events go in the top-level `hooks` object, in a plugin's `hooks/hooks.json` as in \
         settings. Anywhere else their hooks never run, and a stray PreToolUse or \
-        PermissionRequest makes Claude Code drop the file.",
+        PermissionRequest, or a group of handlers under no event, makes Claude Code drop the file.",
     fix: Some("wraps a file that holds nothing but events in `hooks`"),
     check: Check::File(check),
 };
@@ -29,7 +29,15 @@ fn check(file: &File, report: &mut Report<'_>) {
     };
     let bare = file.source.root.as_ref().filter(|_| file.is_json()).filter(has_only_events);
     for problem in &file.source.problems {
-        let Fault::MisplacedEvent(event) = problem.fault else { continue };
+        let event = match problem.fault {
+            Fault::MisplacedEvent(event) => event,
+            Fault::StrayGroup => {
+                let help = r#"write {"hooks": {"PreToolUse": [{"hooks": [...]}]}}, or take them out of the file"#;
+                add_problem(report, file, problem, "they never run", help);
+                continue;
+            }
+            _ => continue,
+        };
         let help = format!(r#"write {{"hooks": {{"{event}": [...]}}}}"#);
         let fix = bare.map(|root| Fix::surround(&root.span, "{\"hooks\": ", "}"));
         add_problem(report, file, problem, "its hooks never run", &help).fix(fix);

@@ -1,0 +1,90 @@
+//! Finds hooks that are written where they never run.
+//!
+//! Claude Code searches most of a file for what may be meant as a guard, and would rather drop the
+//! file than lose one. How far it looks was tried in Claude Code 2.1.358.
+
+use hookwright_shell::lists;
+
+use super::{Fault, Member, Node, Problem};
+use crate::event::Event;
+
+/// How many levels below a key are searched.
+const DEPTH: usize = 3;
+
+/// The keys that are not searched, since the names under them are the user's own.
+const UNSEARCHED: &str = "env mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins \
+    extraKnownMarketplaces additionalMarketplaces modelOverrides skillOverrides allow deny ask";
+
+/// What counts as a stray.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sought {
+    /// A guarding event.
+    Guards,
+    /// That, or a group that is under no event.
+    GuardsAndGroups,
+}
+
+/// Whether Claude Code would rather reject a file than lose one of this event's hooks.
+pub(super) fn guards(event: Event) -> bool {
+    matches!(event, Event::PreToolUse | Event::PermissionRequest)
+}
+
+/// The events among the keys of an object that should have none.
+pub(super) fn misplaced_events(object: &Node) -> Vec<Problem> {
+    let events = object.written_members().iter().filter_map(|it| Some((it, event_named(it)?)));
+    let problem = |(member, event): (&Member, Event)| {
+        let is_list = member.value.is_list();
+        let is_empty = member.value.is_null() || is_list && member.value.items().is_empty();
+        let drops_file = guards(event) && !is_empty;
+        let fault = Fault::MisplacedEvent(event);
+        (drops_file || is_list).then(|| Problem {
+            span: member.key_span.clone(),
+            fault,
+            drops_file,
+        })
+    };
+    events.filter_map(problem).collect()
+}
+
+/// The guarding events among the keys of an object that should have none.
+pub(super) fn misplaced_guards(object: &Node) -> impl Iterator<Item = Problem> {
+    misplaced_events(object).into_iter().filter(|problem| problem.drops_file)
+}
+
+/// The object as a group that is under no event, if it looks like one.
+pub(super) fn group(object: &Node) -> Option<Problem> {
+    let Member { key_span, value, .. } = object.get_member("hooks")?;
+    let is_handler = value.get("type").is_some_and(|kind| kind.as_str().is_some());
+    let has_events = object.written_members().iter().any(|it| event_named(it).is_some());
+    ((is_handler || !value.items().is_empty()) && !has_events)
+        .then(|| Problem::fatal(key_span.clone(), Fault::StrayGroup))
+}
+
+/// The strays in the value of a key that holds no hooks, such as a `disabledHooks`.
+pub(super) fn under(member: &Member, sought: Sought) -> Vec<Problem> {
+    let mut found = Vec::new();
+    search_member(member, sought, DEPTH, &mut found);
+    found
+}
+
+fn search_member(member: &Member, sought: Sought, depth: usize, found: &mut Vec<Problem>) {
+    let is_collection = member.value.is_object() || member.value.is_list();
+    if is_collection && !lists(UNSEARCHED, &member.key) {
+        let sought = if event_named(member).is_some() { Sought::Guards } else { sought };
+        search(&member.value, sought, depth, found);
+    }
+}
+
+fn search(value: &Node, sought: Sought, depth: usize, found: &mut Vec<Problem>) {
+    found.extend(misplaced_guards(value));
+    found.extend(group(value).filter(|_| sought == Sought::GuardsAndGroups));
+    let Some(depth) = depth.checked_sub(1) else { return };
+    value.written_members().iter().for_each(|member| search_member(member, sought, depth, found));
+    value.items().iter().for_each(|item| search(item, sought, depth, found));
+}
+
+fn event_named(member: &Member) -> Option<Event> {
+    // Most keys start in lower case, and no event does.
+    let is_capital = member.key.starts_with(|c: char| c.is_ascii_uppercase());
+    is_capital.then(|| Event::ALL.into_iter().find(|event| event.name() == member.key))?
+}
