@@ -18,6 +18,25 @@ pub fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == BOM)
 }
 
+/// A word in lower case and without punctuation.
+pub fn fold(word: &str) -> String {
+    word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The candidate nearest to `word`, whatever its case and punctuation, within that many `slips`.
+pub fn nearest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    slips: usize,
+) -> Option<&'a str> {
+    let word = fold(word);
+    let measure = |candidate: &'a str| {
+        let folded = Some(fold(candidate)).filter(|it| it.len().abs_diff(word.len()) <= slips)?;
+        Some((strsim::osa_distance(&word, &folded), candidate)).filter(|it| it.0 <= slips)
+    };
+    candidates.into_iter().filter_map(measure).min_by_key(|it| it.0).map(|it| it.1)
+}
+
 /// A clause that names the first space in `text` that only looks like one, or nothing.
 pub(crate) fn note_odd_space(text: &str) -> String {
     let odd =

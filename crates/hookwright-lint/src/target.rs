@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use hookwright_engine::config::{
-    Config, Format, Layer, Node, Origin, Source, component_files, read_plugin,
+    Config, Format, Layer, Origin, Source, component_files, is_plugin, marketplace_plugins,
+    read_plugin,
 };
 use hookwright_engine::trust::scripts::Finder;
 use hookwright_engine::{Context, Trust, files};
@@ -156,7 +157,8 @@ pub fn directory(root: &Path, context: &Context) -> Scope {
     let files = sources.map(|source| File::new(source, (!is_home).then_some(root))).collect();
     let (plugins, also_owns) = (Vec::new(), Vec::new());
     let mut scope = Scope { context, files, plugins, is_whole: true, only: None, also_owns };
-    for plugin in plugins_in(root) {
+    let itself = is_plugin(root).then(|| root.to_owned());
+    for plugin in itself.into_iter().chain(marketplace_plugins(root)) {
         scope.add_plugin(plugin);
     }
     scope
@@ -170,28 +172,6 @@ fn components(
     let read = move |(layer, path)| Source::read(origin(layer, path), Format::Frontmatter);
     let sources = component_files(base).into_iter().filter_map(read);
     sources.filter(|source| source.root.is_some() || !source.problems.is_empty())
-}
-
-/// The directory itself if it is a plugin, and those in it that its marketplace lists.
-fn plugins_in(root: &Path) -> Vec<PathBuf> {
-    let has = |name| root.join(name).exists();
-    // A manifest is optional, but Gemini's extensions keep their hooks under the same name.
-    let is_plugin = has(".claude-plugin/plugin.json")
-        || has("hooks/hooks.json") && !has("gemini-extension.json");
-    let catalogue = catalogue(root);
-    let entries = catalogue.iter().filter_map(|it| it.get("plugins")).flat_map(Node::items);
-    let listed =
-        entries.filter_map(|entry| Some(files::absolute(root, entry.get("source")?.as_str()?)));
-    let listed = listed.filter(|path| path.starts_with(root) && path.is_dir());
-    is_plugin.then(|| root.to_owned()).into_iter().chain(listed).collect()
-}
-
-/// The list of plugins in a marketplace's directory.
-pub fn catalogue(root: &Path) -> Option<Source> {
-    Source::read(
-        Origin::new(Layer::Plugin, root.join(".claude-plugin/marketplace.json")),
-        Format::Data,
-    )
 }
 
 impl Scope {

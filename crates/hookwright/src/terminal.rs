@@ -65,6 +65,12 @@ pub fn safe_lines(text: &str, indent: usize) -> String {
     lines.join(&format!("\n{:indent$}", ""))
 }
 
+/// A number of things, as in `1 hook` or `2 hooks`.
+pub fn counted(number: impl Display, noun: impl Display) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
 /// A path as short as it can be shown: from the current directory, else from home. It is [`safe`].
 pub fn short_path(path: &Path, context: &Context) -> String {
     let under = |base: &Path| path.strip_prefix(base).ok().filter(|_| base.parent().is_some());

@@ -14,6 +14,7 @@ pub use self::input::{Input, InputError};
 pub use self::sample::Sample;
 pub use self::spec::{Audience, Block, COMMON_FIELDS, InputField, Spec, Subject};
 pub use self::table::{Event, Payload};
+use crate::text;
 
 impl Event {
     /// The event's name, as settings and inputs spell it.
@@ -38,12 +39,8 @@ pub struct UnknownEvent {
 impl UnknownEvent {
     /// The event that was probably meant.
     pub fn closest(&self) -> Option<Event> {
-        let typed = self.name.to_lowercase().replace(['-', '_', ' '], "");
-        let distance = |event: &Event| strsim::osa_distance(&typed, &event.name().to_lowercase());
-        Event::ALL
-            .into_iter()
-            .min_by_key(distance)
-            .filter(|event| distance(event) <= typed.chars().count() / 3)
+        let slips = text::fold(&self.name).chars().count() / 3;
+        text::nearest(&self.name, Event::ALL.map(Event::name), slips)?.parse().ok()
     }
 }
 
@@ -52,7 +49,7 @@ impl FromStr for Event {
 
     fn from_str(name: &str) -> Result<Self, UnknownEvent> {
         let known = Self::ALL.into_iter().find(|event| event.name() == name);
-        known.ok_or_else(|| UnknownEvent { name: crate::text::abridge(name, 60).into() })
+        known.ok_or_else(|| UnknownEvent { name: text::abridge(name, 60).into() })
     }
 }
 

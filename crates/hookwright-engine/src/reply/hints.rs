@@ -26,7 +26,8 @@ pub(crate) fn hints(hook: &Hook, finished: &Finished, answer: &Answer) -> Vec<St
     match read(stdout, event) {
         Stdout::Text(text) => hints.extend(about_text(text)),
         _ => {
-            hints.extend(json::parse(stdout).iter().flat_map(|reply| ignored_fields(event, reply)))
+            let ignored = json::parse(stdout).map(|reply| ignored_fields(event, &reply));
+            hints.extend(ignored.into_iter().flatten().map(|(_, hint)| hint));
         }
     }
     hints
@@ -93,37 +94,36 @@ fn holds_reply(text: &str) -> bool {
     text.contains('{') && keys.iter().any(|key| text.contains(key))
 }
 
-/// The fields of a reply that are real, but not in that place or on that event.
-pub fn ignored_fields(event: Event, reply: &Value) -> Vec<String> {
+/// The keys of a reply that are real, but not in that place or on that event, each with a hint.
+pub fn ignored_fields(event: Event, reply: &Value) -> Vec<(String, String)> {
     let spec = event.spec();
     let keys = |object: &Value| {
         Vec::from_iter(object.as_object().into_iter().flat_map(|it| it.keys().cloned()))
     };
     let is_top_level = |key: &str| REPLY_FIELDS.iter().any(|field| field.name == key);
     let is_specific = |key: &str| Event::ALL.iter().any(|other| other.spec().replies_with(key));
-    let mut hints = Vec::new();
+    let mut ignored = Vec::new();
+    let mut add = |key: &str, hint| ignored.push((key.to_owned(), hint));
     for key in keys(reply).iter().filter(|key| !is_top_level(key) && is_specific(key)) {
-        hints.push(match spec.replies_with(key) {
-            true => {
-                format!("`{key}` is ignored at the top level; it belongs in `hookSpecificOutput`")
-            }
-            false => format!("`{key}` is ignored on {event}"),
-        });
+        let why = match spec.replies_with(key) {
+            true => "at the top level; it belongs in `hookSpecificOutput`".into(),
+            false => format!("on {event}"),
+        };
+        add(key, format!("`{key}` is ignored {why}"));
     }
     for key in keys(&reply["hookSpecificOutput"]).iter().filter(|key| !spec.replies_with(key)) {
         if is_top_level(key) {
-            hints.push(format!(
-                "`{key}` is ignored in `hookSpecificOutput`; it belongs at the top level"
-            ));
+            let why = "in `hookSpecificOutput`; it belongs at the top level";
+            add(key, format!("`{key}` is ignored {why}"));
         } else if is_specific(key) {
-            hints.push(format!("`{key}` is ignored on {event}"));
+            add(key, format!("`{key}` is ignored on {event}"));
         }
     }
     if reply["decision"] == "block" && !spec.block.takes_effect() {
-        hints.push(format!("`\"decision\": \"block\"` blocks nothing on {event}"));
+        add("decision", format!("`\"decision\": \"block\"` blocks nothing on {event}"));
     }
     if reply["continue"] == false && !spec.halts {
-        hints.push(format!("`\"continue\": false` is ignored on {event}"));
+        add("continue", format!("`\"continue\": false` is ignored on {event}"));
     }
-    hints
+    ignored
 }

@@ -133,6 +133,11 @@ impl Code {
         self.facts.before(index).filter(move |step| step.block == exit.block || is_joined(step))
     }
 
+    /// The replies that it prints on one stream.
+    pub fn replies_on(&self, stream: Stream) -> impl Iterator<Item = &Printed> {
+        self.replies.iter().filter(move |reply| reply.stream == stream)
+    }
+
     /// The replies that every run prints.
     pub fn inevitable_replies(&self) -> impl Iterator<Item = &Printed> {
         let find = |(index, _)| self.replies.binary_search_by_key(&index, |reply| reply.step).ok();

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::roster::{Member, Roster};
 use super::transcript::Call;
 use crate::explain::{main_argument, title, whereabouts};
-use crate::terminal::{self, BOLD, DIM, RED, YELLOW, paint, safe, short_path};
+use crate::terminal::{self, BOLD, DIM, RED, YELLOW, counted, paint, safe, short_path};
 
 /// How many different warnings are kept.
 const WARNINGS: usize = 20;
@@ -204,10 +204,6 @@ fn counts(totals: &Totals, roster: &Roster) -> Result<String> {
         (counted(totals.calls, "call"), counted(totals.transcripts, "transcript"));
     writeln!(text, "{calls} in {transcripts}: {}", paint(BOLD, results))?;
     Ok(text)
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn identity(hook: &Hook) -> Value {

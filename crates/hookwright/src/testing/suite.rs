@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::config::{Format, Layer, Node, Origin, Source};
-use hookwright_engine::{Context, files};
+use hookwright_engine::Context;
+use hookwright_engine::config::{is_plugin, marketplace_plugins};
 
 /// The tests of a project or of one plugin.
 #[derive(Debug)]
@@ -57,24 +57,6 @@ pub fn is_test_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     // `._x.test.toml` is macOS's metadata for `x.test.toml`, and `.#x.test.toml` an editor's lock.
     name.ends_with(".test.toml") && !name.starts_with("._") && !name.starts_with(".#")
-}
-
-fn is_plugin(directory: &Path) -> bool {
-    directory.join(".claude-plugin/plugin.json").is_file()
-        || directory.join("hooks/hooks.json").is_file() && !directory.ends_with(".claude")
-}
-
-/// The plugins that a marketplace keeps in its own repository.
-fn marketplace_plugins(root: &Path) -> Vec<PathBuf> {
-    let origin = Origin::new(Layer::Plugin, root.join(".claude-plugin/marketplace.json"));
-    let Some(catalog) = Source::read(origin, Format::Data) else { return Vec::new() };
-    let base = catalog.get("metadata").and_then(|it| it.get("pluginRoot")?.as_str());
-    let locate = |plugin: &Node| {
-        let source = plugin.get("source")?.as_str()?;
-        let base = base.filter(|_| !source.starts_with("./")).unwrap_or_default();
-        Some(files::absolute(&root.join(base), source)).filter(|path| path.starts_with(root))
-    };
-    catalog.get("plugins").into_iter().flat_map(Node::items).filter_map(locate).collect()
 }
 
 fn test_files(directory: &Path) -> Vec<PathBuf> {

@@ -145,6 +145,10 @@ fn a_path_is_a_project_a_plugin_a_marketplace_or_a_file() {
     for path in ["shop", "shop/p", "shop/p/hooks/hooks.json", "shop/p/a.sh"] {
         assert_eq!(found(&sandbox, &[path, path]), ["runs-download shop/p/a.sh"], "{path}");
     }
+    let rooted = json!({"metadata": {"pluginRoot": "./shop"}, "plugins": [{"source": "p"}]});
+    sandbox.write(".claude-plugin/marketplace.json", rooted);
+    assert_eq!(found(&sandbox, &[]), ["runs-download shop/p/a.sh"]);
+    sandbox.write(".claude-plugin/marketplace.json", "{}");
     assert_eq!(found(&sandbox, &["--plugin-dir", "shop/p"]), ["runs-download shop/p/a.sh"]);
     sandbox.write("snippet.JSON", "{,}").write(SETTINGS, "{,}");
     assert_eq!(found(&sandbox, &["snippet.JSON"]), ["invalid-syntax snippet.JSON"]);

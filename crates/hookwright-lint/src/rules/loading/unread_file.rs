@@ -3,12 +3,14 @@
 use hookwright_engine::files;
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::config::{Fault, Format, Hook, Layer, Origin, Source, Span};
+use hookwright_engine::config::{
+    Fault, Format, Hook, Layer, Origin, Source, Span, read_marketplace,
+};
 
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::{File, Scope};
-use crate::{Category, Rule, Severity, target};
+use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "unread-file",
@@ -37,7 +39,7 @@ fn check(scope: &Scope, report: &mut Report<'_>) {
         return;
     }
     let project = &scope.context.project;
-    let catalogue = target::catalogue(project);
+    let catalogue = read_marketplace(project);
     let in_project =
         NEAR_SETTINGS.split(' ').map(|name| (project.join(name), ".claude/settings.json"));
     let in_plugins = scope

@@ -6,7 +6,7 @@ use anstyle::Style;
 use hookwright_engine::Context;
 use hookwright_lint::{Checked, Finding, Rule, Severity, Snippet};
 
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, short_path};
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, counted, paint, safe, short_path};
 
 const WIDTH: usize = 80;
 
@@ -70,21 +70,17 @@ fn write_finding(text: &mut String, finding: &Finding, context: &Context) -> fmt
     writeln!(text, "{:margin$} {} {}\n", "", paint(DIM, "= help:"), safe(&finding.help))
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 fn summary(Checked { findings, hooks, files, .. }: &Checked) -> String {
     let tally = |severity: Severity| {
         let number = findings.iter().filter(|finding| finding.severity == severity).count();
-        (number > 0).then(|| count(number, &severity.to_string()))
+        (number > 0).then(|| counted(number, severity))
     };
     let tallies = Vec::from_iter(
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(tally),
     );
     let result = if tallies.is_empty() { "no problems".into() } else { tallies.join(", ") };
     let mut text =
-        format!("Checked {} in {}: {result}.\n", count(*hooks, "hook"), count(*files, "file"));
+        format!("Checked {} in {}: {result}.\n", counted(hooks, "hook"), counted(files, "file"));
     let fixable = findings.iter().filter(|finding| finding.is_fixable()).count();
     text.extend((fixable > 0).then(|| format!("`hookwright check --fix` mends {fixable}.\n")));
     text
