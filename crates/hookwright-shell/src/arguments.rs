@@ -56,6 +56,7 @@ impl<'a> Arguments<'a> {
         self.values(names).last()
     }
 
+    /// Reads options up to the next operand, and returns the words from that one on.
     pub(crate) fn read_options<S: AsRef<str>>(&mut self, words: &'a [S], valued: &str) -> &'a [S] {
         let mut words = words.iter();
         while self.separator.is_none() {
@@ -75,6 +76,7 @@ impl<'a> Arguments<'a> {
         words.as_slice()
     }
 
+    /// Reads a group such as `-rn`. A letter that takes a value takes the rest of the group as it.
     fn read_letters(
         &mut self,
         letters: &'a str,
@@ -96,6 +98,9 @@ impl<'a> Arguments<'a> {
 }
 
 /// Whether `name` is one of the `names`, which are separated by spaces.
+///
+/// Tables of names are written this way because one string, unlike a slice of them, needs no
+/// relocation when the program starts.
 pub fn lists(names: &str, name: &str) -> bool {
     !name.is_empty() && names.as_bytes().split(|byte| *byte == b' ').any(|it| it == name.as_bytes())
 }

@@ -20,7 +20,7 @@ pub struct Script {
 /// What kept a text from being parsed in full.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Problem {
-    /// The text is not valid. Its simple commands are all there, but perhaps as a flat list.
+    /// The text is not valid. Its simple commands are all there, nested as far as makes sense.
     Syntax,
     /// Nesting goes past [`MAX_DEPTH`](crate::MAX_DEPTH), or there are more than about 65,000
     /// commands. Some may be missing.

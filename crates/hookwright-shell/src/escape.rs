@@ -6,6 +6,9 @@ use std::str::Chars;
 
 use crate::parse::is_keyword;
 
+/// The escapes that take a hexadecimal number, and the most digits that it may have.
+const HEXADECIMAL: [(char, usize); 3] = [('x', 2), ('u', 4), ('U', 8)];
+
 /// One shell word that means exactly this text, in any position of a command.
 ///
 /// ```
@@ -33,22 +36,32 @@ pub fn unescape(text: &str) -> String {
     decoded
 }
 
+/// The character that an escape stands for, read from after its backslash.
 fn escaped(chars: &mut Peekable<Chars>) -> Option<char> {
-    let (radix, digits) = match *chars.peek()? {
-        '0'..='7' => return number(chars, 8, 3),
-        'x' => (16, 2),
-        'u' => (16, 4),
-        'U' => (16, 8),
-        letter => {
-            let index = "abeEfnrtv\\'\"?".find(letter)?;
-            chars.next();
-            return "\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\'\"?".chars().nth(index);
-        }
+    let letter = *chars.peek()?;
+    if letter.is_digit(8) {
+        return number(chars, 8, 3);
+    } else if let Some((_, digits)) = HEXADECIMAL.iter().find(|(name, _)| *name == letter) {
+        chars.next();
+        return number(chars, 16, *digits);
+    }
+    let meant = match letter {
+        'a' => '\x07',
+        'b' => '\x08',
+        'e' | 'E' => '\x1b',
+        'f' => '\x0c',
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        'v' => '\x0b',
+        '\\' | '\'' | '"' | '?' => letter,
+        _ => return None,
     };
     chars.next();
-    number(chars, radix, digits)
+    Some(meant)
 }
 
+/// The character whose code is the next few digits.
 fn number(chars: &mut Peekable<Chars>, radix: u32, digits: usize) -> Option<char> {
     std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix))
         .take(digits)

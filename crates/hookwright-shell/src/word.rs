@@ -147,10 +147,10 @@ impl Word {
         if !indexed && target.strip_suffix('+').unwrap_or(target) != name {
             return None;
         }
-        let start =
-            if target.is_ascii() { first.span.start + target.len() + 1 } else { usize::MAX };
-        let exact = first.span.len() == text.len() && start <= first.span.end;
-        let start = if exact { start } else { first.span.start };
+        // Offsets in the text are offsets in the source only if no line continuation was dropped.
+        let value_offset = text.len() - value.len();
+        let is_as_written = first.span.len() == text.len() && text.contains('=');
+        let start = first.span.start + if is_as_written { value_offset } else { 0 };
         let lead = (!value.is_empty()).then(|| Part {
             kind: PartKind::Text(value.to_owned()),
             quoted: false,

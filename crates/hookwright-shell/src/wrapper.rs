@@ -27,10 +27,12 @@ pub struct Wrapped<'a> {
     pub command: usize,
 }
 
+/// A wrapper that `if` rules look behind.
 const fn known(name: &'static str, valued: &'static str, operands: usize) -> Wrapper {
     Wrapper { name, valued, operands, in_rules: true }
 }
 
+/// A wrapper that `if` rules take for an ordinary program.
 const fn other(name: &'static str, valued: &'static str, operands: usize) -> Wrapper {
     Wrapper { name, valued, operands, in_rules: false }
 }
@@ -40,6 +42,7 @@ const SUDO: &str = "C D R T U g h p r t u chdir chroot close-from command-timeou
 const XARGS: &str = "E I J L P R S a d e? i? l? n s arg-file delimiter max-args max-chars \
     max-procs process-slot-var";
 
+/// Each row is a name, the options that take a value, and the operands before the command.
 const WRAPPERS: &[Wrapper] = &[
     known("builtin", "", 0),
     known("chrt", "", 1),

@@ -1,6 +1,6 @@
 //! Reading what starts with `$` or a backtick.
 
-use super::Scanner;
+use super::{Scanner, Until};
 use crate::word::name_length;
 use crate::{Parameter, Part, PartKind, Statement, Word, unescape};
 
@@ -24,7 +24,7 @@ impl<'a> Scanner<'a> {
         } else if let Some(expression) = self.arithmetic() {
             PartKind::Arithmetic(expression)
         } else if self.eat("(") {
-            PartKind::Substitution(self.nested(|scanner| scanner.statements(true)))
+            PartKind::Substitution(self.nested(|scanner| scanner.statements(Until::Parenthesis)))
         } else if self.eat("{") {
             PartKind::Parameter(Box::new(self.nested(|scanner| scanner.braced_parameter(quoted))))
         } else if !quoted && self.eat("'") {
@@ -129,12 +129,12 @@ impl<'a> Scanner<'a> {
         let meant = without_backtick_escapes(written, quoted);
         let body = if meant == written {
             let end = std::mem::replace(&mut self.position, start);
-            self.within(end, |scanner| scanner.statements(false))
+            self.within(end, |scanner| scanner.statements(Until::End))
         } else {
             let mut inner = Scanner::new(&meant, self.depth);
             inner.fixed_span = Some(self.span_from(start));
             inner.tokens = self.tokens;
-            let body = inner.nested(|scanner| scanner.statements(false));
+            let body = inner.nested(|scanner| scanner.statements(Until::End));
             self.problem = self.problem.max(inner.problem);
             self.tokens = inner.tokens;
             body

@@ -1,219 +1,197 @@
-//! Nesting tokens into statements, as tree-sitter-bash reads their outline.
+//! Nesting tokens into statements, by recursive descent.
+//!
+//! A token that is missing or out of place is a syntax error, but the reading goes on: a shell runs
+//! the lines before an error, so a caller must still see every command.
 
-use std::ops::ControlFlow;
+use std::iter::Peekable;
+use std::vec::IntoIter;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use super::token::{Kind, Token};
+use crate::{Branch, CaseArm, Connector, Problem, Script, Statement, StatementKind, Word};
 
-use super::Scanner;
-use super::token::Token;
-use crate::{Branch, CaseArm, Connector, Problem, Statement, StatementKind};
-
-impl Scanner<'_> {
-    /// The statements that the tokens make or, if they make none, their commands as a flat list.
-    pub(super) fn structure(&mut self, tokens: Vec<Token>, balanced: bool) -> Vec<Statement> {
-        if is_flat(&tokens) {
-            return flatten(tokens);
-        }
-        let mut outline = String::new();
-        let mut offsets = Vec::with_capacity(tokens.len());
-        for token in &tokens {
-            offsets.push(outline.len());
-            outline.extend([quickest_form(token.outline), " "]);
-        }
-        let tree =
-            (balanced && is_plausible(&tokens)).then(|| self.read_outline(&outline)).flatten();
-        let Some(tree) = tree else {
-            self.report(Problem::Syntax);
-            return flatten(tokens);
-        };
-        let mut builder = Builder { tokens, offsets };
-        let mut statements = builder.body(tree.root_node());
-        let missed = flatten(builder.tokens);
-        if !missed.is_empty() {
-            self.report(Problem::Syntax);
-            statements.extend(missed);
-        }
-        statements
+pub(super) fn nest(tokens: Vec<Token>) -> Script {
+    let mut grammar = Grammar { tokens: tokens.into_iter().peekable(), end: 0, problem: None };
+    let mut statements = grammar.sequence();
+    while let Some(stray) = grammar.next_if(|_| true) {
+        grammar.fail();
+        statements.extend(salvage(stray));
+        statements.extend(grammar.sequence());
     }
-
-    fn read_outline(&mut self, outline: &str) -> Option<Tree> {
-        let parser = self.grammar.get_or_insert_with(Parser::new);
-        // This also resets a parser that was stopped.
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-        // Recovery from an error can take quadratic time, and its result is not used.
-        let mut stop_at_error = |state: &ParseState| {
-            if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let options = ParseOptions::new().progress_callback(&mut stop_at_error);
-        let mut read = |offset, _| outline.as_bytes().get(offset..).unwrap_or_default();
-        let tree = parser.parse_with_options(&mut read, None, Some(options))?;
-        (!tree.root_node().has_error()).then_some(tree)
-    }
+    Script { statements, problem: grammar.problem }
 }
 
-/// The grammar is several times slower on `|` and `&` than on operators that nest the same way.
-fn quickest_form(outline: &str) -> &str {
-    match outline {
-        "|" => "&&",
-        "&" => ";",
-        _ => outline,
-    }
-}
-
-/// Whether the tokens are only commands, one after the other.
-fn is_flat(tokens: &[Token]) -> bool {
-    tokens.iter().zip(["x", ";"].iter().cycle()).all(|(token, expected)| token.outline == *expected)
-}
-
-/// Whether each operator has its operands and each function a body. The grammar would take a
-/// token that follows a command for an argument.
-fn is_plausible(tokens: &[Token]) -> bool {
-    let joins = |token: &Token| matches!(token.outline, "|" | "&&" | "||");
-    let separates = |token: &Token| joins(token) || matches!(token.outline, ";" | "&");
-    let pairs_fit = tokens.iter().zip(tokens.iter().skip(1)).all(|(left, right)| {
-        if left.outline == "x()" {
-            matches!(right.outline, "{" | "(" | "if")
-        } else if matches!(right.outline, ";;" | ")") {
-            !joins(left)
-        } else {
-            left.ends_command() == separates(right)
-        }
-    });
-    pairs_fit && !tokens.last().is_some_and(joins)
-}
-
-fn flatten(tokens: Vec<Token>) -> Vec<Statement> {
-    let statement = |Token { content, redirects, negated, span, .. }| {
-        let redirected = (!redirects.is_empty()).then(|| StatementKind::Group(Vec::new()));
-        let kind = content.or(redirected)?;
-        Some(Statement { kind, redirects, negated, background: false, span })
+/// The words and redirections of a token that is out of place.
+fn salvage(token: Token) -> Option<Statement> {
+    let kind = match token.kind {
+        Kind::Patterns(words) => StatementKind::Test(words),
+        _ if token.redirects.is_empty() => return None,
+        _ => StatementKind::Group(Vec::new()),
     };
-    tokens.into_iter().filter_map(statement).collect()
+    Some(Statement { redirects: token.redirects, ..Statement::new(kind, token.span) })
 }
 
-/// Moves the contents of tokens into the shape of the outline's tree.
-struct Builder {
-    tokens: Vec<Token>,
-    /// Where each token starts in the outline.
-    offsets: Vec<usize>,
+struct Grammar {
+    tokens: Peekable<IntoIter<Token>>,
+    /// Where the last token that was taken ends.
+    end: usize,
+    problem: Option<Problem>,
 }
 
-impl Builder {
-    fn token_at(&mut self, offset: usize) -> &mut Token {
-        let index = self.offsets.partition_point(|start| *start <= offset).saturating_sub(1);
-        &mut self.tokens[index]
+impl Grammar {
+    fn next_if(&mut self, is_wanted: impl FnOnce(&Kind) -> bool) -> Option<Token> {
+        let token = self.tokens.next_if(|token| is_wanted(&token.kind))?;
+        self.end = token.span.end;
+        Some(token)
     }
 
-    fn body(&mut self, node: Node) -> Vec<Statement> {
-        self.sequence(&children(node))
+    fn take(&mut self, wanted: &str) -> Option<Token> {
+        self.next_if(|kind| matches!(kind, Kind::Symbol(symbol) if *symbol == wanted))
     }
 
-    /// The statements among some sibling nodes.
-    fn sequence(&mut self, nodes: &[Node]) -> Vec<Statement> {
-        let mut statements: Vec<Statement> = Vec::new();
-        for node in nodes {
-            match statements.last_mut() {
-                Some(last) if self.token_at(node.start_byte()).outline == "&" => {
-                    last.background = true
-                }
-                _ => statements.extend(self.statement(*node)),
+    fn eat(&mut self, symbol: &str) -> bool {
+        self.take(symbol).is_some()
+    }
+
+    fn fail(&mut self) {
+        self.problem = Some(Problem::Syntax);
+    }
+
+    /// Notes an error if something that the syntax requires is missing.
+    fn required<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let found = read(self);
+        if found.is_none() {
+            self.fail();
+        }
+        found
+    }
+
+    fn expect(&mut self, symbol: &str) -> Option<Token> {
+        self.required(|grammar| grammar.take(symbol))
+    }
+
+    /// `a; b & c`, up to a token that starts no command.
+    fn sequence(&mut self) -> Vec<Statement> {
+        let mut statements = Vec::new();
+        while let Some(mut statement) = self.and_or() {
+            statement.background = self.eat("&");
+            let is_separated = statement.background || self.eat(";");
+            if !is_separated && self.tokens.peek().is_some_and(|next| starts_command(&next.kind)) {
+                self.fail();
             }
+            statements.push(statement);
         }
         statements
     }
 
-    fn statement(&mut self, node: Node) -> Option<Statement> {
-        let kind = match node.kind() {
-            "list" => return self.chain(node),
-            "command" => self.content(node)?,
-            "subshell" => StatementKind::Subshell(self.body(node)),
-            "compound_statement" => StatementKind::Group(self.body(node)),
-            "if_statement" => self.conditional(node),
-            "while_statement" => StatementKind::While(Branch {
-                condition: self.body(node),
-                body: self.body(node.child_by_field_name("body")?),
-            }),
-            "for_statement" | "case_statement" | "function_definition" => self.headed(node)?,
-            _ => return None,
+    /// A sequence that may not be empty.
+    fn body(&mut self) -> Vec<Statement> {
+        let statements = self.sequence();
+        if statements.is_empty() {
+            self.fail();
+        }
+        statements
+    }
+
+    fn body_after(&mut self, keyword: &str) -> Vec<Statement> {
+        self.expect(keyword);
+        self.body()
+    }
+
+    /// `a && b || c`.
+    fn and_or(&mut self) -> Option<Statement> {
+        let first = self.pipeline()?;
+        let mut rest = Vec::new();
+        while let Some(connector) = self.connector() {
+            rest.extend(self.required(Self::pipeline).map(|member| (connector, member)));
+        }
+        if rest.is_empty() {
+            return Some(first);
+        }
+        let span = first.span.start..self.end;
+        Some(Statement::new(StatementKind::AndOr { first: Box::new(first), rest }, span))
+    }
+
+    fn connector(&mut self) -> Option<Connector> {
+        if self.eat("&&") { Some(Connector::And) } else { self.eat("||").then_some(Connector::Or) }
+    }
+
+    /// `a | b`.
+    fn pipeline(&mut self) -> Option<Statement> {
+        let mut first = self.command()?;
+        let mut stages = Vec::new();
+        while self.eat("|") {
+            stages.extend(self.required(Self::command));
+        }
+        if stages.is_empty() {
+            return Some(first);
+        }
+        let (negated, span) = (std::mem::take(&mut first.negated), first.span.start..self.end);
+        stages.insert(0, first);
+        Some(Statement { negated, ..Statement::new(StatementKind::Pipeline(stages), span) })
+    }
+
+    /// A simple or compound command, or the definition of a function.
+    fn command(&mut self) -> Option<Statement> {
+        let Token { kind, mut redirects, negated, span } = self.next_if(starts_command)?;
+        let closer = kind.closer();
+        let kind = match kind {
+            Kind::Command(command) => command,
+            Kind::Function(name) => self.function(&name),
+            Kind::Case(subject) => StatementKind::Case { subject, arms: self.arms() },
+            Kind::For { variable, words } => {
+                self.eat(";");
+                StatementKind::For { variable, words, body: self.body_after("do") }
+            }
+            Kind::Symbol("while" | "until") => StatementKind::While(self.branch("do")),
+            Kind::Symbol("if") => self.conditional(),
+            Kind::Symbol("(") => StatementKind::Subshell(self.body()),
+            Kind::Symbol(_) | Kind::Patterns(_) => StatementKind::Group(self.body()),
         };
-        let first = self.token_at(node.start_byte());
-        let (start, negated) = (first.span.start, first.negated);
-        let last = self.token_at(node.end_byte().saturating_sub(1));
-        let redirects = std::mem::take(&mut last.redirects);
-        Some(Statement { kind, redirects, negated, background: false, span: start..last.span.end })
-    }
-
-    fn content(&mut self, node: Node) -> Option<StatementKind> {
-        self.token_at(node.start_byte()).content.take()
-    }
-
-    /// A statement whose first token holds all but its body.
-    fn headed(&mut self, node: Node) -> Option<StatementKind> {
-        let mut kind = self.content(node)?;
-        let inner = node.child_by_field_name("body");
-        match &mut kind {
-            StatementKind::For { body, .. } => *body = self.body(inner?),
-            StatementKind::Function { body, .. } => **body = self.statement(inner?)?,
-            StatementKind::Case { arms, .. } => {
-                for item in children(node).into_iter().filter(|item| item.kind() == "case_item") {
-                    if let Some(StatementKind::Test(patterns)) = self.content(item) {
-                        arms.push(CaseArm { patterns, body: self.body(item) });
-                    }
-                }
-            }
-            _ => {}
+        if let Some(last) = closer.and_then(|closer| self.expect(closer)) {
+            redirects = last.redirects;
         }
-        Some(kind)
+        Some(Statement { kind, redirects, negated, background: false, span: span.start..self.end })
     }
 
-    fn conditional(&mut self, node: Node) -> StatementKind {
-        let mut branches = vec![self.branch(node)];
-        let mut otherwise = Vec::new();
-        for clause in children(node) {
-            match clause.kind() {
-                "elif_clause" => branches.push(self.branch(clause)),
-                "else_clause" => otherwise = self.body(clause),
-                _ => {}
-            }
+    /// A condition, a keyword such as `then`, and a body.
+    fn branch(&mut self, keyword: &str) -> Branch {
+        Branch { condition: self.body(), body: self.body_after(keyword) }
+    }
+
+    fn conditional(&mut self) -> StatementKind {
+        let mut branches = vec![self.branch("then")];
+        while self.eat("elif") {
+            branches.push(self.branch("then"));
         }
+        let otherwise = if self.eat("else") { self.body() } else { Vec::new() };
         StatementKind::If { branches, otherwise }
     }
 
-    fn branch(&mut self, node: Node) -> Branch {
-        let nodes = children(node);
-        let then = nodes.iter().position(|node| node.kind() == "then").unwrap_or_default();
-        Branch { condition: self.sequence(&nodes[..then]), body: self.sequence(&nodes[then..]) }
-    }
-
-    /// A list or pipeline. The grammar nests these as deep as they are long, so no recursion here.
-    fn chain(&mut self, node: Node) -> Option<Statement> {
-        let mut members = vec![(Connector::And, Vec::new())];
-        let mut pending = vec![node];
-        while let Some(node) = pending.pop() {
-            match node.kind() {
-                "list" => pending.extend(children(node).into_iter().rev()),
-                "&&" if self.token_at(node.start_byte()).outline == "|" => {}
-                "&&" => members.push((Connector::And, Vec::new())),
-                "||" => members.push((Connector::Or, Vec::new())),
-                _ => members.last_mut()?.1.extend(self.statement(node)),
-            }
+    fn arms(&mut self) -> Vec<CaseArm> {
+        let mut arms = Vec::new();
+        while let Some(Token { kind: Kind::Patterns(patterns), .. }) =
+            self.next_if(|kind| matches!(kind, Kind::Patterns(_)))
+        {
+            arms.push(CaseArm { patterns, body: self.sequence() });
+            self.eat(";;");
         }
-        let mut members = members.into_iter().filter_map(|(by, stages)| Some((by, piped(stages)?)));
-        let (_, first) = members.next()?;
-        let rest: Vec<_> = members.collect();
-        let Some((_, last)) = rest.last() else { return Some(first) };
-        let span = first.span.start..last.span.end;
-        Some(Statement::new(StatementKind::AndOr { first: Box::new(first), rest }, span))
+        arms
+    }
+
+    fn function(&mut self, name: &Word) -> StatementKind {
+        let has_body = self.tokens.peek().is_some_and(|next| is_compound(&next.kind));
+        let body = self.required(|grammar| if has_body { grammar.command() } else { None });
+        let empty = || Statement::new(StatementKind::Group(Vec::new()), name.span.clone());
+        let body = Box::new(body.unwrap_or_else(empty));
+        StatementKind::Function { name: name.literal().unwrap_or_default().into_owned(), body }
     }
 }
 
-fn piped(mut stages: Vec<Statement>) -> Option<Statement> {
-    let [first, .., last] = stages.as_mut_slice() else { return stages.pop() };
-    let span = first.span.start..last.span.end;
-    let negated = std::mem::take(&mut first.negated);
-    Some(Statement { negated, ..Statement::new(StatementKind::Pipeline(stages), span) })
+fn starts_command(kind: &Kind) -> bool {
+    matches!(kind, Kind::Command(_) | Kind::Function(_)) || kind.closer().is_some()
 }
 
-fn children(node: Node) -> Vec<Node> {
-    node.children(&mut node.walk()).collect()
+fn is_compound(kind: &Kind) -> bool {
+    matches!(kind, Kind::Command(StatementKind::Test(_) | StatementKind::Arithmetic(_)))
+        || kind.closer().is_some()
 }

@@ -1,13 +1,14 @@
-//! From text to a tree, in two steps.
+//! From text to a tree, in two steps that each go through their input once.
 //!
-//! tree-sitter-bash knows how statements nest, but it misreads words and here-documents without
-//! reporting an error: it splits `$a/x/$b.c`, joins a line that starts with a backslash to the line
-//! before, takes the words after `>file` for more files, and misses substitutions in here-documents.
-//! So the text is first cut into tokens, each simple command being one, and the grammar is given an
-//! outline such as `if x ; then x | x ; fi`.
+//! 1. The [`Scanner`] cuts the text into tokens ([`token`]). A whole simple command is one token,
+//!    with its [`words`], their [`expansion`]s and its [`redirect`]ions.
+//! 2. [`grammar`] nests the tokens into lists, pipelines and compound commands.
+//!
+//! The commands inside `$(…)` go through both steps while the word that holds them is read.
 
 mod expansion;
 mod grammar;
+mod heads;
 mod redirect;
 mod token;
 mod words;
@@ -20,14 +21,24 @@ pub(crate) use token::is_keyword;
 /// so it is safe to recurse over one.
 pub const MAX_DEPTH: usize = 48;
 
-/// How many commands, keywords and operators are read. Each costs far more than a byte of a word.
+/// How many commands, keywords and operators are read. This bounds the memory for a tree, as each
+/// takes a few hundred bytes however short its text is.
 const MAX_TOKENS: usize = 1 << 17;
 
 /// Parses a command line or script. What is wrong with it is in [`Script::problem`].
 pub fn parse(source: &str) -> Script {
     let mut scanner = Scanner::new(source, 0);
-    let statements = scanner.statements(false);
+    let statements = scanner.statements(Until::End);
     Script { statements, problem: scanner.problem }
+}
+
+/// What ends some statements.
+#[derive(Clone, Copy, PartialEq)]
+enum Until {
+    /// The end of the text.
+    End,
+    /// The `)` of a substitution.
+    Parenthesis,
 }
 
 /// A position in the text, and what has gone wrong so far.
@@ -40,21 +51,11 @@ struct Scanner<'a> {
     problem: Option<Problem>,
     /// The span of everything, where the source is a rewritten copy of part of the real one.
     fixed_span: Option<Span>,
-    /// Made on first use: a single simple command needs none.
-    grammar: Option<tree_sitter::Parser>,
 }
 
 impl<'a> Scanner<'a> {
     fn new(source: &'a str, depth: usize) -> Self {
-        Self {
-            source,
-            position: 0,
-            depth,
-            tokens: 0,
-            problem: None,
-            fixed_span: None,
-            grammar: None,
-        }
+        Self { source, position: 0, depth, tokens: 0, problem: None, fixed_span: None }
     }
 
     fn rest(&self) -> &'a str {

@@ -1,6 +1,6 @@
 //! Reading redirections and the bodies of here-documents.
 
-use super::Scanner;
+use super::{Scanner, Until};
 use crate::{Part, PartKind, Redirect, RedirectKind, Word};
 
 /// Each operator comes before its own prefixes.
@@ -57,11 +57,10 @@ impl Scanner<'_> {
         Some((Redirect { descriptor: digits.parse().ok(), kind, target, span }, awaited))
     }
 
-    /// Reads a body and the line that closes it. Like the shell, it accepts the end of the text
-    /// too.
-    pub(super) fn here_document(&mut self, awaited: &Awaited, in_parentheses: bool) -> Word {
+    /// Reads a body and the line that closes it, or like the shell all the rest if none does.
+    pub(super) fn here_document(&mut self, awaited: &Awaited, until: Until) -> Word {
         let start = self.position;
-        let (length, closer) = awaited.find_end(self.rest(), in_parentheses);
+        let (length, closer) = awaited.find_end(self.rest(), until);
         let mut body = if awaited.quoted {
             let mut parts = Vec::new();
             let text = self.take(length);
@@ -80,13 +79,13 @@ impl Scanner<'_> {
 
 impl Awaited {
     /// The lengths of the body and of what closes it.
-    fn find_end(&self, text: &str, in_parentheses: bool) -> (usize, usize) {
+    fn find_end(&self, text: &str, until: Until) -> (usize, usize) {
         let mut length = 0;
         for line in text.split_inclusive('\n') {
             let content = if self.strips_tabs { line.trim_start_matches('\t') } else { line };
             match content.strip_prefix(&self.delimiter) {
                 Some("" | "\n" | "\r\n") => return (length, line.len()),
-                Some(after) if in_parentheses && after.starts_with(')') => {
+                Some(after) if until == Until::Parenthesis && after.starts_with(')') => {
                     return (length, line.len() - after.len());
                 }
                 _ => length += line.len(),

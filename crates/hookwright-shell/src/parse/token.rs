@@ -1,10 +1,8 @@
 //! Cutting text into tokens: simple commands, the heads of compound ones, keywords and operators.
 
 use super::redirect::Awaited;
-use super::{Scanner, ends_word};
-use crate::{
-    Command, Parameter, Part, PartKind, Problem, Redirect, Span, Statement, StatementKind, Word,
-};
+use super::{Scanner, Until, ends_word, grammar};
+use crate::{Command, Problem, Redirect, Span, Statement, StatementKind, Word};
 
 const KEYWORDS: &[&str] = &[
     "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case",
@@ -20,10 +18,7 @@ pub(crate) fn is_keyword(word: &str) -> bool {
 }
 
 pub(super) struct Token {
-    /// What stands for it in the outline that the grammar reads.
-    pub outline: &'static str,
-    /// What the outline leaves out: a whole command, or a compound one with its body still empty.
-    pub content: Option<StatementKind>,
+    pub kind: Kind,
     /// The redirections of a command, or those after the token that closes a compound one.
     pub redirects: Vec<Redirect>,
     /// Whether `!` comes before it.
@@ -31,10 +26,37 @@ pub(super) struct Token {
     pub span: Span,
 }
 
-impl Token {
-    /// Whether a command ends with this token, so that no separator has been seen yet.
-    pub fn ends_command(&self) -> bool {
-        matches!(self.outline, "x" | ")" | "}" | "fi" | "done" | "esac" | "for x")
+pub(super) enum Kind {
+    /// A command with no statements in it: a simple one, `[[ … ]]` or `(( … ))`.
+    Command(StatementKind),
+    /// `for NAME in WORDS`, or `for ((…))`.
+    For { variable: Option<String>, words: Vec<Word> },
+    /// `case WORD in`.
+    Case(Word),
+    /// The `a|b)` in a `case`.
+    Patterns(Vec<Word>),
+    /// `NAME()` or `function NAME`.
+    Function(Word),
+    /// A keyword or an operator. A newline that ends a command is `;`.
+    Symbol(&'static str),
+}
+
+impl Kind {
+    /// Whether a command is complete with this token, so that redirections may follow.
+    fn ends_command(&self) -> bool {
+        matches!(self, Kind::Command(_) | Kind::Symbol(")" | "}" | "fi" | "done" | "esac"))
+    }
+
+    /// The symbol that closes the compound command which this token opens.
+    pub fn closer(&self) -> Option<&'static str> {
+        match self {
+            Kind::Symbol("(") => Some(")"),
+            Kind::Symbol("{") => Some("}"),
+            Kind::Symbol("if") => Some("fi"),
+            Kind::Symbol("while" | "until") | Kind::For { .. } => Some("done"),
+            Kind::Case(_) => Some("esac"),
+            _ => None,
+        }
     }
 }
 
@@ -44,59 +66,58 @@ struct Tokens {
     list: Vec<Token>,
     /// Here-documents, each with the indexes of its token and its redirection.
     awaited: Vec<(Awaited, usize, usize)>,
-    /// The latest keyword of each compound command that is still open.
-    open: Vec<&'static str>,
-    misplaced: bool,
-    expects_pattern: bool,
+    /// What will close each compound command that is still open.
+    closers: Vec<&'static str>,
+    /// Whether a `!` waits for the next token.
     negates: bool,
 }
 
-type Piece = (&'static str, Option<StatementKind>);
+impl Tokens {
+    fn expects_patterns(&self) -> bool {
+        let last = self.list.last().map(|token| &token.kind);
+        self.closers.last() == Some(&"esac")
+            && matches!(last, Some(Kind::Case(_) | Kind::Symbol(";;")))
+    }
+}
 
 impl Scanner<'_> {
-    /// Reads statements to the end of the text or, `in_parentheses`, through the closing one.
-    pub(super) fn statements(&mut self, in_parentheses: bool) -> Vec<Statement> {
+    /// Reads statements, and what ends them.
+    pub(super) fn statements(&mut self, until: Until) -> Vec<Statement> {
         let mut tokens = Tokens::default();
         let depth = self.depth;
         loop {
             self.skip_blanks();
-            let closes = in_parentheses && self.peek() == Some(b')') && !tokens.open.contains(&"(");
-            if closes || self.peek().is_none() {
-                break;
-            } else if self.eat("\n") {
-                self.end_line(&mut tokens, in_parentheses);
-            } else {
-                self.token(&mut tokens);
-                self.count_token();
+            match self.peek() {
+                None => break,
+                Some(b')') if until == Until::Parenthesis && !tokens.closers.contains(&")") => {
+                    break;
+                }
+                Some(b'\n') => self.end_line(&mut tokens, until),
+                Some(_) => {
+                    self.token(&mut tokens);
+                    self.count_token();
+                }
             }
         }
-        if in_parentheses {
+        if until == Until::Parenthesis {
             self.expect(")");
         }
         self.depth = depth;
-        self.structure(tokens.list, !tokens.misplaced && tokens.open.is_empty())
+        let script = grammar::nest(tokens.list);
+        self.problem = self.problem.max(script.problem);
+        script.statements
     }
 
-    fn end_line(&mut self, tokens: &mut Tokens, in_parentheses: bool) {
-        self.separate(tokens);
-        for (awaited, token, redirect) in std::mem::take(&mut tokens.awaited) {
-            tokens.list[token].redirects[redirect].target =
-                self.here_document(&awaited, in_parentheses);
+    /// Reads a newline, and the here-documents that start after it.
+    fn end_line(&mut self, tokens: &mut Tokens, until: Until) {
+        let start = self.position;
+        self.position += 1;
+        if tokens.list.last().is_some_and(|last| last.kind.ends_command()) {
+            let (kind, span) = (Kind::Symbol(";"), self.span_from(start));
+            tokens.list.push(Token { kind, redirects: Vec::new(), negated: false, span });
         }
-    }
-
-    /// Ends the command in progress, if there is one.
-    fn separate(&self, tokens: &mut Tokens) {
-        if let Some(last) = tokens.list.last().filter(|last| last.ends_command()) {
-            let span = last.span.end..last.span.end;
-            let redirects = Vec::new();
-            tokens.list.push(Token {
-                outline: ";",
-                content: None,
-                redirects,
-                negated: false,
-                span,
-            });
+        for (awaited, token, redirect) in std::mem::take(&mut tokens.awaited) {
+            tokens.list[token].redirects[redirect].target = self.here_document(&awaited, until);
         }
     }
 
@@ -104,57 +125,42 @@ impl Scanner<'_> {
         let start = self.position;
         let mut redirects = Vec::new();
         let keyword = self.keyword_ahead();
-        let piece = if tokens.expects_pattern && keyword != Some("esac") {
-            Some(self.patterns())
+        let kind = if tokens.expects_patterns() && keyword != Some("esac") {
+            self.patterns()
+        } else if let Some(prefix @ ("!" | "time" | "coproc")) = keyword {
+            tokens.negates ^= prefix == "!";
+            self.position += prefix.len();
+            self.skip_blanks();
+            self.eat("-p ");
+            return;
         } else if let Some(keyword) = keyword {
-            self.position += keyword.len();
-            self.keyword(keyword, tokens)
+            self.keyword(keyword)
         } else if let Some(expression) = self.arithmetic() {
-            Some(("x", Some(StatementKind::Arithmetic(expression))))
+            Kind::Command(StatementKind::Arithmetic(expression))
         } else if let Some(operator) = self.operator() {
-            Some((operator, None))
+            Kind::Symbol(operator)
         } else {
-            Some(self.simple_command(tokens, &mut redirects))
+            self.simple_command(tokens, &mut redirects)
         };
-        let Some((outline, content)) = piece else { return };
-        let negated = std::mem::take(&mut tokens.negates);
-        let mut token = Token { outline, content, redirects, negated, span: self.span_from(start) };
-        if token.ends_command() {
-            while self.next_redirect(tokens, &mut token.redirects) {
-                token.span = self.span_from(start);
-            }
-        }
-        self.track_nesting(outline, tokens);
-        tokens.list.push(token);
+        while kind.ends_command() && self.next_redirect(tokens, &mut redirects) {}
+        let (negated, span) = (std::mem::take(&mut tokens.negates), self.span_from(start));
+        self.track_nesting(&kind, tokens);
+        tokens.list.push(Token { kind, redirects, negated, span });
     }
 
-    fn track_nesting(&mut self, outline: &'static str, tokens: &mut Tokens) {
-        tokens.expects_pattern = matches!(outline, "case x in" | ";;");
-        let innermost = tokens.open.last().copied();
-        match (outline, innermost) {
-            ("(" | "{" | "if" | "while" | "for x" | "case x in", _) => {
-                tokens.open.push(outline);
-                self.descend();
-            }
-            (")", Some("("))
-            | ("}", Some("{"))
-            | ("fi", Some("then" | "else"))
-            | ("done", Some("do"))
-            | ("esac", Some("case x in")) => {
-                tokens.open.pop();
-                self.depth -= 1;
-            }
-            ("then", Some("if" | "elif"))
-            | ("elif" | "else", Some("then"))
-            | ("do", Some("while" | "for x")) => {
-                tokens.open.pop();
-                tokens.open.push(outline);
-            }
-            // The grammar would take a keyword that is out of place for a command's name.
-            _ => tokens.misplaced |= outline == ")" || is_keyword(outline),
+    /// Counts compound commands towards the depth, which also bounds the grammar's recursion.
+    fn track_nesting(&mut self, kind: &Kind, tokens: &mut Tokens) {
+        if let Some(closer) = kind.closer() {
+            tokens.closers.push(closer);
+            self.descend();
+        } else if let Kind::Symbol(symbol) = kind
+            && tokens.closers.pop_if(|closer| closer == symbol).is_some()
+        {
+            self.depth -= 1;
         }
     }
 
+    /// Reads an operator. Those that nest alike have one spelling.
     fn operator(&mut self) -> Option<&'static str> {
         if self.rest().starts_with("&>") {
             return None;
@@ -176,105 +182,23 @@ impl Scanner<'_> {
             .then_some(keyword)
     }
 
-    fn keyword(&mut self, keyword: &'static str, tokens: &mut Tokens) -> Option<Piece> {
-        Some(match keyword {
-            "!" | "time" | "coproc" => {
-                tokens.negates ^= keyword == "!";
-                self.skip_blanks();
-                self.eat("-p ");
-                return None;
-            }
-            "for" | "select" => ("for x", Some(self.loop_head())),
-            "case" => {
-                let subject = self.required_word();
-                self.skip_blank_lines();
-                self.expect("in");
-                ("case x in", Some(StatementKind::Case { subject, arms: Vec::new() }))
-            }
+    /// Reads a keyword, with the words that belong to it.
+    fn keyword(&mut self, keyword: &'static str) -> Kind {
+        self.position += keyword.len();
+        match keyword {
+            "for" | "select" => self.loop_head(),
+            "case" => self.case_head(),
             "function" => {
                 let name = self.required_word();
                 self.eat_empty_parentheses();
-                function_head(name)
+                Kind::Function(name)
             }
-            "[[" => ("x", Some(StatementKind::Test(self.test_words()))),
-            "until" => ("while", None),
-            "if" | "while" | "{" => (keyword, None),
-            _ => {
-                self.separate(tokens);
-                (keyword, None)
-            }
-        })
-    }
-
-    fn loop_head(&mut self) -> StatementKind {
-        self.skip_blanks();
-        let body = Vec::new();
-        if let Some(expression) = self.arithmetic() {
-            return StatementKind::For { variable: None, words: vec![expression], body };
-        }
-        let name = self.required_word();
-        let after_name = self.position;
-        self.skip_blank_lines();
-        let mut words = Vec::new();
-        if keyword_at(self.rest()) == Some("in") {
-            self.position += "in".len();
-            while self.word_follows() {
-                words.push(self.word());
-            }
-        } else {
-            self.position = after_name;
-            let all = Parameter { name: "@".to_owned(), ..Parameter::default() };
-            let span = name.span.clone();
-            let kind = PartKind::Parameter(Box::new(all));
-            words.push(Word { parts: vec![Part { kind, quoted: true, span: span.clone() }], span });
-        }
-        StatementKind::For { variable: name.bare().map(str::to_owned), words, body }
-    }
-
-    /// Skips blanks, but only if a word follows them.
-    fn word_follows(&mut self) -> bool {
-        let start = self.position;
-        self.skip_blanks();
-        let follows = !ends_word(self.rest());
-        if !follows {
-            self.position = start;
-        }
-        follows
-    }
-
-    /// Reads the `a|b)` of a `case`. The patterns travel as the words of a test.
-    fn patterns(&mut self) -> Piece {
-        self.eat("(");
-        let mut patterns = vec![self.required_word()];
-        self.skip_blanks();
-        while self.eat("|") {
-            patterns.push(self.required_word());
-            self.skip_blanks();
-        }
-        self.expect(")");
-        ("x)", Some(StatementKind::Test(patterns)))
-    }
-
-    fn test_words(&mut self) -> Vec<Word> {
-        let mut words = Vec::new();
-        loop {
-            self.skip_blank_lines();
-            if self.peek().is_none() || keyword_at(self.rest()) == Some("]]") {
-                self.expect("]]");
-                return words;
-            }
-            let start = self.position;
-            let mut word = self.word();
-            if word.parts.is_empty() {
-                let operator = self.eat_any(&["&&", "||"]).unwrap_or_else(|| self.take_char());
-                self.push_text(&mut word.parts, operator, false, start);
-                word.span = self.span_from(start);
-            }
-            words.push(word);
+            "[[" => Kind::Command(StatementKind::Test(self.test_words())),
+            _ => Kind::Symbol(keyword),
         }
     }
 
-    fn simple_command(&mut self, tokens: &mut Tokens, redirects: &mut Vec<Redirect>) -> Piece {
+    fn simple_command(&mut self, tokens: &mut Tokens, redirects: &mut Vec<Redirect>) -> Kind {
         let mut command = Command::default();
         loop {
             if self.next_redirect(tokens, redirects) {
@@ -292,9 +216,9 @@ impl Scanner<'_> {
             if !command.assignments.is_empty() {
                 self.report(Problem::Syntax);
             }
-            return function_head(command.words.remove(0));
+            return Kind::Function(command.words.remove(0));
         }
-        ("x", Some(StatementKind::Simple(command)))
+        Kind::Command(StatementKind::Simple(command))
     }
 
     /// Adds the next redirection, if there is one, to those of the token in progress.
@@ -309,26 +233,8 @@ impl Scanner<'_> {
         redirects.push(redirect);
         true
     }
-
-    fn eat_empty_parentheses(&mut self) -> bool {
-        let start = self.position;
-        let found = ["(", ")"].iter().all(|parenthesis| {
-            self.skip_blanks();
-            self.eat(parenthesis)
-        });
-        if !found {
-            self.position = start;
-        }
-        found
-    }
 }
 
-fn keyword_at(text: &str) -> Option<&'static str> {
+pub(super) fn keyword_at(text: &str) -> Option<&'static str> {
     KEYWORDS.iter().copied().find(|keyword| text.strip_prefix(keyword).is_some_and(ends_word))
-}
-
-fn function_head(name: Word) -> Piece {
-    let body = Box::new(Statement::new(StatementKind::Group(Vec::new()), name.span.clone()));
-    let name = name.literal().unwrap_or_default().into_owned();
-    ("x()", Some(StatementKind::Function { name, body }))
 }

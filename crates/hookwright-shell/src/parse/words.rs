@@ -1,8 +1,15 @@
 //! Reading words: text, quotes and escapes.
 
-use super::{Scanner, ends_word};
+use super::{Scanner, Until, ends_word};
 use crate::word::name_length;
 use crate::{Part, PartKind, Problem, Word, is_name};
+
+/// What comes before the `(` of an extended pattern such as `!(a|b)`.
+const PATTERN_MARKS: [char; 5] = ['?', '*', '+', '@', '!'];
+
+/// The bytes at which a run of text stops, because a caller may give them a meaning.
+const UNQUOTED_STOPS: &[u8] = b" \t\r\n;&|()<>\\'\"$`]}";
+const QUOTED_STOPS: &[u8] = b"\\\"$`()]}";
 
 impl Scanner<'_> {
     /// Reads an unquoted word. It has no parts if there is none here.
@@ -20,13 +27,17 @@ impl Scanner<'_> {
                     || (at > start && self.source[..at].ends_with(PATTERN_MARKS)))
                 && !self.rest().starts_with("()");
             if opens || (open_patterns > 0 && matches!(byte, b')' | b'|')) {
-                open_patterns = open_patterns + usize::from(opens) - usize::from(byte == b')');
+                match byte {
+                    b'(' => open_patterns += 1,
+                    b')' => open_patterns -= 1,
+                    _ => {}
+                }
                 let text = self.take(1);
                 self.push_text(&mut parts, text, false, at);
             } else if ends_word(self.rest()) {
                 break;
             } else if self.eat_any(&["<(", ">("]).is_some() {
-                let body = self.nested(|scanner| scanner.statements(true));
+                let body = self.nested(|scanner| scanner.statements(Until::Parenthesis));
                 self.push(&mut parts, PartKind::Process(body), false, at);
             } else {
                 self.unquoted_piece(&mut parts);
@@ -78,6 +89,7 @@ impl Scanner<'_> {
     pub(super) fn unquoted_piece(&mut self, parts: &mut Vec<Part>) {
         let start = self.position;
         if self.eat("\\\n") {
+            // A line continuation stands for nothing.
         } else if self.eat("\\") {
             let text = Some(self.take_char()).filter(|text| !text.is_empty()).unwrap_or("\\");
             self.push_text(parts, text, true, start);
@@ -88,7 +100,7 @@ impl Scanner<'_> {
         } else if self.eat_any(&["\"", "$\""]).is_some() {
             self.double_quoted(parts, start);
         } else if !self.expansion(parts, false) {
-            self.plain_run(parts, false, b" \t\r\n;&|()<>\\'\"$`]}");
+            self.plain_run(parts, false, UNQUOTED_STOPS);
         }
     }
 
@@ -108,11 +120,12 @@ impl Scanner<'_> {
         let start = self.position;
         let escaped = self.rest().strip_prefix('\\');
         if self.eat("\\\n") {
+            // A line continuation stands for nothing.
         } else if escaped.is_some_and(|rest| rest.starts_with(|c| escapable.contains(c))) {
             let text = &self.take(2)[1..];
             self.push_text(parts, text, true, start);
         } else if !self.expansion(parts, true) {
-            self.plain_run(parts, true, b"\\\"$`()]}");
+            self.plain_run(parts, true, QUOTED_STOPS);
         }
     }
 
@@ -152,5 +165,3 @@ impl Scanner<'_> {
         word
     }
 }
-
-const PATTERN_MARKS: [char; 5] = ['?', '*', '+', '@', '!'];
