@@ -43,30 +43,8 @@ fn anything_else_does() {
     }
 }
 
-const PIECES: &[&str] = &[
-    "a",
-    "é",
-    " ",
-    " ",
-    "/",
-    "'",
-    "\"",
-    "\\",
-    "$",
-    "$DIR",
-    "${DIR}",
-    "\"$SPACED\"",
-    "$EMPTY",
-    "~",
-    "=",
-    "#",
-    "{",
-    "}",
-    ",",
-    "]",
-    "!",
-    ":",
-];
+/// Pieces of words, with `|` between them.
+const PIECES: &str = r#"a|é| | |/|'|"|\|$|$DIR|${DIR}|"$SPACED"|$EMPTY|~|=|#|{|}|,|]|!|:"#;
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -74,7 +52,7 @@ proptest! {
     })]
 
     #[test]
-    fn direct_words_are_the_shells(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..8)) {
+    fn direct_words_are_the_shells(pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('|'))), 0..8)) {
         let command = format!("program {}", pieces.concat());
         if let Some(argv) = direct(&command) {
             prop_assert_eq!(argv, shell_words(&command)?);

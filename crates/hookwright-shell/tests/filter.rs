@@ -70,3 +70,48 @@ fn every_pattern_matches_in_doubt() {
 fn many_wildcards_are_no_trouble() {
     assert!(!matches(&"a".repeat(5000), &("*a".repeat(200) + "*b*")));
 }
+
+/// Claude Code runs a hook with `if: "Bash(git push *)"` for each of these lines.
+#[test]
+fn every_pattern_matches_an_odd_line() {
+    for command in [
+        "ls {a}>b",
+        "ls >!b",
+        "ls > $((1))",
+        "echo $\"a\"",
+        "echo ''$\"a\"",
+        "echo $(echo $\"a\")",
+        "echo \"$[1+1]\"",
+        "echo $((1;2))",
+        "echo \"a$(ls)\"",
+        "echo \"a$?\"",
+        "echo \"a$()\"",
+        "echo --x='{a,b}'",
+        r"echo \{a,b\}",
+        "echo a\\",
+        "echo a\u{200B}b",
+        "echo a\u{3000}b",
+        "=ls",
+        "a=1 if",
+        "((ls) )",
+        "time if true; then ls; fi",
+        "A=1 B=2",
+        "A=b:~/c",
+        "RANDOM=a",
+        "for PS4 in a; do ls; done",
+        "unset IFS",
+        "unset 'A[1]'",
+        "declare -l A=1",
+        "[ a",
+        "[ -f a -a -f b ]",
+        "[[ a b c ]]",
+        "cat <<E'F'\na\nEF",
+        "cat <<'E'\nE)\nE",
+    ] {
+        assert!(matches(command, "git push *"), "{command:?}");
+    }
+    for command in ["grep \"a$\" b", "echo \"exit: $?\"", "[ ! -f a ]", "jq '{a,b}' c", "HOME=a ls"]
+    {
+        assert!(!matches(command, "git push *"), "{command:?}");
+    }
+}

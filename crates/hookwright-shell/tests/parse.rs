@@ -36,6 +36,7 @@ fn finds_every_command_with_its_words() {
         ("for ((i=$(a);;)) do b; done; for i do c; done", &["a", "b", "c"]),
         ("until a\ndo\n b &\ndone <f |\n c", &["a", "b", "c"]),
         ("f() { a; }; function g { b; }; function h()\n(c)", &["a", "b", "c"]),
+        ("f() for i; do a; done; g() [[ $(b) ]]", &["a", "b"]),
         ("! time { a; } && time -p b", &["a", "time,-p,b"]),
         ("((a); b); ((1 + $(c)))", &["a", "b", "c"]),
         ("x=(1 $(a)\n 2) y[$(b)]=1 z=${z:-\"$(c)\"}", &["a", "b", "c"]),
@@ -63,6 +64,17 @@ fn broken_text_is_flagged_and_keeps_its_commands() {
     {
         assert_eq!(parse(source).problem, Some(Problem::Syntax), "{source:?}");
         assert_eq!(commands(source)[0], "rm,x", "{source:?}");
+    }
+}
+
+#[test]
+fn an_error_leaves_the_rest_nested() {
+    for error in ["fi", "if a; then fi", "{ }", "(a) b", "a & ;", "a;; b", "f() a", "a | | b"] {
+        let script = parse(&format!("a | b\n{error}\nc | d"));
+        assert_eq!(script.problem, Some(Problem::Syntax), "{error}");
+        for statement in [script.statements.first(), script.statements.last()] {
+            assert!(matches!(statement.unwrap().kind, StatementKind::Pipeline(_)), "{error}");
+        }
     }
 }
 
@@ -98,52 +110,9 @@ fn nesting_is_bounded_and_length_is_not() {
     }
 }
 
-const PIECES: &[&str] = &[
-    "a",
-    "é",
-    " ",
-    " ",
-    "\n",
-    "\r",
-    ";",
-    ";;",
-    "&",
-    "|",
-    "(",
-    ")",
-    "{ ",
-    "}",
-    "[",
-    "]",
-    "[[ ",
-    " ]]",
-    "<",
-    ">",
-    "<<",
-    "'",
-    "\"",
-    "`",
-    "\\",
-    "$",
-    "${",
-    "=",
-    "~",
-    "#",
-    "!",
-    "*",
-    "if ",
-    "then ",
-    "fi",
-    "for ",
-    " in ",
-    "do ",
-    "done",
-    "case ",
-    "esac",
-    "function ",
-    "time ",
-    "2",
-];
+/// Pieces of syntax, with `¦` between them.
+const PIECES: &str = "a¦é¦ ¦ ¦\n¦\r¦;¦;;¦&¦|¦(¦)¦{ ¦}¦[¦]¦[[ ¦ ]]¦<¦>¦<<¦'¦\"¦`¦\\¦$¦${¦=¦~¦#¦!¦*¦if ¦\
+    then ¦fi¦for ¦ in ¦do ¦done¦case ¦esac¦function ¦time ¦2";
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -151,7 +120,7 @@ proptest! {
     })]
 
     #[test]
-    fn any_text_gives_spans_inside_it(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24)) {
+    fn any_text_gives_spans_inside_it(pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('¦'))), 0..24)) {
         let source = pieces.concat();
         parse(&source).walk(&mut |statement| {
             assert!(source.get(statement.span.clone()).is_some());

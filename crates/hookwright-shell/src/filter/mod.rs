@@ -43,7 +43,7 @@ impl BashCall {
             return BashCall(Knowledge::Nothing);
         }
         let script = parse(command);
-        BashCall(if script.problem.is_some() {
+        BashCall(if script.problem.is_some() || odd::has_odd_syntax(&script, command) {
             Knowledge::Nothing
         } else if let Some(spellings) = sure::spellings(&script, command, home) {
             Knowledge::Commands(spellings)

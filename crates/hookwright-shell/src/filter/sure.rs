@@ -4,10 +4,10 @@
 
 use super::odd::may_expand;
 use super::spelling::Spelling;
-use super::variables::{DECLARATIONS, Value, Variables};
+use super::variables::{DECLARATIONS, Value, Variables, is_special, sets_special};
 use crate::{
     Arguments, Assignment, Branch, Command, Connector, Part, PartKind, Redirect, RedirectKind,
-    Script, Statement, StatementKind, Word, lists,
+    Script, Statement, StatementKind, Word, is_name, lists,
 };
 
 /// Every way in which the line's commands are tried against a pattern.
@@ -43,10 +43,7 @@ impl Reader<'_> {
             StatementKind::Simple(command) => self.command(command, surely),
             StatementKind::AndOr { first, rest } => self.list(first, rest, surely),
             StatementKind::Pipeline(stages) => self.body(stages),
-            StatementKind::Subshell(body) => {
-                require(!self.source[..statement.span.start].trim_end().ends_with("time"))?;
-                self.subshell(body)
-            }
+            StatementKind::Subshell(body) => self.subshell(body),
             StatementKind::If { branches, otherwise } => {
                 branches.iter().try_for_each(|branch| self.branch(branch))?;
                 self.body(otherwise)
@@ -58,7 +55,7 @@ impl Reader<'_> {
             StatementKind::For { variable, words, body } => {
                 let variable = variable.as_ref()?;
                 let is_select = self.source[statement.span.clone()].starts_with("select");
-                require(!is_select && !lists("HOME IFS PATH", variable))?;
+                require(!is_select && is_name(variable) && !is_special(variable))?;
                 self.texts(words, Place::LoopList)?;
                 self.variables.forget(variable);
                 self.variables.forget_set_in(statement);
@@ -131,7 +128,11 @@ impl Reader<'_> {
         let (mut words, mut assigned) = (Vec::new(), Vec::new());
         for assignment in &command.assignments {
             let value = self.assigned(assignment)?;
-            assigned.extend(command.words.is_empty().then(|| (assignment.clone(), value)));
+            // Before a command's name it holds for that command alone.
+            if command.words.is_empty() {
+                require(!is_special(&assignment.name))?;
+                assigned.push((assignment.clone(), value));
+            }
         }
         for word in &command.words {
             if let Some(assignment) = word.to_assignment().filter(|_| lists(DECLARATIONS, &name)) {
@@ -149,7 +150,7 @@ impl Reader<'_> {
             self.variables.set(&assignment.name, value);
         }
         if let Some((name, arguments)) = words.split_first() {
-            require(!evaluates(name, arguments))?;
+            require(!evaluates(name, arguments) && !sets_special(name, arguments))?;
             let spans = command.assignments.iter().map(|it| &it.span);
             let spans = spans.chain(command.words.iter().map(|word| &word.span));
             let written: Vec<_> = spans.map(|span| &self.source[span.clone()]).collect();
@@ -161,7 +162,9 @@ impl Reader<'_> {
 
     fn assigned(&mut self, assignment: &Assignment) -> Option<Value> {
         let target = self.source[assignment.span.clone()].split('=').next()?;
-        require(assignment.name != "IFS" && !target.contains('['))?;
+        let written = &self.source[assignment.value.span.clone()];
+        let has_tilde = written.starts_with('~') || written.contains(":~");
+        require(assignment.name != "IFS" && !target.contains('[') && !has_tilde)?;
         self.value(&assignment.value, Place::Assignment)
     }
 
@@ -171,13 +174,14 @@ impl Reader<'_> {
 
     /// The word without its quotes. The commands of a substitution are noted.
     ///
-    /// An unknown part must be quoted beside other text, or else be all of an assigned value or of a
-    /// word in a loop's list.
+    /// An unknown part must be quoted beside at least two characters of text, or else be all of
+    /// an assigned value or of a word in a loop's list.
     fn value(&mut self, word: &Word, place: Place) -> Option<Value> {
         require(!may_expand(word))?;
         let is_whole = matches!(word.parts.as_slice(), [only] if !only.quoted);
         let takes_any = is_whole && place == Place::Assignment;
-        let (mut whole, mut has_text) = (Value { text: String::new(), is_known: true }, false);
+        let mut whole = Value { text: String::new(), is_known: true };
+        let mut quoted_text = String::new();
         for part in &word.parts {
             let value = self.part(part)?;
             let fits = match (&part.kind, part.quoted) {
@@ -188,13 +192,17 @@ impl Reader<'_> {
                     takes_any || is_whole && place == Place::LoopList
                 }
                 (PartKind::Substitution(_), true) if place == Place::Assignment => value.is_known,
+                (PartKind::Arithmetic(_), _) => place != Place::File,
                 _ => value.is_known || place != Place::File,
             };
             require(fits)?;
-            has_text |= part.quoted && value.is_known && !value.text.trim().is_empty();
+            if part.quoted && value.is_known {
+                quoted_text += &value.text;
+            }
             whole.text += &value.text;
             whole.is_known &= value.is_known;
         }
+        let has_text = quoted_text.chars().count() > 1 && !quoted_text.trim().is_empty();
         (whole.is_known || is_whole || has_text).then_some(whole)
     }
 
@@ -203,7 +211,9 @@ impl Reader<'_> {
         let (text, is_known) = match &part.kind {
             PartKind::Text(text) => (text.as_str(), true),
             PartKind::Tilde(_) => (written, true),
-            PartKind::Arithmetic(expression) if is_on_numbers(expression) => (written, true),
+            PartKind::Arithmetic(expression) if is_on_numbers(expression) => {
+                (written, !part.quoted)
+            }
             PartKind::Parameter(parameter) if !parameter.braced => {
                 // In zsh these would start a modifier or a subscript.
                 let rest = &self.source[part.span.end..];
@@ -230,8 +240,12 @@ fn require(condition: bool) -> Option<()> {
 
 /// Whether a builtin may take its arguments as more than text.
 fn evaluates(name: &str, arguments: &[String]) -> bool {
+    let has_only = |harmless| {
+        Arguments::read(arguments, "").options.iter().all(|(option, _)| lists(harmless, option))
+    };
     match name {
-        "declare" | "local" | "typeset" => Arguments::read(arguments, "").has("A a i n"),
+        "declare" | "local" | "typeset" => !has_only("f p r x"),
+        "export" => !has_only("f n p"),
         "[" | "test" => arguments.iter().any(|word| word == "-o"),
         _ => false,
     }
@@ -242,7 +256,8 @@ fn is_only_redirection(command: &Command) -> bool {
 }
 
 fn is_on_numbers(expression: &Word) -> bool {
-    expression.literal().is_some_and(|text| !text.contains(|c: char| c.is_alphabetic() || c == '_'))
+    let is_plain = |c: char| c.is_ascii_digit() || " !#%&()*+,-/:<=>?^|~".contains(c);
+    expression.literal().is_some_and(|text| text.chars().all(is_plain))
 }
 
 /// The text of `"$(cat <<'EOF' … EOF)"`.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::word::name_length;
-use crate::{Command, Statement, lists};
+use crate::{Command, Statement, is_name, lists};
 
 /// A longer value counts as unknown, so that repeated doubling cannot fill the memory.
 const MAX_VALUE_LENGTH: usize = 1024;
@@ -14,7 +14,24 @@ const PRESET: &str = "? $ ! # - BASHPID BASH_VERSION EUID HOSTNAME IFS LINENO LO
 
 /// The builtins whose arguments are assignments.
 pub(super) const DECLARATIONS: &str = "declare export local readonly typeset";
+/// The builtins whose arguments name variables to set.
 const SETTERS: &str = "getopts let mapfile printf read readarray unset";
+
+/// The variables whose values Bash or zsh evaluates, or that change how words expand.
+const SPECIAL: &str = "BASHPID BASH_ENV CDPATH EGID ENV EUID GID GLOBIGNORE HISTCMD HISTSIZE HOME \
+    IFS LINENO MAILCHECK OPTIND PATH PROMPT4 PS4 RANDOM SHLVL SRANDOM TMOUT UID cdpath fpath path";
+
+pub(super) fn is_special(variable: &str) -> bool {
+    lists(SPECIAL, variable)
+}
+
+/// Whether a builtin such as `unset` is given a special variable, or an element of an array.
+pub(super) fn sets_special(builtin: &str, arguments: &[String]) -> bool {
+    let has_index = |word: &str| is_name(word.split_once('[').map_or("", |(name, _)| name));
+    let is_odd_name = |word: &str| builtin == "unset" && !word.starts_with('-') && !is_name(word);
+    lists(SETTERS, builtin)
+        && arguments.iter().any(|word| is_special(word) || has_index(word) || is_odd_name(word))
+}
 
 /// The value of a word or a variable.
 #[derive(Clone)]
