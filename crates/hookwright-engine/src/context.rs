@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::files;
@@ -121,7 +122,6 @@ fn find_project(cwd: &Path, home: &Path) -> PathBuf {
 }
 
 fn same_directory(one: &Path, other: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
     let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
     one == other || identity(other).is_some_and(|other| identity(one) == Some(other))
 }

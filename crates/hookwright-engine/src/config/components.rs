@@ -71,12 +71,14 @@ impl Config {
             let paths = [format!("skills/{name}/SKILL.md"), format!("commands/{name}.md")];
             paths.into_iter().map(|path| base.join(path)).find(|path| path.is_file())
         };
+        if name.contains(['/', '\0']) || name.contains("..") {
+            return None;
+        }
         // The plugin that is named comes first, so that a project's file cannot pose as its skill.
         let prefix = name.split_once(':').map(|(prefix, _)| prefix);
         let mut bases = Vec::from_iter(self.bases(context));
         bases.sort_by_key(|(_, plugin)| plugin.as_ref().is_none_or(|it| Some(&*it.name) != prefix));
-        let is_name = !name.contains(['/', '\0']) && !name.contains("..");
-        bases.into_iter().filter(|_| is_name).find_map(find)
+        bases.into_iter().find_map(find)
     }
 
     /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's

@@ -3,106 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::Value;
 
-use super::Node;
+use super::{HandlerType, Node};
 use crate::run::Function;
 use crate::select::Rule;
-use crate::shape::{self, Field, Mismatch, Shape};
-
-/// The types of handler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum HandlerType {
-    /// Runs a program.
-    Command,
-    /// Posts the input to a URL.
-    Http,
-    /// Calls a tool of an MCP server.
-    McpTool,
-    /// Asks a model once.
-    Prompt,
-    /// Lets a model look at files before it answers.
-    Agent,
-    /// Calls a function of the host. No file can name this type.
-    Function,
-}
-
-const TYPE: Shape = Shape::Object(&[Field::required(
-    "type",
-    Shape::Word(&["command", "http", "mcp_tool", "prompt", "agent"]),
-)]);
-const ON_FAILURE: Field = Field::optional("onFailure", Shape::Word(&["continue", "block"]));
-const PROMPT: Field = Field::required("prompt", Shape::Text);
-const MODEL: Field = Field::optional("model", Shape::Text);
-
-impl HandlerType {
-    /// The types that a file can name.
-    pub const CONFIGURABLE: [Self; 5] =
-        [Self::Command, Self::Http, Self::McpTool, Self::Prompt, Self::Agent];
-
-    /// The fields that every type has, beside `type`.
-    pub const COMMON_FIELDS: &[Field] = &[
-        Field::optional("if", Shape::Text),
-        Field::optional("timeout", Shape::Positive),
-        Field::optional("statusMessage", Shape::Text),
-        Field::optional("once", Shape::Bool),
-    ];
-
-    /// The type as settings spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Command => "command",
-            Self::Http => "http",
-            Self::McpTool => "mcp_tool",
-            Self::Prompt => "prompt",
-            Self::Agent => "agent",
-            Self::Function => "function",
-        }
-    }
-
-    /// The type's own fields.
-    pub fn fields(self) -> &'static [Field] {
-        const COMMAND: &[Field] = &[
-            Field::required("command", Shape::Text),
-            Field::optional("args", Shape::TEXTS),
-            Field::optional("shell", Shape::Word(&["bash", "powershell"])),
-            Field::optional("async", Shape::Bool),
-            Field::optional("asyncRewake", Shape::Bool),
-            ON_FAILURE,
-        ];
-        const HTTP: &[Field] = &[
-            Field::required("url", Shape::Text),
-            Field::optional("headers", Shape::Map(&Shape::Text)),
-            Field::optional("allowedEnvVars", Shape::TEXTS),
-            ON_FAILURE,
-        ];
-        const MCP_TOOL: &[Field] = &[
-            Field::required("server", Shape::Text),
-            Field::required("tool", Shape::Text),
-            Field::optional("input", Shape::OBJECT),
-            ON_FAILURE,
-        ];
-        const ONE_CALL: &[Field] =
-            &[PROMPT, MODEL, Field::optional("continueOnBlock", Shape::Bool)];
-        match self {
-            Self::Command => COMMAND,
-            Self::Http => HTTP,
-            Self::McpTool => MCP_TOOL,
-            Self::Prompt => ONE_CALL,
-            Self::Agent => &[PROMPT, MODEL],
-            Self::Function => &[],
-        }
-    }
-}
-
-impl fmt::Display for HandlerType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
+use crate::shape::Mismatch;
 
 /// A valid entry of a group's `hooks`.
 #[derive(Clone, Debug)]
@@ -194,19 +100,19 @@ pub struct Prompt {
 impl Handler {
     /// A handler with nothing but its action.
     pub(crate) fn plain(action: Action) -> Self {
-        let (rule, timeout, status_message) = (None, None, None);
-        Self { action, rule, timeout, blocks_on_failure: false, status_message, once: false }
+        Self {
+            action,
+            rule: None,
+            timeout: None,
+            blocks_on_failure: false,
+            status_message: None,
+            once: false,
+        }
     }
 
     pub(super) fn read(node: &Node) -> Result<Self, (&Node, Mismatch)> {
-        TYPE.check(node)?;
+        let action = Action::read(HandlerType::check(node)?, node);
         let text = |key| node.get(key).and_then(Node::as_str);
-        let named =
-            HandlerType::CONFIGURABLE.into_iter().find(|it| Some(it.name()) == text("type"));
-        let kind = named.unwrap_or(HandlerType::Command);
-        shape::check_fields(kind.fields(), node)?;
-        shape::check_fields(HandlerType::COMMON_FIELDS, node)?;
-        let action = Action::read(kind, node);
         Ok(Self {
             rule: text("if").filter(|rule| !rule.is_empty()).map(Rule::new),
             timeout: node.get("timeout").and_then(Node::as_f64).map(seconds),
@@ -223,6 +129,7 @@ fn is_true(node: &Node, key: &str) -> bool {
     node.get(key).and_then(Node::as_bool) == Some(true)
 }
 
+/// A timeout, capped so that no deadline overflows.
 fn seconds(seconds: f64) -> Duration {
     const YEAR: f64 = 365.0 * 24.0 * 3600.0;
     Duration::from_secs_f64(seconds.min(YEAR))

@@ -1,7 +1,7 @@
 //! Finds the settings files.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Format, Layer, Origin, Source};
 use crate::{Context, files, limits, text};
@@ -28,7 +28,7 @@ pub fn settings_files(context: &Context) -> Vec<(Layer, PathBuf)> {
     paths
 }
 
-fn is_drop_in(path: &std::path::Path) -> bool {
+fn is_drop_in(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.ends_with(".json") && !name.starts_with('.')
 }
@@ -36,11 +36,8 @@ fn is_drop_in(path: &std::path::Path) -> bool {
 pub(super) fn read_flag(context: &Context) -> Option<Source> {
     let settings = context.settings.as_ref()?;
     if text::trim(settings).starts_with('{') {
-        return Some(Source::parse(
-            Origin::new(Layer::Flag, "--settings"),
-            Format::Settings,
-            settings.clone(),
-        ));
+        let origin = Origin::new(Layer::Flag, "--settings");
+        return Some(Source::parse(origin, Format::Settings, settings.clone()));
     }
     // The user named this one, so it may be a pipe.
     let path = files::absolute(&context.cwd, settings);

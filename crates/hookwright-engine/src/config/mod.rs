@@ -7,6 +7,7 @@ mod components;
 mod entries;
 mod frontmatter;
 mod handler;
+mod handler_type;
 mod hook;
 mod jsonc;
 mod layers;
@@ -19,6 +20,7 @@ mod servers;
 mod settings;
 mod source;
 mod strays;
+mod url_pattern;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -26,7 +28,8 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::components::component_files;
 pub use self::entries::GROUP_FIELDS;
-pub use self::handler::{Action, Command, Handler, HandlerType, Http, McpTool, Prompt};
+pub use self::handler::{Action, Command, Handler, Http, McpTool, Prompt};
+pub use self::handler_type::HandlerType;
 pub use self::hook::{Hook, Layer, Origin};
 pub use self::layers::settings_files;
 pub use self::marketplace::{is_plugin, marketplace_plugins, read_marketplace};

@@ -1,5 +1,6 @@
 //! Finds plugins and reads their hook files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use super::{Fault, Format, Layer, Node, Origin, Policy, Problem, Source};
 use crate::shape::{self, Field, Shape};
 use crate::{Context, Trust, files};
 
-const MANIFEST: &str = ".claude-plugin/plugin.json";
+pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const HOOKS: &str = "hooks/hooks.json";
 
 /// A plugin that is in use.
@@ -76,7 +77,9 @@ pub(super) fn load(context: &Context, policy: &Policy) -> Loaded {
             Location { root, installed: Some((id, enabled_by)) }.read(context, policy, &mut loaded);
         }
     }
-    loaded.sources.extend((!registry.problems.is_empty()).then_some(registry));
+    if !registry.problems.is_empty() {
+        loaded.sources.push(registry);
+    }
     loaded
 }
 
@@ -174,8 +177,7 @@ impl Location<'_> {
             Some((option.key.clone(), option.value.get("default")?.to_variable()))
         });
         let chosen = [&name, &id].into_iter().filter_map(|key| policy.plugin_options.get(key));
-        let options: std::collections::BTreeMap<_, _> =
-            defaults.chain(chosen.flatten().cloned()).collect();
+        let options: BTreeMap<_, _> = defaults.chain(chosen.flatten().cloned()).collect();
         let slug = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         Plugin {
             root: self.root.clone(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::plugin::one_or_many;
+use super::plugin::{MANIFEST, one_or_many};
 use super::{Config, Format, Layer, Node, Origin, Plugin, Source};
 use crate::run::Failure;
 use crate::trust::Standing;
@@ -90,7 +90,7 @@ fn of_plugin(plugin: &Arc<Plugin>, context: &Context) -> Vec<McpServer> {
         read(path).map_or_else(Vec::new, in_file)
     };
     let mut servers = Vec::new();
-    if let Some(manifest) = read(".claude-plugin/plugin.json") {
+    if let Some(manifest) = read(MANIFEST) {
         for node in manifest.get("mcpServers").map_or(&[][..], one_or_many) {
             match node.as_str() {
                 Some(path) => servers.extend(from_file(path)),

@@ -17,9 +17,10 @@ pub(crate) struct Vote {
 
 impl Vote {
     fn warning(&self, message: impl std::fmt::Display) -> Warning {
-        self.hook
-            .as_ref()
-            .map_or_else(|| Warning::new(message.to_string()), |it| Warning::about(it, &message))
+        match &self.hook {
+            Some(hook) => Warning::about(hook, message),
+            None => Warning::new(message.to_string()),
+        }
     }
 }
 
@@ -33,9 +34,8 @@ pub(crate) fn merge(
     let deferring = votes.iter_mut().filter(|vote| vote.answer.decision == Decision::Defer);
     for vote in deferring.filter(|_| !can_defer) {
         vote.answer.decision = Decision::None;
-        outcome
-            .warnings
-            .push(vote.warning("`defer` is ignored, since this host cannot pause a run"));
+        let message = "`defer` is ignored, since this host cannot pause a run";
+        outcome.warnings.push(vote.warning(message));
     }
     decide(outcome, &votes, input);
     route_text(outcome, &votes);
@@ -142,13 +142,8 @@ fn last_rewrite<T: Clone + PartialEq>(
 /// A built-in tool's output can be replaced only by a value of its own shape.
 fn drop_misshapen_output(outcome: &mut Outcome, vote: &mut Vote, input: &Input) {
     let is_object = input.value()["tool_response"].is_object();
-    if vote
-        .answer
-        .specific
-        .updated_tool_output
-        .take_if(|new| is_object && !new.is_object())
-        .is_some()
-    {
+    let rewrite = &mut vote.answer.specific.updated_tool_output;
+    if rewrite.take_if(|new| is_object && !new.is_object()).is_some() {
         let message = "`updatedToolOutput` is ignored: it must be an object, like this tool's `tool_response`";
         outcome.warnings.push(vote.warning(message));
     }
@@ -193,7 +188,6 @@ fn add_effects(outcome: &mut Outcome, said: Specific, cwd: &Path) {
         effects.worktree_path = said.worktree_path.map(|path| files::absolute(cwd, path));
     }
     let granted = said.decision.filter(|_| decision == Decision::Allow);
-    effects
-        .updated_permissions
-        .extend(granted.and_then(|it| it.updated_permissions).into_iter().flatten());
+    let updates = granted.and_then(|request| request.updated_permissions).unwrap_or_default();
+    effects.updated_permissions.extend(updates);
 }

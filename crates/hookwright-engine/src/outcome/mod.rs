@@ -16,7 +16,7 @@ pub(crate) use self::merge::{Vote, merge};
 pub use self::report::{HookReport, Run, Status};
 pub(crate) use self::spill::spill;
 use crate::config::Hook;
-use crate::event::Event;
+use crate::event::{Audience, Block, Event};
 use crate::reply::ElicitationAction;
 
 /// What the host must do about the event. Over several hooks, the later variant wins.
@@ -188,7 +188,6 @@ impl Outcome {
 
     /// Whether the model is called again with this event's text, so that `to_model` can hold any.
     pub(crate) fn reaches_model(&self) -> bool {
-        use crate::event::{Audience, Block};
         let spec = self.event.spec();
         match (self.decision, spec.block) {
             _ if self.halt && !spec.is_tool_event() => false,

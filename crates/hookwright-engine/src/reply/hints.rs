@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::interpret::names_missing_script;
 use super::{Answer, REPLY_FIELDS, Stdout, read};
 use crate::config::Hook;
-use crate::event::{Block, Event};
+use crate::event::Event;
 use crate::outcome::Decision;
 use crate::run::{Exit, Failure, Finished, Output};
 use crate::{json, text};
@@ -42,10 +42,7 @@ fn about_exit(event: Event, output: &Output, answer: &Answer) -> Option<String> 
             "exit 2 does nothing on PermissionRequest; reply with `decision.behavior` \"deny\""
                 .into()
         }
-        Exit::Code(2)
-            if matches!(block, Block::Ignored | Block::Reported)
-                && event != Event::PermissionRequest =>
-        {
+        Exit::Code(2) if !event.is_refusable() => {
             format!("exit 2 blocks nothing: {event} cannot be blocked")
         }
         Exit::Code(2)
@@ -72,6 +69,7 @@ fn about_exit(event: Event, output: &Output, answer: &Answer) -> Option<String> 
     })
 }
 
+/// Whether stderr is one short line such as `python3: can't open file …`.
 fn is_interpreters_complaint(stderr: &str) -> bool {
     !stderr.contains('\n')
         && stderr.len() < 1000
@@ -97,21 +95,18 @@ fn holds_reply(text: &str) -> bool {
 /// The keys of a reply that are real, but not in that place or on that event, each with a hint.
 pub fn ignored_fields(event: Event, reply: &Value) -> Vec<(String, String)> {
     let spec = event.spec();
-    let keys = |object: &Value| {
-        Vec::from_iter(object.as_object().into_iter().flat_map(|it| it.keys().cloned()))
-    };
     let is_top_level = |key: &str| REPLY_FIELDS.iter().any(|field| field.name == key);
     let is_specific = |key: &str| Event::ALL.iter().any(|other| other.spec().replies_with(key));
     let mut ignored = Vec::new();
     let mut add = |key: &str, hint| ignored.push((key.to_owned(), hint));
-    for key in keys(reply).iter().filter(|key| !is_top_level(key) && is_specific(key)) {
+    for key in keys(reply).filter(|key| !is_top_level(key) && is_specific(key)) {
         let why = match spec.replies_with(key) {
             true => "at the top level; it belongs in `hookSpecificOutput`".into(),
             false => format!("on {event}"),
         };
         add(key, format!("`{key}` is ignored {why}"));
     }
-    for key in keys(&reply["hookSpecificOutput"]).iter().filter(|key| !spec.replies_with(key)) {
+    for key in keys(&reply["hookSpecificOutput"]).filter(|key| !spec.replies_with(key)) {
         if is_top_level(key) {
             let why = "in `hookSpecificOutput`; it belongs at the top level";
             add(key, format!("`{key}` is ignored {why}"));
@@ -126,4 +121,8 @@ pub fn ignored_fields(event: Event, reply: &Value) -> Vec<(String, String)> {
         add("continue", format!("`\"continue\": false` is ignored on {event}"));
     }
     ignored
+}
+
+fn keys(object: &Value) -> impl Iterator<Item = &str> {
+    object.as_object().into_iter().flat_map(|members| members.keys()).map(String::as_str)
 }

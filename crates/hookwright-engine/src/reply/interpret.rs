@@ -64,14 +64,15 @@ fn of_process(hook: &Hook, output: &Output) -> Answer {
     if output.stdout_cut {
         return failed(hook, Failure::TooMuchOutput, stderr);
     }
-    let succeeded = output.exit == Exit::Code(0);
-    let answer = of_stdout(hook, stdout, if succeeded { "" } else { stderr });
-    if succeeded || answer.as_ref().is_ok_and(|it| it.failure.is_some()) {
-        return answer.unwrap_or_else(|text| of_plain_text(hook, text));
+    if output.exit == Exit::Code(0) {
+        return of_stdout(hook, stdout, "").unwrap_or_else(|text| of_plain_text(hook, text));
     }
-    let exit_counts = fails_closed(hook) || hook.event == Event::WorktreeCreate;
-    match answer {
-        Ok(answer) if !exit_counts || answer.refuses(hook.event) => answer,
+    // A reply makes up for another exit code, unless the hook is one that must succeed.
+    let must_succeed = fails_closed(hook) || hook.event == Event::WorktreeCreate;
+    match of_stdout(hook, stdout, stderr) {
+        Ok(answer) if !must_succeed || answer.failure.is_some() || answer.refuses(hook.event) => {
+            answer
+        }
         _ => failed(hook, Failure::Exit(output.exit), stderr),
     }
 }

@@ -45,11 +45,16 @@ pub(crate) enum Stdout<'a> {
 impl Reply {
     /// Checks JSON as Claude Code checks the reply of a hook of `event`. Unknown fields are ignored.
     pub fn from_json(json: Value, event: Event) -> Result<Self, ReplyError> {
-        match check(json, event)? {
-            (reply, true) => Ok(reply),
-            (_, false) => Err(ReplyError::NoEventName(event)),
-        }
+        let Checked { reply, is_named } = check(json, event)?;
+        if is_named { Ok(reply) } else { Err(ReplyError::NoEventName(event)) }
     }
+}
+
+/// A reply whose fields are valid.
+struct Checked {
+    reply: Reply,
+    /// Whether its `hookSpecificOutput`, if any, names the event.
+    is_named: bool,
 }
 
 pub(crate) fn read(stdout: &str, event: Event) -> Stdout<'_> {
@@ -58,8 +63,8 @@ pub(crate) fn read(stdout: &str, event: Event) -> Stdout<'_> {
         return Stdout::Text(trimmed);
     }
     match parse(trimmed).map(|json| check(keep_block(json, event), event)) {
-        Ok(Ok((reply, true))) => Stdout::Reply(reply),
-        Ok(Ok((reply, false))) => Stdout::Unnamed(reply),
+        Ok(Ok(Checked { reply, is_named: true })) => Stdout::Reply(reply),
+        Ok(Ok(Checked { reply, is_named: false })) => Stdout::Unnamed(reply),
         Ok(Err(error)) => Stdout::Invalid(error),
         Err(_) if is_json_log(trimmed) => Stdout::Text(trimmed),
         Err(error) => Stdout::Invalid(ReplyError::Syntax(error.to_string())),
@@ -87,7 +92,7 @@ fn keep_block(mut json: Value, event: Event) -> Value {
         Event::ALL.into_iter().find(|it| *it != event && specific["hookEventName"] == it.name());
     let is_valid_for = |other| check(json.clone(), other).is_ok();
     let keeps = json["decision"] == "block" && other.is_some_and(is_valid_for);
-    if let (true, Value::Object(fields)) = (keeps, &mut json) {
+    if keeps && let Value::Object(fields) = &mut json {
         fields.remove("hookSpecificOutput");
     }
     json
@@ -115,8 +120,7 @@ fn drop_unused_request_fields(specific: &mut Value) {
     decision.retain(|name, _| !unused.contains(&name.as_str()));
 }
 
-/// The reply, and whether its `hookSpecificOutput`, if any, names the event.
-fn check(mut json: Value, event: Event) -> Result<(Reply, bool), ReplyError> {
+fn check(mut json: Value, event: Event) -> Result<Checked, ReplyError> {
     let mismatched = |(_, mismatch)| ReplyError::Field(mismatch);
     shape::Shape::Object(REPLY_FIELDS).check(&json).map_err(mismatched)?;
     let mut is_named = true;
@@ -138,5 +142,5 @@ fn check(mut json: Value, event: Event) -> Result<(Reply, bool), ReplyError> {
     }
     let reply =
         serde_json::from_value(json).map_err(|error| ReplyError::Syntax(error.to_string()))?;
-    Ok((reply, is_named))
+    Ok(Checked { reply, is_named })
 }

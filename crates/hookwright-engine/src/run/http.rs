@@ -15,12 +15,11 @@ pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failu
     }
     let narrowed_to = call.config.policy.header_variables.as_ref();
     let variable = |name: &str| {
-        let lists = std::iter::once(&http.allowed_env_vars).chain(narrowed_to);
-        let is_allowed = lists.into_iter().all(|list| list.iter().any(|allowed| allowed == name));
-        call.env
-            .get(name)
-            .filter(|_| is_allowed && !hookwright_shell::lists(WITHHELD, name))
-            .unwrap_or_default()
+        let is_listed = |list: &Vec<String>| list.iter().any(|allowed| allowed == name);
+        let is_allowed = is_listed(&http.allowed_env_vars)
+            && narrowed_to.is_none_or(is_listed)
+            && !hookwright_shell::lists(WITHHELD, name);
+        call.env.get(name).filter(|_| is_allowed).unwrap_or_default()
     };
     let own =
         http.headers.iter().map(|(name, value)| (name.as_str(), fill_variables(value, variable)));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use super::child::Child;
 use super::pipes::{Capture, Feed};
@@ -45,68 +45,77 @@ impl Process {
         env: &Environment,
         cwd: &Path,
         input: Arc<[u8]>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self, Failure> {
+        let program = launch.argv.first().map_or("", String::as_str);
+        let process = Self::spawn(launch, env, cwd, input)
+            .map_err(|error| Failure::Start(format!("{program}: {error}")))?;
+        tracing::debug!(pid = process.child.id(), program, ?cwd, "started");
+        Ok(process)
+    }
+
+    fn spawn(launch: &Launch, env: &Environment, cwd: &Path, input: Arc<[u8]>) -> io::Result<Self> {
         let (stdin, its_stdin) = Feed::new(input)?;
         let (stdout, its_stdout) = Capture::new()?;
         let (stderr, its_stderr) = Capture::new()?;
         let files = [its_stdin.as_fd(), its_stdout.as_fd(), its_stderr.as_fd()];
-        let child = Child::spawn(&launch.argv, env, cwd, &files).or_else(|error| match &launch
-            .shell_line
-        {
-            Some(line) => Child::spawn(&Launch::shell(line).argv, env, cwd, &files),
-            None => Err(error),
-        })?;
-        tracing::debug!(pid = child.id(), program = ?launch.argv.first(), ?cwd, "started");
+        let spawn = |launch: &Launch| Child::spawn(&launch.argv, env, cwd, &files);
+        let child = match (spawn(launch), &launch.shell_line) {
+            (Err(_), Some(line)) => spawn(&Launch::shell(line))?,
+            (spawned, _) => spawned?,
+        };
         Ok(Self { child, stdin, stdout, stderr })
     }
 
     /// Runs until the process exits or times out, or gives `None` if it announces that it is async.
     pub async fn answer(&mut self, started: Instant, timeout: Duration) -> Option<Finished> {
-        let finished = self.run(started, timeout, true).await?;
-        let announced = matches!(&finished, Finished::Exited(output) if self.has_announced() || announces_background(&output.stdout));
-        (!announced).then_some(finished)
+        let pumped = timeout_at(started + timeout, self.pump(Self::has_announced)).await;
+        let finished = match pumped {
+            Ok(exit) => self.collect(exit?),
+            Err(_) => return Some(self.give_up(timeout).await),
+        };
+        let Finished::Exited(output) = &finished else { return Some(finished) };
+        let is_async = self.has_announced() || announces_background(&output.stdout);
+        (!is_async).then_some(finished)
     }
 
     /// Runs until the process exits or times out, and gives its output less any announcement.
     pub async fn finish(&mut self, started: Instant, timeout: Duration) -> Finished {
-        let mut finished = self.run(started, timeout, false).await;
-        if let (Some(Finished::Exited(output)), true) = (&mut finished, self.has_announced()) {
-            output.stdout.drain(..output.stdout.find('\n').unwrap_or(output.stdout.len()));
+        let Ok(Some(exit)) = timeout_at(started + timeout, self.pump(|_| false)).await else {
+            return self.give_up(timeout).await;
+        };
+        let mut finished = self.collect(exit);
+        if self.has_announced()
+            && let Finished::Exited(Output { stdout, .. }) = &mut finished
+        {
+            stdout.drain(..stdout.find('\n').unwrap_or(stdout.len()));
         }
-        finished.unwrap_or(Finished::Failed(Failure::TimedOut(timeout)))
+        finished
     }
 
-    async fn run(
-        &mut self,
-        started: Instant,
-        timeout: Duration,
-        heed_announcement: bool,
-    ) -> Option<Finished> {
-        let exit =
-            match tokio::time::timeout_at(started + timeout, self.pump(heed_announcement)).await {
-                Ok(exit) => exit?,
-                Err(_) => {
-                    self.child.terminate().await;
-                    return Some(Finished::Failed(Failure::TimedOut(timeout)));
-                }
-            };
+    async fn give_up(&mut self, timeout: Duration) -> Finished {
+        self.child.terminate().await;
+        Finished::Failed(Failure::TimedOut(timeout))
+    }
+
+    fn collect(&mut self, exit: io::Result<Exit>) -> Finished {
         self.stdout.drain();
         self.stderr.drain();
-        let output = |exit| Output {
-            exit,
-            stdout: self.stdout.text(),
-            stderr: self.stderr.text(),
-            stdout_cut: self.stdout.cut,
-        };
-        Some(match exit {
-            Ok(exit) => Finished::Exited(output(exit)),
+        match exit {
+            Ok(exit) => Finished::Exited(Output {
+                exit,
+                stdout: self.stdout.text(),
+                stderr: self.stderr.text(),
+                stdout_cut: self.stdout.cut,
+            }),
             Err(error) => {
                 Finished::Failed(Failure::Start(format!("its exit status was lost: {error}")))
             }
-        })
+        }
     }
 
-    async fn pump(&mut self, heed_announcement: bool) -> Option<io::Result<Exit>> {
+    /// Moves input and output until the process exits, or gives `None` once the start of its
+    /// stdout `ends_waiting`.
+    async fn pump(&mut self, ends_waiting: fn(&Self) -> bool) -> Option<io::Result<Exit>> {
         loop {
             if !self.child.is_watchable() && !self.stdout.is_open() && !self.stderr.is_open() {
                 self.child.release();
@@ -116,7 +125,7 @@ impl Process {
             tokio::select! {
                 exit = self.child.wait() => return Some(exit),
                 () = self.stdout.read_some(), if self.stdout.is_open() => {
-                    if heed_announcement && first_line_was_open && self.has_announced() {
+                    if first_line_was_open && ends_waiting(self) {
                         return None;
                     }
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::pattern::{Pattern, PatternError};
+use super::pattern::{Pattern, PatternError, surely_misses};
 use crate::event::Event;
 use crate::limits;
 
@@ -90,7 +90,7 @@ impl Matcher {
             MatcherKind::All => Ok(true),
             _ if self.text.len() > limits::MATCHER_BYTES => Err(PatternError::TooLong),
             MatcherKind::Names => Ok(self.names().any(|listed| listed == name)),
-            MatcherKind::Regex if Pattern::surely_misses(&self.text, name) => Ok(false),
+            MatcherKind::Regex if surely_misses(&self.text, name) => Ok(false),
             MatcherKind::Regex => self.pattern()?.test(name),
         }
     }

@@ -49,10 +49,6 @@ impl Sessions {
         Self { on_disk: true, ..Self::in_memory(state_dir) }
     }
 
-    pub fn state_dir(&self) -> &Path {
-        &self.state_dir
-    }
-
     /// Looks at a session. One with nothing to remember is stored nowhere.
     pub fn read<T>(&self, id: &str, look: impl FnOnce(&State) -> T) -> T {
         match lock(&self.memory).get(id) {

@@ -67,26 +67,7 @@ impl Api {
 
     /// The content blocks of the model's answer. The handler's timeout bounds the waiting.
     pub async fn send(&self, request: &Value) -> Result<Vec<Value>, Failure> {
-        let body = request.to_string();
-        let mut retries = 0;
-        let response = loop {
-            let sent = self
-                .client
-                .post(self.url.clone())
-                .headers(self.headers.clone())
-                .body(body.clone())
-                .send()
-                .await;
-            if retries == RETRIES || sent.as_ref().is_ok_and(|response| !should_retry(response)) {
-                break sent.map_err(web::unreachable)?;
-            }
-            let backoff = (FIRST_DELAY * 2_u32.pow(retries)).mul_f64(1.0 - fastrand::f64() / 4.0);
-            tokio::time::sleep(
-                sent.ok().and_then(|response| retry_after(&response)).unwrap_or(backoff),
-            )
-            .await;
-            retries += 1;
-        };
+        let response = self.post(request.to_string()).await.map_err(web::unreachable)?;
         let status = response.status();
         let text = web::body(response).await?;
         let mut message = json::parse(&text).unwrap_or_default();
@@ -100,6 +81,24 @@ impl Api {
                 message["error"]["message"].as_str().unwrap_or(&text),
             )),
         }
+    }
+
+    async fn post(&self, body: String) -> reqwest::Result<Response> {
+        let send = || {
+            let request = self.client.post(self.url.clone());
+            request.headers(self.headers.clone()).body(body.clone()).send()
+        };
+        for retry in 0..RETRIES {
+            let told = match send().await {
+                Ok(response) if !should_retry(&response) => return Ok(response),
+                Ok(response) => retry_after(&response),
+                Err(_) => None,
+            };
+            let jitter = 1.0 - fastrand::f64() / 4.0;
+            let backoff = (FIRST_DELAY * 2_u32.pow(retry)).mul_f64(jitter);
+            tokio::time::sleep(told.unwrap_or(backoff)).await;
+        }
+        send().await
     }
 }
 

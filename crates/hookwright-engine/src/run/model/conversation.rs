@@ -25,17 +25,10 @@ pub(super) fn before_stop(input: &Input) -> Option<String> {
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
     let mut text = String::new();
     for entry in String::from_utf8_lossy(&tail).lines().flat_map(json::parse) {
-        let (Some(role), content) =
-            (entry["message"]["role"].as_str(), &entry["message"]["content"])
-        else {
-            continue;
-        };
-        for said in content
-            .as_array()
-            .map_or(std::slice::from_ref(content), Vec::as_slice)
-            .iter()
-            .filter_map(describe)
-        {
+        let Some(role) = entry["message"]["role"].as_str() else { continue };
+        let content = &entry["message"]["content"];
+        let blocks = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
+        for said in blocks.iter().filter_map(describe) {
             writeln!(text, "{role}: {said}").ok()?;
         }
     }

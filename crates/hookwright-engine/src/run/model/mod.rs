@@ -80,7 +80,11 @@ async fn investigate(api: &Api, question: &Question<'_>) -> Result<Verdict, Fail
         "{JUDGE} Look at the files that you need, from {cwd}, then call {VERDICT_TOOL} once."
     );
     let mut request = request(question, &system, &question.prompt);
-    let verdict = json!({"name": VERDICT_TOOL, "description": "Gives your answer and ends the check.", "input_schema": verdict_schema()});
+    let verdict = json!({
+        "name": VERDICT_TOOL,
+        "description": "Gives your answer and ends the check.",
+        "input_schema": verdict_schema(),
+    });
     request["tools"] = tools::definitions().into_iter().chain([verdict]).collect();
     for _ in 0..TURNS {
         let blocks = api.send(&request).await?;

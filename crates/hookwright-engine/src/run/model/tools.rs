@@ -93,11 +93,8 @@ impl Workspace {
         let count = arguments["limit"].as_u64().unwrap_or(DEFAULT_LINES);
         let mut answer = String::new();
         let contents = String::from_utf8_lossy(&bytes);
-        for (number, line) in (1..)
-            .zip(contents.lines())
-            .skip_while(|(number, _)| *number < first)
-            .take(count as usize)
-        {
+        let lines = (1..).zip(contents.lines()).skip_while(|(number, _)| *number < first);
+        for (number, line) in lines.take(count as usize) {
             if answer.len() > RESULT_BYTES {
                 break;
             }

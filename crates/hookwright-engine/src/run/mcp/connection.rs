@@ -1,0 +1,142 @@
+//! One connection to an MCP server, made from its definition.
+
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::time::Duration;
+use std::{fmt, io};
+
+use rmcp::model::{ClientConfig, Implementation};
+use rmcp::service::{Peer, RunningService};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::Value;
+use tokio::net::unix::pipe::{Receiver, Sender};
+
+use crate::config::McpServer;
+use crate::run::child::Child;
+use crate::run::web::{self, Web};
+use crate::run::{Failure, ToolRequest};
+use crate::{limits, text};
+
+/// How long a server has to notice that its session has ended.
+const CLOSING: Duration = Duration::from_millis(300);
+
+pub(super) struct Connection {
+    definition: Value,
+    service: RunningService<RoleClient, ClientConfig>,
+    process: Option<Child>,
+}
+
+impl Connection {
+    pub async fn open(
+        server: &McpServer,
+        request: &ToolRequest<'_>,
+        web: &Web,
+    ) -> Result<Self, Failure> {
+        let mut client = ClientConfig::default();
+        client.client_info = Implementation::new("hookwright", env!("CARGO_PKG_VERSION"));
+        let (definition, entry) = (server.definition.clone(), Entry { server, request });
+        let (service, process) = match definition["type"].as_str() {
+            None | Some("stdio") if definition["command"].is_string() => {
+                let (process, stdout, stdin) =
+                    entry.start().map_err(|error| entry.unusable(error))?;
+                let transport = AsyncRwTransport::new_client(stdout, stdin)
+                    .with_max_line_length(limits::OUTPUT_BYTES);
+                (client.serve(transport).await, Some(process))
+            }
+            None | Some("http" | "streamable-http") if definition["url"].is_string() => {
+                (client.serve(entry.http(web)?).await, None)
+            }
+            _ => {
+                let why = "it needs a `command` for stdio, or a `url` for streamable HTTP";
+                return Err(entry.unusable(why));
+            }
+        };
+        let service = service.map_err(|error| {
+            let summary = format!("cannot connect to the MCP server `{}`", server.name);
+            Failure::remote(summary, without_urls(error))
+        })?;
+        Ok(Self { definition, service, process })
+    }
+
+    /// Whether it is still open, and to the server as that is defined now.
+    pub fn serves(&self, server: &McpServer) -> bool {
+        self.definition == server.definition && !self.service.is_transport_closed()
+    }
+
+    pub fn peer(&self) -> Peer<RoleClient> {
+        self.service.peer().clone()
+    }
+
+    pub async fn close(mut self) {
+        let _ = self.service.close_with_timeout(CLOSING).await;
+        if let Some(process) = &mut self.process {
+            process.terminate().await;
+        }
+    }
+}
+
+/// A transport's error names the URL with its variables filled in, which may be tokens.
+pub(super) fn without_urls(error: impl fmt::Display) -> String {
+    let text = error.to_string();
+    Vec::from_iter(text.split(' ').map(|word| if word.contains("://") { "…" } else { word }))
+        .join(" ")
+}
+
+/// A server's entry, with the request whose environment fills it in.
+struct Entry<'a> {
+    server: &'a McpServer,
+    request: &'a ToolRequest<'a>,
+}
+
+impl Entry<'_> {
+    fn start(&self) -> io::Result<(Child, Receiver, Sender)> {
+        let definition = &self.server.definition;
+        let args = definition["args"].as_array().into_iter().flatten();
+        let argv: Vec<_> =
+            [&definition["command"]].into_iter().chain(args).map(|word| self.fill(word)).collect();
+        let mut env = self.request.env.clone();
+        self.pairs("env").for_each(|(name, value)| env.set(name, value));
+        let ((its_stdin, stdin), (stdout, its_stdout)) = (io::pipe()?, io::pipe()?);
+        let null = File::options().write(true).open("/dev/null")?;
+        let files = [its_stdin.as_fd(), its_stdout.as_fd(), null.as_fd()];
+        let process = Child::spawn(&argv, &env, self.request.project, &files)?;
+        Ok((process, Receiver::from_owned_fd(stdout.into())?, Sender::from_owned_fd(stdin.into())?))
+    }
+
+    fn http(&self, web: &Web) -> Result<StreamableHttpClientTransport<reqwest::Client>, Failure> {
+        let (client, url) =
+            web.client(&self.fill(&self.server.definition["url"]), self.request.env)?;
+        let headers = web::headers(self.pairs("headers"))?;
+        let headers = headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let config =
+            StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
+        Ok(StreamableHttpClientTransport::with_client(client, config))
+    }
+
+    fn pairs(&self, key: &str) -> impl Iterator<Item = (&str, String)> {
+        let pairs = self.server.definition[key].as_object().into_iter().flatten();
+        pairs.map(|(name, value)| (name.as_str(), self.fill(value)))
+    }
+
+    /// Fills in `${VAR}`, `${VAR:-default}` and a plugin's `${user_config.KEY}`.
+    fn fill(&self, value: &Value) -> String {
+        let Some(template) = value.as_str() else { return value.to_string() };
+        text::fill_placeholders(template, |placeholder| {
+            let (name, default) = placeholder
+                .split_once(":-")
+                .map_or((placeholder, None), |(name, it)| (name, Some(it)));
+            let value = match name.strip_prefix("user_config.") {
+                Some(key) => self.server.origin.plugin.as_ref()?.option(key),
+                None => self.request.env.get(name),
+            };
+            value.or(default).map(str::to_owned)
+        })
+    }
+
+    fn unusable(&self, why: impl fmt::Display) -> Failure {
+        Failure::Start(format!("the MCP server `{}`: {why}", self.server.name))
+    }
+}

@@ -1,0 +1,38 @@
+//! How much work a backtracking search could take.
+
+use super::tokens::{Token, tokens};
+
+/// Deeper groups could overflow the compiler's stack.
+const DEPTH: usize = 64;
+
+/// A bound on the paths that a search of `length` bytes tries, or `None` if groups nest too deep.
+pub(super) fn worst_case(text: &str, length: usize) -> Option<f64> {
+    /// The paths through a group: its finished alternatives, then the current one and its last atom.
+    #[derive(Clone, Copy)]
+    struct Paths {
+        finished: f64,
+        earlier: f64,
+        last: f64,
+    }
+    const START: Paths = Paths { finished: 0.0, earlier: 1.0, last: 1.0 };
+    let total = |paths: Paths| paths.finished + paths.earlier * paths.last;
+    let then = |paths: Paths, last| Paths { earlier: paths.earlier * paths.last, last, ..paths };
+    let positions = length as f64 + 1.0;
+    let (mut paths, mut outer) = (START, Vec::new());
+    for (_, token) in tokens(text) {
+        match token {
+            Token::Letter | Token::Atom => paths = then(paths, 1.0),
+            Token::Open if outer.len() == DEPTH => return None,
+            Token::Open => outer.push(std::mem::replace(&mut paths, START)),
+            Token::Close => paths = then(outer.pop().unwrap_or(START), total(paths)),
+            Token::Or => paths = Paths { finished: total(paths), ..START },
+            Token::Optional => paths.last += 1.0,
+            Token::Repeat(least) => {
+                let rounds = positions.max(least);
+                // Not `powf`, which would have every start load the maths library.
+                paths.last = rounds * paths.last.powi(rounds as i32);
+            }
+        }
+    }
+    Some(total(paths) * positions)
+}

@@ -1,0 +1,56 @@
+//! As much of a regular expression's structure as can be told without compiling it.
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Token {
+    /// A character of a name, which stands for itself.
+    Letter,
+    /// Anything else that a quantifier can follow: an escape, a set, a dot, a sign.
+    Atom,
+    Open,
+    Close,
+    Or,
+    Optional,
+    /// A quantifier, with the least count that it demands.
+    Repeat(f64),
+}
+
+/// The structure of a pattern, each token with the offset of its end.
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, Token)> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let byte = *bytes.get(at)?;
+        at += 1;
+        let token = match byte {
+            b'\\' => {
+                at += 1;
+                Token::Atom
+            }
+            b'[' => {
+                while let Some(&inner) = bytes.get(at).filter(|&&inner| inner != b']') {
+                    at += 1 + usize::from(inner == b'\\');
+                }
+                at += 1;
+                // A set that never closes is as invalid as a group that never does.
+                if at > bytes.len() { Token::Open } else { Token::Atom }
+            }
+            b'(' => Token::Open,
+            b')' => Token::Close,
+            b'|' => Token::Or,
+            b'?' => Token::Optional,
+            b'*' | b'+' => Token::Repeat(1.0),
+            b'{' => {
+                let digits = bytes[at..].iter().take_while(|it| it.is_ascii_digit()).count();
+                let least = text[at..at + digits].parse().ok();
+                at += digits;
+                least.map_or(Token::Atom, Token::Repeat)
+            }
+            _ if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') => Token::Letter,
+            _ => Token::Atom,
+        };
+        // The `?` of `(?:` and of a lazy quantifier is no quantifier itself.
+        let takes_mark = matches!(token, Token::Open | Token::Optional | Token::Repeat(_));
+        at += usize::from(takes_mark && byte != b'{' && bytes.get(at) == Some(&b'?'));
+        Some((at, token))
+    })
+}
