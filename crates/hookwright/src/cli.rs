@@ -7,7 +7,6 @@ use anyhow::{Context as _, Result, bail};
 use clap::{Args, Parser, Subcommand};
 use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::{Context, files};
-
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -33,56 +32,41 @@ pub struct Cli {
 enum Command {
     /// Run one event, and show what each hook did or why it was skipped
     Fire(Box<command::fire::Args>),
-
     /// Show every hook, where it comes from and whether it is active
     List(command::list::Args),
-
     /// Show what the project would run, or what has changed, and approve it
     Trust(command::trust::Args),
-
     /// Withdraw the project's approvals
     Untrust,
-
     /// Find what is broken or dangerous in a project, a plugin or a file; runs nothing
     Check(command::check::Args),
-
     /// Run the project's or plugin's *.test.toml through its real configuration
     Test(command::test::Args),
-
     /// Put past sessions' tool calls to today's PreToolUse hooks
     Replay(command::replay::Args),
-
     /// Put a built-in hook in your settings, or list them
     Add(command::add::Args),
-
     /// Take a built-in hook out of your settings
     Remove(command::remove::Args),
-
     /// Show recent decisions, and each hook's runs, failures and time
     Log(command::log::Args),
-
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
-
     /// Make another agent run your Claude Code hooks
     Install(command::install::Args),
     /// Undo `install`
     Uninstall(command::install::Args),
     /// Answer another agent's event on stdin; `install` sets this up
     Bridge(command::bridge::Args),
-
     /// Offer the engine over JSON-RPC 2.0 on stdin and stdout
     Serve(command::serve::Args),
-
     /// Print a script that completes commands and flags in a shell
     Completions {
         /// The shell
         shell: clap_complete::Shell,
     },
-
     /// Print the manual page
     Man,
-
     #[command(hide = true)]
     Supervise,
 }
@@ -114,32 +98,20 @@ impl Cli {
         common.apply()?;
         match self.command {
             Command::Fire(args) => command::fire::run(&args, common),
-
             Command::List(args) => command::list::run(&args, common),
-
             Command::Trust(args) => command::trust::run(&args, common),
             Command::Untrust => command::untrust::run(common),
-
             Command::Check(args) => command::check::run(&args, common),
-
             Command::Test(args) => command::test::run(&args, common),
-
             Command::Replay(args) => command::replay::run(&args, common),
-
             Command::Add(args) => command::add::run(&args, common),
-
             Command::Remove(args) => command::remove::run(&args, common),
-
             Command::Log(args) => command::log::run(&args, common),
-
             Command::Hook(args) => command::hook::run(&args, common),
-
             Command::Install(args) => command::install::install(&args, common),
             Command::Uninstall(args) => command::install::uninstall(&args, common),
             Command::Bridge(args) => command::bridge::run(&args, common),
-
             Command::Serve(args) => command::serve::run(&args, common),
-
             Command::Completions { shell } => command::generate::completions(shell),
             Command::Man => command::generate::man(),
             Command::Supervise => command::supervise::run(),
@@ -171,9 +143,8 @@ impl Common {
         let mut context = Context::new(cwd, std::env::vars_os().chain(home));
         context.settings.clone_from(&self.settings);
         for directory in &self.plugin_dirs {
-            directory
-                .read_dir()
-                .with_context(|| format!("cannot read the plugin {}", directory.display()))?;
+            let unreadable = || format!("cannot read the plugin {}", directory.display());
+            directory.read_dir().with_context(unreadable)?;
             context.plugin_dirs.push(files::absolute(&context.cwd, directory));
         }
         tracing::debug!(project = ?context.project, "context");

@@ -29,11 +29,8 @@ impl Display for Explanation<'_> {
         writeln!(f, "{} {}", paint(BOLD, outcome.event), safe(&abridge(&topic(self.input), 120)))?;
         writeln!(f)?;
         if outcome.hooks.is_empty() {
-            writeln!(
-                f,
-                "  {}",
-                paint(DIM, format_args!("no hooks are configured for {}", outcome.event))
-            )?;
+            let nothing = format!("no hooks are configured for {}", outcome.event);
+            writeln!(f, "  {}", paint(DIM, nothing))?;
         }
         outcome.hooks.iter().try_for_each(|report| self.hook(f, report))?;
         writeln!(f)?;
@@ -56,7 +53,7 @@ impl Explanation<'_> {
             },
         };
         writeln!(f, "  {:LABEL$} {}", paint(style, label), title(hook))?;
-        detail(f, DIM, "", &whereabouts(hook, self.context))?;
+        detail(f, DIM, &whereabouts(hook, self.context), "")?;
         match &report.status {
             Status::Skipped(why) => {
                 self.line(f, Style::new(), "why: ", &why.explain(hook).to_string())
@@ -73,12 +70,8 @@ impl Explanation<'_> {
             decision => decision.to_string(),
         };
         let exit = run.exit.map(|exit| format!("{exit}, ")).unwrap_or_default();
-        detail(
-            f,
-            BOLD,
-            &decided,
-            &format!(" ({exit}{:.1} ms)", run.elapsed.as_secs_f64() * 1000.0),
-        )?;
+        let milliseconds = run.elapsed.as_secs_f64() * 1000.0;
+        detail(f, BOLD, &decided, &format!(" ({exit}{milliseconds:.1} ms)"))?;
         if let Some(failure) = &run.failure {
             self.line(f, RED, "why: ", &failure.to_string())?;
         }
@@ -111,11 +104,8 @@ impl Explanation<'_> {
             row("New output", &output.to_string())?;
         }
         let effects = serde_json::json!(outcome.effects);
-        effects
-            .as_object()
-            .into_iter()
-            .flatten()
-            .try_for_each(|(name, value)| row("Effect", &format!("{name} = {value}")))
+        let mut effects = effects.as_object().into_iter().flatten();
+        effects.try_for_each(|(name, value)| row("Effect", &format!("{name} = {value}")))
     }
 
     fn warnings(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -146,11 +136,9 @@ impl Explanation<'_> {
     }
 }
 
-fn detail(f: &mut Formatter<'_>, style: Style, label: &str, safe_text: &str) -> fmt::Result {
-    match label {
-        "" => writeln!(f, "{:INDENT$}{}", "", paint(style, safe_text)),
-        _ => writeln!(f, "{:INDENT$}{}{safe_text}", "", paint(style, label)),
-    }
+/// A line under a hook's title. Both parts must be safe already.
+fn detail(f: &mut Formatter<'_>, style: Style, styled: &str, plain: &str) -> fmt::Result {
+    writeln!(f, "{:INDENT$}{}{plain}", "", paint(style, styled))
 }
 
 /// What a hook runs, on one safe line.

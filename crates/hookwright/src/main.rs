@@ -24,27 +24,26 @@ use crate::command::hook;
 
 fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args_os().skip(1));
-    // This runs before every tool call, so it does not wait for the parser to be built.
-    if arguments == ["hook", "guard"] && hook::is_guard(&arguments) {
+    // The guard runs before every tool call, so its plain form does not wait for the parser.
+    if arguments.len() == 2 && hook::is_guard(&arguments) {
         return hook::run_guard(None);
     }
-    let error = match cli::Cli::try_parse().map(cli::Cli::run) {
-        Ok(Ok(code)) => return code,
-        Ok(Err(error)) => {
-            terminal::report(&error);
-            error
-        }
-        Err(error) => {
-            let _ = error.print();
-            if !error.use_stderr() {
-                return ExitCode::SUCCESS;
-            }
-            anyhow::anyhow!("its command line is wrong: {}", error.kind())
-        }
-    };
-    if hook::is_guard(&arguments) {
-        return hook::run_guard(Some(error));
+    match run() {
+        Ok(code) => code,
+        Err(error) if hook::is_guard(&arguments) => hook::run_guard(Some(error)),
+        // Not clap's 2, which a host would take for a block.
+        Err(_) => ExitCode::FAILURE,
     }
-    // Not clap's 2, which a host would take for a block.
-    ExitCode::FAILURE
+}
+
+/// Runs the command. An error has been reported by the time that it is returned.
+fn run() -> anyhow::Result<ExitCode> {
+    match cli::Cli::try_parse() {
+        Ok(cli) => cli.run().inspect_err(terminal::report),
+        Err(usage) => {
+            let _ = usage.print();
+            anyhow::ensure!(!usage.use_stderr(), "its command line is wrong: {}", usage.kind());
+            Ok(ExitCode::SUCCESS)
+        }
+    }
 }

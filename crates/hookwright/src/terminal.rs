@@ -30,13 +30,13 @@ pub fn paint(style: Style, text: impl Display) -> impl Display {
 
 /// Whether a character acts on a terminal, or hides or reorders what a person reads.
 fn is_hidden(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
-        || matches!(
-            c,
-            '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{feff}' | '\u{e0000}'
-                ..='\u{e0fff}'
-        )
+    let is_invisible = matches!(c, '\u{ad}' | '\u{180e}' | '\u{feff}' | '\u{e0000}'..='\u{e0fff}');
+    let is_filler = matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
+    let joins_or_reorders = matches!(
+        c,
+        '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
+    );
+    c.is_control() || is_invisible || is_filler || joins_or_reorders
 }
 
 /// `text` on one line, with every control or hidden character written as an escape.
@@ -44,15 +44,11 @@ pub fn safe(text: &str) -> Cow<'_, str> {
     if !text.contains(is_hidden) {
         return text.into();
     }
-    let show = |mut shown: String, c: char| {
-        if is_hidden(c) {
-            shown.extend(c.escape_default())
-        } else {
-            shown.push(c)
-        }
-        shown
-    };
-    text.chars().fold(String::new(), show).into()
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
 }
 
 /// The lines of `text`, made [`safe`], with all but the first indented by `indent` spaces.
@@ -113,9 +109,10 @@ pub fn print_plain(bytes: &[u8]) -> io::Result<()> {
 
 /// A reader that has seen enough, such as `head`, is no error.
 fn unless_closed(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Reads the answer to a question, which is no unless it is yes.

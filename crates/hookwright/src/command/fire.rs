@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{ComponentError, Event, Input, Trust};
@@ -54,7 +55,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let mut context = common.context()?;
     let event: Option<Event> =
         args.event.as_deref().map(str::parse).transpose()?.or(args.flags.implied_event());
-    let input = std::sync::Arc::new(match event {
+    let input = Arc::new(match event {
         Some(event) => args.flags.build(event, &context)?,
         None => read_stdin()?,
     });
@@ -76,12 +77,11 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 
     let plan = engine.plan(input.clone());
     let outcome = if args.dry_run { plan.preview() } else { runtime::run(plan)? };
-    let printed = match args.json {
-        true => terminal::print_json(&outcome),
-        false => terminal::print(
-            &Explanation { input: &input, outcome: &outcome, context: engine.context() }
-                .to_string(),
-        ),
+    let printed = if args.json {
+        terminal::print_json(&outcome)
+    } else {
+        let context = engine.context();
+        terminal::print(&Explanation { input: &input, outcome: &outcome, context }.to_string())
     };
     let saved = args.save.as_ref().map_or(Ok(()), |file| {
         let (skills, agents, context) = (&args.skill, &args.agent, engine.context());
@@ -90,7 +90,9 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     });
     // A refusal stands even if it could not be printed or saved.
     if outcome.is_refusal() {
-        saved.err().iter().for_each(terminal::report);
+        if let Err(error) = &saved {
+            terminal::report(error);
+        }
         return Ok(ExitCode::from(2));
     }
     printed?;

@@ -137,7 +137,9 @@ fn summary(entries: &[Entry<'_>], waiting: usize) -> String {
     let dropped = entries.iter().filter(|entry| entry.hook.origin.dropped).count();
     let mut line = format!("{active} {} active", if active == 1 { "hook" } else { "hooks" });
     for (count, state) in [(waiting, "awaiting approval"), (dropped, "dropped by Claude Code")] {
-        line.extend((count > 0).then(|| format!(", {count} {state}")));
+        if count > 0 {
+            line += &format!(", {count} {state}");
+        }
     }
     line + "\n"
 }
@@ -155,12 +157,8 @@ fn listing(entries: &[Entry<'_>], context: &Context) -> Result<String> {
                 writeln!(text, "{:12}why: {}", "", safe(&why.explain(hook).to_string()))?;
             }
             if hook.origin.dropped {
-                writeln!(
-                    text,
-                    "{:12}{}",
-                    "",
-                    paint(RED, "Claude Code drops this file, so there it never runs")
-                )?;
+                let dropped = "Claude Code drops this file, so there it never runs";
+                writeln!(text, "{:12}{}", "", paint(RED, dropped))?;
             }
         }
         writeln!(text)?;

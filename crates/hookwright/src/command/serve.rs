@@ -12,7 +12,7 @@ use anyhow::Result;
 use futures_util::StreamExt;
 use futures_util::future::{AbortHandle, abortable, join_all};
 use futures_util::stream::FuturesUnordered;
-use hookwright_engine::{Engine, Input, Outcome, Progress, Trust, Watcher};
+use hookwright_engine::{Engine, Input, InputError, Outcome, Progress, Trust, Watcher, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -46,7 +46,9 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let (out, outgoing) = unbounded_channel();
     let background = out.downgrade();
     let engine = runtime::engine(context).can_defer(!args.no_defer).on_background(move |result| {
-        background.upgrade().map(|out| out.send(rpc::notification("background", result)));
+        if let Some(out) = background.upgrade() {
+            let _ = out.send(rpc::notification("background", result));
+        }
     });
     let engine = engine.build();
     require_flag_settings(&engine.config())?;
@@ -98,17 +100,19 @@ impl Server<'_> {
     async fn serve(self) -> io::Result<()> {
         let watcher = self.engine.watch().inspect_err(|error| terminal::warn(&error.to_string()));
         let mut watching = std::pin::pin!(self.report_changes(watcher.ok()));
-        let (mut lines, mut answering, mut is_open) =
-            (Lines::stdin(), FuturesUnordered::new(), true);
+        let (mut lines, mut answering) = (Lines::stdin(), FuturesUnordered::new());
+        let mut is_open = true;
         while is_open || !answering.is_empty() {
+            // In this order a request has started before the line that cancels it is read.
             tokio::select! {
-                            biased;
-                            Some(()) = answering.next() => {}
-                            line = lines.next(), if is_open && answering.len() < IN_FLIGHT => match line? {
-                                Some(line) => answering.push(self.answer_line(line)),
-                                None => is_open = false,
-                            },
-                            () = &mut watching => {}
+                biased;
+                Some(()) = answering.next() => {}
+                line = lines.next(), if is_open && answering.len() < IN_FLIGHT => match line? {
+                    Some(Line::Text(line)) => answering.push(self.answer_line(line)),
+                    Some(Line::TooLong) => self.refuse_long_line(),
+                    None => is_open = false,
+                },
+                () = &mut watching => {}
             }
         }
         let _ = tokio::time::timeout(LINGER, self.engine.background_idle()).await;
@@ -120,25 +124,22 @@ impl Server<'_> {
         loop {
             let (input, outcome) = watcher.next().await;
             self.log.record(&input, &outcome);
-            self.send(rpc::notification(
-                "watched",
-                json!({"input": input.value(), "outcome": outcome}),
-            ));
+            let params = json!({"input": input.value(), "outcome": outcome});
+            self.send(rpc::notification("watched", params));
         }
     }
 
-    async fn answer_line(&self, line: Line) {
-        let Line::Text(line) = line else {
-            return self.send(
-                Response::error(
-                    &Value::Null,
-                    Error::request(hookwright_engine::InputError::TooLarge),
-                )
-                .0,
-            );
-        };
-        let Some(batch) = rpc::batch(&line) else {
-            return self.answer(&line).await.into_iter().for_each(|response| self.send(response.0));
+    fn refuse_long_line(&self) {
+        self.send(Response::error(&Value::Null, Error::request(InputError::TooLarge)).0);
+    }
+
+    async fn answer_line(&self, line: String) {
+        let line = text::trim(&line);
+        let Some(batch) = rpc::batch(line) else {
+            if let Some(Response(response)) = self.answer(line).await {
+                self.send(response);
+            }
+            return;
         };
         let responses = join_all(batch.iter().map(|message| self.answer(message.get()))).await;
         let responses: Vec<_> =
@@ -176,10 +177,15 @@ impl Server<'_> {
             }
         });
         let (running, cancel) = abortable(plan.run());
-        self.running.borrow_mut().extend(id.clone().map(|id| (id, cancel)));
-        let outcome = running.await;
-        id.as_ref().map(|id| self.running.borrow_mut().remove(id));
-        outcome.inspect(|outcome| self.log.record(&input, outcome)).map_err(|_| Error::cancelled())
+        if let Some(id) = id {
+            self.running.borrow_mut().insert(id.clone(), cancel);
+        }
+        let outcome = running.await.map_err(|_| Error::cancelled())?;
+        if let Some(id) = id {
+            self.running.borrow_mut().remove(id);
+        }
+        self.log.record(&input, &outcome);
+        Ok(outcome)
     }
 
     /// The methods that answer at once.
@@ -190,11 +196,8 @@ impl Server<'_> {
                 return Ok(running.inspect(AbortHandle::abort).is_some().into());
             }
             "take_background" => {
-                return Ok(json!(
-                    self.engine
-                        .session(&request.params::<InSession>()?.session_id)
-                        .take_background()
-                ));
+                let InSession { session_id } = request.params()?;
+                return Ok(json!(self.engine.session(&session_id).take_background()));
             }
             "activate_skill" => {
                 let Component { session_id, file, .. } = request.params()?;
@@ -202,10 +205,8 @@ impl Server<'_> {
             }
             "activate_agent" => {
                 let Component { session_id, file, agent_id } = request.params()?;
-                self.engine
-                    .session(&session_id)
-                    .activate_agent(&file, agent_id.as_deref())
-                    .map_err(Error::params)?;
+                let session = self.engine.session(&session_id);
+                session.activate_agent(&file, agent_id.as_deref()).map_err(Error::params)?;
             }
             "deactivate" => {
                 let Component { session_id, file, .. } = request.params()?;

@@ -97,9 +97,10 @@ pub fn notification(method: &str, params: impl Serialize) -> String {
 
 /// The messages of a batch, if the line is one.
 pub fn batch(line: &str) -> Option<Vec<&RawValue>> {
-    line.starts_with('[')
-        .then(|| serde_json::from_str(line).ok())?
-        .filter(|batch: &Vec<_>| !batch.is_empty())
+    if !line.starts_with('[') {
+        return None;
+    }
+    serde_json::from_str(line).ok().filter(|batch: &Vec<_>| !batch.is_empty())
 }
 
 /// A request, or the response that says why the text is none.

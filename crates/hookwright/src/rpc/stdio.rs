@@ -6,7 +6,7 @@
 use std::io;
 use std::os::fd::AsFd;
 
-use bstr::ByteSlice;
+use bstr::ByteVec;
 use hookwright_engine::{limits, text};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe::{Receiver, Sender};
@@ -61,14 +61,17 @@ impl Lines {
             (&mut self.reader).take(room as u64).read_until(b'\n', &mut self.partial).await?;
             let bytes = std::mem::take(&mut self.partial);
             let is_cut = bytes.len() >= limit && !bytes.ends_with(b"\n");
-            match (std::mem::replace(&mut self.skipping, is_cut), is_cut) {
-                _ if bytes.is_empty() => return Ok(None),
-                (true, _) => {}
-                (false, true) => return Ok(Some(Line::TooLong)),
-                (false, false) => match text::trim(&bytes.to_str_lossy()) {
-                    "" => {}
-                    line => return Ok(Some(Line::Text(line.into()))),
-                },
+            let was_skipping = std::mem::replace(&mut self.skipping, is_cut);
+            if bytes.is_empty() {
+                return Ok(None);
+            } else if was_skipping {
+                continue;
+            } else if is_cut {
+                return Ok(Some(Line::TooLong));
+            }
+            let line = bytes.into_string_lossy();
+            if !text::trim(&line).is_empty() {
+                return Ok(Some(Line::Text(line)));
             }
         }
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, bash, event};
 use crate::sandbox::{MCP_SERVER, Ran, Sandbox, eventually, is_running};
-use crate::web::{Response, Server};
+use crate::web::{Request, Response, Server};
 
 fn fire_with_model(sandbox: &Sandbox, model: &Server, args: &[&str]) -> Value {
     let mut command = sandbox.command(&[&["fire", "--json"], args].concat());
@@ -33,6 +33,23 @@ fn http_keeps_its_connection_and_posts_the_input() {
             .iter()
             .all(|request| request.connection == 0 && request.body == bash("ls"))
     );
+}
+
+#[test]
+fn https_trusts_only_a_known_certificate_for_the_right_name() {
+    let refuse = |_: &Request, _| Response::new(200, r#"{"decision": "block"}"#);
+    for (name, is_known, status) in
+        [("127.0.0.1", true, "ran"), ("127.0.0.1", false, "failed"), ("other.test", true, "failed")]
+    {
+        let (sandbox, (server, certificate)) =
+            (Sandbox::new(), Server::start_with_tls(name, refuse));
+        sandbox.write("ca.pem", if is_known { &certificate } else { "" });
+        sandbox.user_hooks("PreToolUse", &[json!({"type": "http", "url": server.url})]);
+        let mut fire = sandbox.command(&["fire", "--json", "--bash", "ls"]);
+        let outcome = Ran::of(fire.env("NODE_EXTRA_CA_CERTS", sandbox.path("ca.pem")), "").json();
+        assert_eq!(outcome["hooks"][0]["status"], status, "{name}: {outcome:#}");
+        assert_eq!(server.requests().len(), usize::from(status == "ran"));
+    }
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 #[derive(Clone, Debug)]
@@ -47,11 +49,27 @@ pub struct Server {
 impl Server {
     /// `script` is given each request and how many came before it.
     pub fn start(script: impl Fn(&Request, usize) -> Response + Send + Sync + 'static) -> Self {
+        Self::listen(None, script)
+    }
+
+    /// The same over TLS, with the PEM of a new self-signed certificate for `name`.
+    pub fn start_with_tls(name: &str, script: fn(&Request, usize) -> Response) -> (Self, String) {
+        let made = rcgen::generate_simple_self_signed([name.to_owned()]).unwrap();
+        let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+        #[allow(deprecated, reason = "it takes the one provider that the engine is built with")]
+        let config = ServerConfig::builder().with_no_client_auth();
+        let config = config.with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap();
+        (Self::listen(Some(Arc::new(config)), script), made.cert.pem())
+    }
+
+    fn listen(
+        tls: Option<Arc<ServerConfig>>,
+        script: impl Fn(&Request, usize) -> Response + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Arc::default(),
-        };
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://{}", listener.local_addr().unwrap());
+        let server = Self { url, requests: Arc::default() };
         let requests = server.requests.clone();
         let answer = Arc::new(move |request: Request| {
             let mut requests = requests.lock().unwrap();
@@ -63,7 +81,13 @@ impl Server {
         std::thread::spawn(move || {
             for (connection, stream) in listener.incoming().flatten().enumerate() {
                 let answer = answer.clone();
-                std::thread::spawn(move || converse(&stream, connection, &*answer));
+                let session = tls.clone().map(|config| ServerConnection::new(config).unwrap());
+                std::thread::spawn(move || match session {
+                    Some(session) => {
+                        converse(StreamOwned::new(session, stream), connection, &*answer)
+                    }
+                    None => converse(stream, connection, &*answer),
+                });
             }
         });
         server
@@ -75,7 +99,7 @@ impl Server {
 }
 
 fn converse(
-    mut stream: &TcpStream,
+    stream: impl Read + Write,
     connection: usize,
     answer: &dyn Fn(Request) -> Response,
 ) -> io::Result<()> {
@@ -104,6 +128,6 @@ fn converse(
             "HTTP/1.1 {status} Scripted\r\ncontent-length: {}\r\n{headers}\r\n{body}",
             body.len()
         );
-        stream.write_all(response.as_bytes())?;
+        reader.get_mut().write_all(response.as_bytes())?;
     }
 }
