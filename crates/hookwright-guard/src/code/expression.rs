@@ -1,26 +1,42 @@
 //! Working out the values of expressions.
 
+use hookwright_script::Kind::{Group, Line, Name, Regex, Symbol, Text};
+use hookwright_script::{Form, Language, Part, Token, Tokens, ahead};
 use hookwright_shell::lists;
 
-use super::lexer::{Token, is_in_name};
-use super::{LOOKAHEAD, Language, Reader, Rest};
+use super::Reader;
 use crate::shell::list;
-use crate::text::{ITEM, UNKNOWN, derived_from, join};
+use crate::text::{ITEM, UNKNOWN, as_glob, derived_from, join};
 
 /// Words before an expression that leave its value alone.
 const TRANSPARENT: &str = "await new my const let var return";
 
-fn eat(rest: &mut Rest, symbols: &str) -> bool {
-    let found = symbols.chars().enumerate().all(|(at, c)| rest.get(at) == Some(&Token::Symbol(c)));
-    if found {
-        *rest = &rest[symbols.len()..];
-    }
-    found
+/// Steps over the next token if it is one of these words.
+fn eat(rest: &mut Tokens, words: &[&str]) -> bool {
+    let is_there = rest.first().is_some_and(|token| words.contains(&token.word()));
+    *rest = &rest[usize::from(is_there)..];
+    is_there
+}
+
+/// Steps over the next token if it is a name.
+fn eat_name<'t>(rest: &mut Tokens<'t>) -> Option<&'t str> {
+    let [Name(name)] = ahead(rest) else { return None };
+    *rest = &rest[1..];
+    Some(name)
+}
+
+/// Steps over the next token if it is a group with this bracket, and returns its contents.
+fn eat_group<'t>(rest: &mut Tokens<'t>, bracket: char) -> Option<Tokens<'t>> {
+    let [Group(opener, contents)] = ahead(rest) else { return None };
+    (*opener == bracket).then(|| {
+        *rest = &rest[1..];
+        contents.as_slice()
+    })
 }
 
 impl Reader<'_, '_, '_> {
     /// Reads an expression, or steps over one token that starts none.
-    pub(super) fn expression(&mut self, rest: &mut Rest) -> String {
+    pub(super) fn expression(&mut self, rest: &mut Tokens) -> String {
         let budget = self.call.shell.judge.budget;
         let value = budget.deeper(|| self.binding(rest).unwrap_or_else(|| self.operations(rest)));
         if !budget.spend(2 + value.len()) {
@@ -29,16 +45,20 @@ impl Reader<'_, '_, '_> {
         value
     }
 
+    /// Whether a `.` joins strings, and is followed by no member.
+    fn joins_with_dot(&self) -> bool {
+        matches!(self.language, Language::Perl | Language::Php)
+    }
+
     /// Reads operands joined by the operators that build strings and paths.
-    fn operations(&mut self, rest: &mut Rest) -> String {
+    fn operations(&mut self, rest: &mut Tokens) -> String {
         let mut value = self.operand(rest);
-        let has_dot = matches!(self.language, Language::Perl | Language::Php);
         while self.call.shell.judge.budget.spend(value.len()) {
-            if eat(rest, "+") || (has_dot && eat(rest, ".")) {
+            if eat(rest, &["+"]) || (self.joins_with_dot() && eat(rest, &["."])) {
                 value += &self.operand(rest);
-            } else if self.language == Language::Python && eat(rest, "/") {
+            } else if self.language == Language::Python && eat(rest, &["/"]) {
                 value = join(&value, &self.operand(rest));
-            } else if self.language == Language::Python && eat(rest, "%") {
+            } else if self.language == Language::Python && eat(rest, &["%"]) {
                 value = filled(&value, "%s", &self.operand(rest));
             } else {
                 break;
@@ -47,75 +67,63 @@ impl Reader<'_, '_, '_> {
         value
     }
 
-    fn operand(&mut self, rest: &mut Rest) -> String {
-        while matches!(rest.first(), Some(Token::Name(word)) if lists(TRANSPARENT, word)) {
+    fn operand(&mut self, rest: &mut Tokens) -> String {
+        while matches!(ahead(rest), [Name(word)] if lists(TRANSPARENT, word)) {
             *rest = &rest[1..];
             if let Some(value) = self.binding(rest) {
                 return value;
             }
         }
         // A list that is spread into arguments is the same list.
-        let _ = eat(rest, "*") || eat(rest, "...");
-        let Some((first, after)) = rest.split_first() else { return UNKNOWN.into() };
-        *rest = after;
-        let (value, owner) = match first {
-            Token::Name(name) => self.member(rest, "", name, UNKNOWN.into()),
-            Token::Text(text) => (text.clone(), String::new()),
-            Token::Template(text) => (self.interpolated(text), String::new()),
-            Token::Command(text) => {
-                let script = self.interpolated(text);
-                (self.shell(&script), String::new())
-            }
-            Token::Symbol('(' | '[') => (list(&self.items(rest)), String::new()),
-            Token::Symbol('{') if eat(rest, "}") => return String::new(),
+        eat(rest, &["*", "..."]);
+        let Some(first) = rest.split_off_first() else { return UNKNOWN.into() };
+        let (value, owner) = match &first.kind {
+            Name(name) => self.member(rest, "", name, UNKNOWN.into()),
+            Text(form, parts) => (self.quoted(*form, parts), String::new()),
+            Group('{', contents) if contents.is_empty() => return String::new(),
+            Group('{', contents) => return self.derived(contents),
+            Group(_, contents) => (list(&self.items(contents)), String::new()),
             // A member of something that was not understood, such as a regular expression.
-            Token::Symbol('.')
+            Symbol("." | "?.")
                 if matches!(self.language, Language::JavaScript | Language::Python) =>
             {
-                let [Token::Name(name), after @ ..] = *rest else { return UNKNOWN.into() };
-                *rest = after;
+                let Some(name) = eat_name(rest) else { return UNKNOWN.into() };
                 self.member(rest, "()", name, UNKNOWN.into())
             }
-            Token::Symbol('{') if self.language != Language::Awk => {
-                return derived_from(self.items(rest).iter().map(String::as_str));
-            }
-            Token::Symbol(_) => return UNKNOWN.into(),
+            Regex | Symbol(_) | Line(_) => return UNKNOWN.into(),
         };
         self.members(rest, value, owner)
     }
 
     /// Reads the `.name`, `(…)` and `[…]` after a value. `owner` is the name that gave the value.
-    fn members(&mut self, rest: &mut Rest, mut value: String, mut owner: String) -> String {
-        let has_dot = !matches!(self.language, Language::Perl | Language::Php);
+    fn members(&mut self, rest: &mut Tokens, mut value: String, mut owner: String) -> String {
         while self.call.shell.judge.budget.spend(value.len()) {
-            if (has_dot && eat(rest, ".")) || eat(rest, "::") || eat(rest, "->") {
-                let [Token::Name(name), after @ ..] = *rest else { break };
-                *rest = after;
+            if (!self.joins_with_dot() && eat(rest, &["."])) || eat(rest, &["?.", "::", "->"]) {
+                let Some(name) = eat_name(rest) else { break };
                 (value, owner) = self.member(rest, &owner, name, value);
-            } else if let [Token::Symbol('['), Token::Text(name), _, Token::Symbol('('), ..] = *rest
-            {
-                *rest = &rest[3..];
-                (value, owner) = self.member(rest, &owner, name, value);
-            } else if eat(rest, "[") || (owner == "ENV" && eat(rest, "{")) {
-                let bare = if let [Token::Name(key), ..] = *rest { key } else { "" };
-                let key = self.items(rest).concat();
-                value = self.element(
-                    &owner,
-                    &value,
-                    if key.starts_with(UNKNOWN) { bare } else { &key },
-                );
-                owner.clear();
-            } else {
-                break;
+                continue;
             }
+            let bracket = if owner == "ENV" && self.language == Language::Perl { '{' } else { '[' };
+            let Some(key) = eat_group(rest, bracket) else { break };
+            (value, owner) = match (key.first().and_then(Token::literal), key.len(), ahead(rest)) {
+                (Some(name), 1, [Group('(', _)]) => self.member(rest, &owner, name, value),
+                _ => (self.subscript(&owner, &value, key), String::new()),
+            };
         }
         value
+    }
+
+    /// The value of `owner[key]`. A key that is no known variable is taken as written.
+    fn subscript(&mut self, owner: &str, value: &str, key: Tokens) -> String {
+        let text = self.items(key).concat();
+        let written = key.first().map_or("", Token::word);
+        self.element(owner, value, if text.starts_with(UNKNOWN) { written } else { &text })
     }
 
     /// Reads what follows a name, and returns the value and the owner of any further member.
     fn member(
         &mut self,
-        rest: &mut Rest,
+        rest: &mut Tokens,
         owner: &str,
         name: &str,
         value: String,
@@ -124,88 +132,91 @@ impl Reader<'_, '_, '_> {
         let name = alias.map_or(name, String::as_str).to_owned();
         let origin = self.origins.get(&name).filter(|_| owner.is_empty()).cloned();
         let omits_parentheses = matches!(self.language, Language::Perl | Language::Ruby)
-            && matches!(rest.first(), Some(Token::Text(_) | Token::Template(_) | Token::Name(_)))
+            && matches!(ahead(rest), [Text(..) | Name(_)])
             && super::library::takes_bare_arguments(&name);
-        let arguments = if eat(rest, "(") {
-            self.bind_callback(rest, &name, &value);
-            self.items(rest)
+        let arguments = if let Some(arguments) = eat_group(rest, '(') {
+            self.bind_callback(arguments, &name, &value);
+            self.items(arguments)
         } else if omits_parentheses {
             self.bare_arguments(rest)
         } else {
             return (self.property(owner, &name, value), name);
         };
         let module = arguments.first().filter(|_| lists("require __import__ import", &name));
-        let next_owner =
-            module.map_or("()", |module| module.trim_start_matches("node:")).to_owned();
+        let next_owner = module.map_or("()", |module| module_name(module)).to_owned();
         (self.function(origin.as_deref().unwrap_or(owner), &name, value, &arguments), next_owner)
     }
 
-    fn bare_arguments(&mut self, rest: &mut Rest) -> Vec<String> {
+    fn bare_arguments(&mut self, rest: &mut Tokens) -> Vec<String> {
         let mut arguments = vec![self.expression(rest)];
-        while eat(rest, ",") {
+        while eat(rest, &[","]) {
             arguments.push(self.expression(rest));
         }
         arguments
     }
 
-    /// Reads what is between brackets, through the closing one.
-    fn items(&mut self, rest: &mut Rest) -> Vec<String> {
-        let is_loop = |token: &Token| *token == Token::Name("for");
-        if let Some(at) = rest
-            .iter()
-            .take(LOOKAHEAD)
-            .position(is_loop)
-            .filter(|_| self.language == Language::Python)
-        {
-            self.binding(&mut &rest[at..rest.len().min(at + LOOKAHEAD)]);
-        }
+    /// Reads what is between brackets.
+    fn items(&mut self, contents: Tokens) -> Vec<String> {
+        let is_loop = |token: &Token| self.language == Language::Python && token.word() == "for";
+        let Some(at) = contents.iter().position(is_loop) else { return self.listed(contents) };
+        // The loop of a comprehension gives its variable a value before the rest uses it.
+        let values = [self.listed(&contents[at..]), self.listed(&contents[..at])].concat();
+        vec![derived_from(values.iter().map(String::as_str))]
+    }
+
+    /// Reads what is between brackets, for a value that is made from it in some way.
+    fn derived(&mut self, contents: Tokens) -> String {
+        derived_from(self.items(contents).iter().map(String::as_str))
+    }
+
+    /// Reads items that commas separate.
+    fn listed(&mut self, mut rest: Tokens) -> Vec<String> {
         let (mut items, mut item) = (Vec::new(), None::<String>);
-        loop {
-            match rest.first() {
-                None | Some(Token::Symbol(')' | ']' | '}')) => break,
-                Some(Token::Symbol(',')) => items.extend(item.take()),
-                Some(Token::Symbol('\n')) => {}
-                Some(Token::Name(name @ ("cwd" | "mode")))
-                    if matches!(rest.get(1), Some(Token::Symbol('=' | ':'))) =>
-                {
-                    *rest = &rest[2..];
-                    let value = self.expression(rest);
-                    self.options.insert(name.to_string(), value);
-                    continue;
+        while !rest.is_empty() {
+            match ahead(rest) {
+                [Symbol(","), _] => {
+                    items.extend(item.take());
+                    rest = &rest[1..];
                 }
-                Some(_) => {
-                    let value = self.expression(rest);
-                    item = Some(
-                        item.map_or(value.clone(), |before| derived_from([&*before, &*value])),
-                    );
-                    continue;
+                [Line(_), _] => rest = &rest[1..],
+                [Name(name @ ("cwd" | "mode")), Symbol("=" | ":")] => {
+                    rest = &rest[2..];
+                    let value = self.expression(&mut rest);
+                    self.options.insert(name.to_string(), value);
+                }
+                _ => {
+                    let value = self.expression(&mut rest);
+                    item = Some(match item {
+                        Some(before) => derived_from([&*before, &*value]),
+                        None => value,
+                    });
                 }
             }
-            *rest = &rest[1..];
         }
-        *rest = rest.get(1..).unwrap_or_default();
         items.extend(item);
         items
     }
 
-    fn interpolated(&mut self, mut text: &str) -> String {
-        let opener = match self.language {
-            Language::Python => "{",
-            Language::JavaScript => "${",
-            Language::Ruby => "#{",
-            _ => "$",
-        };
-        let mut value = String::new();
-        while let Some((before, after)) = text.split_once(opener) {
-            let is_braced = opener != "$" || after.starts_with("ENV{");
-            let end = if is_braced { after.find('}') } else { after.find(|c| !is_in_name(c)) };
-            let (code, rest) = after.split_at(end.unwrap_or(after.len()));
-            value += before;
-            value += &self.program(code);
-            text = rest.strip_prefix('}').filter(|_| is_braced).unwrap_or(rest);
+    fn quoted(&mut self, form: Form, parts: &[Part]) -> String {
+        let mut text = String::new();
+        for part in parts {
+            match part {
+                Part::Literal(literal) => text += literal,
+                Part::Code(code) => text += &self.statements(code),
+            }
         }
-        value + text
+        match form {
+            Form::String => text,
+            Form::Command => self.shell(&text),
+            Form::Words => Vec::from_iter(text.split_whitespace()).join(&ITEM.to_string()),
+            Form::Glob => as_glob(&text),
+        }
     }
+}
+
+/// A module's name, however Node is told that it is its own.
+pub fn module_name(written: &str) -> &str {
+    written.trim_start_matches("node:")
 }
 
 /// A format with its placeholders replaced by the items of a list.

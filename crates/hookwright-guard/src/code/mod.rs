@@ -3,35 +3,23 @@
 //! There is no grammar here. One pass works out the expressions that are made of strings,
 //! variables and well-known calls, reports the calls that have effects, and steps over the rest.
 
+mod awk;
 mod expression;
-mod lexer;
 mod library;
 mod names;
 mod values;
 
 use std::collections::HashMap;
 
-use crate::files::Access;
+pub use hookwright_script::Language;
+use hookwright_script::{Tokens, trim};
+
 use crate::programs::Call;
 use crate::shell::list;
 use crate::text::FETCHED;
-use lexer::Token;
 
 /// The cost of reading a byte of code.
 const READING: usize = 4;
-/// How many tokens ahead to look for the `for` of a comprehension, or the names of an import.
-const LOOKAHEAD: usize = 32;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    Python,
-    JavaScript,
-    Perl,
-    Ruby,
-    Php,
-    Awk,
-    Other,
-}
 
 /// Reports the effects of a program that is given some arguments.
 pub fn judge(call: &mut Call, language: Language, code: &str, arguments: &[String]) {
@@ -60,46 +48,27 @@ struct Reader<'r, 'c, 'a> {
     opened: Option<(String, bool)>,
 }
 
-/// The tokens that are still to be read.
-type Rest<'t> = &'t [Token<'t>];
-
 impl Reader<'_, '_, '_> {
     /// Reads some code, and returns the value of its last expression.
     fn program(&mut self, code: &str) -> String {
         if !self.call.shell.judge.budget.spend(code.len() * READING) {
             return String::new();
         }
-        let tokens = lexer::tokens(code, self.language);
-        if code.trim_start().starts_with(FETCHED) {
-            self.call.run_fetched();
-        }
+        let tokens = hookwright_script::tokens(code, self.language);
         if self.language == Language::Awk {
             self.awk_redirections(&tokens);
         }
-        let (mut rest, mut value) = (tokens.as_slice(), String::new());
+        self.statements(&tokens)
+    }
+
+    fn statements(&mut self, tokens: Tokens) -> String {
+        let (mut rest, mut value) = (trim(tokens), String::new());
+        if rest.first().is_some_and(|token| token.word().starts_with(FETCHED)) {
+            self.call.run_fetched();
+        }
         while !rest.is_empty() && !self.call.shell.judge.is_done() {
             value = self.expression(&mut rest);
         }
         value
-    }
-
-    fn awk_redirections(&mut self, tokens: &[Token]) {
-        // Anywhere but after `print`, a `>` compares.
-        let mut prints = false;
-        for pair in tokens.windows(2) {
-            match pair {
-                [Token::Name("print" | "printf"), _] => prints = true,
-                [Token::Symbol(';' | '}' | '\n'), _] => prints = false,
-                [Token::Symbol('>'), Token::Text(file)] if prints => {
-                    self.call.file(Access::Edit, file)
-                }
-                [Token::Symbol('<'), Token::Text(file)] => self.call.file(Access::Read, file),
-                [Token::Symbol('|'), Token::Text(script)]
-                | [Token::Text(script), Token::Symbol('|')] => {
-                    self.call.run_script(script, &[]);
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -1,77 +1,88 @@
 //! What the names in some code stand for: variables, imports and the parameters of callbacks.
 
-use super::lexer::Token;
-use super::{LOOKAHEAD, Reader, Rest};
+use hookwright_script::Kind::{Group, Name, Symbol};
+use hookwright_script::{Token, Tokens, ahead, split};
+
+use super::Reader;
+use super::expression::module_name;
 use crate::text::SOME;
+
+/// How many tokens of an import's names are read.
+const LOOKAHEAD: usize = 32;
 
 impl Reader<'_, '_, '_> {
     /// Reads something that gives a name a meaning.
-    pub(super) fn binding(&mut self, rest: &mut Rest) -> Option<String> {
-        use Token::{Name, Symbol};
+    pub(super) fn binding(&mut self, rest: &mut Tokens) -> Option<String> {
         self.note_origin(rest);
-        let (name, after) = match *rest {
-            [Name(_), Symbol('='), Symbol('=' | '>' | '~'), ..] => return None,
-            [Name(name), Symbol('='), after @ ..] => (name, after),
-            [Name("for"), Name(name), Name("in"), after @ ..] => (name, after),
-            [Name(name), Name("of"), after @ ..] => (name, after),
+        let (name, length) = match ahead::<7>(rest) {
+            [Name(_), Symbol("="), Symbol("~"), ..] => return None,
+            [Name(name), Symbol("=") | Name("of"), ..] => (name, 2),
+            [Name("for"), Name(name), Name("in"), ..] => (name, 3),
             // The directory, and the names in it, of `os.walk`.
             [
                 Name("for"),
                 Name(name),
-                Symbol(','),
+                Symbol(","),
                 Name(inner),
-                Symbol(','),
+                Symbol(","),
                 Name(files),
                 Name("in"),
-                after @ ..,
             ] => {
                 self.variables.extend([inner, files].map(|it| (it.to_string(), SOME.into())));
-                (name, after)
+                (name, 7)
             }
             _ => return None,
         };
-        *rest = after;
+        *rest = &rest[length..];
         let value = self.expression(rest);
         self.variables.insert(name.to_string(), value.clone());
         Some(value)
     }
 
     /// Notes what a name stands for, if an import or a definition starts here.
-    fn note_origin(&mut self, rest: Rest) {
-        use Token::{Name, Symbol, Text};
-        match rest {
-            [Name(original), Name("as"), Name(alias), ..]
-            | [Name(original), Symbol(':'), Name(alias), Symbol('}'), Symbol('='), ..] => {
-                self.aliases.insert(alias.to_string(), original.to_string());
-            }
-            [Name(alias), Symbol('='), Name("require"), _, Text(module), _, Symbol(end), ..]
-                if *end != '.' =>
-            {
-                self.aliases.insert(alias.to_string(), module.trim_start_matches("node:").into());
-            }
-            [Name("from"), Name(module), Name("import"), names @ ..] => {
-                for token in
-                    names.iter().take(LOOKAHEAD).take_while(|it| !matches!(it, Symbol(';' | '\n')))
-                {
-                    if let Name(name) = token {
-                        self.origins.insert(name.to_string(), module.to_string());
+    fn note_origin(&mut self, rest: Tokens) {
+        match ahead::<5>(rest) {
+            [Name(original), Name("as"), Name(alias), ..] => self.alias(alias, original),
+            [Group('{', pattern), Symbol("="), ..] => {
+                for entry in split(pattern, ",") {
+                    if let [Name(original), Symbol(":"), Name(alias)] = ahead(entry) {
+                        self.alias(alias, original);
                     }
                 }
             }
-            [Name("def" | "function" | "sub"), Name(name), ..] => {
-                self.aliases.insert(name.to_string(), String::new());
+            [Name(alias), Symbol("="), Name("require"), Group('(', module), next]
+                if *next != Symbol(".") =>
+            {
+                if let Some(module) = module.first().and_then(Token::literal) {
+                    self.alias(alias, module_name(module));
+                }
             }
+            [Name("from"), Name(module), Name("import"), Group('(', names), _] => {
+                self.imported(names, module)
+            }
+            [Name("from"), Name(module), Name("import"), ..] => self.imported(&rest[3..], module),
+            [Name("def" | "function" | "sub"), Name(name), ..] => self.alias(name, ""),
             _ => {}
         }
     }
 
+    fn alias(&mut self, alias: &str, original: &str) {
+        self.aliases.insert(alias.to_owned(), original.to_owned());
+    }
+
+    fn imported(&mut self, names: Tokens, module: &str) {
+        let statement =
+            names.iter().take(LOOKAHEAD).take_while(|it| !it.is_line() && it.word() != ";");
+        self.origins.extend(statement.map(|name| (name.word().to_owned(), module.to_owned())));
+    }
+
     /// In `names.forEach(name => …)` the parameter is each of the items.
-    pub(super) fn bind_callback(&mut self, rest: Rest, method: &str, items: &str) {
-        if let (
-            [Token::Name(name), ..] | [Token::Symbol('('), Token::Name(name), ..],
-            "forEach" | "map" | "then",
-        ) = (rest, method)
-        {
+    pub(super) fn bind_callback(&mut self, arguments: Tokens, method: &str, items: &str) {
+        let parameters = match ahead(arguments) {
+            [Group('(', parameters)] => parameters,
+            _ => arguments,
+        };
+        if let ([Name(name)], "forEach" | "map" | "then") = (ahead(parameters), method) {
             self.variables.insert(name.to_string(), items.to_owned());
             if *name == "eval" {
                 self.program(items);

@@ -53,8 +53,10 @@ impl Code {
         let tree = (language == Language::Shell).then(|| hookwright_shell::parse(excerpt.text()));
         let mut facts = match (&tree, language) {
             (Some(tree), _) => shell::read(tree, excerpt.text()),
-            (None, Language::Other) => Facts::default(),
-            (None, _) => script::read(excerpt.text(), language),
+            (None, Language::Python | Language::JavaScript) => {
+                script::read(excerpt.text(), language)
+            }
+            (None, _) => Facts::default(),
         };
         if facts.steps.len().max(facts.fields.len()) > MOST_STEPS {
             (facts.steps, facts.fields) = Default::default();

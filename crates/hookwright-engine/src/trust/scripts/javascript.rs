@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_script::javascript_imports;
+
 use super::search::{Scope, Search};
 use super::{Language, Usage};
 use crate::files;
@@ -10,10 +12,7 @@ const EXTENSIONS: &str = "js ts mjs cjs mts cts jsx tsx";
 
 impl Search<'_> {
     pub(super) fn javascript(&mut self, text: &str, directory: &Path, scope: &Scope) {
-        for keyword in ["from", "import", "require"] {
-            let after = text.match_indices(keyword).map(|(at, _)| &text[at + keyword.len()..]);
-            after.filter_map(quoted).for_each(|name| self.module(name, directory, scope));
-        }
+        javascript_imports(text).iter().for_each(|name| self.module(name, directory, scope));
     }
 
     /// Adds the module that a path names. Packages are left out, and so is JSON, which is data.
@@ -24,13 +23,6 @@ impl Search<'_> {
             self.add_first(candidates, Usage::Imported, Language::JavaScript, scope);
         }
     }
-}
-
-/// The string at the start of `text`, perhaps after a `(`.
-fn quoted(text: &str) -> Option<&str> {
-    let text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '(');
-    let inside = text.strip_prefix(['"', '\'', '`'])?;
-    inside.split(['"', '\'', '`', '\n']).next()
 }
 
 /// The files that a module's path may stand for. In TypeScript, `a.js` also names `a.ts`.

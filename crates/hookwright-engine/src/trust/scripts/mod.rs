@@ -16,7 +16,6 @@
 
 mod find;
 mod javascript;
-mod language;
 mod programs;
 mod python;
 mod search;
@@ -27,7 +26,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use self::language::Language;
+pub use hookwright_script::Language;
+
 use self::search::{Reach, Scope, Search};
 use super::watch::Watch;
 use crate::Context;

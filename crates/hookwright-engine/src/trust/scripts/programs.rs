@@ -112,8 +112,7 @@ impl Search<'_> {
                 let file = arguments.iter().find(|it| it.ends_with(".ps1") && !it.contains(' '));
                 self.add(file.map_or("", |it| it), interpreted(), Some(Language::Other), scope);
             }
-            "ruby" | "perl" | "php" | "lua" | "Rscript" | "osascript" | "swift" | "elixir"
-            | "nu" => {
+            "lua" | "Rscript" | "osascript" | "swift" | "elixir" | "nu" => {
                 self.interpreter(name, Language::Other, arguments, feed, scope);
             }
             _ if name.contains(UNKNOWN) => {
@@ -160,7 +159,7 @@ impl Search<'_> {
             Language::Shell => SHELL,
             Language::Python => PYTHON,
             Language::JavaScript => JAVASCRIPT,
-            Language::Other => OTHER,
+            _ => OTHER,
         };
         let (options, operands) = Arguments::leading(arguments, known.valued);
         let (cwd, usage) = (scope.cwd.clone(), Usage::Interpreted(name.into()));

@@ -2,12 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_script::python_imports;
+
 use super::search::{Scope, Search, UNKNOWN};
 use super::{Language, Usage};
+use crate::files;
 
 /// Keeps the directory of the first script, where the modules that it imports look too. No shell
 /// variable can have this name.
 const MAIN_DIRECTORY: &str = "sys.path[0]";
+/// How many changes of `sys.path` are followed, and from how many directories at or above the script.
+const PATH_CHANGES: usize = 8;
+const LEVELS: usize = 4;
 
 impl Search<'_> {
     pub(super) fn python(&mut self, text: &str, directory: &Path, scope: &Scope) {
@@ -15,11 +21,12 @@ impl Search<'_> {
         if scope.get(MAIN_DIRECTORY).is_none() {
             scope.set(MAIN_DIRECTORY, directory.to_string_lossy());
         }
+        let imports = python_imports(text);
         let mut roots = self.python_roots(&scope);
         roots.push(directory.to_owned());
-        roots.extend(added_roots(text, directory));
+        roots.extend(added_roots(&imports.path_changes, directory));
         roots.dedup();
-        for module in imports(text) {
+        for module in imports.modules {
             let name = module.trim_start_matches('.');
             match (module.len() - name.len()).checked_sub(1) {
                 None => roots.iter().for_each(|root| self.python_module(name, root, &scope)),
@@ -63,42 +70,16 @@ fn is_identifier(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
 }
 
-/// The dotted names that `import` statements may load. In `from a import b`, `a.b` is one.
-fn imports(text: &str) -> Vec<String> {
-    let code = text.replace("\\\r\n", " ").replace("\\\n", " ");
-    let lines = code.lines().map(|line| line.split('#').next().unwrap_or_default());
-    let mut statements = lines.flat_map(|line| line.split([';', ':'])).map(crate::text::trim);
-    let mut modules = Vec::new();
-    while let Some(statement) = statements.next() {
-        let (package, names) = match statement.split_once(char::is_whitespace) {
-            Some(("import", names)) => (String::new(), names),
-            Some(("from", rest)) => match rest.split_once(" import") {
-                Some((package, names)) => (package.trim().to_owned(), names),
-                None => continue,
-            },
-            _ => continue,
-        };
-        let mut names = names.to_owned();
-        let mut is_open = names.contains('(') && !names.contains(')');
-        while is_open && let Some(more) = statements.next() {
-            names.extend([" ", more]);
-            is_open = !more.contains(')');
-        }
-        let dot = if package.is_empty() || package.ends_with('.') { "" } else { "." };
-        let names = names.split([',', '(', ')']).filter_map(|name| name.split_whitespace().next());
-        modules.extend(names.map(|name| format!("{package}{dot}{name}")));
-    }
-    modules
-}
-
 /// Where a script that extends `sys.path` is likely to look: in the directories just above its
-/// own, and in those that the line names under any of them.
-fn added_roots(text: &str, directory: &Path) -> Vec<PathBuf> {
+/// own, and in those that the statement names under any of them.
+fn added_roots(changes: &[Vec<String>], directory: &Path) -> Vec<PathBuf> {
     let mut roots = Vec::new();
-    for line in text.lines().filter(|line| line.contains("sys.path")).take(8) {
-        let named: PathBuf = line.split(['"', '\'']).skip(1).step_by(2).collect();
-        for above in directory.ancestors().take(4) {
-            roots.extend([crate::files::absolute(above, &named), above.to_owned()]);
+    for strings in changes.iter().take(PATH_CHANGES) {
+        let named = PathBuf::from_iter(strings);
+        // As in `HERE + "/lib"`.
+        let appended = named.strip_prefix("/").unwrap_or(&named);
+        for above in directory.ancestors().take(LEVELS) {
+            roots.extend([&named, appended, Path::new("")].map(|it| files::absolute(above, it)));
         }
     }
     roots.sort();

@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
             Language::Shell => self.shell_text(text, &mut scope.clone()),
             Language::Python => self.python(text, directory, scope),
             Language::JavaScript => self.javascript(text, directory, scope),
-            Language::Other => {}
+            _ => {}
         }
     }
 

@@ -1,10 +1,10 @@
 //! What well-known functions do.
 
+use hookwright_script::{Token, Tokens, split, split_once};
 use hookwright_shell::lists;
 
+use super::Reader;
 use super::expression::{Chain, STDIN, STDOUT, as_json};
-use super::lexer::{Kind, Token};
-use super::{Reader, Tokens, split, split_once};
 use crate::code::facts::{Act, Condition, Danger, Stream};
 use crate::code::secrets::{is_secret_file, is_third_party};
 use crate::code::value::{HOLE, Taint, Value};
@@ -102,7 +102,7 @@ impl Reader {
 
     /// Reads the listener of `process.stdin.on(…)` or of a promise, as if it ran in place.
     fn callback(&mut self, chain: &Chain, tokens: Tokens<'_>) -> bool {
-        let is_error = matches!(tokens.first(), Some(Token { kind: Kind::Text(event, _), .. }) if event == "error");
+        let is_error = tokens.first().and_then(Token::literal) == Some("error");
         let Some(listener) = split(tokens, ",")
             .last()
             .filter(|_| !is_error && chain.value.taint != Taint::default())

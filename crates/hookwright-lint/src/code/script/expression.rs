@@ -1,10 +1,10 @@
 //! Expressions, which are much the same in both languages.
 
 use hookwright_engine::config::Span;
+use hookwright_script::{Form, Kind, Part, Token, Tokens, split, split_once, trim};
 use hookwright_shell::lists;
 
-use super::lexer::{Kind, Token};
-use super::{Reader, Tokens, split, split_once, trim};
+use super::Reader;
 use crate::code::facts::{Act, Condition, FieldRead, VariableRead};
 use crate::code::secrets::is_secret_variable;
 use crate::code::value::{HOLE, Taint, Value};
@@ -284,9 +284,9 @@ impl Reader {
             Kind::Name(name) => {
                 self.variables.get(name, self.block, &self.facts).unwrap_or_else(Value::unknown)
             }
-            Kind::Text(text, expressions) => {
-                let values =
-                    Vec::from_iter(expressions.iter().map(|tokens| self.expression(tokens)));
+            Kind::Text(form, parts) => {
+                let values = Vec::from_iter(token.inner().map(|code| self.expression(code)));
+                let text = if *form == Form::String { with_holes(parts) } else { HOLE.into() };
                 Value { taint: Value::taint_of(&values), ..Value::text(text) }
             }
             Kind::Group('{', entries) => self.object(entries),
@@ -296,7 +296,7 @@ impl Reader {
                 let json = format!("[{}]", Vec::from_iter(items.iter().map(as_json)).join(","));
                 Value { taint: Value::taint_of(&items), ..Value::json(json) }
             }
-            Kind::Symbol(_) | Kind::Line(_) => Value::unknown(),
+            Kind::Regex | Kind::Symbol(_) | Kind::Line(_) => Value::unknown(),
         }
     }
 
@@ -338,10 +338,18 @@ fn only_failure(operands: &[Value]) -> Option<&str> {
 fn key_of(token: &Token<'_>) -> Option<String> {
     match &token.kind {
         Kind::Name(name) => Some((*name).to_owned()),
-        Kind::Text(text, _) => Some(text.clone()),
+        Kind::Text(_, parts) => Some(with_holes(parts)),
         Kind::Group('[', inner) => inner.first().and_then(key_of),
         _ => None,
     }
+}
+
+fn with_holes(parts: &[Part<'_>]) -> String {
+    let texts = parts.iter().map(|part| match part {
+        Part::Literal(text) => text,
+        Part::Code(_) => HOLE,
+    });
+    texts.collect()
 }
 
 pub fn as_json(value: &Value) -> String {

@@ -1,7 +1,8 @@
 //! JavaScript's statements.
 
-use super::lexer::{Kind, Token};
-use super::{Reader, Tokens, trim};
+use hookwright_script::{Kind, Token, Tokens};
+
+use super::Reader;
 use crate::code::facts::Condition;
 
 impl Reader {
@@ -63,7 +64,7 @@ impl Reader {
     }
 
     fn body<'t>(&mut self, condition: Option<Condition>, tokens: Tokens<'t>) -> Tokens<'t> {
-        let start = tokens.iter().take_while(|token| matches!(token.kind, Kind::Line(_))).count();
+        let start = tokens.iter().take_while(|token| token.is_line()).count();
         let mut rest: Tokens<'t> = &[];
         self.within(condition, |reader| rest = reader.statement(&tokens[start..]));
         rest
@@ -89,7 +90,7 @@ fn statement_length(tokens: Tokens<'_>) -> usize {
         token.is_some_and(|it| matches!(it.kind, Kind::Symbol(symbol) if symbol != "!"))
     };
     let ends = |at: &usize| match tokens[*at].kind {
-        Kind::Line(_) => !is_symbol(trim(&tokens[..*at]).last()) && !is_symbol(tokens.get(at + 1)),
+        Kind::Line(_) => !is_symbol(tokens.get(at - 1)) && !is_symbol(tokens.get(at + 1)),
         _ => tokens[*at].word() == ";",
     };
     (1..tokens.len()).find(ends).unwrap_or(tokens.len())

@@ -6,18 +6,14 @@
 mod calls;
 mod expression;
 mod javascript;
-mod lexer;
 mod python;
 
 use std::collections::HashMap;
 
-use hookwright_engine::trust::scripts::Language;
+use hookwright_script::{Kind, Language, Tokens, split};
 
-use self::lexer::{Kind, Token};
 use super::facts::{Act, BlockId, Condition, Facts};
 use super::value::{Bindings, Value};
-
-type Tokens<'t> = &'t [Token<'t>];
 
 /// How deep statements and expressions are followed.
 const DEPTH: usize = 100;
@@ -47,7 +43,7 @@ pub fn read(text: &str, language: Language) -> Facts {
         ["exit(main(", "Exit(main(", "exit(await main("].iter().any(|it| text.contains(it));
     let mut reader =
         Reader { is_python, exits_with_main, can_send: text.contains("://"), ..Reader::default() };
-    let tokens = lexer::tokens(text, is_python);
+    let tokens = hookwright_script::tokens(text, language);
     if is_python {
         reader.python(&tokens)
     } else {
@@ -58,7 +54,8 @@ pub fn read(text: &str, language: Language) -> Facts {
 
 /// The JSON, with holes, of text that is one object literal. jq writes those as JavaScript does.
 pub fn object_literal(text: &str) -> Option<String> {
-    let tokens = lexer::tokens(Some(text).filter(|text| text.starts_with('{'))?, false);
+    let text = Some(text).filter(|text| text.starts_with('{'))?;
+    let tokens = hookwright_script::tokens(text, Language::JavaScript);
     let value = Reader::default().expression(&tokens);
     (tokens.len() == 1 && value.is_json).then_some(value.text)
 }
@@ -145,20 +142,4 @@ impl Reader {
             _ => drop(self.expression(tokens)),
         }
     }
-}
-
-fn split<'t>(tokens: Tokens<'t>, separator: &'t str) -> impl Iterator<Item = Tokens<'t>> {
-    tokens.split(move |token| token.word() == separator).map(trim).filter(|part| !part.is_empty())
-}
-
-/// The tokens on either side of the first with this text.
-fn split_once<'t>(tokens: Tokens<'t>, word: &str) -> Option<(Tokens<'t>, Tokens<'t>)> {
-    let at = tokens.iter().position(|token| token.word() == word)?;
-    Some((trim(&tokens[..at]), trim(&tokens[at + 1..])))
-}
-
-fn trim(tokens: Tokens<'_>) -> Tokens<'_> {
-    let is_content = |token: &Token<'_>| !matches!(token.kind, Kind::Line(_));
-    let start = tokens.iter().position(is_content).unwrap_or(tokens.len());
-    &tokens[start..tokens.iter().rposition(is_content).map_or(start, |last| last + 1)]
 }

@@ -1,7 +1,8 @@
 //! Python's statements.
 
-use super::lexer::Kind;
-use super::{Reader, Tokens, split, split_once};
+use hookwright_script::{Kind, Tokens, split, split_once};
+
+use super::Reader;
 use crate::code::facts::Condition;
 use crate::code::value::Value;
 
@@ -10,7 +11,7 @@ type Line<'t> = (usize, Tokens<'t>);
 
 impl Reader {
     pub(super) fn python(&mut self, tokens: Tokens<'_>) {
-        let lines = tokens.chunk_by(|_, next| !matches!(next.kind, Kind::Line(_)));
+        let lines = tokens.chunk_by(|_, next| !next.is_line());
         let lines = lines.map(|line| match line[0].kind {
             Kind::Line(indentation) => (indentation, &line[1..]),
             _ => (0, line),

@@ -81,7 +81,6 @@ impl<'a> Reader<'a> {
                 let is_input = name == "tee" && flow.wiring().gets_input;
                 Value { is_input, ..Value::tainted(piped | Value::taint_of(call.values)) }
             }
-            _ if lists("perl ruby php", name) => self.interpreter(Language::Other, call, flow),
             _ => match Language::of_interpreter(name).filter(|_| name != "uv") {
                 Some(language) => self.interpreter(language, call, flow),
                 None => Value::unknown(),
