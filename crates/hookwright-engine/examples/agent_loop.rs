@@ -67,18 +67,23 @@ impl Agent {
 
     /// Takes one call through permission, running and review, and gives the last outcome.
     async fn call_tool(&self, call: &mut Value) -> Result<Outcome, Box<dyn Error>> {
-        // An allow skips the prompt. A real host checks its own deny and ask rules as well, and
-        // asks the user if neither event allows the call.
+        let mut must_ask = false;
         for event in [Event::PreToolUse, Event::PermissionRequest] {
             let outcome = self.fire(event, call.clone()).await?;
             if outcome.is_refusal() {
                 return Ok(outcome);
             }
-            if let Some(rewritten) = outcome.updated_input {
-                call["tool_input"] = rewritten.into();
+            if let Some(rewritten) = &outcome.updated_input {
+                call["tool_input"] = rewritten.clone().into();
             }
+            // An allow skips the prompt. A real host checks its own deny and ask rules as well.
             if outcome.decision == Decision::Allow {
                 break;
+            }
+            // This agent has no user to ask, so a question that no hook answers is a no.
+            must_ask |= outcome.decision == Decision::Ask;
+            if must_ask && event == Event::PermissionRequest {
+                return Ok(outcome);
             }
         }
         call["tool_response"] = json!({"stdout": "", "stderr": "", "interrupted": false});

@@ -7,6 +7,9 @@ pub const BOM: char = '\u{feff}';
 
 /// The first `limit` characters of `text`, with an ellipsis if that is not all.
 pub fn abridge(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
@@ -39,8 +42,8 @@ pub fn nearest<'a>(
 
 /// A clause that names the first space in `text` that only looks like one, or nothing.
 pub(crate) fn note_odd_space(text: &str) -> String {
-    let odd =
-        text.chars().find(|&c| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | BOM));
+    let is_odd = |&c: &char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | BOM);
+    let odd = if text.is_ascii() { None } else { text.chars().find(is_odd) };
     odd.map(|odd| format!("; it holds U+{:04X}, which is not a plain space", u32::from(odd)))
         .unwrap_or_default()
 }

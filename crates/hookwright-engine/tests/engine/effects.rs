@@ -36,90 +36,69 @@ async fn exit_2_does_what_each_event_says() {
     }
 }
 
-#[tokio::test]
-async fn each_event_has_its_own_effects() {
-    let own = |event, fields| (event, vec![specific(event, fields)]);
-    let grant = json!({"type": "setMode", "mode": "plan", "destination": "session"});
-    let cases: Vec<((Event, Vec<Value>), Value)> = vec![
-        (own(PermissionDenied, json!({"retry": true})), json!({"retry": true})),
-        (
-            own(
-                PermissionRequest,
-                json!({"decision": {"behavior": "allow", "updatedPermissions": [grant]}}),
-            ),
-            json!({"updated_permissions": [grant]}),
-        ),
-        (
-            own(PostToolUse, json!({"updatedMCPToolOutput": "x", "classifierContext": "c"})),
-            json!({"updated_output": null, "classifier_context": ["c"]}),
-        ),
-        (
-            own(PreSkillShellCommand, json!({"permissionDecision": "ask"})),
-            json!({"decision": "block"}),
-        ),
-        (
-            own(PreSkillShellCommand, json!({"updatedInput": {}})),
-            json!({"decision": "block", "updated_input": null}),
-        ),
-        (own(PreModelSwitch, json!({"permissionDecision": "ask"})), json!({"decision": "ask"})),
-        (own(PreModelSwitch, json!({"permissionDecision": "defer"})), json!({"decision": "none"})),
-        (
-            (
-                PreModelSwitch,
-                vec![json!({"type": "command", "command": "sleep 9", "timeout": 0.05})],
-            ),
-            json!({"decision": "block"}),
-        ),
-        (own(PostModelSwitch, json!({"additionalContext": "c"})), json!({"to_model": ["c"]})),
-        (
-            own(
-                SessionStart,
-                json!({"sessionTitle": "t", "initialUserMessage": "m", "reloadSkills": true}),
-            ),
-            json!({"session_title": "t", "initial_user_message": "m", "reload_skills": true}),
-        ),
-        (own(CwdChanged, json!({"watchPaths": []})), json!({"watch_paths": []})),
-        (
-            own(Elicitation, json!({"action": "accept", "content": {"a": 1}})),
-            json!({"decision": "none", "action": "accept", "content": {"a": 1}}),
-        ),
-        (
-            own(ElicitationResult, json!({"action": "decline"})),
-            json!({"decision": "block", "action": "decline"}),
-        ),
-        (own(MessageDisplay, json!({"displayContent": ""})), json!({"display_content": ""})),
-        (
-            (WorktreeCreate, vec![command(r"printf 'banner\n\033[1m/a/b\033[0m\n\n'")]),
-            json!({"decision": "none", "worktree_path": "/a/b"}),
-        ),
-        ((WorktreeCreate, vec![command("true")]), json!({"decision": "block"})),
-        (
-            (WorktreeCreate, vec![command("echo /a; exit 1")]),
-            json!({"decision": "block", "worktree_path": null}),
-        ),
-        (
-            (DirectoryAdded, vec![replying(&json!({"systemMessage": "m"}))]),
-            json!({"to_model": ["m"], "to_user": []}),
-        ),
-        (
-            (
-                Notification,
-                vec![replying(&json!({"systemMessage": "m", "terminalSequence": "\u{7}"}))],
-            ),
-            json!({"to_user": [], "terminal_sequence": "\u{7}"}),
-        ),
-        (
-            (TaskCompleted, vec![replying(&json!({"continue": false, "stopReason": "s"}))]),
-            json!({"halt": true, "to_user": ["s"]}),
-        ),
-        ((TaskCreated, vec![replying(&json!({"continue": false}))]), json!({"halt": false})),
-    ];
-    for ((event, handlers), expected) in cases {
-        let outcome = json!(Scene::new(event, &handlers).fire(event).await);
-        for (key, value) in expected.as_object().unwrap() {
-            assert_eq!(outcome[key], *value, "{key} of {outcome:#}");
-        }
+/// Asserts that the outcome of one handler has these fields.
+async fn assert_effect(event: Event, handler: Value, expected: Value) {
+    let outcome = json!(Scene::new(event, &[handler]).fire(event).await);
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(outcome[key], *value, "{key} of {outcome:#}");
     }
+}
+
+#[tokio::test]
+async fn each_event_has_its_own_reply_fields() {
+    let grant = json!({"type": "setMode", "mode": "plan", "destination": "session"});
+    let cases = json!([
+        ["PermissionDenied", {"retry": true}, {"retry": true}],
+        ["PermissionRequest", {"decision": {"behavior": "allow", "updatedPermissions": [grant]}},
+            {"updated_permissions": [grant]}],
+        ["PostToolUse", {"updatedMCPToolOutput": "x", "classifierContext": "c"},
+            {"updated_output": null, "classifier_context": ["c"]}],
+        ["PreSkillShellCommand", {"permissionDecision": "ask"}, {"decision": "block"}],
+        ["PreSkillShellCommand", {"updatedInput": {}}, {"decision": "block", "updated_input": null}],
+        ["PreModelSwitch", {"permissionDecision": "ask"}, {"decision": "ask"}],
+        ["PreModelSwitch", {"permissionDecision": "defer"}, {"decision": "none"}],
+        ["PostModelSwitch", {"additionalContext": "c"}, {"to_model": ["c"]}],
+        ["SessionStart", {"sessionTitle": "t", "initialUserMessage": "m", "reloadSkills": true},
+            {"session_title": "t", "initial_user_message": "m", "reload_skills": true}],
+        ["CwdChanged", {"watchPaths": []}, {"watch_paths": []}],
+        ["Elicitation", {"action": "accept", "content": {"a": 1}},
+            {"decision": "none", "action": "accept", "content": {"a": 1}}],
+        ["ElicitationResult", {"action": "decline"}, {"decision": "block", "action": "decline"}],
+        ["MessageDisplay", {"displayContent": ""}, {"display_content": ""}],
+    ]);
+    for (event, fields, expected) in serde_json::from_value::<Vec<_>>(cases).unwrap() {
+        assert_effect(event, specific(event, fields), expected).await;
+    }
+}
+
+#[tokio::test]
+async fn the_common_reply_fields_differ_by_event() {
+    let cases = json!([
+        ["DirectoryAdded", {"systemMessage": "m"}, {"to_model": ["m"], "to_user": []}],
+        ["Notification", {"systemMessage": "m", "terminalSequence": "\u{7}"},
+            {"to_user": [], "terminal_sequence": "\u{7}"}],
+        ["TaskCompleted", {"continue": false, "stopReason": "s"}, {"halt": true, "to_user": ["s"]}],
+        ["TaskCreated", {"continue": false}, {"halt": false}],
+    ]);
+    for (event, reply, expected) in serde_json::from_value::<Vec<_>>(cases).unwrap() {
+        assert_effect(event, replying(&reply), expected).await;
+    }
+}
+
+#[tokio::test]
+async fn a_worktree_needs_a_path_from_a_hook_that_succeeds() {
+    let made = json!({"decision": "none", "worktree_path": "/a/b"});
+    assert_effect(WorktreeCreate, command(r"printf 'banner\n\033[1m/a/b\033[0m\n\n'"), made).await;
+    for line in ["true", "echo /a; exit 1"] {
+        let failed = json!({"decision": "block", "worktree_path": null});
+        assert_effect(WorktreeCreate, command(line), failed).await;
+    }
+}
+
+#[tokio::test]
+async fn a_timeout_cancels_a_switch_of_model() {
+    let slow = json!({"type": "command", "command": "sleep 9", "timeout": 0.05});
+    assert_effect(PreModelSwitch, slow, json!({"decision": "block"})).await;
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ mod faults;
 mod fire;
 mod format;
 mod gate;
+mod generated;
 mod guard;
 mod handlers;
 mod hosts;
