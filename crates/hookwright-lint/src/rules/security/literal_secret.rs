@@ -1,6 +1,7 @@
 //! A secret is written into a shared file.
 
 use hookwright_engine::config::Node;
+use hookwright_guard::has_token_prefix;
 
 use crate::report::Report;
 use crate::rule::Check;
@@ -21,9 +22,6 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-/// How the keys of well-known services start.
-const PREFIXES: &str =
-    "sk-ant- sk-proj- sk_live_ ghp_ gho_ ghs_ github_pat_ glpat- xoxb- xoxp- AKIA AIza npm_";
 const PLACEHOLDERS: &str = "example|your|xxxx|placeholder|changeme|dummy|redacted";
 const SHORTEST: usize = 16;
 
@@ -57,15 +55,15 @@ fn check(file: &File, report: &mut Report<'_>) {
 
 fn is_secret(key: &str, text: &str) -> bool {
     let is_in_token = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    let has_prefix = |word: &str| PREFIXES.split(' ').any(|prefix| word.starts_with(prefix));
     let bearer =
         text.split("Bearer ").skip(1).filter_map(|rest| rest.split([' ', '"', '\'']).next());
     let is_named = ["authorization", "token", "secret", "password", "apikey", "accesskey"]
         .iter()
         .any(|end| fold(key).ends_with(end));
     let named = text.rsplit(' ').next().filter(|_| is_named);
-    let known =
-        text.split(|c| !is_in_token(c)).filter(|word| word.len() >= SHORTEST && has_prefix(word));
+    let known = text
+        .split(|c| !is_in_token(c))
+        .filter(|word| word.len() >= SHORTEST && has_token_prefix(word));
     known.chain(bearer).chain(named).any(looks_random)
 }
 
