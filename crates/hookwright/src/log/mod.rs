@@ -3,6 +3,7 @@
 //! Writers never wait for each other. Each record is one appending write, and a reader finds the
 //! start of the next record even after half of one.
 
+mod filter;
 mod mask;
 mod read;
 mod record;
@@ -15,16 +16,19 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use hookwright_engine::sync::lock;
 use hookwright_engine::{Context, Decision, Engine, Input, Outcome, files};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, getrlimit};
 
+pub use self::filter::Filter;
 pub use self::mask::Masker;
-
 pub use self::read::Reader;
-pub use self::record::{HookRun, Record};
+use self::record::HookRun;
+pub use self::record::Record;
 pub use self::show::Display;
-pub use self::stats::{HookStats, Stats};
+use self::stats::HookStats;
+pub use self::stats::Stats;
 
 /// The size at which the log becomes the older log, in place of the one before.
 const FILE_BYTES: u64 = 16 << 20;
@@ -66,16 +70,16 @@ impl<'a> Log<'a> {
 
     /// Appends a record, with its secrets masked.
     pub fn write(&self, record: Record<'_>) -> io::Result<()> {
-        let mut masker = hookwright_engine::sync::lock(&self.masker);
+        let mut masker = lock(&self.masker);
         let masker = masker.get_or_insert_with(|| Masker::new(self.context));
         if let Some(engine) = self.engine {
             engine.config().env().iter().for_each(|(name, value)| masker.learn(name, value));
         }
-        let mut line = Vec::with_capacity(1024);
+        let mut line = Vec::new();
         serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;
         line.push(b'\n');
 
-        let mut open = hookwright_engine::sync::lock(&self.file);
+        let mut open = lock(&self.file);
         let (mut file, length) = self.current(open.take())?;
         // Writing past this limit would end the process, and lose the event's answer with it.
         let room = getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX);

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwright_engine::{Context, files};
 
@@ -13,6 +13,7 @@ use super::{is_at, paths};
 const START: &str = "{\"version\":";
 /// No record is this long.
 const LINE_BYTES: usize = 4 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// Reads the older log and then the current one, and later what has been added.
 pub struct Reader {
@@ -63,10 +64,10 @@ impl Reader {
     }
 }
 
-fn open(path: &std::path::Path) -> io::Result<Option<BufReader<File>>> {
+fn open(path: &Path) -> io::Result<Option<BufReader<File>>> {
     match files::open_regular(path) {
         Err(error) if files::is_absent(&error) => Ok(None),
-        opened => Ok(Some(BufReader::with_capacity(64 << 10, opened?.0))),
+        opened => Ok(Some(BufReader::with_capacity(BUFFER_BYTES, opened?.0))),
     }
 }
 

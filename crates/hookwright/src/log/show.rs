@@ -68,12 +68,14 @@ impl<'a> Display<'a> {
         let heading = "   runs  failed blocked   asked  median ms   worst ms  hook";
         writeln!(out, "{}", paint(BOLD, heading))?;
         for hook in hooks {
-            let HookStats { runs, blocks, asks, median_ms, worst_ms, .. } = hook;
+            let HookStats { runs, blocks, asks, .. } = hook;
+            let [median, worst] = [hook.median_ms, hook.worst_ms]
+                .map(|ms| ms.map_or("-".into(), |ms| format!("{ms:.2}")));
             let failures = paint(if hook.failures > 0 { RED } else { DIM }, hook.failures);
             let (name, file) =
                 (brief(&hook.hook), paint(DIM, format!("({})", self.path(&hook.file))));
             write!(out, "{runs:7} {failures:7} {blocks:7} {asks:7} ")?;
-            writeln!(out, "{median_ms:10.2} {worst_ms:10.2}  {name}  {file}")?;
+            writeln!(out, "{median:>10} {worst:>10}  {name}  {file}")?;
             if let Some(failure) = &hook.last_failure {
                 let (time, why) = (self.time(failure.time), brief(&failure.why));
                 writeln!(out, "{:8}{} {time}: {why}", "", paint(RED, "last failed"))?;

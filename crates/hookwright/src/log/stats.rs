@@ -29,8 +29,9 @@ pub struct HookStats {
     pub failures: u64,
     pub blocks: u64,
     pub asks: u64,
-    pub median_ms: f64,
-    pub worst_ms: f64,
+    /// Neither is known of a hook that has only run in the background.
+    pub median_ms: Option<f64>,
+    pub worst_ms: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_failure: Option<Failure>,
     /// How often it took each time, in microseconds to three digits.
@@ -83,11 +84,11 @@ impl HookStats {
             let micros = (run.ms * 1000.0).round() as u64;
             let unit = 10_u64.pow(micros.max(1).ilog10().saturating_sub(2));
             *self.times.entry(micros / unit * unit).or_default() += 1;
-            self.worst_ms = self.worst_ms.max(run.ms);
+            self.worst_ms = Some(self.worst_ms.map_or(run.ms, |worst| worst.max(run.ms)));
         }
     }
 
-    fn median(&self) -> f64 {
+    fn median(&self) -> Option<f64> {
         let total: u64 = self.times.values().sum();
         let at = |rank: u64| {
             let mut seen = 0;
@@ -95,8 +96,8 @@ impl HookStats {
                 seen += **count;
                 seen > rank
             });
-            found.map_or(0.0, |(micros, _)| *micros as f64)
+            found.map(|(micros, _)| *micros as f64)
         };
-        (at(total.saturating_sub(1) / 2) + at(total / 2)) / 2000.0
+        Some(at(total.checked_sub(1)? / 2)?.midpoint(at(total / 2)?) / 1000.0)
     }
 }

@@ -91,6 +91,27 @@ fn the_median_and_the_worst_time_are_those_of_the_runs() {
 }
 
 #[test]
+fn what_the_log_cannot_know_is_not_shown_as_nothing() {
+    let sandbox = Sandbox::new();
+    audit(&sandbox, "ls");
+    sandbox.run(&["log", "--tool", "Read"]).expect(0, "No record matches");
+    let caveat = "logged only under `hookwright serve`";
+    sandbox.run(&["log", "--failed"]).expect(0, caveat);
+    let run = json!({"runs": "a", "file": "f", "line": 1, "status": "background", "ms": 0});
+    let record =
+        json!({"version": 1, "time": "2027-01-01T00:00:00Z", "event": "Stop", "hooks": [run]});
+    sandbox.write(LOG, format!("{record}\n"));
+    sandbox.run(&["log", "--stats"]).expect(0, " -  a").expect(0, caveat);
+    let stats = sandbox.run(&["log", "--stats", "--json"]).json();
+    assert!(stats[0]["runs"] == 1 && stats[0]["median_ms"].is_null(), "{stats}");
+}
+
+#[test]
+fn the_examples_print_what_the_page_shows() {
+    crate::manual::run_examples("docs/log.md");
+}
+
+#[test]
 fn a_built_ins_objection_is_logged_under_another_host() {
     let sandbox = Sandbox::new();
     sandbox.pipe(&["hook", "guard"], bash("ls"));

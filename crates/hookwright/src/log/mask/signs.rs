@@ -1,0 +1,70 @@
+//! Whether one word is a secret, or the name of one.
+
+/// A name that has one of these in it names a secret.
+const NAME_PARTS: [&str; 9] = [
+    "secret",
+    "token",
+    "password",
+    "passwd",
+    "passphrase",
+    "credential",
+    "authorization",
+    "cookie",
+    "signature",
+];
+/// So does one that ends in one of these.
+const NAME_ENDS: [&str; 8] = ["key", "pass", "pwd", "_pw", "auth", "_pat", "dsn", "sig"];
+/// How more tokens start. Other words do too, which is no harm where they are only hidden.
+const LOOSE_PREFIXES: [&str; 9] =
+    ["pypi-", "sk-", "sk_", "rk_", "xox", "ASIA", "ya29", "hf_", "eyJ"];
+
+/// No token is shorter.
+const SHORTEST_TOKEN: usize = 16;
+/// From this length a word with a token's prefix is one, even with no digit or capital.
+const SHORTEST_PLAIN_TOKEN: usize = 24;
+/// From these lengths a word with a digit is random: in both letter cases, and in one.
+const SHORTEST_MIXED: usize = 20;
+const SHORTEST_UNMIXED: usize = 32;
+const COMMIT_LENGTH: usize = 40;
+
+/// Whether the value of a variable, an option or a field with this name is a secret.
+pub fn names_secret(name: &str) -> bool {
+    let name = name.as_bytes();
+    let ends_with = |end: &&str| {
+        let start = name.len().checked_sub(end.len());
+        start.is_some_and(|start| name[start..].eq_ignore_ascii_case(end.as_bytes()))
+    };
+    let has =
+        |part: &&str| name.windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()));
+    NAME_ENDS.iter().any(ends_with) || NAME_PARTS.iter().any(has)
+}
+
+/// Whether a word is a known kind of token, or long and random. Where the text `mentions_git`, a
+/// commit's name is not.
+pub fn is_token(word: &str, mentions_git: bool) -> bool {
+    if word.len() < SHORTEST_TOKEN {
+        return false;
+    }
+    let has = |word: &str, class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+    let is_random = |run: &str| {
+        let is_long = match has(run, u8::is_ascii_uppercase) && has(run, u8::is_ascii_lowercase) {
+            true => run.len() >= SHORTEST_MIXED,
+            false => run.len() >= SHORTEST_UNMIXED && !(mentions_git && run.len() == COMMIT_LENGTH),
+        };
+        is_long && has(run, u8::is_ascii_digit)
+    };
+    let is_plain = !has(word, u8::is_ascii_digit) && !has(word, u8::is_ascii_uppercase);
+    let has_prefix = hookwright_guard::has_token_prefix(word)
+        || LOOSE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    has_prefix && (!is_plain || word.len() >= SHORTEST_PLAIN_TOKEN)
+        || word.split(['-', '_']).any(is_random)
+}
+
+/// Whether `text` starts with a key that slashes break into short words. A path has few capitals.
+pub fn starts_with_base64(text: &str) -> bool {
+    const KEY_LENGTH: usize = 40;
+    text.as_bytes().get(..KEY_LENGTH).is_some_and(|start| {
+        start.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+            && start.iter().filter(|byte| byte.is_ascii_uppercase()).count() >= KEY_LENGTH / 4
+    })
+}
