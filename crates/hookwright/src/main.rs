@@ -9,6 +9,7 @@ mod host;
 mod json_edit;
 mod log;
 mod paths;
+mod program;
 mod replay;
 mod rpc;
 mod runtime;

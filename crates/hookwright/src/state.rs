@@ -1,5 +1,6 @@
 //! Small JSON files in the state directory, whose loss costs only some convenience.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io;
 
 use hookwright_engine::{Context, files, limits};
@@ -12,6 +13,11 @@ const VERSION: u32 = 1;
 struct Saved<T> {
     version: u32,
     data: T,
+}
+
+/// A number that stands for `about` in a file, the same in every run of one release.
+pub fn key(about: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(about)
 }
 
 /// What is kept under `name`. A missing or damaged file, or one of another format, is empty.

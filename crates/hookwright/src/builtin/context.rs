@@ -1,5 +1,6 @@
 //! `context`: tells the agent where the work stands, and sets variables for its commands.
 
+use std::cmp::Reverse;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::Command;
@@ -9,11 +10,13 @@ use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Context, Event, Input, Reply, files, limits, text};
 
 use super::support::child::{self, Keep};
-use super::support::{self, flags};
-use super::{Entry, Recipe};
+use super::support::words::flags;
+use super::{Entry, Recipe, support};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const MOST_CHANGES: usize = 30;
+/// How many characters of a failed command's last line the user gets.
+const COMPLAINT_LENGTH: usize = 200;
 
 #[derive(Debug, clap::Args)]
 pub struct Briefing {
@@ -71,14 +74,18 @@ impl Recipe for Briefing {
                 event,
                 Event::SessionStart | Event::Setup | Event::SubagentStart | Event::UserPromptSubmit
             ),
-            "context works on SessionStart, Setup, SubagentStart and UserPromptSubmit, not on {event}"
+            "context works on SessionStart, Setup, SubagentStart and UserPromptSubmit, \
+             not on {event}"
         );
         let root = support::work_root(context);
         let mut troubles = Vec::from_iter(self.export(context).err());
         let mut sections = Vec::from_iter((!self.no_git).then(|| git(&root, context)).flatten());
         let files = self.files.iter().map(|name| file(name, &root, context));
         for section in files.chain(self.commands.iter().map(|line| output(line, &root))) {
-            section.map_or_else(|error| troubles.push(error), |section| sections.push(section));
+            match section {
+                Ok(section) => sections.push(section),
+                Err(error) => troubles.push(error),
+            }
         }
         fit(&mut sections);
         let troubles = Vec::from_iter(troubles.iter().map(|error| format!("{error:#}")));
@@ -93,19 +100,15 @@ impl Briefing {
         }
         let path = (context.var("CLAUDE_ENV_FILE"))
             .context("the variables are not set, because the host gave no CLAUDE_ENV_FILE")?;
-        let assignments = self.variables.iter().filter_map(|it| it.split_once('='));
-        // Quoted even when plain, since an assignment also expands `~` and, in zsh, `=`.
-        let export = |(name, value): (&str, &str)| {
-            format!("export {name}='{}'\n", value.replace('\'', r"'\''"))
-        };
         let append = || {
             let mut file = files::append(path.as_ref())?;
             // Another hook may have left its last line open.
-            let start = if file.metadata()?.len() > 0 { "\n" } else { "" };
-            file.write_all(
-                String::from_iter([start.into()].into_iter().chain(assignments.map(export)))
-                    .as_bytes(),
-            )
+            let mut lines = String::from(if file.metadata()?.len() > 0 { "\n" } else { "" });
+            for (name, value) in self.variables.iter().filter_map(|it| it.split_once('=')) {
+                // Quoted even when plain, since an assignment also expands `~` and, in zsh, `=`.
+                lines += &format!("export {name}='{}'\n", value.replace('\'', r"'\''"));
+            }
+            file.write_all(lines.as_bytes())
         };
         append().with_context(|| format!("cannot write {path}"))
     }
@@ -140,7 +143,7 @@ fn file(name: &str, root: &Path, context: &Context) -> Result<String> {
     let is_lure = path.starts_with(root) && !files::real_path(&path).starts_with(root);
     ensure!(!is_lure || root == context.home, "{name} is a link that leaves the project");
     let mut start = Vec::new();
-    let most = 4 * limits::MODEL_TEXT as u64;
+    let most = (char::MAX.len_utf8() * limits::MODEL_TEXT) as u64;
     (files::open_regular(&path).and_then(|(file, _)| file.take(most).read_to_end(&mut start)))
         .with_context(|| format!("cannot read {name}"))?;
     ensure!(!start.contains(&0), "{name} is not UTF-8 text");
@@ -152,7 +155,8 @@ fn output(line: &str, root: &Path) -> Result<String> {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", line]).current_dir(root);
     let ran = child::run(command, TIME_LIMIT, Keep::Start).context("cannot start a shell")?;
-    let said = ran.output.lines().last().map(|it| format!(": {}", text::abridge(it, 200)));
+    let said =
+        ran.output.lines().last().map(|it| format!(": {}", text::abridge(it, COMPLAINT_LENGTH)));
     ensure!(ran.succeeded(), "`{line}` {}{}", ran.ending, said.unwrap_or_default());
     Ok(format!("Output of `{line}`:\n{}", ran.output))
 }
@@ -162,17 +166,23 @@ fn fit(sections: &mut [String]) {
     const CUT: &str = "\n[cut short]";
     let length = |section: &str| section.encode_utf16().count();
     let mut room = limits::MODEL_TEXT.saturating_sub(sections.len() * (CUT.len() + "\n\n".len()));
-    let mut shortest_first = Vec::from_iter(sections.iter_mut());
-    shortest_first.sort_by_cached_key(|section| length(section));
-    for (left, section) in (1..=shortest_first.len()).rev().zip(shortest_first) {
-        let (share, mut used) = (room / left, 0);
-        let beyond = section.char_indices().find(|(_, c)| {
-            used += c.len_utf16();
-            used > share
-        });
-        room -= used.min(share);
-        if let Some((end, _)) = beyond {
+    let mut waiting = Vec::from_iter(sections);
+    waiting.sort_by_cached_key(|section| Reverse(length(section)));
+    // The shortest goes first, and leaves what it does not need of its share to the others.
+    while let Some(section) = waiting.pop() {
+        let share = room / (waiting.len() + 1);
+        room -= length(section).min(share);
+        if let Some(end) = end_of_units(section, share) {
             section.replace_range(end.., CUT);
         }
     }
+}
+
+/// Where the first `units` of UTF-16 end, as Claude Code counts, unless that is all of `text`.
+fn end_of_units(text: &str, units: usize) -> Option<usize> {
+    let mut used = 0;
+    text.char_indices().find_map(|(at, character)| {
+        used += character.len_utf16();
+        (used > units).then_some(at)
+    })
 }

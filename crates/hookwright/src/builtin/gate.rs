@@ -1,5 +1,6 @@
 //! `gate`: keeps the agent going until a command passes.
 
+use std::hash::Hash;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -10,8 +11,8 @@ use hookwright_engine::{Context, Event, Input, Reply};
 use super::support::child::{self, Keep, Ran};
 use super::support::fingerprint::fingerprint;
 use super::support::tally::Tally;
-use super::support::{self, flags, trailing};
-use super::{Entry, Recipe};
+use super::support::words::{self, command_line, flags, trailing};
+use super::{Entry, Recipe, support};
 
 /// Below the 8 blocks in a row after which Claude Code ends the turn without a word.
 const ATTEMPTS: u32 = 5;
@@ -52,7 +53,7 @@ impl Recipe for Gate {
     }
 
     fn review(&self, context: &Context) -> Result<Option<String>> {
-        support::review_command(&self.command, context)
+        words::review_command(&self.command, context)
     }
 
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
@@ -75,21 +76,15 @@ impl Recipe for Gate {
             _ => {}
         }
         let ran = self.run(&root)?;
-        let failures = memory.failures().get() + 1;
-        if !ran.succeeded() && failures <= self.attempts {
-            let is_counted = memory.failures().set(failures).is_ok();
-            // Without a count, only the first block of a turn is sure not to be part of a loop.
-            if is_counted || input.value()["stop_hook_active"] == false {
-                return Ok(Reply::block(self.reason(&ran)));
-            }
+        if ran.succeeded() {
+            memory.settle(Memory::passed);
+            return Ok(Reply::default());
         }
-        memory.settle(ran.succeeded());
-        Ok(match ran.succeeded() {
-            true => Reply::default(),
-            false => {
-                self.notice(&format!("still fails, but the agent may stop: it {}", ran.ending))
-            }
-        })
+        if memory.spend_attempt() {
+            return Ok(Reply::block(self.reason(&ran)));
+        }
+        memory.settle(Memory::gave_up);
+        Ok(self.notice(&format!("still fails, but the agent may stop: it {}", ran.ending)))
     }
 }
 
@@ -103,7 +98,7 @@ impl Gate {
     }
 
     fn reason(&self, ran: &Ran) -> String {
-        let line = support::command_line(&self.command);
+        let line = command_line(&self.command);
         let verdict = format!("`{line}` must pass before you finish, and it {}.", ran.ending);
         let start = ran.output.ceil_char_boundary(ran.output.len().saturating_sub(EXCERPT));
         match start {
@@ -114,7 +109,7 @@ impl Gate {
     }
 
     fn notice(&self, what: &str) -> Reply {
-        support::tell("gate", &[], &[format!("`{}` {what}.", support::command_line(&self.command))])
+        support::tell("gate", &[], &[format!("`{}` {what}.", command_line(&self.command))])
     }
 }
 
@@ -126,30 +121,40 @@ struct Memory<'a> {
     root: &'a Path,
 }
 
-impl Memory<'_> {
-    fn tally(&self, key: impl serde::Serialize) -> Tally<'_> {
-        Tally::new(self.context, (self.root.to_string_lossy(), &self.gate.command, key))
+impl<'a> Memory<'a> {
+    fn tally(&self, key: impl Hash) -> Tally<'a> {
+        Tally::new(self.context, (self.root, &self.gate.command, key))
     }
 
-    fn passed(&self, files: u64) -> Tally<'_> {
+    fn passed(&self, files: u64) -> Tally<'a> {
         self.tally(("passed", files))
     }
 
-    fn gave_up(&self, files: u64) -> Tally<'_> {
+    fn gave_up(&self, files: u64) -> Tally<'a> {
         self.tally(("gave up", files, self.input.session_id()))
     }
 
     /// How often in a row this agent was sent back.
-    fn failures(&self) -> Tally<'_> {
+    fn failures(&self) -> Tally<'a> {
         self.tally(("failures", self.input.session_id(), self.input.text("agent_id")))
     }
 
-    /// Notes the files as the command left them, so that what it writes itself is no change.
-    fn settle(&self, has_passed: bool) {
+    /// Counts a failure, and tells whether the agent may be sent back for it.
+    fn spend_attempt(&self) -> bool {
+        let failures = self.failures().get().saturating_add(1);
+        if failures > self.gate.attempts {
+            return false;
+        }
+        // Without a count, only the first block of a turn is sure not to be part of a loop.
+        self.failures().set(failures).is_ok() || self.input.value()["stop_hook_active"] == false
+    }
+
+    /// Notes the `result` for the files as the command left them: what it writes is no change.
+    fn settle(&self, result: fn(&Self, u64) -> Tally<'a>) {
         // What is not remembered costs only another run.
         let _ = self.failures().set(0);
         if let Some(files) = fingerprint(self.root, self.context) {
-            let _ = if has_passed { self.passed(files) } else { self.gave_up(files) }.set(1);
+            let _ = result(self, files).set(1);
         }
     }
 }

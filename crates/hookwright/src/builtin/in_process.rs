@@ -12,10 +12,13 @@ use hookwright_engine::trust::Watch;
 use hookwright_engine::{Context, Input, Reply, Trust};
 
 use super::guard;
-use super::invocation::{Invocation, PROGRAM, is_this_program};
+use super::invocation::Invocation;
+use crate::program::{self, PROGRAM};
 
 /// How long a loaded guard is used. This bounds how late it learns of a new or revoked approval.
 const LIFETIME: Duration = Duration::from_secs(1);
+/// For how many environments a guard is kept.
+const MOST_KEPT: usize = 8;
 
 /// Stands in for `hookwright hook guard`.
 pub struct InProcess {
@@ -45,7 +48,7 @@ impl InProcess {
         Invocation::read(command, args, &self.home).is_some_and(|it| {
             it.name == "guard"
                 && it.arguments.is_empty()
-                && (it.program == PROGRAM || is_this_program(&it.program))
+                && (it.program == PROGRAM || program::is_this(&it.program))
         })
     }
 
@@ -66,13 +69,13 @@ impl Shortcut for InProcess {
     fn claims(&self, hook: &Hook) -> bool {
         let Action::Command(handler) = &hook.handler.action else { return false };
         let (command, args) = (&handler.command, handler.args.as_deref());
-        let looks_like_guard =
-            args.map_or(command.ends_with(" hook guard"), |args| args == ["hook", "guard"]);
+        // No command passes in both forms, so it is enough as a key.
+        let looks_like_guard = match (command.ends_with(" hook guard"), args) {
+            (true, None) => true,
+            (false, Some(args)) => args == ["hook", "guard"],
+            _ => false,
+        };
         if !looks_like_guard || handler.powershell {
-            return false;
-        }
-        // With `args`, such a command is the name of no program, and must not share an answer.
-        if args.is_some() && command.ends_with(" hook guard") {
             return false;
         }
         let mut claimed = lock(&self.claimed);
@@ -83,11 +86,9 @@ impl Shortcut for InProcess {
 
     fn run(&self, _: &Hook, input: &Input, env: &Environment) -> Output {
         let mut loaded = lock(&self.loaded);
-
         loaded
             .retain(|it| it.since.elapsed() < LIFETIME && (it.env != *env || it.policies.holds()));
         let index = loaded.iter().position(|it| it.env == *env).unwrap_or_else(|| {
-            const MOST_KEPT: usize = 8;
             loaded.truncate(MOST_KEPT - 1);
             loaded.insert(0, self.load(env));
             0

@@ -1,16 +1,12 @@
 //! The command lines that run a built-in: writing them, and knowing them again.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context as _, Result};
-use hookwright_engine::Context;
 use hookwright_engine::config::Node;
 use hookwright_shell::direct_argv;
 
-use super::support::{command_line, system_program};
-
-/// The program as the `PATH` knows it.
-pub const PROGRAM: &str = "hookwright";
+use super::support::words::command_line;
+use crate::program::{self, PROGRAM};
 
 /// Comes before a fail-closed command in shared settings, for a teammate who lacks the program.
 const UNLESS_MISSING: &str = concat!(
@@ -37,7 +33,7 @@ impl Invocation {
             }
         };
         let [program, hook, name, arguments @ ..] = words.as_slice() else { return None };
-        let is_ours = program.rsplit('/').next()?.starts_with(PROGRAM) || is_this_program(program);
+        let is_ours = program.rsplit('/').next()?.starts_with(PROGRAM) || program::is_this(program);
         (hook == "hook" && is_ours).then(|| Self {
             program: program.clone(),
             name: name.clone(),
@@ -66,18 +62,4 @@ impl Invocation {
         let words = [&[program, "hook", &self.name].map(String::from), &*self.arguments].concat();
         format!("{before}{}", command_line(&words))
     }
-}
-
-/// The path of the running program. A package manager's link on the `PATH` is preferred, since it
-/// outlasts an upgrade and its target does not.
-pub fn lasting_path(context: &Context) -> Result<PathBuf> {
-    let linked = system_program(PROGRAM, context).filter(|path| is_this_program(path));
-    linked.map_or_else(std::env::current_exe, Ok).context("cannot tell where hookwright is")
-}
-
-/// Whether an absolute path leads to the running program.
-pub fn is_this_program(path: impl AsRef<Path>) -> bool {
-    let this = || std::env::current_exe().and_then(|this| this.canonicalize());
-    let path = path.as_ref();
-    path.is_absolute() && path.canonicalize().is_ok_and(|path| this().is_ok_and(|it| it == path))
 }

@@ -7,8 +7,12 @@ use anyhow::Result;
 use hookwright_engine::{Context, Event, Input, Reply, text};
 
 use super::support::child::{self, Keep};
-use super::{Entry, Recipe, support};
+use super::{Entry, Recipe};
+use crate::program;
 
+const TIME_LIMIT: Duration = Duration::from_secs(3);
+/// How many characters of a title or a message are shown.
+const LENGTH: usize = 200;
 /// The notifications that mean the user is awaited.
 const WAITING: &str = "permission_prompt|idle_prompt|elicitation_dialog|elicitation_url_dialog|\
     agent_needs_input|agent_completed";
@@ -33,7 +37,7 @@ impl Recipe for Notify {
             _ => "The agent needs your attention",
         }));
         let shown = desktop(&title, &body, context)
-            .and_then(|command| child::run(command, Duration::from_secs(3), Keep::Start).ok());
+            .and_then(|command| child::run(command, TIME_LIMIT, Keep::Start).ok());
         let is_shown = shown.is_some_and(|ran| ran.succeeded());
         let terminal_sequence = (!is_shown).then(|| sequence(&title, &body, context));
         Ok(Reply { terminal_sequence, ..Reply::default() })
@@ -41,7 +45,7 @@ impl Recipe for Notify {
 }
 
 fn one_line(text: &str) -> String {
-    text::abridge(text, 200).replace(char::is_control, " ")
+    text::abridge(text, LENGTH).replace(char::is_control, " ")
 }
 
 /// The command that shows a notification, unless the user is at another machine.
@@ -49,12 +53,12 @@ fn desktop(title: &str, body: &str, context: &Context) -> Option<Command> {
     if context.var("SSH_CONNECTION").is_some() {
         return None;
     }
-    let program = |name| support::system_program(name, context).map(Command::new);
-    if let Some(mut command) = program("osascript") {
+    let find = |name| program::of_system(name, context).map(Command::new);
+    if let Some(mut command) = find("osascript") {
         command.args(["-e", APPLE_SCRIPT, "--", title, body]);
         return Some(command);
     }
-    let mut command = program("notify-send")?;
+    let mut command = find("notify-send")?;
     // It reads backslash escapes in the body, and the desktop reads markup.
     let body = body.replace('\\', r"\\").replace('&', "&amp;").replace('<', "&lt;");
     command.args(["--app-name=hookwright", "--", title, &body]);

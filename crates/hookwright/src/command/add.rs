@@ -10,10 +10,11 @@ use hookwright_engine::trust::{Review, StoreError, Unit};
 use hookwright_engine::{Context, Trust};
 use serde_json::{Value, json};
 
-use crate::builtin::invocation::{Invocation, PROGRAM, lasting_path};
-use crate::builtin::{Builtin, Entry, support};
+use crate::builtin::invocation::Invocation;
+use crate::builtin::{Builtin, Entry};
 use crate::cli::Common;
 use crate::json_edit::{self, Document};
+use crate::program::{self, PROGRAM};
 use crate::terminal::{self, BOLD, paint};
 
 #[derive(Debug, clap::Args)]
@@ -66,7 +67,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     context.trust = Trust::All;
     let (name, recipe) = builtin.row();
     let doubt = recipe.review(&context)?;
-    let program = program(args.scope, &context)?;
+    let program = program_for(args.scope, &context)?;
     let invocation = Invocation { program, name: name.into(), arguments: recipe.arguments() };
     let addition = Addition { invocation, entries: recipe.entries(), context: &context };
     let path = args.scope.file(&context)?;
@@ -104,11 +105,11 @@ fn list_choices() -> Result<ExitCode> {
 ///
 /// A person's own settings get its path, because an editor or a desktop app starts Claude Code
 /// without the shell's `PATH`. Shared settings can only get its name.
-fn program(scope: Scope, context: &Context) -> Result<String> {
+fn program_for(scope: Scope, context: &Context) -> Result<String> {
     if scope == Scope::Project {
         return Ok(PROGRAM.into());
     }
-    let path = lasting_path(context)?;
+    let path = program::lasting_path(context)?;
     // From home, it also holds on the other machines that the user's settings are copied to.
     let from_home = path.strip_prefix(&context.home).ok().filter(|_| scope == Scope::User);
     let path = from_home.map_or_else(|| path.clone(), |rest| Path::new("~").join(rest));
@@ -194,14 +195,16 @@ impl Addition<'_> {
     fn advice(&self, scope: Scope) -> &'static str {
         match scope {
             Scope::User if self.invocation.command().is_empty() => "",
-            Scope::User => " Its command will run in every project; `--scope local` is for one.",
-            _ => " Claude Code runs it as it is; for `fire` and bridges, run `hookwright trust`.",
+            Scope::User => "\nIts command will run in every project; `--scope local` is for one.",
+            _ => {
+                "\nClaude Code will run it; `fire` and other agents will after `hookwright trust`."
+            }
         }
     }
 
     fn doubt_about_program(&self) -> Option<String> {
         let program = &self.invocation.program;
-        support::system_program(PROGRAM, self.context).is_none().then(|| match program == PROGRAM {
+        program::of_system(PROGRAM, self.context).is_none().then(|| match program == PROGRAM {
             true => "hookwright is not on your PATH, so this hook will not run for you until it \
                 is; `--scope local` needs no PATH"
                 .to_owned(),
@@ -216,7 +219,9 @@ fn holds(group: &Node, entry: &Entry, wanted: &Value) -> bool {
         let mut handler = handler.to_value();
         let is_users =
             |key: &str| ["timeout", "statusMessage"].contains(&key) && wanted[key].is_null();
-        handler.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| !is_users(key)));
+        if let Some(fields) = handler.as_object_mut() {
+            fields.retain(|key, _| !is_users(key));
+        }
         handler == *wanted
     };
     let matcher = group.get("matcher").and_then(Node::as_str).filter(|it| !["", "*"].contains(it));

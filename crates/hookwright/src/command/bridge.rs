@@ -11,8 +11,7 @@ use hookwright_engine::event::Block;
 use hookwright_engine::{Context, Engine, Event, Outcome, json, text};
 
 use crate::cli::{Common, require_flag_settings};
-use crate::host::setup::Scope;
-use crate::host::{Host, Occurrence, Route, Verdict, notes, reach};
+use crate::host::{Host, Occurrence, Route, Scope, Verdict, notes, reach};
 use crate::log::Log;
 use crate::{runtime, terminal};
 
@@ -75,6 +74,7 @@ fn context(common: &Common) -> Result<Context> {
 /// Whether both scopes are installed, and the other one's bridge answers this input.
 fn is_taken(args: &Args, route: &Route, written: &str, engine: &Engine) -> bool {
     let (context, config) = (engine.context(), engine.config());
+    // With no hook to repeat, a tool call is spared the lock and the write of a note.
     let is_idle = || {
         route.event().spec().is_tool_event()
             && !config.hooks().any(|hook| route.events.contains(&hook.event))
@@ -141,6 +141,10 @@ fn awaiting_approval(config: &Config) -> Option<String> {
         waiting.iter().take(NAMED).map(|it| format!("{} at {}", it.event, it.place())).collect();
     names.extend((waiting.len() > NAMED).then(|| format!("{} more", waiting.len() - NAMED)));
     (!waiting.is_empty()).then(|| {
-        format!("hookwright: these hooks await approval: {}; review the project with `hookwright trust`", names.join(", "))
+        let names = names.join(", ");
+        format!(
+            "hookwright: these hooks await approval: {names}; \
+                 review the project with `hookwright trust`"
+        )
     })
 }

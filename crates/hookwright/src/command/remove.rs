@@ -11,10 +11,12 @@ use hookwright_engine::config::{Format, Node, Origin, Source};
 use super::add::Scope;
 use crate::builtin::Builtin;
 use crate::builtin::invocation::Invocation;
+use crate::builtin::support::words::{command_line, trailing};
 use crate::cli::Common;
 use crate::{json_edit, terminal};
 
 #[derive(Debug, clap::Args)]
+#[command(arg_required_else_help = true)]
 pub struct Args {
     /// The built-in hook
     #[arg(value_parser = names())]
@@ -40,9 +42,11 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let change = json_edit::edit(&path, &context, |document| {
         document.remove_handlers(|_, handler| args.chooses(handler, &context)).map(drop)
     })?;
+    let name = command_line(&[vec![args.name.clone()], trailing(&args.command)].concat());
+    let name = terminal::safe(&name);
     let mut report = match change.is_empty() {
-        true => format!("{} is not in {}.\n", args.name, terminal::short_path(&path, &context)),
-        false => format!("{}Removed {}.\n", change.diff(&context), args.name),
+        true => format!("{name} is not in {}.\n", terminal::short_path(&path, &context)),
+        false => format!("{}Removed {name}.\n", change.diff(&context)),
     };
     for scope in Scope::value_variants().iter().filter(|it| args.is_in(**it, &context)) {
         let layer = scope.layer();

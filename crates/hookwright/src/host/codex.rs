@@ -5,11 +5,15 @@ use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use super::Can::{self, Allow, Block, Replace, Rewrite};
-use super::setup::{self, Format, Launch, Scope, Setup};
+use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::reply::{object, specific};
+use super::setup::{self, Format, Scope, Setup};
 use super::tools::{Tool, output_text};
-use super::{Host, Occurrence, Route, Verdict, object, specific};
+use super::{Host, Occurrence, Route, Verdict};
 
 const COMPACTIONS: &[(&str, &str)] = &[("auto", "auto"), ("manual", "manual")];
+/// Codex gives a session that is ending no longer, and warns of a higher figure.
+const HURRIED_SECONDS: u64 = 3;
 
 pub const HOST: Host = Host {
     name: "codex",
@@ -51,37 +55,33 @@ pub const HOST: Host = Host {
                 Some(Scope::Project),
                 "Trust this project when Codex asks, or with `codex exec --trust`.",
             ),
-            (
-                None,
-                "Open /hooks in Codex and trust each hookwright entry. Until then Codex skips them without a word.",
-            ),
+            (None, "Trust each hookwright entry under /hooks in Codex, or it skips them silently."),
         ],
     },
 };
 
 fn entry(route: &Route, launch: &Launch) -> Value {
-    // Codex gives a session that is ending no longer, and warns of a higher figure.
     let is_hurried = matches!(route.event(), Event::SessionEnd | Event::Interrupt);
     let handler = object([
         ("type", "command".into()),
         ("command", launch.command_or_refusal(route).into()),
-        ("timeout", if is_hurried { 3 } else { setup::TIMEOUT_SECONDS }.into()),
+        ("timeout", if is_hurried { HURRIED_SECONDS } else { TIMEOUT_SECONDS }.into()),
         ("onFailure", route.guards_tool().then_some("block").into()),
     ]);
     json!({"hooks": [handler]})
 }
 
-fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
     // A subagent's task is no prompt of the user's.
-    if it.event == Event::UserPromptSubmit && !it.text("agent_id").is_empty() {
+    if input.event == Event::UserPromptSubmit && !input.text("agent_id").is_empty() {
         return Ok(None);
     }
-    it.read_call(HOST.tools, context)?;
-    if it.event == Event::PostToolUse {
-        let response = it.take("tool_response");
-        it.set_output(&output_text(&response), None);
+    input.read_call(HOST.tools, context)?;
+    if input.event == Event::PostToolUse {
+        let response = input.take("tool_response");
+        input.set_output(&output_text(&response), None);
     }
-    Ok(Some(it))
+    Ok(Some(input))
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {

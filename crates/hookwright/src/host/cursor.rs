@@ -7,19 +7,26 @@ use anyhow::Result;
 use hookwright_engine::{Context, Event};
 use serde_json::Value;
 
-use super::Can::{self, Ask, Block, Rewrite};
-use super::setup::{self, Format, Launch, Scope, Setup};
+use super::Can::{self, Block, Rewrite};
+use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::reply::object;
+use super::setup::{Format, Scope, Setup};
 use super::tools::{Tool, mcp_name, output_text};
-use super::{Host, Occurrence, Route, Verdict, object};
+use super::{Host, Occurrence, Route, Verdict};
 
 const FILE_ARGUMENTS: &[(&str, &str)] = &[("path", "file_path"), ("contents", "content")];
+const AVOID_REPEATS: &str = "\
+    Turn off Cursor's setting \"Include third-party Plugins, Skills, and other configs\",
+    or it runs each hook a second time, with its own tool names. The bridge cannot see that
+    setting, so it runs them all: a right refusal matters more than a second run.";
 
 pub const HOST: Host = Host {
     name: "cursor",
     title: "Cursor",
     routes: &[
         Route::new("preToolUse", &[Event::PreToolUse], &[Block, Rewrite]),
-        Route::new("beforeMCPExecution", &[Event::PreToolUse], &[Block, Ask]),
+        // It takes `ask`, but is reported to run a tool on its allowlist without asking.
+        Route::new("beforeMCPExecution", &[Event::PreToolUse], &[Block]),
         Route::new(
             "postToolUse",
             &[Event::PostToolUse, Event::PostToolUseFailure],
@@ -42,7 +49,8 @@ pub const HOST: Host = Host {
         Route::new("preCompact", &[Event::PreCompact], &[]),
     ],
     tools: &[
-        Tool::shell("Shell", &[], "working_directory"),
+        // The documentation has the first name, and recorded inputs have the second.
+        Tool::shell("Shell", &[], &["working_directory", "cwd"]),
         // Cursor reports an edit as a Write of the whole file.
         Tool::new("Write", "Write", FILE_ARGUMENTS),
         Tool::new("Delete", "Write", FILE_ARGUMENTS),
@@ -63,10 +71,7 @@ pub const HOST: Host = Host {
         format: Format::Json { version: Some(1), entry },
         steps: &[
             (Some(Scope::Project), "Trust the workspace when Cursor asks."),
-            (
-                None,
-                "Turn off Cursor's setting \"Include third-party Plugins, Skills, and other configs\", or it runs each hook a second time, with its own tool names. The bridge cannot see that setting, so it runs them all: a right refusal matters more than a second run.",
-            ),
+            (None, AVOID_REPEATS),
         ],
     },
 };
@@ -74,7 +79,7 @@ pub const HOST: Host = Host {
 fn entry(route: &Route, launch: &Launch) -> Value {
     let mut entry = object([
         ("command", launch.command(route).into()),
-        ("timeout", setup::TIMEOUT_SECONDS.into()),
+        ("timeout", TIMEOUT_SECONDS.into()),
         ("failClosed", route.guards_tool().then_some(true).into()),
     ]);
     if route.event().spec().stop_like {
@@ -84,60 +89,63 @@ fn entry(route: &Route, launch: &Launch) -> Value {
     entry
 }
 
-fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
-    let mcp_tool = it.text("tool_name").strip_prefix("MCP:").map(str::to_owned);
+fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    let mcp_tool = input.text("tool_name").strip_prefix("MCP:").map(str::to_owned);
     let was_cut_short =
-        it.event.spec().stop_like && matches!(it.text("status"), "aborted" | "error");
+        input.event.spec().stop_like && matches!(input.text("status"), "aborted" | "error");
     // Only beforeMCPExecution names the server, so an MCP call is judged there.
-    let comes_again = it.event == Event::PreToolUse
+    let comes_again = input.event == Event::PreToolUse
         && mcp_tool.is_some()
-        && it.text("hook_event_name") != "beforeMCPExecution";
-    if was_cut_short || comes_again || it.text("failure_type") == "permission_denied" {
+        && input.text("hook_event_name") != "beforeMCPExecution";
+    if was_cut_short || comes_again || input.text("failure_type") == "permission_denied" {
         return Ok(None);
     }
-    it.rename(&[
+    input.rename(&[
         ("conversation_id", "session_id"),
         ("subagent_id", "agent_id"),
         ("subagent_type", "agent_type"),
         ("summary", "last_assistant_message"),
         ("error_message", "error"),
     ]);
-    if it.text("cwd").is_empty() {
+    if input.text("cwd").is_empty() {
         // The user's own hooks are started in `~/.cursor`.
-        it.set("cwd", context.project.to_string_lossy());
+        input.set("cwd", context.project.to_string_lossy());
     }
-    if it.event.spec().stop_like {
-        it.set("stop_hook_active", it.fields["loop_count"].as_u64().is_some_and(|count| count > 0));
+    if input.event.spec().stop_like {
+        input.set(
+            "stop_hook_active",
+            input.fields["loop_count"].as_u64().is_some_and(|count| count > 0),
+        );
     }
-    let server = it.fields["mcp_server_name"].as_str();
+    let server = input.fields["mcp_server_name"].as_str();
     if server.is_some() || mcp_tool.is_some() {
-        let tool = mcp_tool.as_deref().unwrap_or(it.text("tool_name"));
-        it.set("tool_name", mcp_name(server.unwrap_or("unknown"), tool));
+        let tool = mcp_tool.as_deref().unwrap_or(input.text("tool_name"));
+        input.set("tool_name", mcp_name(server.unwrap_or("unknown"), tool));
     }
-    it.decode("tool_input");
-    it.read_call(HOST.tools, context)?;
-    if it.event == Event::PostToolUse {
-        it.decode("tool_output");
-        let output = it.take("tool_output");
-        it.set_output(&output_text(&output), output["exitCode"].as_i64());
+    input.decode("tool_input");
+    input.read_call(HOST.tools, context)?;
+    if input.event == Event::PostToolUse {
+        input.decode("tool_output");
+        let output = input.take("tool_output");
+        input.set_output(&output_text(&output), output["exitCode"].as_i64());
     }
-    Ok(Some(it))
+    Ok(Some(input))
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {
     let refusal = verdict.refusal();
     let shown: Vec<_> = verdict.reason.iter().chain(&verdict.to_user).map(String::as_str).collect();
     let to_user = ("user_message", (!shown.is_empty()).then(|| shown.join("\n")).into());
+    // Cursor refuses if this is missing. Its `allow` only lets its own approvals decide.
+    let permission = ("permission", verdict.permission().unwrap_or("allow").into());
     vec![match verdict.route.event() {
         Event::PreToolUse => object([
-            (
-                "permission",
-                verdict.permission().or(verdict.arguments.as_ref().map(|_| "allow")).into(),
-            ),
+            permission,
             ("agent_message", refusal.into()),
             ("updated_input", verdict.arguments.clone().into()),
             to_user,
         ]),
+        Event::SubagentStart => object([permission]),
         Event::UserPromptSubmit => object([("continue", refusal.is_none().into()), to_user]),
         Event::Stop | Event::SubagentStop => object([("followup_message", refusal.into())]),
         Event::PreCompact => object([to_user]),

@@ -6,9 +6,14 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::Can::{self, Block, Halt, Replace, Rewrite};
-use super::setup::{self, Format, Launch, Scope, Setup};
+use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::reply::{object, specific};
+use super::setup::{self, Format, Scope, Setup};
 use super::tools::{Tool, mcp_name, output_text};
-use super::{Host, Occurrence, Route, Verdict, object, specific};
+use super::{Host, Occurrence, Route, Verdict};
+
+/// How many lines about a command Gemini may add after its output.
+const TRAILER_LINES: usize = 4;
 
 pub const HOST: Host = Host {
     name: "gemini",
@@ -39,7 +44,7 @@ pub const HOST: Host = Host {
             .on(&[("ToolPermission", "permission_prompt")]),
     ],
     tools: &[
-        Tool::shell("run_shell_command", &[("is_background", "run_in_background")], "dir_path"),
+        Tool::shell("run_shell_command", &[("is_background", "run_in_background")], &["dir_path"]),
         Tool::new("write_file", "Write", &[]),
         Tool::new("replace", "Edit", &[("allow_multiple", "replace_all")]),
         Tool::new("read_file", "Read", &[]),
@@ -70,11 +75,11 @@ pub const HOST: Host = Host {
         steps: &[
             (
                 None,
-                "Trust the folder when Gemini CLI asks. With --skip-trust it leaves hooks out without a word.",
+                "Trust the folder when Gemini CLI asks. With --skip-trust it skips hooks silently.",
             ),
             (
                 Some(Scope::Project),
-                "Start Gemini CLI in the project's root: in a subdirectory it loads only the user's hooks.",
+                "Start Gemini CLI in the project's root. Elsewhere it loads only your own hooks.",
             ),
         ],
     },
@@ -85,32 +90,32 @@ fn entry(route: &Route, launch: &Launch) -> Value {
         "type": "command",
         "name": "hookwright",
         "command": launch.command_or_refusal(route),
-        "timeout": setup::TIMEOUT_SECONDS * 1000,
+        "timeout": TIMEOUT_SECONDS * 1000,
     }]})
 }
 
-fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
     // The automatic one comes before every model request, whether or not anything is compressed.
-    if it.event == Event::PreCompact && it.text("trigger") == "auto" {
+    if input.event == Event::PreCompact && input.text("trigger") == "auto" {
         return Ok(None);
     }
-    it.rename(&[("prompt_response", "last_assistant_message")]);
-    let server = it.take("mcp_context");
+    input.rename(&[("prompt_response", "last_assistant_message")]);
+    let server = input.take("mcp_context");
     if let (Some(name), Some(tool)) = (server["server_name"].as_str(), server["tool_name"].as_str())
     {
-        it.set("tool_name", mcp_name(name, tool));
+        input.set("tool_name", mcp_name(name, tool));
     }
-    if it.text("tool_name") == "web_fetch" {
-        name_urls(&mut it.fields["tool_input"]);
+    if input.text("tool_name") == "web_fetch" {
+        name_urls(&mut input.fields["tool_input"]);
     }
-    if matches!(it.text("tool_name"), "read_file" | "write_file" | "replace") {
-        settle_path(&mut it, context)?;
+    if matches!(input.text("tool_name"), "read_file" | "write_file" | "replace") {
+        settle_path(&mut input, context)?;
     }
-    it.read_call(HOST.tools, context)?;
-    if it.event == Event::PostToolUse {
-        read_response(&mut it);
+    input.read_call(HOST.tools, context)?;
+    if input.event == Event::PostToolUse {
+        read_response(&mut input);
     }
-    Ok(Some(it))
+    Ok(Some(input))
 }
 
 /// Gemini fetches every URL in a prompt, where Claude Code has one in an argument of its own.
@@ -123,8 +128,8 @@ fn name_urls(arguments: &mut Value) {
 }
 
 /// Hooks must see the file that Gemini will use: it drops a stray `@`, and decodes `%` escapes.
-fn settle_path(it: &mut Occurrence, context: &Context) -> Result<()> {
-    let (cwd, arguments) = (it.cwd(context), &it.fields["tool_input"]);
+fn settle_path(input: &mut Occurrence, context: &Context) -> Result<()> {
+    let (cwd, arguments) = (input.cwd(context), &input.fields["tool_input"]);
     let Some(given) = arguments["file_path"].as_str() else { return Ok(()) };
     let given = given.replace('\0', "");
     let is_literal = || cwd.join(given.split('/').next().unwrap_or_default()).exists();
@@ -133,34 +138,38 @@ fn settle_path(it: &mut Occurrence, context: &Context) -> Result<()> {
         _ => &given,
     };
     let path = percent_decode_str(path).decode_utf8().unwrap_or(path.into());
-    let edits = it.event == Event::PreToolUse
+    let edits = input.event == Event::PreToolUse
         && arguments["old_string"].as_str().is_some_and(|old| !old.is_empty());
     ensure!(
         !edits || path.starts_with('/') || cwd.join(&*path).exists(),
-        "there is no {path} here, and Gemini CLI would edit a file of that name elsewhere; give its full path"
+        "there is no {path} here, and Gemini CLI would edit a file of that name elsewhere; \
+         give its full path"
     );
-    it.fields["tool_input"]["file_path"] = path.into();
+    input.fields["tool_input"]["file_path"] = path.into();
     Ok(())
 }
 
-fn read_response(it: &mut Occurrence) {
-    let response = it.take("tool_response");
+fn read_response(input: &mut Occurrence) {
+    let response = input.take("tool_response");
     if !response["error"].is_null() {
-        return it.fail(output_text(&response["error"]["message"]));
+        return input.fail(output_text(&response["error"]["message"]));
     }
     let told = output_text(&response["llmContent"]);
-    if !it.is_shell() {
+    if !input.is_shell() {
         let inner = told
             .strip_prefix("<untrusted_context>\n")
             .and_then(|it| it.strip_suffix("\n</untrusted_context>"));
-        return it.set_output(inner.unwrap_or(&told), None);
+        return input.set_output(inner.unwrap_or(&told), None);
     }
     let output = response["returnDisplay"].as_str();
     // The status follows the output, and only if it is not 0.
-    let trailer =
-        told.lines().rev().take(4).filter(|line| !output.is_some_and(|it| it.contains(line)));
+    let trailer = told
+        .lines()
+        .rev()
+        .take(TRAILER_LINES)
+        .filter(|line| !output.is_some_and(|it| it.contains(line)));
     let status = trailer.filter_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok()).next();
-    it.set_output(output.unwrap_or(&told), status);
+    input.set_output(output.unwrap_or(&told), status);
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {

@@ -2,12 +2,12 @@
 //!
 //! A note only ever saves a run of the hooks. If the file cannot be used, they run.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use hookwright_engine::Context;
 
-use super::setup::Scope;
-use crate::state;
+use super::Scope;
+use crate::state::{self, key};
 
 const NAME: &str = "bridge";
 /// How many notes are kept for a reader that may never come.
@@ -30,12 +30,6 @@ pub fn expect_echo(context: &Context, session: &str, text: &str) {
 pub fn is_echo(context: &Context, session: &str, prompt: &str) -> bool {
     let note = key((session, prompt.trim()));
     state::read::<Vec<u64>>(context, NAME).contains(&note) && update(context, Some(note), None)
-}
-
-fn key(about: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    about.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// Takes the note `wanted` and says so, or else leaves the note `left`.

@@ -42,7 +42,8 @@ fn missing_tool(host: &Host, hook: &Hook) -> Option<String> {
     // Claude Code's tools are capitalised. Any other name may be an MCP server's or the host's own.
     let is_claudes = |name: &str| name.starts_with(|c: char| c.is_ascii_uppercase());
     let is_missing = |name: &str| {
-        is_claudes(name) && !tools(host).any(|tool| tool == name.replace("Task", "Agent"))
+        is_claudes(name)
+            && !tools(host).any(|tool| tool == name || (name, tool) == ("Task", "Agent"))
     };
     let ruled = hook.handler.rule.as_ref().and_then(|rule| rule.parts()).map(|(tool, _)| tool);
     let matcher = hook.matcher.as_str();

@@ -1,28 +1,16 @@
 //! Putting the bridge into a host's own configuration, and taking it out.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
-use anyhow::{Context as _, Result, bail, ensure};
-use hookwright_engine::config::Node;
-
-use hookwright_engine::{Context, files, limits};
-use hookwright_shell::quote;
+use anyhow::{Context as _, Result, ensure};
+use hookwright_engine::config::{self, Layer, Node, Origin, Source};
+use hookwright_engine::{Context, files};
 use serde_json::Value;
 
-use super::{Host, Route};
-use crate::builtin::invocation::{PROGRAM, lasting_path};
-use crate::builtin::support::system_program;
-use crate::json_edit::{self, Document};
-use crate::terminal::short_path;
-
-/// How long a host waits for the bridge. Hosts run the tool when their own time is up, so it is
-/// each hook's `timeout` that must end a wait, even that of a hook that is added later.
-pub const TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
-
-/// The refusal when the bridge gives no answer. It must need no quotes in a shell.
-pub const UNAVAILABLE: &str =
-    "hookwright is missing or has crashed, so no hook could check this call and it is refused.";
+use super::{Host, Launch, Route};
+use crate::json_edit::{self, Document, file, handlers_in, unchanged};
+use crate::program::PROGRAM;
 
 /// How a plugin of ours begins.
 const PLUGIN_MARK: &str = "// Written by `hookwright install";
@@ -73,65 +61,35 @@ pub fn home_of(context: &Context, variable: &str, default: &str) -> PathBuf {
     }
 }
 
-/// How a host is to start the bridge.
-#[derive(Debug)]
-pub struct Launch {
-    host: &'static str,
-    pub scope: Scope,
-    program: String,
-}
-
-impl Launch {
-    /// A project's file is shared, so it has the bare name. The user's has a path, because an
-    /// editor may have another `PATH`.
-    pub fn new(host: &Host, scope: Scope, context: &Context) -> Result<Self> {
-        let program = match scope {
-            Scope::Project => PROGRAM.into(),
-            Scope::User => lasting_path(context)?,
-        };
-        let program = program.to_str().context("the path of hookwright is not UTF-8")?.into();
-        Ok(Self { host: host.name, scope, program })
-    }
-
-    /// The program, as a word for the shell.
-    pub fn program(&self) -> impl fmt::Display {
-        quote(&self.program)
-    }
-
-    /// The command line for one event.
-    pub fn command(&self, route: &Route) -> String {
-        format!("{} bridge {} {} --scope {}", self.program(), self.host, route.name, self.scope)
-    }
-
-    /// The same, for a host that takes exit 2 for a refusal: with no answer, a tool must not run.
-    pub fn command_or_refusal(&self, route: &Route) -> String {
-        let otherwise = match route.guards_tool() {
-            true => format!("sh -c 'echo {UNAVAILABLE} >&2; exit 2'"),
-            // Gemini takes most other failures for a block, which after a turn starts the next.
-            false => "exit 1".into(),
-        };
-        format!("{} || {otherwise}", self.command(route))
-    }
-
-    pub fn is_found(&self, context: &Context) -> bool {
-        system_program(&self.program, context).is_some()
-    }
+/// One of a host's JSON files, if it is there.
+pub fn read_json(path: impl Into<PathBuf>) -> Option<Source> {
+    Source::read(Origin::new(Layer::Host, path), config::Format::Data)
 }
 
 impl Host {
+    /// The host's file of this scope.
+    pub fn file(&self, scope: Scope, context: &Context) -> PathBuf {
+        (self.setup.file)(scope, context)
+    }
+
     /// Whether the host's file of this scope calls the bridge.
     pub fn is_installed(&self, scope: Scope, context: &Context) -> bool {
-        let text = read(&(self.setup.file)(scope, context)).ok().flatten().unwrap_or_default();
+        let path = self.file(scope, context);
         match self.setup.format {
-            Format::Json { .. } => text.contains(&format!(" bridge {} ", self.name)),
-            Format::Plugin(_) => text.starts_with(PLUGIN_MARK),
+            Format::Json { .. } => read_json(path).is_some_and(|file| {
+                let events = file.get("hooks").map(Node::written_members).unwrap_or_default();
+                events.iter().any(|event| self.bridge_in(&event.value).is_some())
+            }),
+            Format::Plugin(_) => {
+                file::read(&path).ok().flatten().is_some_and(|text| text.starts_with(PLUGIN_MARK))
+            }
         }
     }
 
     /// Has the host call the bridge on every event, so that hooks added later run too. Says
     /// whether that changed anything.
     pub fn install(&self, launch: &Launch, context: &Context) -> Result<bool> {
-        let path = (self.setup.file)(launch.scope, context);
+        let path = self.file(launch.scope, context);
         match self.setup.format {
             Format::Json { version, entry } => edit(&path, context, |document| {
                 if let (Some(version), None) = (version, document.get(&["version"])) {
@@ -144,8 +102,7 @@ impl Host {
             Format::Plugin(source) => {
                 let constant = |program: &str| format!("const PROGRAM = {};", Value::from(program));
                 let text = source.replacen(&constant(PROGRAM), &constant(&launch.program), 1);
-                write_plugin(&path, &text)
-                    .with_context(|| format!("cannot write {}", short_path(&path, context)))
+                write_plugin(&path, &text).with_context(|| unchanged(&path, context))
             }
         }
     }
@@ -153,12 +110,8 @@ impl Host {
     /// Adds an entry, or brings ours up to date where it is: Codex ties trust to positions.
     fn put(&self, document: &mut Document, route: &Route, entry: &Value) -> Result<()> {
         let keys = ["hooks", route.name];
-        let entries = document.get(&keys).map_or(&[][..], Node::items).iter();
-        let mut handlers =
-            entries.flat_map(|it| it.get("hooks").map_or(std::slice::from_ref(it), Node::items));
         let wanted = entry.pointer("/hooks/0").unwrap_or(entry);
-        match handlers.find(|handler| self.is_bridge(handler)).cloned() {
-            Some(handler) if handler.to_value() == *wanted => Ok(()),
+        match document.get(&keys).and_then(|entries| self.bridge_in(entries)).cloned() {
             Some(handler) => document.replace(&handler, wanted),
             None => document.push(&keys, entry),
         }
@@ -166,7 +119,7 @@ impl Host {
 
     /// Takes the bridge out of the host's file, and says whether it was there.
     pub fn uninstall(&self, scope: Scope, context: &Context) -> Result<bool> {
-        let path = (self.setup.file)(scope, context);
+        let path = self.file(scope, context);
         match self.setup.format {
             Format::Json { version, .. } => edit(&path, context, |document| {
                 let removed = document.remove_handlers(|_, handler| self.is_bridge(handler))?;
@@ -177,12 +130,16 @@ impl Host {
                 Ok(())
             }),
             Format::Plugin(_) if self.is_installed(scope, context) => {
-                fs::remove_file(&path)
-                    .with_context(|| format!("cannot remove {}", short_path(&path, context)))?;
+                file::write(&path, None).with_context(|| unchanged(&path, context))?;
                 Ok(true)
             }
             Format::Plugin(_) => Ok(false),
         }
+    }
+
+    /// Our handler among the entries of one event.
+    fn bridge_in<'a>(&self, entries: &'a Node) -> Option<&'a Node> {
+        entries.items().iter().flat_map(handlers_in).find(|handler| self.is_bridge(handler))
     }
 
     /// Whether a handler is one that `install` writes, wherever the program was at the time.
@@ -201,17 +158,9 @@ fn edit(
     Ok(!json_edit::edit(path, context, change)?.is_empty())
 }
 
-/// A file's text, if there is a file.
-fn read(path: &Path) -> Result<Option<String>> {
-    match files::read(path, limits::FILE_BYTES) {
-        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
-        Err(error) if files::is_absent(&error) => Ok(None),
-        Err(error) => bail!(error),
-    }
-}
-
 fn write_plugin(path: &Path, text: &str) -> Result<bool> {
-    let before = read(path)?;
+    let _lock = file::lock_directory_of(path)?;
+    let before = file::read(path)?;
     ensure!(
         before.as_ref().is_none_or(|it| it.starts_with(PLUGIN_MARK)),
         "another plugin has that name"
@@ -219,7 +168,6 @@ fn write_plugin(path: &Path, text: &str) -> Result<bool> {
     if before.as_deref() == Some(text) {
         return Ok(false);
     }
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    files::replace(path, text.as_bytes())?;
+    file::write(path, Some(text))?;
     Ok(true)
 }

@@ -1,11 +1,15 @@
 //! What the hooks decided, fitted to what a host can do without being weakened.
 
 use hookwright_engine::event::Block;
-use hookwright_engine::{Decision, Event, Outcome};
+use hookwright_engine::{Decision, Event, Outcome, text};
 use serde_json::Value;
 
+use super::call::Call;
 use super::tools::output_text;
-use super::{Call, Can, Host, Occurrence, Route};
+use super::{Can, Host, Occurrence, Route};
+
+/// How many characters the model is shown of a rewrite that cannot be applied.
+const REWRITE_LENGTH: usize = 2000;
 
 /// The answer to one event of a host. It holds only what the event's route can carry.
 #[derive(Debug)]
@@ -72,7 +76,8 @@ impl Verdict {
     ) -> Self {
         let call = occurrence.call.as_ref();
         let tool_error = occurrence.fields["error"].as_str().map(str::to_owned);
-        let mut verdict = Self { tool_error, ..Self::silent(route) };
+        let mut verdict =
+            Self { decision: strictest(route, outcomes), tool_error, ..Self::silent(route) };
         let mut context = verdict.gather(call, outcomes);
         verdict.fit_halt(host, outcomes, &mut context);
         verdict.fit_decision(host);
@@ -114,30 +119,19 @@ impl Verdict {
         }
     }
 
-    /// Takes the strictest decision with its reasons, and gives the rest of the model's text.
+    /// Takes the decision's reasons and the user's text, and gives the rest of the model's text.
     fn gather(&mut self, call: Option<&Call>, outcomes: &[Outcome]) -> Vec<String> {
-        let decisions = || outcomes.iter().map(|outcome| outcome.decision);
-        self.decision = match decisions().max().unwrap_or_default() {
-            // Allowing one file of a patch says nothing of the others.
-            Decision::Allow => decisions().min().unwrap_or_default(),
-            // A block after a tool is only text for the model; in a host it would hide the output.
-            _ if self.route.event().spec().block == Block::Feedback => Decision::None,
-            strictest => strictest,
-        };
         let (mut reasons, mut context) = (Vec::new(), Vec::new());
         for (index, outcome) in outcomes.iter().enumerate() {
             let decides = outcome.decision == self.decision && self.decision != Decision::None;
-            let is_told =
-                decides && self.decision == Decision::Block && !outcome.to_model.is_empty();
-            if decides {
-                let said = if is_told { &outcome.to_model } else { &outcome.reasons };
-                let parts = call.map(|call| &call.parts).filter(|parts| parts.len() > 1);
-                let target = parts.and_then(|parts| parts[index].target());
-                let located =
-                    |text: &String| target.map_or(text.clone(), |it| format!("{it}: {text}"));
-                reasons.extend(said.iter().map(located));
+            let locate = |text: &String| call.map_or(text.clone(), |call| call.locate(index, text));
+            if decides && self.decision == Decision::Block && !outcome.to_model.is_empty() {
+                // Hosts give the model nothing beside the reason for a block.
+                reasons.extend(outcome.to_model.iter().map(locate));
+            } else {
+                reasons.extend(outcome.reasons.iter().filter(|_| decides).map(locate));
+                add_new(&mut context, outcome.to_model.iter().cloned());
             }
-            add_new(&mut context, outcome.to_model.iter().filter(|_| !is_told).cloned());
             // The host shows the reason for its decision by itself.
             let is_reason = |text: &&String| decides && outcome.reasons.contains(text);
             add_new(&mut self.to_user, outcome.to_user.iter().filter(|it| !is_reason(it)).cloned());
@@ -173,14 +167,17 @@ impl Verdict {
             // The host is about to ask in any case.
             Decision::Ask if self.route.event() == Event::PermissionRequest => self.abstain(),
             Decision::Ask if !self.route.can(Can::Ask) => self.refuse(&format!(
-                "A hook wants the user to confirm this call. {title} cannot ask on a hook's behalf, so the call is refused. Tell the user, and do not work around it."
+                "A hook wants the user to confirm this call. {title} cannot ask on a hook's behalf, \
+                 so the call is refused. Tell the user, and do not work around it."
             )),
             Decision::Defer => self.refuse(&format!(
-                "A hook wants to defer this call. {title} cannot pause a run, so the call is refused."
+                "A hook wants to defer this call. {title} cannot pause a run, \
+                 so the call is refused."
             )),
             Decision::Block if !self.route.can(Can::Block) => {
                 let (event, reason) = (self.route.event(), self.reason.take().unwrap_or_default());
-                self.to_user.push(format!("hookwright: a hook blocked {event}, which {title} cannot do: {reason}"));
+                let lost = format!("a hook blocked {event}, which {title} cannot do: {reason}");
+                self.to_user.push(format!("hookwright: {lost}"));
                 self.abstain();
             }
             Decision::Block if self.reason.is_none() => self.refuse("A hook refused this and gave no reason."),
@@ -202,9 +199,10 @@ impl Verdict {
             let wanted = Value::from_iter(rewrites.into_iter().map(|(_, input)| input)).to_string();
             self.reason = None;
             self.refuse(&format!(
-                "A hook wants to rewrite this call. {} cannot apply that, so the call is refused. The hook wanted: {}",
+                "A hook wants to rewrite this call. {} cannot apply that, so the call is refused. \
+                 The hook wanted: {}",
                 host.title,
-                hookwright_engine::text::abridge(&wanted, 2000)
+                text::abridge(&wanted, REWRITE_LENGTH)
             ));
         }
     }
@@ -217,7 +215,8 @@ impl Verdict {
             self.output = paragraphs(vec![output_text(output)]).or(Some("(no output)".into()));
         } else {
             self.to_user.push(format!(
-                "hookwright: a hook replaced the tool's output, which {} cannot do; the model sees the original",
+                "hookwright: a hook replaced the tool's output, which {} cannot do; \
+                 the model sees the original",
                 host.title
             ));
         }
@@ -232,6 +231,18 @@ impl Verdict {
         let own = self.reason.take().filter(|_| self.decision != Decision::Allow);
         self.reason = paragraphs(own.into_iter().chain([why.into()]).collect());
         self.decision = Decision::Block;
+    }
+}
+
+/// The decision for a whole call, from those for its parts.
+fn strictest(route: &Route, outcomes: &[Outcome]) -> Decision {
+    let decisions = || outcomes.iter().map(|outcome| outcome.decision);
+    match decisions().max().unwrap_or_default() {
+        // Allowing one file of a patch says nothing of the others.
+        Decision::Allow => decisions().min().unwrap_or_default(),
+        // A block after a tool is only text for the model; in a host it would hide the output.
+        _ if route.event().spec().block == Block::Feedback => Decision::None,
+        strictest => strictest,
     }
 }
 

@@ -140,8 +140,7 @@ impl Document {
     ) -> Option<(String, usize, usize)> {
         self.get(&["hooks"])?.members().into_iter().find_map(|event| {
             event.value.items().iter().enumerate().find_map(|(index, entry)| {
-                let handlers = entry.get("hooks").map_or(std::slice::from_ref(entry), Node::items);
-                let handler = handlers.iter().position(|it| is_chosen(&event.key, it))?;
+                let handler = handlers_in(entry).iter().position(|it| is_chosen(&event.key, it))?;
                 Some((event.key.clone(), index, handler))
             })
         })
@@ -183,6 +182,11 @@ impl Document {
         (self.text, self.untouched) = (text, None);
         Ok(())
     }
+}
+
+/// The handlers in one entry of an event's array: those of a group, or the entry itself.
+pub fn handlers_in(entry: &Node) -> &[Node] {
+    entry.get("hooks").map_or(std::slice::from_ref(entry), Node::items)
 }
 
 fn name(keys: &[&str]) -> String {

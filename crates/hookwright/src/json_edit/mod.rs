@@ -1,39 +1,33 @@
 //! Adding entries to a JSON file and taking them out again, while keeping every other byte.
 //!
 //! [`edit`] hands a [`Document`] to a function, saves the result and gives the [`Change`].
+//!
+//! The edits of `jsonc_parser::cst` will not do: they lay out anew the object that they add to, so
+//! removing the entry does not give the file back.
 
+mod change;
 mod document;
+pub mod file;
 mod layout;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{Context, files, limits};
-use similar::{ChangeTag, TextDiff};
+use anyhow::{Context as _, Result};
+use hookwright_engine::{Context, files};
 
-pub use self::document::Document;
+pub use self::change::Change;
 use self::document::Scaffold;
-use crate::state;
-use crate::terminal::{self, BOLD, DIM, GREEN, RED, paint, safe};
+pub use self::document::{Document, handlers_in};
+use crate::{state, terminal};
 
 /// The name under which the [`Scaffolds`] are kept.
 const STATE: &str = "edits";
 
 /// The [`Scaffold`] of each edited file.
 type Scaffolds = BTreeMap<PathBuf, Scaffold>;
-
-/// A file before and after an edit. `None` is no file.
-#[derive(Debug)]
-pub struct Change {
-    pub path: PathBuf,
-    pub before: Option<String>,
-    pub after: Option<String>,
-}
 
 /// Edits the object in a file, which need not exist, and replaces the file in one step.
 ///
@@ -46,7 +40,7 @@ pub fn edit(
 ) -> Result<Change> {
     let target = files::real_path(path);
     let mut attempt = || {
-        let before = read(&target)?;
+        let before = file::read(&target)?;
         let scaffold = state::read::<Scaffolds>(context, STATE).remove(&target).unwrap_or_default();
         let mut document = Document::open(before.as_deref(), scaffold)?;
         change(&mut document)?;
@@ -58,9 +52,9 @@ pub fn edit(
         if trial.is_empty() {
             return Ok(trial);
         }
-        let _lock = lock_directory_of(&target)?;
+        let _lock = file::lock_directory_of(&target)?;
         let (change, scaffold) = attempt()?;
-        write(&target, change.after.as_deref())?;
+        file::write(&target, change.after.as_deref())?;
         // Without the record, a later removal only tidies away more empty brackets than it should.
         let _ = state::update(context, STATE, |all: &mut Scaffolds| {
             all.insert(target.clone(), scaffold);
@@ -68,70 +62,10 @@ pub fn edit(
         });
         anyhow::Ok(change)
     };
-    save().with_context(|| format!("{} is unchanged", terminal::short_path(path, context)))
+    save().with_context(|| unchanged(path, context))
 }
 
-fn read(path: &Path) -> Result<Option<String>> {
-    match files::read(path, limits::FILE_BYTES) {
-        Err(error) if files::is_absent(&error) => Ok(None),
-        bytes => Ok(Some(
-            String::from_utf8(bytes.context("cannot read it")?).context("it is not UTF-8")?,
-        )),
-    }
-}
-
-/// The file itself is replaced, so it cannot hold the lock, and a lock file would be litter.
-fn lock_directory_of(path: &Path) -> Result<File> {
-    let directory = path.parent().unwrap_or(path);
-    fs::create_dir_all(directory).context("cannot make its directory")?;
-    let directory = File::open(directory).context("cannot open its directory")?;
-    // NFS cannot lock a directory. The replacement is still atomic there.
-    let _ = directory.lock();
-    Ok(directory)
-}
-
-fn write(path: &Path, text: Option<&str>) -> Result<()> {
-    let old = path.metadata().ok();
-    ensure!(!old.as_ref().is_some_and(|it| it.permissions().readonly()), "it is read-only");
-    let Some(text) = text else { return fs::remove_file(path).context("cannot remove it") };
-    files::replace(path, text.as_bytes()).context("cannot write it")?;
-    // A new file is as readable as its directory: an agent in a container may be another user.
-    if let (None, Some(Ok(directory))) = (old, path.parent().map(Path::metadata)) {
-        let _ = fs::set_permissions(path, Permissions::from_mode(directory.mode() & 0o644));
-    }
-    Ok(())
-}
-
-impl Change {
-    /// Whether the file was already as wanted.
-    pub fn is_empty(&self) -> bool {
-        self.before == self.after
-    }
-
-    /// The file's name and the lines that changed, styled for [`terminal::print`].
-    pub fn diff(&self, context: &Context) -> String {
-        let note = match (&self.before, &self.after) {
-            (None, _) => " (new)",
-            (_, None) => " (removed)",
-            _ => "",
-        };
-        let name = terminal::short_path(&self.path, context);
-        let mut shown = format!("{}{note}\n", paint(BOLD, name));
-        let [before, after] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or(""));
-        let diff = TextDiff::from_lines(before, after);
-        for hunk in diff.unified_diff().context_radius(1).iter_hunks() {
-            shown += &format!("{}\n", paint(DIM, hunk.header()));
-            for line in hunk.iter_changes() {
-                let style = match line.tag() {
-                    ChangeTag::Equal => DIM,
-                    ChangeTag::Delete => RED,
-                    ChangeTag::Insert => GREEN,
-                };
-                let text = line.value().trim_start_matches(hookwright_engine::text::BOM);
-                let text = format!("{}{}", line.tag(), text.trim_end().replace('\t', "    "));
-                shown += &format!("{}\n", paint(style, safe(&text)));
-            }
-        }
-        shown
-    }
+/// How the error of an edit that failed begins.
+pub fn unchanged(path: &Path, context: &Context) -> String {
+    format!("{} is unchanged", terminal::short_path(path, context))
 }

@@ -66,6 +66,21 @@ fn a_link_and_its_files_permissions_are_kept() {
 }
 
 #[test]
+fn the_lines_that_are_shown_hold_no_secret() {
+    let sandbox = Sandbox::new();
+    sandbox.write(USER, json!({"env": {"GITHUB_TOKEN": "hunter"}}));
+    for verb in ["add", "remove"] {
+        let ran = sandbox.run(&[verb, "guard"]);
+        assert!(!ran.expect(0, r#""GITHUB_TOKEN":"***""#).stdout.contains("hunter"));
+    }
+}
+
+#[test]
+fn the_examples_print_what_the_page_shows() {
+    crate::manual::run_examples("docs/builtins.md");
+}
+
+#[test]
 fn concurrent_additions_all_arrive() {
     let sandbox = Sandbox::new();
     std::thread::scope(|scope| {
@@ -132,6 +147,7 @@ fn new_options_replace_an_entry_and_a_new_command_adds_one() {
     sandbox.run(&["add", "gate", "--attempts", "2", "--", "true"]);
     sandbox.run(&["add", "gate", "--", "false"]);
     assert_eq!(commands(&sandbox, USER, "Stop").len(), 3);
+    sandbox.run(&["remove", "gate", "--", "make"]).expect(0, "gate -- make is not in");
     sandbox.run(&["remove", "gate", "--", "false"]);
     let left = commands(&sandbox, USER, "Stop");
     assert!(left.len() == 2 && left[0] == "mine" && left[1].ends_with("--attempts 2 -- true"));

@@ -43,6 +43,19 @@ const BLACK: Formatter = ("black --quiet", "py pyi");
 const RUSTFMT: Formatter = ("rustfmt", "rs");
 const SHFMT: Formatter = ("shfmt -w", "sh bash bats");
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
+/// What shows, in an `.editorconfig`, a section for shell scripts or an option of shfmt's.
+const SHELL_SECTIONS: &[&str] = &[
+    ".sh]",
+    "{sh",
+    ",sh",
+    ".sh,",
+    ".sh}",
+    "[[shell]]",
+    "shell_variant",
+    "switch_case_indent",
+    "binary_next_line",
+    "space_redirects",
+];
 
 /// Within a directory, the first that fits wins.
 const SIGNS: &[Sign] = &[
@@ -58,22 +71,7 @@ const SIGNS: &[Sign] = &[
     sign(RUFF, "pyproject.toml", &["[tool.ruff"]),
     sign(RUSTFMT, "Cargo.toml rustfmt.toml .rustfmt.toml", &[]),
     sign(("gofmt -w", "go"), "go.mod go.work", &[]),
-    sign(
-        SHFMT,
-        ".editorconfig",
-        &[
-            ".sh]",
-            "{sh",
-            ",sh",
-            ".sh,",
-            ".sh}",
-            "[[shell]]",
-            "shell_variant",
-            "switch_case_indent",
-            "binary_next_line",
-            "space_redirects",
-        ],
-    ),
+    sign(SHFMT, ".editorconfig", SHELL_SECTIONS),
     sign(SHFMT, ".pre-commit-config.yaml Makefile justfile", &["shfmt"]),
     sign(("clang-format -i", "c h cc cpp cxx hh hpp"), ".clang-format _clang-format", &[]),
     sign(("stylua --respect-ignores", "lua"), "stylua.toml .stylua.toml", &[]),

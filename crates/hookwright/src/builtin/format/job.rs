@@ -1,7 +1,7 @@
 //! One formatter or linter, run on its files.
 
 use std::fs::File;
-use std::io::Seek;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -11,12 +11,15 @@ use hookwright_engine::{Context, files, limits, text};
 
 use super::formatters::directories;
 use super::project_code;
-use crate::builtin::support;
 use crate::builtin::support::child::{self, Keep, Ran};
+use crate::builtin::support::words::command_line;
+use crate::program;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// How many characters of a complaint the model gets.
 const EXCERPT: usize = 4000;
+/// Few enough for any system's limit on a command's arguments.
+const FILES_PER_RUN: usize = 500;
 /// Where package managers put a project's own programs.
 const PROGRAM_DIRECTORIES: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
 
@@ -49,50 +52,45 @@ impl Job {
     pub fn run(&self, files: &[PathBuf], root: &Path, context: &Context) -> Result<Vec<String>> {
         let (name, options) = self.command.split_first().context("no command is given")?;
         let program = supplied(name, &self.installed_from, root)
-            .or_else(|| support::find_program(name, &self.directory, context))
+            .or_else(|| program::find(name, &self.directory, context))
             .with_context(|| format!("`{name}` is not installed, so it was not run"))?;
         if let Some(code) = project_code::run_by(&program, files, root, context) {
             ensure!(
                 project_code::is_approved(context),
-                "`{name}` was not run, because {} comes with the project; `hookwright trust` approves it",
+                "`{name}` was not run, because {} comes with the project; \
+                 `hookwright trust` approves it",
                 code.strip_prefix(root).unwrap_or(&code).display()
             );
         }
-        let command = || {
+        let line = command_line(&self.command);
+        let mut complaints = Vec::new();
+        for files in files.chunks(if self.is_filter { 1 } else { FILES_PER_RUN }) {
             let mut command = Command::new(&program);
             command.args(options).current_dir(&self.directory);
-            command
-        };
-        let line = support::command_line(&self.command);
-        let groups = files.chunks(if self.is_filter { 1 } else { 500 });
-        let complaints = groups.map(|files| {
-            let ran = match self.is_filter {
-                true => filter(command(), &files[0]),
-                false => in_place(command(), files),
-            };
+            let ran =
+                if self.is_filter { filter(command, &files[0]) } else { in_place(command, files) };
             let ran = ran.with_context(|| format!("cannot run `{line}`"))?;
-            Ok((!ran.succeeded()).then(|| complaint(&line, files, root, &ran)))
-        });
-        complaints.filter_map(Result::transpose).collect()
+            if !ran.succeeded() {
+                complaints.push(complaint(&line, files, root, &ran));
+            }
+        }
+        Ok(complaints)
     }
 }
 
-fn in_place(mut command: Command, files: &[PathBuf]) -> std::io::Result<Ran> {
+fn in_place(mut command: Command, files: &[PathBuf]) -> io::Result<Ran> {
     // The paths are absolute, so none can pass for an option.
     command.args(files);
     child::run(command, TIME_LIMIT, Keep::Start)
 }
 
-fn filter(mut command: Command, path: &Path) -> std::io::Result<Ran> {
+fn filter(mut command: Command, path: &Path) -> io::Result<Ran> {
     let before = files::read(path, limits::FILE_BYTES)?;
-    let mut result = tempfile::tempfile()?;
     // Its configuration is looked for from where it runs.
     command.current_dir(path.parent().unwrap_or(path));
-    command.stdin(File::open(path)?).stdout(result.try_clone()?);
-    let ran = child::filter(command, TIME_LIMIT)?;
-    result.rewind()?;
-    let after = files::read_up_to(result, limits::FILE_BYTES)?;
+    let (ran, after) = child::filter(command, File::open(path)?, TIME_LIMIT, limits::FILE_BYTES)?;
     let is_new = ran.succeeded() && !after.is_empty() && after != before;
+    // The agent may have edited the file again meanwhile.
     if is_new && files::read(path, limits::FILE_BYTES)? == before {
         files::replace(path, &after)?;
     }

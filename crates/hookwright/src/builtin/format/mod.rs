@@ -14,8 +14,8 @@ use serde_json::Value;
 
 use self::job::Job;
 use super::support::tally::Tally;
-use super::support::{self, flags, trailing};
-use super::{Entry, Recipe};
+use super::support::words::{self, flags, trailing};
+use super::{Entry, Recipe, support};
 
 /// How the result of an edit that did not happen starts. A batch has no other sign of it.
 const FAILED: [&str; 5] =
@@ -60,7 +60,7 @@ impl Recipe for Format {
         if self.command.first().is_some_and(|name| is_supplied(name)) {
             return Ok(None);
         }
-        support::review_command(&self.command, context)
+        words::review_command(&self.command, context)
     }
 
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
@@ -82,6 +82,7 @@ impl Format {
     fn jobs(&self, edited: BTreeSet<PathBuf>, root: &Path) -> Result<BTreeMap<Job, Vec<PathBuf>>> {
         let matcher = matcher(root, &self.patterns)?;
         let is_wanted = |file: &PathBuf| match matcher.matched_path_or_any_parents(file, false) {
+            // With only exclusions, or no pattern at all, every other file is wanted.
             ignore::Match::None => matcher.num_ignores() == 0,
             matched => matched.is_ignore(),
         };
@@ -91,7 +92,9 @@ impl Format {
                 true => formatters::job_for(&file, root),
                 false => Some(Job::new(self.command.clone(), root)),
             };
-            job.into_iter().for_each(|job| jobs.entry(job).or_default().push(file.clone()));
+            if let Some(job) = job {
+                jobs.entry(job).or_default().push(file);
+            }
         }
         Ok(jobs)
     }

@@ -1,17 +1,23 @@
 //! Running a program for a limited time, and keeping a limited part of what it prints.
+//!
+//! The engine runs hooks otherwise: on an async runtime, with the start of each stream apart, and
+//! with a parent that is there to end them. A built-in is itself a hook, and may be killed.
 
 use std::fmt;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader, Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use hookwright_engine::files;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// How many bytes of output are kept.
 const KEPT: usize = 32 * 1024;
+/// How many pieces of output may wait to be looked at.
+const BACKLOG: usize = 16;
 /// How long output is awaited after the exit, since a daemon may hold the pipe for ever.
 const DRAIN: Duration = Duration::from_millis(200);
 
@@ -66,11 +72,19 @@ pub fn run(mut command: Command, limit: Duration, keep: Keep) -> io::Result<Ran>
     watch(command, reader, limit, keep)
 }
 
-/// Runs a program whose stdin and stdout are set already, and takes its stderr.
-pub fn filter(mut command: Command, limit: Duration) -> io::Result<Ran> {
+/// Runs a program as a filter, and gives up to `most` bytes of its stdout beside its stderr.
+pub fn filter(
+    mut command: Command,
+    input: impl Into<Stdio>,
+    limit: Duration,
+    most: usize,
+) -> io::Result<(Ran, Vec<u8>)> {
     let (reader, writer) = io::pipe()?;
-    command.stderr(writer);
-    watch(command, reader, limit, Keep::Start)
+    let mut result = tempfile::tempfile()?;
+    command.stdin(input).stdout(result.try_clone()?).stderr(writer);
+    let ran = watch(command, reader, limit, Keep::Start)?;
+    result.rewind()?;
+    Ok((ran, files::read_up_to(result, most)?))
 }
 
 fn watch(mut command: Command, pipe: PipeReader, limit: Duration, keep: Keep) -> io::Result<Ran> {
@@ -78,7 +92,7 @@ fn watch(mut command: Command, pipe: PipeReader, limit: Duration, keep: Keep) ->
     let mut child = command.process_group(group.id().as_raw_nonzero().get()).spawn()?;
     // It holds our copy of the pipe's other end.
     drop(command);
-    let (sender, news) = mpsc::sync_channel(16);
+    let (sender, news) = mpsc::sync_channel(BACKLOG);
     let exit_sender = sender.clone();
     thread::Builder::new().spawn(move || exit_sender.send(News::Exit(child.wait())))?;
     thread::Builder::new().spawn(move || forward(pipe, &sender))?;
@@ -94,10 +108,13 @@ fn watch(mut command: Command, pipe: PipeReader, limit: Duration, keep: Keep) ->
     if status.is_none() {
         let _ = kill_process_group(group.id(), Signal::KILL);
     }
-    let output =
-        strip_ansi_escapes::strip_str(String::from_utf8_lossy(&output).replace('\t', "    "));
     let ending = status.map_or(Ending::TimedOut(limit), Ending::Exited);
-    Ok(Ran { ending, output: output.trim_end().to_owned() })
+    Ok(Ran { ending, output: plain_text(&output) })
+}
+
+fn plain_text(output: &[u8]) -> String {
+    let output = String::from_utf8_lossy(output).replace('\r', "");
+    anstream::adapter::strip_str(&output).to_string().trim_end().to_owned()
 }
 
 fn forward(mut pipe: PipeReader, sender: &SyncSender<News>) {

@@ -2,14 +2,13 @@
 
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Seek;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use hookwright_engine::{Context, files};
+use hookwright_engine::Context;
 
 use super::child;
 
@@ -29,8 +28,11 @@ pub fn fingerprint(root: &Path, context: &Context) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     let mut count = 0;
     for entry in walk.build().skip(1) {
-        hash_file(entry.ok().filter(|_| count < MOST_FILES)?.path(), &mut hasher);
         count += 1;
+        if count > MOST_FILES {
+            return None;
+        }
+        hash_file(entry.ok()?.path(), &mut hasher);
     }
     if root.ancestors().any(|directory| directory.join(".git").exists()) {
         hash_repository(root, context, &mut hasher)?;
@@ -48,12 +50,9 @@ fn hash_file(path: &Path, hasher: &mut DefaultHasher) {
 
 fn hash_repository(root: &Path, context: &Context, hasher: &mut DefaultHasher) -> Option<()> {
     let ask = |question| {
-        let mut answer = tempfile::tempfile().ok()?;
-        let mut git = super::git(question, root, context)?;
-        git.stdin(Stdio::null()).stdout(answer.try_clone().ok()?);
-        child::filter(git, TIME_LIMIT).ok().filter(child::Ran::succeeded)?;
-        answer.rewind().ok()?;
-        files::read_up_to(answer, MOST_BYTES).ok()
+        let git = super::git(question, root, context)?;
+        let (ran, answer) = child::filter(git, Stdio::null(), TIME_LIMIT, MOST_BYTES).ok()?;
+        ran.succeeded().then_some(answer)
     };
     // Before the first commit there is no answer.
     ask("rev-parse HEAD --symbolic-full-name HEAD").hash(hasher);

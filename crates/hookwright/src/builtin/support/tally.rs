@@ -1,10 +1,9 @@
 //! Counts that outlast a hook's process. Only the latest are kept, and only a hash of their keys.
 
+use std::hash::Hash;
 use std::io;
 
 use hookwright_engine::Context;
-use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 use crate::state;
 
@@ -12,18 +11,17 @@ const FILE: &str = "tallies";
 const MOST_KEPT: usize = 500;
 
 /// Keys and counts, the latest first.
-type Tallies = Vec<(String, u32)>;
+type Tallies = Vec<(u64, u32)>;
 
 /// One count, which starts at 0.
 pub struct Tally<'a> {
     context: &'a Context,
-    key: String,
+    key: u64,
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(context: &'a Context, key: impl Serialize) -> Self {
-        let key = Sha256::digest(serde_json::to_vec(&key).unwrap_or_default());
-        Self { context, key: format!("{key:.32x}") }
+    pub fn new(context: &'a Context, key: impl Hash) -> Self {
+        Self { context, key: state::key(key) }
     }
 
     pub fn get(&self) -> u32 {
@@ -34,7 +32,9 @@ impl<'a> Tally<'a> {
     pub fn set(&self, count: u32) -> io::Result<()> {
         state::update(self.context, FILE, |tallies: &mut Tallies| {
             tallies.retain(|(key, _)| *key != self.key);
-            tallies.splice(..0, (count > 0).then(|| (self.key.clone(), count)));
+            if count > 0 {
+                tallies.insert(0, (self.key, count));
+            }
             tallies.truncate(MOST_KEPT);
         })
     }

@@ -1,16 +1,22 @@
 //! GitHub Copilot CLI. It has Claude Code's names for events and tools, but not for arguments.
 
+mod discovery;
 mod handover;
 mod overlap;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use hookwright_engine::{Context, Event, files, json, limits, text};
+use hookwright_engine::config::Node;
+use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use super::Can::{self, Allow, Ask, Block, Halt, Replace, Rewrite};
-use super::setup::{self, Format, Launch, Scope, Setup};
+use super::launch::{Launch, TIMEOUT_SECONDS, UNAVAILABLE};
+use super::reply::object;
+use super::setup::{self, Format, Scope, Setup};
 use super::tools::{Tool, mcp_name, output_text, split_mcp_name};
-use super::{Host, Occurrence, Overlap, Route, Verdict, object};
+use super::{Host, Occurrence, Overlap, Route, Verdict};
 
 const PATH: (&str, &str) = ("path", "file_path");
 
@@ -74,12 +80,12 @@ pub const HOST: Host = Host {
         format: Format::Json { version: Some(1), entry },
         steps: &[(
             Some(Scope::Project),
-            "Trust the folder when Copilot CLI asks. Until then it skips the project's hooks without a word.",
+            "Trust the folder when Copilot CLI asks. Until then it skips its hooks silently.",
         )],
     },
 };
 
-fn home(context: &Context) -> std::path::PathBuf {
+fn home(context: &Context) -> PathBuf {
     setup::home_of(context, "COPILOT_HOME", ".copilot")
 }
 
@@ -88,15 +94,15 @@ fn entry(route: &Route, launch: &Launch) -> Value {
     if route.guards_tool() {
         // Copilot refuses the call if a hook cannot start, but does not say why.
         let refusal =
-            json!({"permissionDecision": "deny", "permissionDecisionReason": setup::UNAVAILABLE});
+            json!({"permissionDecision": "deny", "permissionDecisionReason": UNAVAILABLE});
         line = format!("command -v {} >/dev/null && {line}; echo '{refusal}'", launch.program());
     }
-    json!({"type": "command", "bash": line, "timeoutSec": setup::TIMEOUT_SECONDS})
+    json!({"type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS})
 }
 
-fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
     // Some events come in camel case however they were configured.
-    it.rename(&[
+    input.rename(&[
         ("sessionId", "session_id"),
         ("transcriptPath", "transcript_path"),
         ("agentId", "agent_id"),
@@ -108,50 +114,54 @@ fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
         ("permissionSuggestions", "permission_suggestions"),
     ]);
     // A subagent fires these too, beside its own two events.
-    if matches!(it.event, Event::UserPromptSubmit | Event::Stop) && !it.text("agent_id").is_empty()
+    if matches!(input.event, Event::UserPromptSubmit | Event::Stop)
+        && !input.text("agent_id").is_empty()
     {
         return Ok(None);
     }
-    if it.event.spec().is_tool_event() {
-        it.decode("tool_input");
-        it.set("tool_name", tool_name(it.text("tool_name"), &it.fields["tool_input"], context));
+    if input.event.spec().is_tool_event() {
+        input.decode("tool_input");
+        input.set(
+            "tool_name",
+            tool_name(input.text("tool_name"), &input.fields["tool_input"], context),
+        );
     }
-    it.read_call(HOST.tools, context)?;
-    if it.event == Event::PostToolUse {
-        let result = it.take("tool_result");
+    input.read_call(HOST.tools, context)?;
+    if input.event == Event::PostToolUse {
+        let result = input.take("tool_result");
         let text =
             output_text(result.get("text_result_for_llm").unwrap_or(&result["textResultForLlm"]));
-        let (output, status) = without_status(&text).filter(|_| it.is_shell()).unzip();
-        it.set_output(output.unwrap_or(&text), status);
+        let (output, status) = without_status(&text).filter(|_| input.is_shell()).unzip();
+        input.set_output(output.unwrap_or(&text), status);
     }
-    Ok(Some(it))
+    Ok(Some(input))
 }
 
 /// The name under which a tool is in the table. Copilot gives several of its tools as `Edit`.
 fn tool_name(given: &str, arguments: &Value, context: &Context) -> String {
     let own = match given {
-        "Edit" | "edit" | "str_replace_editor" => match arguments["command"].as_str() {
-            _ if arguments.is_string() => "apply_patch",
-            _ if arguments.get("path").is_none() && arguments["input"].is_string() => "apply_patch",
-            _ if arguments["diff"]
-                .as_str()
-                .is_some_and(|diff| diff.contains("\n--- a/dev/null\n")) =>
-            {
-                "create"
-            }
-            Some(command @ ("view" | "create"))
-                if arguments.get("new_str").is_none() && arguments.get("old_str").is_none() =>
-            {
-                command
-            }
-            _ => "edit",
-        },
+        "Edit" | "edit" | "str_replace_editor" => editing_tool(arguments),
         "rg" => "grep",
         _ => {
             HOST.tools.iter().find(|tool| tool.becomes() == [given]).map_or(given, |tool| tool.name)
         }
     };
     mcp_tool(own, context).unwrap_or_else(|| own.into())
+}
+
+/// Which tool a call of `Edit` is, by its arguments. Those that replace text outrank any decoy.
+fn editing_tool(arguments: &Value) -> &str {
+    let has = |name| arguments.get(name).is_some();
+    // A request for permission has only the path and a diff.
+    let adds_file = arguments["diff"].as_str().is_some_and(|it| it.contains("\n--- a/dev/null\n"));
+    match arguments["command"].as_str() {
+        _ if arguments.is_string() => "apply_patch",
+        _ if !has("path") && arguments["input"].is_string() => "apply_patch",
+        _ if has("old_str") || has("new_str") => "edit",
+        _ if adds_file => "create",
+        Some(command @ ("view" | "create")) => command,
+        _ => "edit",
+    }
 }
 
 /// Copilot writes `server-tool`, or `server/tool` when it asks permission. Its own have neither.
@@ -165,13 +175,10 @@ fn mcp_tool(name: &str, context: &Context) -> Option<String> {
         context.project.join(".mcp.json"),
         context.project.join(".github/mcp.json"),
     ];
-    let lists = lists.map(|path| {
-        let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
-        json::parse(text::trim(&String::from_utf8_lossy(&bytes))).unwrap_or_default()
-    });
-    let servers =
-        lists.iter().filter_map(|list| list.get("mcpServers").unwrap_or(list).as_object());
-    let known = split_mcp_name(name, '-', servers.flat_map(|it| it.keys()).map(String::as_str));
+    let lists = lists.map(|path| setup::read_json(path)?.root);
+    let servers = lists.iter().flatten().map(|list| list.get("mcpServers").unwrap_or(list));
+    let names = servers.flat_map(Node::written_members).map(|server| &*server.key);
+    let known = split_mcp_name(name, '-', names);
     Some(known.unwrap_or_else(|| mcp_name(server, tool)))
 }
 

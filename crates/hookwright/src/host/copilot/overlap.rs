@@ -1,21 +1,21 @@
 //! Copilot runs the hooks in a project's `.claude` settings by itself, after the bridge.
 //!
-//! The bridge leaves a hook to Copilot only if it is sure that Copilot runs it, and with the right
-//! fields. In doubt it runs the hook: a right refusal matters more than a second run.
+//! It drops many of their refusals: `"decision": "block"`, a defer or a halt before a tool, and
+//! exit 2 at any other event. So the bridge leaves a hook to Copilot only if the hook can refuse
+//! nothing and Copilot is sure to run it: a right refusal matters more than a second run.
 
 use std::path::Path;
 
-use hookwright_engine::config::{Action, Config, Format, Hook, Layer, Node, Origin, Source};
+use hookwright_engine::config::{Action, Config, Hook, Layer, Node, Source};
 use hookwright_engine::select::MatcherKind;
 use hookwright_engine::{Context, Engine, Event, Input, files, text};
 
 use super::handover::Record;
+use crate::host::setup::read_json;
 
 pub fn runs_itself(hook: &Hook, input: &Input, engine: &Engine) -> bool {
-    // Copilot ignores `if`, so where the rule matches, the bridge gives the model the reason.
     is_read(hook)
-        && hook.handler.rule.is_none()
-        && gets_right_fields(input)
+        && !can_refuse(hook)
         && is_matched(hook, input)
         && loads_project(engine)
         && !Record::read(engine.context()).covers(hook)
@@ -23,17 +23,15 @@ pub fn runs_itself(hook: &Hook, input: &Input, engine: &Engine) -> bool {
 
 pub fn notice(engine: &Engine) -> Option<String> {
     let config = engine.config();
-    let is_at_risk = |hook: &Hook| {
-        is_read(hook)
-            && hook.event.spec().block.takes_effect()
-            && config.why_inactive(hook).is_none()
-    };
-    let mut at_risk = config.hooks().filter(|hook| is_at_risk(hook)).peekable();
-    at_risk.peek().filter(|_| loads_project(engine))?;
+    let is_repeated =
+        |hook: &Hook| is_read(hook) && can_refuse(hook) && config.why_inactive(hook).is_none();
+    let mut repeated = config.hooks().filter(|hook| is_repeated(hook)).peekable();
+    repeated.peek().filter(|_| loads_project(engine))?;
     let record = Record::read(engine.context());
-    let place = at_risk.find(|hook| !record.covers(hook))?.place();
+    let place = repeated.find(|hook| !record.covers(hook))?.place();
     Some(format!(
-        "hookwright: Copilot runs the hook at {place} itself, where it ignores `if` and some refusals; run `hookwright install copilot` in this project to have the bridge take over"
+        "hookwright: Copilot runs the hook at {place} a second time, and ignores its `if`; \
+         run `hookwright install copilot` in this project to stop that"
     ))
 }
 
@@ -46,12 +44,9 @@ fn is_in_project(layer: Layer) -> bool {
     matches!(layer, Layer::Project | Layer::Local)
 }
 
-/// Of the tools, only the shell has Claude Code's arguments, and Copilot never takes it to fail.
-fn gets_right_fields(input: &Input) -> bool {
-    match input.event() {
-        Event::PermissionRequest | Event::PostToolUseFailure => false,
-        _ => input.tool_name().is_none_or(|tool| tool == "Bash"),
-    }
+fn can_refuse(hook: &Hook) -> bool {
+    let spec = hook.event.spec();
+    spec.is_tool_event() || spec.block.takes_effect()
 }
 
 /// Copilot anchors regular expressions and splits lists only at `|`.
@@ -103,8 +98,7 @@ fn is_trusted(context: &Context) -> bool {
 }
 
 fn is_listed(context: &Context) -> bool {
-    let origin = Origin::new(Layer::Host, super::home(context).join("config.json"));
-    let Some(config) = Source::read(origin, Format::Data) else { return false };
+    let Some(config) = read_json(super::home(context).join("config.json")) else { return false };
     let mut folders = config.get("trustedFolders").into_iter().flat_map(Node::texts);
     folders.any(|folder| Path::new(folder).is_absolute() && context.project.starts_with(folder))
 }

@@ -8,9 +8,10 @@ use hookwright_engine::{Context, Event};
 use serde_json::Value;
 
 use super::Can::{self, Block, Replace, Rewrite};
+use super::reply::object;
 use super::setup::{self, Format, Scope, Setup};
 use super::tools::{Tool, output_text, split_mcp_name};
-use super::{Host, Occurrence, Route, Verdict, object};
+use super::{Host, Occurrence, Route, Verdict};
 
 const PATH: (&str, &str) = ("filePath", "file_path");
 const AUTOMATIC: &[(&str, &str)] = &[("auto", "auto")];
@@ -41,7 +42,7 @@ pub const HOST: Host = Host {
         Route::new("session.compacted", &[Event::PostCompact], &[]).on(AUTOMATIC),
     ],
     tools: &[
-        Tool::shell("bash", &[], "workdir"),
+        Tool::shell("bash", &[], &["workdir"]),
         Tool::new("write", "Write", &[PATH]),
         Tool::new(
             "edit",
@@ -78,37 +79,37 @@ pub const HOST: Host = Host {
     },
 };
 
-fn read(mut it: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
-    let [input, output, event, servers] =
-        ["input", "output", "event", "mcp_servers"].map(|name| it.take(name));
-    let about = if input.is_null() { &event["properties"] } else { &input };
-    if it.text("session_id").is_empty() {
-        it.set("session_id", about["sessionID"].clone());
+fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
+    let [given, output, event, servers] =
+        ["input", "output", "event", "mcp_servers"].map(|name| input.take(name));
+    let about = if given.is_null() { &event["properties"] } else { &given };
+    if input.text("session_id").is_empty() {
+        input.set("session_id", about["sessionID"].clone());
     }
-    it.set("cwd", context.cwd.to_string_lossy());
-    if it.event == Event::UserPromptSubmit {
+    input.set("cwd", context.cwd.to_string_lossy());
+    if input.event == Event::UserPromptSubmit {
         let parts = output["parts"].as_array().into_iter().flatten();
         let typed =
             parts.filter(|part| part["synthetic"] != true).filter_map(|part| part["text"].as_str());
-        it.set("prompt", Vec::from_iter(typed).join("\n"));
+        input.set("prompt", Vec::from_iter(typed).join("\n"));
     }
-    if !it.event.spec().is_tool_event() {
-        return Ok(Some(it));
+    if !input.event.spec().is_tool_event() {
+        return Ok(Some(input));
     }
-    let (call, arguments) = match it.event {
+    let (call, arguments) = match input.event {
         Event::PreToolUse => (about, &output["args"]),
-        Event::PostToolUse => (about, &input["args"]),
+        Event::PostToolUse => (about, &given["args"]),
         _ => (&about["part"], &about["part"]["state"]["input"]),
     };
-    it.set("tool_name", tool_name(call["tool"].as_str().unwrap_or_default(), &servers));
-    it.set("tool_use_id", call["callID"].clone());
-    it.set("tool_input", arguments.clone());
-    it.set("error", call["state"]["error"].clone());
-    it.read_call(HOST.tools, context)?;
-    if it.event == Event::PostToolUse {
-        it.set_output(&output_text(&output), output["metadata"]["exit"].as_i64());
+    input.set("tool_name", tool_name(call["tool"].as_str().unwrap_or_default(), &servers));
+    input.set("tool_use_id", call["callID"].clone());
+    input.set("tool_input", arguments.clone());
+    input.set("error", call["state"]["error"].clone());
+    input.read_call(HOST.tools, context)?;
+    if input.event == Event::PostToolUse {
+        input.set_output(&output_text(&output), output["metadata"]["exit"].as_i64());
     }
-    Ok(Some(it))
+    Ok(Some(input))
 }
 
 fn tool_name(given: &str, servers: &Value) -> String {

@@ -161,12 +161,14 @@ class Relay {
 
   /** @type {NonNullable<Hooks["tool.execute.after"]>} */
   afterTool = async (input, output) => {
+    // A task that has failed has no output, and its error comes as a bus event.
+    if (!output) return;
     this.running.delete(input.callID);
     const reply = await this.fire("tool.execute.after", input.sessionID, { input, output });
     if ("content" in output && Array.isArray(output.content)) {
       if (reply.output) output.content.splice(0, Infinity, { type: "text", text: reply.output });
       if (reply.context) output.content.push({ type: "text", text: reply.context });
-    } else if (output) {
+    } else {
       output.output = [reply.output ?? output.output, reply.context].filter(Boolean).join("\n\n");
     }
     if (input.tool === "task") await this.finishTask(output);

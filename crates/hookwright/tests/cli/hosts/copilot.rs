@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{merged, recorder, refusing, saying};
+use super::{merged, recorder, refusing, replying, saying};
 use crate::sandbox::{Ran, Sandbox, settings};
 
 fn input(fields: Value) -> Value {
@@ -39,6 +39,21 @@ fn tools_get_claude_codes_arguments() {
         ["Read", {"file_path": "/w/e"}],
     ]);
     assert_eq!(sandbox.seen_calls(), expected);
+}
+
+#[test]
+fn a_decoy_argument_does_not_make_an_edit_a_write() {
+    let sandbox = Sandbox::new();
+    let edit = json!({"path": "/a", "old_str": "1", "diff": "\n--- a/dev/null\n"});
+    sandbox.record(&["PreToolUse"]).bridge("copilot", "PreToolUse", &call("Edit", edit));
+    assert_eq!(sandbox.seen()[0]["tool_name"], "Edit");
+}
+
+#[test]
+fn a_list_of_paths_past_the_limit_is_refused() {
+    let search = call("Grep", json!({"pattern": "x", "paths": vec!["a"; 1001]}));
+    let ran = Sandbox::new().pipe(&["bridge", "copilot", "PreToolUse"], search);
+    ran.expect(0, "deny").expect(0, "over 1000 paths");
 }
 
 #[test]
@@ -103,64 +118,96 @@ fn project(settings: impl ToString) -> Sandbox {
     sandbox
 }
 
-fn runs_on_shell(sandbox: &Sandbox) -> bool {
-    sandbox.bridge("copilot", "PreToolUse", &call("Bash", json!({"command": "make"})));
+fn runs_on_notification(sandbox: &Sandbox) -> bool {
+    let fields = json!({"notification_type": "idle_prompt", "message": "?"});
+    sandbox.bridge("copilot", "Notification", &input(fields));
     !sandbox.seen().is_empty()
 }
 
 #[test]
 fn a_hook_that_copilot_runs_rightly_is_not_repeated() {
-    let sandbox = project(settings("PreToolUse", &[recorder()]));
-    assert!(!runs_on_shell(&sandbox));
-    sandbox.bridge("copilot", "PreToolUse", &call("Write", json!({"path": "/a", "file_text": ""})));
-    assert_eq!(sandbox.seen().len(), 1, "Copilot gives it the wrong fields");
-    sandbox
-        .pipe(&["bridge", "copilot", "SessionStart"], "{}")
-        .expect(0, "hookwright install copilot");
+    let sandbox = project(settings("Notification", &[recorder()]));
+    assert!(!runs_on_notification(&sandbox));
     sandbox.write("~/.copilot/config.json", "{}");
-    assert!(runs_on_shell(&sandbox), "Copilot does not trust the folder");
+    assert!(runs_on_notification(&sandbox), "Copilot does not trust the folder");
+}
+
+#[test]
+fn a_hook_whose_refusal_copilot_could_drop_is_run() {
+    let shell = || call("Bash", json!({"command": "make"}));
+    for (event, given) in [
+        ("PreToolUse", shell()),
+        ("PostToolUse", shell()),
+        ("UserPromptSubmit", input(json!({"prompt": "hi"}))),
+        ("Stop", input(json!({"stop_hook_active": false}))),
+    ] {
+        let block = replying(&json!({"decision": "block", "reason": "not that"}));
+        let sandbox = project(settings(event, &[block]));
+        sandbox.pipe(&["bridge", "copilot", event], given).expect(0, "not that");
+        let start = sandbox.pipe(&["bridge", "copilot", "SessionStart"], "{}");
+        start.expect(0, "hookwright install copilot");
+    }
 }
 
 #[test]
 fn a_hook_that_copilot_would_drop_or_misread_is_run() {
     let matching =
-        |matcher| json!({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [recorder()]}]}});
-    let plain = settings("PreToolUse", &[recorder()]);
+        |matcher| json!({"hooks": {"Notification": [{"matcher": matcher, "hooks": [recorder()]}]}});
+    let plain = settings("Notification", &[recorder()]);
     let mut beside_prompt = plain.clone();
     beside_prompt["hooks"]["Stop"] = json!([{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]);
     for text in [
         matching("").to_string(),
-        matching("Read, Bash").to_string(),
+        matching("other, idle_prompt").to_string(),
         format!("\u{feff}{plain}"),
         beside_prompt.to_string(),
         merged(plain, json!({"env": {"A": "1"}})).to_string(),
-        settings("PreToolUse", &[merged(recorder(), json!({"if": "Bash(make)"}))]).to_string(),
     ] {
-        assert!(runs_on_shell(&project(&text)), "{text}");
+        assert!(runs_on_notification(&project(&text)), "{text}");
     }
 }
 
-#[test]
-fn install_has_copilot_leave_the_hooks_and_uninstall_gives_them_back() {
-    let sandbox = project(settings("PreToolUse", &[recorder(), refusing("no")]));
-    sandbox.run(&["install", "copilot"]).expect(0, "`copilot` is not on the PATH");
-    assert!(!runs_on_shell(&sandbox));
-
+/// Installs with a stand-in for Copilot, which gives the keys `ours` and `theirs`.
+fn install(sandbox: &Sandbox, scope: &str) -> Ran {
     let rows = ["ours", "theirs"].map(|key| json!({"origin": "repository", "disableKey": key}));
     let body = json!({"jsonrpc": "2.0", "id": 1, "result": {"hooks": rows}}).to_string();
     let server =
         format!("#!/bin/sh\nprintf 'Content-Length: {}\\r\\n\\r\\n%s' '{body}'", body.len());
+    sandbox.write("~/bin/copilot", server);
+    let mut install = sandbox.command(&["install", "copilot", "--scope", scope]);
+    Ran::of(install.env("PATH", sandbox.path("~/bin")), "")
+}
+
+#[test]
+fn a_projects_hooks_are_disabled_only_while_the_bridge_runs_in_every_project() {
+    let sandbox = Sandbox::new();
+    let pushes = merged(refusing("no"), json!({"if": "Bash(git push *)"}));
+    sandbox.write(".claude/settings.json", settings("PreToolUse", &[pushes]));
+    let warning = "the hook at .claude/settings.json:1 whatever its `if` says";
+    install(&sandbox, "user").expect(0, warning).expect(0, "this command again");
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    assert!(!install(&sandbox, "project").expect(0, "bridge alone").stdout.contains(warning));
+
+    sandbox.run(&["uninstall", "copilot"]).expect(0, "Uninstalled");
+    install(&sandbox, "project").expect(0, warning).expect(0, "with no --scope");
+    assert!(!sandbox.path("~/.copilot/settings.json").exists());
+}
+
+#[test]
+fn install_has_copilot_leave_the_hooks_and_uninstall_gives_them_back() {
+    let sandbox = project(settings("Notification", &[recorder()]));
+    sandbox.run(&["install", "copilot"]).expect(0, "`copilot` is not on the PATH");
+    assert!(!runs_on_notification(&sandbox));
+
     let before = r#"{"theme": "dim", "disabledHooks": ["theirs"]}"#;
-    sandbox.write("~/bin/copilot", server).write("~/.copilot/settings.json", before);
+    sandbox.write("~/.copilot/settings.json", before);
     for _ in 0..2 {
-        let mut install = sandbox.command(&["install", "copilot"]);
-        Ran::of(install.env("PATH", sandbox.path("~/bin")), "")
-            .expect(0, "left to the bridge alone");
+        install(&sandbox, "user").expect(0, "left to the bridge alone");
     }
     let listed =
         || serde_json::from_str::<Value>(&sandbox.read("~/.copilot/settings.json")).unwrap();
     assert_eq!(listed()["disabledHooks"], json!(["theirs", "ours"]));
-    assert!(runs_on_shell(&sandbox));
+    assert!(runs_on_notification(&sandbox));
 
     sandbox.run(&["uninstall", "copilot"]).expect(0, "Uninstalled");
     assert_eq!(listed(), serde_json::from_str::<Value>(before).unwrap());

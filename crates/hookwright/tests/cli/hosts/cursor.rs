@@ -17,13 +17,12 @@ pub fn call(tool: &str, arguments: Value) -> Value {
 fn tools_get_claude_codes_names_and_arguments() {
     let sandbox = Sandbox::new();
     sandbox.record(&["PreToolUse"]);
-    sandbox.bridge(
-        "cursor",
-        "preToolUse",
-        &call("Shell", json!({"command": "ls", "working_directory": "/w"})),
-    );
-    let seen = sandbox.seen().remove(0);
-    assert_eq!([&seen["tool_name"], &seen["cwd"], &seen["session_id"]], ["Bash", "/w", "s"]);
+    for directory in ["working_directory", "cwd"] {
+        let shell = call("Shell", json!({"command": "ls", directory: "/w"}));
+        sandbox.bridge("cursor", "preToolUse", &shell);
+        let seen = sandbox.seen().remove(0);
+        assert_eq!([&seen["tool_name"], &seen["cwd"], &seen["session_id"]], ["Bash", "/w", "s"]);
+    }
     for arguments in
         [json!({"path": "a", "contents": "x"}), json!({"file_path": "a", "content": "x"})]
     {
@@ -41,11 +40,24 @@ fn an_mcp_call_is_judged_once_where_its_server_is_known() {
     );
     assert_eq!(
         sandbox.bridge("cursor", "preToolUse", &call("MCP:query", json!({"q": 1}))),
-        json!({})
+        json!({"permission": "allow"})
     );
     let fields = json!({"hook_event_name": "beforeMCPExecution", "tool_name": "query", "tool_input": "{\"q\": 1}", "mcp_server_name": "db"});
-    assert_eq!(sandbox.bridge("cursor", "beforeMCPExecution", &input(fields))["permission"], "ask");
+    assert_eq!(
+        sandbox.bridge("cursor", "beforeMCPExecution", &input(fields))["permission"],
+        "deny"
+    );
     assert_eq!(sandbox.seen_calls(), json!([["mcp__db__query", {"q": 1}]]));
+}
+
+#[test]
+fn an_event_that_needs_a_permission_always_gets_one() {
+    let sandbox = Sandbox::new();
+    let fields = json!({"tool_name": "query", "mcp_server_name": "db", "subagent_type": "explore"});
+    for event in ["preToolUse", "beforeMCPExecution", "subagentStart"] {
+        let reply = sandbox.bridge("cursor", event, &input(fields.clone()));
+        assert_eq!(reply, json!({"permission": "allow"}), "{event}");
+    }
 }
 
 #[test]

@@ -84,7 +84,8 @@ fn a_rule_refuses_only_its_command_and_the_log_says_so() {
     );
     for host in HOSTS {
         host.assert_refuses(&host.run(&sandbox, "cd app && make deploy"), "not today");
-        assert_eq!(host.run(&sandbox, "make test"), json!({}), "{}", host.name);
+        let passes = if host.name == "cursor" { json!({"permission": "allow"}) } else { json!({}) };
+        assert_eq!(host.run(&sandbox, "make test"), passes, "{}", host.name);
         sandbox.run(&["log", "--json"]).expect(0, host.name);
     }
 }

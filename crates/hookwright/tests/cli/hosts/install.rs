@@ -1,3 +1,4 @@
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -48,7 +49,37 @@ fn what_is_there_is_kept_byte_for_byte() {
         sandbox.write(file, before).run(&["install", host]).expect(0, "Installed");
         sandbox.run(&["uninstall", host]).expect(0, "Uninstalled");
         assert_eq!(sandbox.read(file), before);
+        let other = sandbox.run(&["uninstall", host, "--scope", "project"]);
+        assert!(!other.stdout.contains("still installed"), "{before}");
     }
+}
+
+#[test]
+fn the_home_directory_is_no_project() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install", "codex"]).expect(0, "Installed");
+    let installed = sandbox.read("~/.codex/hooks.json");
+    for verb in ["install", "uninstall"] {
+        sandbox
+            .run(&[verb, "codex", "--scope", "project", "-C", "../home"])
+            .expect(1, "no project");
+    }
+    assert_eq!(sandbox.read("~/.codex/hooks.json"), installed);
+}
+
+#[test]
+fn a_projects_file_is_as_readable_as_the_project() {
+    let sandbox = Sandbox::new();
+    let readers = |path| sandbox.path(path).metadata().unwrap().permissions().mode() & 0o444;
+    for (host, _, file) in FILES {
+        sandbox.run(&["install", host, "--scope", "project"]).expect(0, "Installed");
+        assert_eq!(readers(file), readers("."), "{file}");
+    }
+}
+
+#[test]
+fn the_examples_print_what_the_page_shows() {
+    crate::manual::run_examples("docs/hosts.md");
 }
 
 #[test]

@@ -1,0 +1,143 @@
+//! A host's tool call as calls of Claude Code's tools, and a hook's rewrite on the way back.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use hookwright_engine::files;
+use serde_json::{Map, Value, json};
+
+use super::part::Part;
+use super::patch;
+use super::tools::{Form, Tool};
+
+type Object = Map<String, Value>;
+
+/// One call of a host's tool.
+#[derive(Debug)]
+pub struct Call {
+    form: Option<&'static Form>,
+    /// The arguments as the host gave them.
+    arguments: Value,
+    cwd: PathBuf,
+    /// What hooks see: several calls if the host's touches several files.
+    pub parts: Vec<Part>,
+    /// The text that the tool gave, once it has run.
+    pub output: Option<String>,
+}
+
+impl Call {
+    /// Translates a call. A tool that is not in `tools` keeps its name and arguments.
+    pub fn new(
+        tools: &'static [Tool],
+        name: &str,
+        arguments: Value,
+        cwd: PathBuf,
+        home: &Path,
+    ) -> Result<Self> {
+        ensure!(!name.is_empty(), "the input names no tool");
+        let form = tools.iter().find(|tool| tool.name == name).map(|tool| &tool.form);
+        let mut call = Self { form, arguments, cwd, parts: Vec::new(), output: None };
+        call.parts = match (form, &call.arguments) {
+            (Some(Form::Patch(argument)), _) => {
+                let patch = call.patch(argument).context("the input has no patch")?;
+                let parts: Vec<_> =
+                    patch::parse(patch).into_iter().flat_map(Part::of_change).collect();
+                ensure!(!parts.is_empty(), "the patch names no file");
+                parts
+            }
+            (Some(Form::Renamed { tool, arguments, directory }), Value::Object(given)) => {
+                let directory = directory.iter().find_map(|name| given.get(*name)?.as_str());
+                if let Some(directory) = directory {
+                    call.cwd = files::absolute(&call.cwd, directory);
+                }
+                let input = renamed(given.clone(), arguments.iter().copied());
+                Part::new(tool, input.into()).one_per_target()?
+            }
+            (Some(_), _) => bail!("the arguments of {name} are not an object"),
+            (None, Value::Object(_)) => vec![Part::new(name, call.arguments.clone())],
+            (None, Value::Null) => vec![Part::new(name, json!({}))],
+            (None, other) => vec![Part::new(name, json!({"input": other}))],
+        };
+        call.parts.iter_mut().for_each(|part| part.make_path_absolute(&call.cwd, home));
+        Ok(call)
+    }
+
+    fn patch(&self, argument: &str) -> Option<&str> {
+        self.arguments.as_str().or(self.arguments[argument].as_str())
+    }
+
+    /// After a patch, hooks such as formatters expect the file to be there.
+    pub fn leave_out_removed_files(&mut self) {
+        self.parts.retain(|part| !part.removes_file);
+    }
+
+    /// `text`, with the file or URL of the part that it is about, if there are several.
+    pub fn locate(&self, index: usize, text: &str) -> String {
+        match self.parts[index].target().filter(|_| self.parts.len() > 1) {
+            Some(target) => format!("{target}: {text}"),
+            None => text.to_owned(),
+        }
+    }
+
+    /// Adds one part's fields to an input.
+    pub fn describe(&self, index: usize, fields: &mut Value) {
+        let part = &self.parts[index];
+        fields["cwd"] = self.cwd.to_string_lossy().into();
+        fields["tool_name"] = part.tool.clone().into();
+        fields["tool_input"] = part.input.clone();
+        if let Some(output) = &self.output {
+            fields["tool_response"] = part.response(output);
+        }
+    }
+
+    /// The host's arguments with these parts rewritten, or `None` if they cannot express that.
+    pub fn rewrite(&self, rewrites: &[(usize, Object)]) -> Option<Value> {
+        match (self.form, rewrites) {
+            (Some(Form::Patch(argument)), _) => self.rewrite_patch(argument, rewrites),
+            _ if self.parts.len() > 1 => None,
+            (None, [(_, input)]) => self.arguments.is_object().then(|| input.clone().into()),
+            (Some(Form::Renamed { arguments, .. }), [(_, input)]) => {
+                let given = self.arguments.as_object()?;
+                // What only the host has, such as a directory, is unknown to hooks and must stay.
+                let mut kept = given.clone();
+                kept.retain(|name, _| arguments.iter().all(|(theirs, _)| theirs != name));
+                // A host that has Claude Code's name for an argument gets that name back.
+                let is_used = |(theirs, ours): &&(&str, &str)| {
+                    given.contains_key(*theirs) || !given.contains_key(*ours)
+                };
+                let back = arguments.iter().filter(is_used).map(|&(theirs, ours)| (ours, theirs));
+                kept.extend(renamed(input.clone(), back));
+                Some(kept.into())
+            }
+            _ => None,
+        }
+    }
+
+    /// A new file can be rewritten. An edit cannot: its hunks were joined for the hook.
+    fn rewrite_patch(&self, argument: &str, rewrites: &[(usize, Object)]) -> Option<Value> {
+        let (patch, mut rewritten, mut done) = (self.patch(argument)?, String::new(), 0);
+        for (index, input) in rewrites {
+            let span = self.parts[*index].addition.clone()?;
+            let text = |name| input.get(name)?.as_str();
+            rewritten += &patch[done..span.start];
+            rewritten += &patch::addition(text("file_path")?, text("content")?)?;
+            done = span.end;
+        }
+        rewritten += &patch[done..];
+        let Value::Object(mut arguments) = self.arguments.clone() else {
+            return Some(rewritten.into());
+        };
+        arguments.insert(argument.into(), rewritten.into());
+        Some(arguments.into())
+    }
+}
+
+/// `arguments` under their new names. A renamed one wins over another that had its new name.
+fn renamed<'a>(mut arguments: Object, names: impl Iterator<Item = (&'a str, &'a str)>) -> Object {
+    for (from, to) in names {
+        if let Some(value) = arguments.shift_remove(from) {
+            arguments.insert(to.into(), value);
+        }
+    }
+    arguments
+}

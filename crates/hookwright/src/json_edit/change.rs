@@ -1,0 +1,54 @@
+//! What an edit did to a file.
+
+use std::path::PathBuf;
+
+use hookwright_engine::Context;
+use hookwright_engine::text::BOM;
+use similar::{ChangeTag, TextDiff};
+
+use crate::log::Masker;
+use crate::terminal::{self, BOLD, DIM, GREEN, RED, paint, safe};
+
+/// A file before and after an edit. `None` is no file.
+#[derive(Debug)]
+pub struct Change {
+    pub(super) path: PathBuf,
+    pub(super) before: Option<String>,
+    pub(super) after: Option<String>,
+}
+
+impl Change {
+    /// Whether the file was already as wanted.
+    pub fn is_empty(&self) -> bool {
+        self.before == self.after
+    }
+
+    /// The file's name and the lines that changed, styled for [`terminal::print`].
+    pub fn diff(&self, context: &Context) -> String {
+        let note = match (&self.before, &self.after) {
+            (None, _) => " (new)",
+            (_, None) => " (removed)",
+            _ => "",
+        };
+        let name = terminal::short_path(&self.path, context);
+        let mut shown = format!("{}{note}\n", paint(BOLD, name));
+        let [before, after] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or(""));
+        // The neighbouring lines may be the settings' `env`, and an agent may be reading.
+        let masker = Masker::new(context);
+        let diff = TextDiff::from_lines(before, after);
+        for hunk in diff.unified_diff().context_radius(1).iter_hunks() {
+            shown += &format!("{}\n", paint(DIM, hunk.header()));
+            for line in hunk.iter_changes() {
+                let style = match line.tag() {
+                    ChangeTag::Equal => DIM,
+                    ChangeTag::Delete => RED,
+                    ChangeTag::Insert => GREEN,
+                };
+                let text = line.value().trim_start_matches(BOM).trim_end();
+                let text = format!("{}{}", line.tag(), masker.mask(text).replace('\t', "    "));
+                shown += &format!("{}\n", paint(style, safe(&text)));
+            }
+        }
+        shown
+    }
+}
