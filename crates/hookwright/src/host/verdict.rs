@@ -167,8 +167,8 @@ impl Verdict {
             // The host is about to ask in any case.
             Decision::Ask if self.route.event() == Event::PermissionRequest => self.abstain(),
             Decision::Ask if !self.route.can(Can::Ask) => self.refuse(&format!(
-                "A hook wants the user to confirm this call. {title} cannot ask on a hook's behalf, \
-                 so the call is refused. Tell the user, and do not work around it."
+                "A hook wants the user to confirm this call. {title} cannot ask on a hook's \
+                 behalf, so the call is refused. Tell the user, and do not work around it."
             )),
             Decision::Defer => self.refuse(&format!(
                 "A hook wants to defer this call. {title} cannot pause a run, \
@@ -180,7 +180,9 @@ impl Verdict {
                 self.to_user.push(format!("hookwright: {lost}"));
                 self.abstain();
             }
-            Decision::Block if self.reason.is_none() => self.refuse("A hook refused this and gave no reason."),
+            Decision::Block if self.reason.is_none() => {
+                self.refuse("A hook refused this and gave no reason.")
+            }
             _ => {}
         }
     }

@@ -10,9 +10,9 @@ use crate::runtime;
 
 /// The files that configure prettier, besides a package's manifest.
 pub const PRETTIER_FILES: &str = ".prettierrc .prettierrc.json .prettierrc.yaml .prettierrc.yml \
-    .prettierrc.json5 .prettierrc.toml .prettierrc.js .prettierrc.cjs .prettierrc.mjs .prettierrc.ts \
-    .prettierrc.cts .prettierrc.mts prettier.config.js prettier.config.cjs prettier.config.mjs \
-    prettier.config.ts prettier.config.cts prettier.config.mts";
+    .prettierrc.json5 .prettierrc.toml .prettierrc.js .prettierrc.cjs .prettierrc.mjs \
+    .prettierrc.ts .prettierrc.cts .prettierrc.mts prettier.config.js prettier.config.cjs \
+    prettier.config.mjs prettier.config.ts prettier.config.cts prettier.config.mts";
 
 pub fn is_approved(context: &Context) -> bool {
     let for_this_run = context.var(runtime::APPROVED_PROJECT).map(Path::new);
@@ -52,7 +52,7 @@ fn names_toolchain_path(_: &Path, contents: &str) -> bool {
     }
 }
 
-/// Whether a configuration of prettier may be more than plain options: a script, a package, plugins.
+/// Whether prettier's configuration may be more than plain options: a script, a package, plugins.
 fn extends_prettier(path: &Path, contents: &str) -> bool {
     let loads = |options: &str| options.contains("plugin") || options.contains("parser");
     let (contents, extension) = (text::trim(contents), path.extension().unwrap_or_default());
