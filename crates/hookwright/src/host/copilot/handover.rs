@@ -101,7 +101,7 @@ fn ignored_rules(config: &Config, context: &Context) -> Vec<String> {
         let place = format!("{}:{}", short_path(&hook.origin.path, context), hook.line);
         format!(
             "It runs the hook at {place} whatever its `if` says,\n\
-                 so harmless calls may be refused."
+                 so it may refuse, or allow, calls that it is not meant for."
         )
     });
     warnings.collect()
