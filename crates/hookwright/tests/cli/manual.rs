@@ -39,7 +39,8 @@ pub fn run_examples(page: &str) {
             let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
             let line = format!("exec 2>&1; {}", line.replace("cargo run -q --", "hookwright"));
             let ran = Ran::of(sandbox.program("sh").args(["-c", &line]), "");
-            assert_eq!(without_times(&ran.stdout), without_times(shown), "{page}: {line}");
+            let printed = ran.stdout.replace(&*sandbox.root.to_string_lossy(), "/home/ada");
+            assert_eq!(without_times(&printed), without_times(shown), "{page}: {line}");
             commands += 1;
         }
     }
