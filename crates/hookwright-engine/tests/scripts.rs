@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use hookwright_engine::Context;
 use hookwright_engine::trust::scripts::{Finder, Found, Language, Usage};
 use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 
 struct Project {
     root: PathBuf,
@@ -73,6 +74,8 @@ fn a_command_names_its_script_in_many_ways() {
         ("hookwright hook gate -- ./check.sh", "check.sh"),
         ("hookwright hook context --command ls --command './check.sh | head'", "check.sh"),
         ("cat notes.md; tee -a log.sh; ruff check a.py; npx prettier --write a.js", ""),
+        ("cd h; hookwright hook gate -- './my check.sh'", "my check.sh"),
+        ("node --check a.js; ruby -c a.rb; php -l a.php; ruby3.3 b.rb", "b.rb"),
         ("$UNSET/a.sh; bash \"$1\"; python3 -c 'print(1)' a.py; bash -n a.sh", ""),
     ] {
         assert_eq!(project.runs(command), expected, "{command}");
@@ -146,7 +149,7 @@ fn a_launcher_leads_to_the_script_that_it_is_given() {
         ("hooks/lib.sh", ""),
     ]);
     assert_eq!(project.runs("./run.sh a.sh python3 b.py"), "a.sh b.py run.sh");
-    assert_eq!(project.runs("sh run.sh a.sh"), "a.sh run.sh");
+    assert_eq!(project.runs("sh run.sh a.sh; sh run.sh b.sh"), "a.sh b.sh run.sh");
     assert_eq!(project.runs("node run.js hooks/c.js src/data.js"), "hooks/c.js run.js");
     assert_eq!(project.runs("hooks/d.sh"), "hooks/d.sh hooks/lib.sh");
 }
@@ -188,7 +191,8 @@ fn javascript_imports_are_followed() {
 #[test]
 fn task_runners_lead_to_their_tasks() {
     let package = r#"{"scripts": {"lint": "node l.js && npm run lint", "other": "node o.js"}}"#;
-    let project = Project::with(&[("package.json", package), ("Makefile", "")]);
+    let project = Project::with(&[("package.json", package), ("Makefile", ""), ("a b.mk", "")]);
+    assert_eq!(project.runs("make --file 'a b.mk'"), "a b.mk");
     assert_eq!(project.runs("npm run -s lint"), "l.js package.json");
     assert_eq!(project.runs("make check"), "Makefile");
 }
@@ -201,14 +205,25 @@ fn imports_are_looked_for_beside_the_target_of_a_link() {
 }
 
 #[test]
+fn a_script_that_calls_itself_is_followed_to_an_end() {
+    let project = Project::with(&[("a.sh", r#"cd d; "$0" "$1/x"; "$0" "$1/y""#)]);
+    let found = project.finder().command("./a.sh", None);
+    assert_eq!((project.names(&found).as_str(), found.is_cut_short), ("a.sh", false));
+}
+
+#[test]
 fn endless_work_is_cut_short() {
     let project = Project::with(&[]);
     let loops = "for a in 1 2 3 4 5 6 7 8 9; do ".repeat(12) + "A=$A$A; " + &"done; ".repeat(12);
     assert!(project.finder().command(&loops, None).is_cut_short);
+    let variables = String::from_iter((0..20_000).map(|index| format!("v{index}=1; a=1 b\n")));
+    assert!(project.finder().command(&variables, None).is_cut_short);
     assert!(project.finder().command("A='eval $A'; eval \"$A\"", None).is_cut_short);
 }
 
 proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
     #[test]
     fn no_command_panics(
         pieces in prop::collection::vec(

@@ -87,10 +87,14 @@ impl Config {
         let bases = context.project_config_dir().into_iter().chain([context.config_dir.clone()]);
         let paths = bases.flat_map(|base| markdown(&base.join("agents")));
         let agents = paths.map(|path| self.component(Layer::Agent, &path, context));
-        // A broken file has no `name`, and goes by its own so that its trouble is reported.
-        let named = agents.filter(|agent| match agent.failure() {
-            Some(_) => agent.origin.path.file_stem() == Some(name.as_ref()),
-            None => agent.get("name").and_then(Node::as_str) == Some(name),
+        // A file that is broken or has lost its hooks shows no `name`, and goes by its own so that
+        // its trouble is reported.
+        let named = agents.filter(|agent| match &agent.root {
+            Some(root) => root.get("name").and_then(Node::as_str) == Some(name),
+            None => {
+                agent.origin.path.file_stem() == Some(name.as_ref())
+                    && (agent.failure().is_some() || self.gate.expects_hooks_in(agent))
+            }
         });
         let is_approved = |agent: &Source| {
             let is_approved =

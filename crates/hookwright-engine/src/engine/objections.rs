@@ -70,8 +70,14 @@ impl Objections {
 
     /// An approved hook that is gone is a warning. One that is only broken still leaves calls to
     /// the user.
-    pub fn note_missing_guards(&mut self, config: &Config, input: &Input, reports: &[HookReport]) {
-        let absences = config.gate.absences(input, config, reports);
+    pub fn note_missing_guards(
+        &mut self,
+        config: &Config,
+        input: &Input,
+        active: &[Arc<Source>],
+        reports: &[HookReport],
+    ) {
+        let absences = config.gate.absences(input, config, active, reports);
         self.warnings.extend(absences.iter().map(|absence| Warning::new(&absence.message)));
         if let Some(disarmed) = absences.iter().find(|absence| absence.is_disarmed)
             && let Some(decision) = in_place_of_guard(input.event())

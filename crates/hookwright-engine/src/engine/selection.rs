@@ -41,7 +41,8 @@ impl Selection {
 
         let mut snapshot = shared.snapshot();
         let mut matched = snapshot.matched(&input, &components, &shared.handlers);
-        let misses_any = snapshot.config.gate.misses_any(input.event(), &snapshot.config);
+        let misses_any =
+            snapshot.config.gate.misses_any(input.event(), &snapshot.config, &components);
         if let Some(renewed) = shared.renew(&snapshot, matched.selects_any || misses_any) {
             matched = renewed.matched(&input, &components, &shared.handlers);
             snapshot = renewed;
@@ -77,7 +78,7 @@ impl Selection {
         }
         objections.stop_if_too_deep(context, input.event(), reports);
         objections.note_skipped_guards(reports);
-        objections.note_missing_guards(config, input, reports);
+        objections.note_missing_guards(config, input, &self.components, reports);
         objections.note_damaged_approvals(config, reports);
         objections.note_awaiting_approval(reports);
         self.selects_any = reports.iter().any(HookReport::is_selected);

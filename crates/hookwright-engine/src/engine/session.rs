@@ -94,17 +94,19 @@ impl Session<'_> {
         file: &Path,
         add: impl FnOnce(&mut State, PathBuf),
     ) -> Result<(), ComponentError> {
-        let source = self.shared.snapshot().config.component(layer, file, &self.shared.context);
-        if let Some(failure) = source.describe_failure() {
-            return Err(ComponentError::Broken(failure));
+        let config = &self.shared.snapshot().config;
+        let source = config.component(layer, file, &self.shared.context);
+        let (file, failure) = (source.origin.path.clone(), source.describe_failure());
+        // Approved hooks that it has lost are to be missed.
+        let has_hooks = source.root.is_some() || config.gate.expects_hooks_in(&source);
+        if has_hooks || failure.is_none() {
+            lock(&self.shared.components).insert((layer, file.clone()), Arc::new(source));
         }
-        let (file, has_hooks) = (source.origin.path.clone(), source.root.is_some());
-        lock(&self.shared.components).insert((layer, file.clone()), Arc::new(source));
-        if !has_hooks {
-            return Ok(());
+        if has_hooks {
+            let ((), saved) = self.shared.sessions.update(self.id, |it| add(it, file.clone()));
+            saved.map_err(|cause| ComponentError::Unsaved { file, cause })?;
         }
-        let ((), saved) = self.shared.sessions.update(self.id, |state| add(state, file.clone()));
-        saved.map_err(|cause| ComponentError::Unsaved { file, cause })
+        failure.map_or(Ok(()), |failure| Err(ComponentError::Broken(failure)))
     }
 
     /// The skill or agent as it was when activated, or as it is now if another process did that.

@@ -7,12 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::store::Approvals;
-use super::survey::{Survey, is_project_settings};
+use super::survey::Survey;
 use super::unit::{digest, digest_of};
-use crate::Context;
-use crate::config::{Config, Hook};
-use crate::event::{Event, Input};
-use crate::select::{Matcher, Rule};
+use crate::config::{Config, Hook, Source};
+use crate::event::Event;
 
 /// How many pairs of a worktree and a branch are remembered.
 const BASELINES: usize = 8;
@@ -22,10 +20,13 @@ const BASELINES: usize = 8;
 pub(super) struct Baseline {
     project: String,
     branch: String,
-    /// The digest of the hooks as they were written. While it stays, no hook needs a look.
-    #[serde(default)]
+    /// The digest of `hooks` as they were written. While it stays, none of them needs a look.
     written: String,
+    /// Those of settings and plugins.
     hooks: Vec<Expected>,
+    /// Those of skills and agents, whose files an event reads only if they are active.
+    #[serde(default)]
+    frontmatter_hooks: Vec<Expected>,
 }
 
 /// A hook that was there at an approval.
@@ -51,67 +52,160 @@ pub struct Expected {
     pub key: Option<String>,
 }
 
-/// An expected hook that is gone, ready to be tried on inputs.
-#[derive(Debug)]
-pub(super) struct Missing {
-    pub expected: Expected,
-    matcher: Matcher,
-    rule: Option<Rule>,
-}
-
-impl Missing {
-    pub fn new(expected: &Expected, event: Event) -> Self {
-        let matcher = Matcher::new(&expected.matcher, event);
-        Self { expected: expected.clone(), matcher, rule: expected.rule.as_deref().map(Rule::new) }
-    }
-
-    pub fn would_select(&self, input: &Input, context: &Context) -> bool {
-        self.matcher.test(input.subject().unwrap_or_default()) == Ok(true)
-            && self.rule.as_ref().is_none_or(|rule| rule.matches(input, context))
+impl Expected {
+    fn new(hook: &Hook, survey: &Survey) -> Self {
+        Self {
+            event: hook.event.to_string(),
+            matcher: hook.matcher.as_str().into(),
+            rule: hook.handler.rule.as_ref().map(|rule| rule.as_str().into()),
+            file: survey.name(&hook.origin.path),
+            background: hook.handler.action.is_background(),
+            plugin: hook.origin.plugin.as_ref().map(|plugin| plugin.id.clone()),
+            key: hook.origin.in_project.then(|| survey.bare_hook(hook).key),
+        }
     }
 }
 
 impl Baseline {
-    /// The hooks that the project now has, or has a plugin bring.
-    pub fn of(survey: &Survey, config: &Config) -> Self {
+    /// The hooks that the project now has, or has a plugin bring, with those of these `components`.
+    pub fn of(survey: &Survey, config: &Config, components: &[Source]) -> Self {
         let enablers = config.policy.plugins.iter().filter(|(_, by)| by.in_project);
         let enabled = BTreeSet::from_iter(enablers.map(|(id, _)| id));
-        let expect = |hook: &Arc<Hook>| {
-            let plugin = hook.origin.plugin.as_ref().map(|plugin| plugin.id.clone());
-            let is_own = hook.origin.in_project;
-            (is_own || plugin.as_ref().is_some_and(|id| enabled.contains(id))).then(|| Expected {
-                event: hook.event.to_string(),
-                matcher: hook.matcher.as_str().into(),
-                rule: hook.handler.rule.as_ref().map(|rule| rule.as_str().into()),
-                file: survey.name(&hook.origin.path),
-                background: hook.handler.action.is_background(),
-                key: is_own.then(|| survey.bare_hook(hook).key),
-                plugin,
-            })
+        let is_brought = |hook: &&Arc<Hook>| {
+            hook.origin.in_project
+                || hook.origin.plugin.as_ref().is_some_and(|plugin| enabled.contains(&plugin.id))
         };
+        let expect = |hook: &Arc<Hook>| Expected::new(hook, survey);
+        let own = components.iter().filter(|source| source.origin.in_project);
         Self {
             project: survey.repository.project.to_string_lossy().into(),
             branch: survey.repository.branch(),
             written: written(config),
-            hooks: config.hooks().filter_map(expect).collect(),
+            hooks: config.hooks().filter(is_brought).map(expect).collect(),
+            frontmatter_hooks: own.flat_map(|source| &source.hooks).map(expect).collect(),
         }
     }
 
-    /// Stands for this set of hooks among the approved digests.
+    /// That of the last approval on this branch if there is one, since branches differ in their hooks.
+    pub fn nearest<'a>(approvals: &'a Approvals, survey: &Survey) -> Option<&'a Self> {
+        let branch = (approvals.baselines.len() > 1).then(|| survey.repository.branch());
+        let nearness = |baseline: &&Self| {
+            (Some(&baseline.branch) == branch.as_ref(), baseline.is_of_worktree(survey))
+        };
+        approvals.baselines.iter().max_by_key(nearness)
+    }
+
+    fn is_of_worktree(&self, survey: &Survey) -> bool {
+        self.project == survey.repository.project.to_string_lossy()
+    }
+
+    /// Stands for the set of the hooks of settings and plugins, among the approved digests.
     pub fn digest(&self) -> String {
-        let members =
-            self.hooks.iter().filter_map(|hook| hook.key.as_ref().or(hook.plugin.as_ref()));
-        digest_of(json!(["hooks", BTreeSet::from_iter(members)]))
+        set_digest("hooks", &self.hooks)
+    }
+
+    /// The same for those of skills and agents.
+    pub fn frontmatter_digest(&self) -> String {
+        set_digest("frontmatter", &self.frontmatter_hooks)
     }
 
     /// Takes the place of the last baseline of its branch and worktree.
     pub fn record(self, approvals: &mut Approvals) {
-        approvals.digests.insert(self.digest());
+        approvals.digests.extend([self.digest(), self.frontmatter_digest()]);
         let all = &mut approvals.baselines;
         all.retain(|other| (&other.project, &other.branch) != (&self.project, &self.branch));
         all.drain(..all.len().saturating_sub(BASELINES - 1));
         all.push(self);
     }
+
+    /// Its hooks that are not in `current`, unless such a set of hooks was approved at some time.
+    pub fn lost_in(
+        &self,
+        current: &Self,
+        approvals: &Approvals,
+        survey: &Survey,
+        config: &Config,
+    ) -> Vec<Expected> {
+        let sets = [
+            (current.digest(), &self.hooks, &current.hooks),
+            (current.frontmatter_digest(), &self.frontmatter_hooks, &current.frontmatter_hooks),
+        ];
+        let mut lost = Vec::new();
+        for (_, old, new) in sets.iter().filter(|(digest, ..)| !approvals.digests.contains(digest))
+        {
+            let keys = new.iter().filter_map(|hook| hook.key.clone()).collect();
+            lost.extend(old.iter().filter(|it| self.is_gone(it, &keys, survey, config)).cloned());
+        }
+        lost
+    }
+
+    /// Its hooks of `event` that are gone from the settings and plugins.
+    pub fn missing(&self, event: Event, survey: &Survey, config: &Config) -> Vec<&Expected> {
+        if self.written == written(config) {
+            return Vec::new();
+        }
+        self.missing_among(self.hooks.iter(), config.hooks(), event, survey, config)
+    }
+
+    /// Its hooks of `event` that are gone from a skill or an agent.
+    pub fn missing_from(
+        &self,
+        component: &Source,
+        event: Event,
+        survey: &Survey,
+        config: &Config,
+    ) -> Vec<&Expected> {
+        let expected = self.hooks_in(component, survey);
+        self.missing_among(expected, component.hooks.iter(), event, survey, config)
+    }
+
+    /// The hooks that a skill or an agent had.
+    pub fn hooks_in<'a>(
+        &'a self,
+        component: &Source,
+        survey: &Survey,
+    ) -> impl Iterator<Item = &'a Expected> + use<'a> {
+        let file = survey.name(&component.origin.path);
+        self.frontmatter_hooks.iter().filter(move |hook| hook.file == file)
+    }
+
+    fn missing_among<'a, 'h>(
+        &self,
+        expected: impl Iterator<Item = &'a Expected>,
+        present: impl Iterator<Item = &'h Arc<Hook>>,
+        event: Event,
+        survey: &Survey,
+        config: &Config,
+    ) -> Vec<&'a Expected> {
+        let present = present.filter(|hook| hook.event == event && hook.origin.in_project);
+        let keys = present.map(|hook| survey.bare_hook(hook).key).collect();
+        let name = event.to_string();
+        expected.filter(|it| it.event == name && self.is_gone(it, &keys, survey, config)).collect()
+    }
+
+    /// Whether a hook is gone, where the project now has those with these `keys`.
+    fn is_gone(
+        &self,
+        hook: &Expected,
+        keys: &BTreeSet<String>,
+        survey: &Survey,
+        config: &Config,
+    ) -> bool {
+        match &hook.plugin {
+            // A plugin given by directory is the user's choice, for one run.
+            Some(id) if !config.plugins().any(|plugin| plugin.id == *id) => {
+                !id.ends_with("@inline")
+            }
+            // Local settings stay in their worktree.
+            None if hook.file.ends_with(".local.json") && !self.is_of_worktree(survey) => false,
+            _ => hook.key.as_ref().is_some_and(|key| !keys.contains(key)),
+        }
+    }
+}
+
+fn set_digest(label: &str, hooks: &[Expected]) -> String {
+    let members = hooks.iter().filter_map(|hook| hook.key.as_ref().or(hook.plugin.as_ref()));
+    digest_of(json!([label, BTreeSet::from_iter(members)]))
 }
 
 fn written(config: &Config) -> String {
@@ -119,56 +213,4 @@ fn written(config: &Config) -> String {
     let texts = own.filter_map(|source| source.text.get(source.get("hooks")?.span.clone()));
     let plugins = config.plugins().map(|plugin| plugin.id.as_str());
     digest(Vec::from_iter(texts.chain(plugins)).join("\0"))
-}
-
-/// The hooks of `event`, or of all events, that the last approval saw and that are gone.
-///
-/// The last approval on this branch counts if there is one, since branches differ in their hooks.
-pub(super) fn missing<'a>(
-    approvals: &'a Approvals,
-    survey: &Survey,
-    config: &Config,
-    event: Option<Event>,
-) -> Vec<&'a Expected> {
-    let project = survey.repository.project.to_string_lossy();
-    let branch = (approvals.baselines.len() > 1).then(|| survey.repository.branch());
-    let nearness = |baseline: &&Baseline| {
-        (Some(&baseline.branch) == branch.as_ref(), baseline.project == project)
-    };
-    let nearest = approvals.baselines.iter().max_by_key(nearness);
-    let Some(baseline) = nearest.filter(|baseline| baseline.written != written(config)) else {
-        return Vec::new();
-    };
-    let present = config.hooks().filter(|hook| event.is_none_or(|event| hook.event == event));
-    let present = present.filter(|hook| hook.origin.in_project);
-    let keys = BTreeSet::from_iter(present.map(|hook| survey.bare_hook(hook).key));
-    let is_gone = |expected: &&Expected| match &expected.plugin {
-        // A plugin given by directory is the user's choice, for one run.
-        Some(id) if !config.plugins().any(|plugin| plugin.id == *id) => !id.ends_with("@inline"),
-        // Local settings stay in their worktree.
-        None if baseline.project != project && expected.file.ends_with(".local.json") => false,
-        _ => expected.key.as_ref().is_some_and(|key| !keys.contains(key)),
-    };
-    let name = event.map(|event| event.to_string());
-    let of_event =
-        baseline.hooks.iter().filter(|it| name.as_ref().is_none_or(|name| it.event == *name));
-    of_event.filter(is_gone).collect()
-}
-
-/// Why a missing hook may only be broken: the first problem that loses such hooks of its file.
-pub(super) fn breakage(
-    expected: &Expected,
-    event: Event,
-    survey: &Survey,
-    config: &Config,
-) -> Option<String> {
-    let mut sources = config.sources().iter().filter(|source| {
-        survey.name(&source.origin.path) == expected.file
-            || expected.plugin.is_some()
-                && is_project_settings(source)
-                && source.failure().is_some()
-    });
-    sources.find_map(|source| {
-        Some(source.describe(source.problems.iter().find(|it| it.loses_hooks_of(event))?))
-    })
 }

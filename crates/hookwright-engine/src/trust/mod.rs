@@ -17,6 +17,7 @@ mod watch;
 pub use self::baseline::Expected;
 pub(crate) use self::gate::Gate;
 use self::repository::Repository;
+pub use self::repository::other_worktree;
 pub use self::review::{Item, Review};
 use self::store::Store;
 pub use self::store::StoreError;
@@ -52,8 +53,12 @@ pub enum Standing {
 
 /// Whether the user has approved the project, in this version or another.
 pub fn project_is_approved(context: &Context) -> bool {
-    context.trust == Trust::All
-        || matches!(Store::of_project(&Repository::of(context), context).read(), Ok(Some(_)))
+    if context.trust == Trust::All {
+        return true;
+    }
+    let repository = Repository::of(context);
+    let approvals = Store::of_project(&repository, context).read();
+    matches!(approvals, Ok(Some(approvals)) if approvals.are_of(&repository))
 }
 
 /// Whether the project's `.claude/hookwright.toml` is approved as it is now.
@@ -64,7 +69,7 @@ pub fn policy_is_approved(context: &Context) -> bool {
     let repository = Repository::of(context);
     let Ok(Some(approvals)) = Store::of_project(&repository, context).read() else { return false };
     let policy = Survey::new(context, repository, &[]).policy();
-    policy.is_some_and(|policy| approvals.digests.contains(&policy.digest))
+    policy.is_some_and(|policy| approvals.has(&policy))
 }
 
 /// Whether two directories are in worktrees of one repository, and so share its approvals.

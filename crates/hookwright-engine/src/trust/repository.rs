@@ -52,6 +52,12 @@ impl Repository {
     }
 }
 
+/// The real path of the worktree that holds `directory`, if that is another of `project`'s repository.
+pub fn other_worktree(project: &Path, directory: &Path) -> Option<PathBuf> {
+    let [own, other] = [project, directory].map(Repository::at);
+    (own.common == other.common && own.checkout != other.checkout).then_some(other.checkout)
+}
+
 /// The common and the own git directory of a linked worktree.
 ///
 /// Anyone can write a `.git` file, so it is believed only if the repository that it names points

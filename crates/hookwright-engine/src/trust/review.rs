@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::baseline::{self, Baseline, Expected};
+use super::baseline::{Baseline, Expected};
 use super::repository::Repository;
 use super::store::{Approvals, Store, StoreError};
 use super::survey::{Survey, is_project_settings};
@@ -61,19 +61,22 @@ impl Review {
         };
         let (of_project, of_user) = (read(&project), read(&user));
         let judge = |unit: Unit| {
-            let lacks = |approvals: &Approvals| !approvals.digests.contains(&unit.digest);
+            let lacks = |approvals: &Approvals| !approvals.has(&unit);
             let is_pending = match is_users_alone(&unit) {
                 true => of_user.as_ref().is_some_and(lacks),
                 false => of_project.as_ref().is_none_or(lacks),
             };
             Item { unit, is_pending }
         };
-        let items = units(&survey, &config).into_iter().map(judge).collect();
-        let baseline = Baseline::of(&survey, &config);
-        let other_hooks = of_project.as_ref().filter(|it| !it.digests.contains(&baseline.digest()));
-        let missing = other_hooks.map(|it| baseline::missing(it, &survey, &config, None));
-        let missing = missing.into_iter().flatten().cloned().collect();
-        let was_approved = of_project.is_some_and(|it| it.created == survey.repository.created());
+        let components = config.components(&context);
+        let items = units(&survey, &config, &components).into_iter().map(judge).collect();
+        let baseline = Baseline::of(&survey, &config, &components);
+        let missing = of_project.as_ref().and_then(|approvals| {
+            let last = Baseline::nearest(approvals, &survey)?;
+            Some(last.lost_in(&baseline, approvals, &survey, &config))
+        });
+        let missing = missing.unwrap_or_default();
+        let was_approved = of_project.is_some_and(|it| it.are_of(&survey.repository));
         let repository = survey.repository;
         Self { items, missing, was_approved, errors, repository, baseline, project, user }
     }
@@ -137,12 +140,11 @@ fn is_reviewed(origin: &Origin) -> bool {
     origin.in_project || !is_managed && !matches!(origin.layer, Layer::Managed | Layer::Flag)
 }
 
-fn units(survey: &Survey, config: &Config) -> Vec<Unit> {
-    let components = config.components(&survey.context);
+fn units(survey: &Survey, config: &Config, components: &[Source]) -> Vec<Unit> {
     let servers = config.mcp_servers(&survey.context);
     let mut all = Collection::default();
     all.extend(survey.env());
-    let sources = config.sources().iter().map(Arc::as_ref).chain(&components);
+    let sources = config.sources().iter().map(Arc::as_ref).chain(components);
     for source in sources.filter(|source| is_reviewed(&source.origin)) {
         all.extend(of_settings(source, survey));
         // A relative path finds other files from the directory where the review is asked for.

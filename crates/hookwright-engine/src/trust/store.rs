@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
 use super::repository::Repository;
-use super::unit::digest;
+use super::unit::{Unit, digest};
 use crate::{Context, files, limits};
 
 const VERSION: u32 = 1;
@@ -45,6 +45,17 @@ pub(super) struct Approvals {
     pub digests: BTreeSet<String>,
     /// The hooks that recent approvals saw, latest last.
     pub baselines: Vec<Baseline>,
+}
+
+impl Approvals {
+    pub fn has(&self, unit: &Unit) -> bool {
+        self.digests.contains(&unit.digest)
+    }
+
+    /// Whether the last approval was of this repository, and not of an earlier one at its path.
+    pub fn are_of(&self, repository: &Repository) -> bool {
+        self.created == repository.created()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::repository::Repository;
-use super::scripts::{Finder, Found, Script, Usage};
+use super::repository::{Repository, other_worktree};
+use super::scripts::{Finder, Found, Script, Usage, package_tasks};
 use super::settings::{self, Setting};
 use super::unit::{self, Kind, ProjectFile, Unit, digest, digest_of};
 use super::watch::Watch;
@@ -20,6 +20,7 @@ use crate::{Context, files, json, limits};
 
 /// The largest program that is read for its digest.
 const PROGRAM_BYTES: u64 = 1 << 30;
+const OWNER_EXECUTES: u32 = 0o100;
 
 /// What the units of one project have in common.
 #[derive(Debug)]
@@ -44,6 +45,14 @@ impl Survey {
             }
         }
         Self { context: context.clone(), repository, env, env_place }
+    }
+
+    /// The same settings in the linked worktree that holds `directory`, if there is one.
+    pub fn of_worktree(&self, directory: &Path) -> Option<Self> {
+        let mut context = self.context.clone();
+        context.project = other_worktree(&context.project, directory)?;
+        let (env, env_place) = (self.env.clone(), self.env_place.clone());
+        Some(Self { repository: Repository::of(&context), context, env, env_place })
     }
 
     /// The project's `env`, if it has one.
@@ -116,7 +125,7 @@ impl Survey {
 
     pub fn whole_file(&self, kind: Kind, origin: &Arc<Origin>) -> Unit {
         let bytes = files::read(&origin.path, limits::FILE_BYTES).ok();
-        let file = self.file(&origin.path, bytes, false);
+        let file = self.file(&origin.path, bytes);
         let mut unit = self.unit(kind, &file.name, (origin, 1), Value::Null, Value::Null);
         unit.digest = digest_of(json!([unit.key, file]));
         unit.files.push(file);
@@ -189,18 +198,18 @@ impl Survey {
     fn script(&self, Script { path, usage, mut bytes, .. }: Script) -> ProjectFile {
         if usage == Usage::Tasks && path.ends_with("package.json") {
             // A new dependency or version changes no task.
-            let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-            let package = json::parse(crate::text::trim(&text)).unwrap_or_default();
-            bytes = Some(format!("{:#}", package["scripts"]).into());
+            bytes = Some(format!("{:#}", package_tasks(&bytes.unwrap_or_default())).into());
         }
-        self.file(&path, bytes, usage == Usage::Executed)
+        let lacks_permission = || path.metadata().is_ok_and(|it| it.mode() & OWNER_EXECUTES == 0);
+        let cannot_execute = usage == Usage::Executed && lacks_permission();
+        ProjectFile { cannot_execute, ..self.file(&path, bytes) }
     }
 
-    fn file(&self, path: &Path, bytes: Option<Vec<u8>>, is_executed: bool) -> ProjectFile {
+    fn file(&self, path: &Path, bytes: Option<Vec<u8>>) -> ProjectFile {
         let name = self.name(path);
         ProjectFile {
             link: Some(self.name(&files::real_path(path))).filter(|target| *target != name),
-            cannot_execute: is_executed && path.metadata().is_ok_and(|it| it.mode() & 0o100 == 0),
+            cannot_execute: false,
             digest: bytes.as_ref().map_or_else(|| program_digest(path), digest),
             text: bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()),
             path: path.to_owned(),

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::{Checks, Gate};
-use crate::config::{Config, Hook};
+use crate::Context;
+use crate::config::{Config, Hook, Source};
 use crate::event::{Event, Input};
 use crate::outcome::HookReport;
-use crate::select::Skip;
+use crate::select::{Matcher, Rule, Skip};
 use crate::sync::lock;
 use crate::trust::Standing;
-use crate::trust::baseline::{self, Baseline, Missing};
+use crate::trust::baseline::{Baseline, Expected};
+use crate::trust::survey::is_project_settings;
 
 /// An approved hook that would have been selected, and is gone.
 pub(crate) struct Absence {
@@ -18,26 +20,71 @@ pub(crate) struct Absence {
     pub is_disarmed: bool,
 }
 
+/// An expected hook that is gone, ready to be tried on inputs.
+#[derive(Debug)]
+pub(super) struct Missing {
+    expected: Expected,
+    event: Event,
+    /// The skill or agent that it was in, if any.
+    component: Option<Arc<Source>>,
+    matcher: Matcher,
+    rule: Option<Rule>,
+}
+
+impl Missing {
+    fn new(expected: &Expected, event: Event, component: Option<&Arc<Source>>) -> Self {
+        Self {
+            expected: expected.clone(),
+            event,
+            component: component.cloned(),
+            matcher: Matcher::new(&expected.matcher, event),
+            rule: expected.rule.as_deref().map(Rule::new),
+        }
+    }
+
+    fn would_select(&self, input: &Input, context: &Context) -> bool {
+        self.matcher.test(input.subject().unwrap_or_default()) == Ok(true)
+            && self.rule.as_ref().is_none_or(|rule| rule.matches(input, context))
+    }
+}
+
 impl Gate {
-    /// Whether an approved hook of this event is gone.
-    pub fn misses_any(&self, event: Event, config: &Config) -> bool {
+    /// Whether an approved hook of this event is gone, from the settings or an `active` component.
+    pub fn misses_any(&self, event: Event, config: &Config, active: &[Arc<Source>]) -> bool {
         self.0.as_ref().is_some_and(|checks| {
             checks.has_lost_plugins()
                 || !checks.approvals.baselines.is_empty()
-                    && !checks.missing(event, config).is_empty()
+                    && !(checks.missing(event, config).is_empty()
+                        && checks.missing_from(active, event, config).is_empty())
+        })
+    }
+
+    /// Whether a skill or an agent had hooks when it was approved, whatever it has now.
+    pub fn expects_hooks_in(&self, component: &Source) -> bool {
+        self.0.as_ref().filter(|_| component.origin.in_project).is_some_and(|checks| {
+            let baseline = checks.baseline();
+            baseline.is_some_and(|it| it.hooks_in(component, &checks.survey).next().is_some())
         })
     }
 
     /// The approved hooks that this input would select, were they still there.
-    pub fn absences(&self, input: &Input, config: &Config, reports: &[HookReport]) -> Vec<Absence> {
+    pub fn absences(
+        &self,
+        input: &Input,
+        config: &Config,
+        active: &[Arc<Source>],
+        reports: &[HookReport],
+    ) -> Vec<Absence> {
         let Some(checks) = &self.0 else { return Vec::new() };
         if checks.has_lost_plugins() {
             let message = "without their approvals, the project's plugins cannot be loaded".into();
             return vec![Absence { message, is_disarmed: true }];
         }
-        let missing = checks.missing(input.event(), config);
-        let selected = missing.iter().filter(|it| it.would_select(input, &checks.survey.context));
-        selected.filter_map(|it| checks.absence(it, input.event(), config, reports)).collect()
+        let of_settings = checks.missing(input.event(), config);
+        let of_components = checks.missing_from(active, input.event(), config);
+        let missing = of_settings.iter().chain(&of_components);
+        let selected = missing.filter(|it| it.would_select(input, &checks.survey.context));
+        selected.filter_map(|it| checks.absence(it, config, reports)).collect()
     }
 }
 
@@ -47,37 +94,52 @@ impl Checks {
         self.is_damaged && self.withheld.iter().any(|(_, name)| name.starts_with("enabledPlugins."))
     }
 
+    fn baseline(&self) -> Option<&Baseline> {
+        Baseline::nearest(&self.approvals, &self.survey)
+    }
+
     fn missing(&self, event: Event, config: &Config) -> Arc<[Missing]> {
         let find = || {
-            let missing = baseline::missing(&self.approvals, &self.survey, config, Some(event));
-            missing.into_iter().map(|expected| Missing::new(expected, event)).collect()
+            let missing = self.baseline().map(|it| it.missing(event, &self.survey, config));
+            missing.into_iter().flatten().map(|it| Missing::new(it, event, None)).collect()
         };
         lock(&self.missing).entry(event).or_insert_with(find).clone()
     }
 
+    fn missing_from(&self, active: &[Arc<Source>], event: Event, config: &Config) -> Vec<Missing> {
+        let mut found = Vec::new();
+        for component in active.iter().filter(|component| component.origin.in_project) {
+            let Some(baseline) = self.baseline() else { break };
+            let missing = baseline.missing_from(component, event, &self.survey, config);
+            found.extend(missing.into_iter().map(|it| Missing::new(it, event, Some(component))));
+        }
+        found
+    }
+
     fn absence(
         &self,
-        Missing { expected, .. }: &Missing,
-        event: Event,
+        missing: &Missing,
         config: &Config,
         reports: &[HookReport],
     ) -> Option<Absence> {
+        let Missing { expected, event, component, .. } = missing;
         let subject = format!("an approved {event} hook of {}", expected.file);
         let is_author = self.otherwise == Standing::Edited;
         let absence = |fate: &str, is_disarmed: bool| Absence {
             message: format!("{subject} {fate}; review the project with `hookwright trust`"),
             is_disarmed: is_disarmed && !expected.background && !is_author,
         };
-        if let Some(cause) = baseline::breakage(expected, event, &self.survey, config) {
+        if let Some(cause) = self.breakage(missing, config) {
             return Some(absence(&format!("cannot be loaded ({cause})"), true));
         }
         // Another version in its place has either been approved, or is reported as changed.
-        let is_known =
-            || self.approvals.digests.contains(&Baseline::of(&self.survey, config).digest());
+        let is_known = self.is_known_set(missing, config);
         let succeeds = |report: &&HookReport| {
-            report.hook.origin.in_project
+            let origin = &report.hook.origin;
+            origin.in_project
+                && component.as_ref().is_none_or(|it| it.origin.path == origin.path)
                 && (matches!(report.skipped(), Some(Skip::Changed))
-                    || report.is_selected() && (is_known() || self.is_edited(&report.hook, config)))
+                    || report.is_selected() && (is_known || self.is_edited(&report.hook, config)))
         };
         let successors = Vec::from_iter(reports.iter().filter(succeeds).map(|it| &it.hook.handler));
         if successors.is_empty() {
@@ -85,8 +147,31 @@ impl Checks {
         }
         let is_weaker =
             !expected.background && successors.iter().all(|it| it.action.is_background());
-        is_weaker.then(|| {
-            absence("now runs in the background, where it can refuse nothing", !is_known())
+        is_weaker
+            .then(|| absence("now runs in the background, where it can refuse nothing", !is_known))
+    }
+
+    /// Whether the set of hooks that a missing one has left was approved at some time.
+    fn is_known_set(&self, missing: &Missing, config: &Config) -> bool {
+        let current = |components: &[Source]| Baseline::of(&self.survey, config, components);
+        self.approvals.digests.contains(&match missing.component {
+            Some(_) => current(&config.components(&self.survey.context)).frontmatter_digest(),
+            None => current(&[]).digest(),
+        })
+    }
+
+    /// Why a missing hook may only be broken: the first problem that loses such hooks of its file.
+    fn breakage(&self, missing: &Missing, config: &Config) -> Option<String> {
+        let Missing { expected, event, component, .. } = missing;
+        let settings = config.sources().iter().filter(|source| {
+            let may_enable = expected.plugin.is_some() && is_project_settings(source);
+            self.survey.name(&source.origin.path) == expected.file
+                || may_enable && source.failure().is_some()
+        });
+        // A skill stays active when its file is deleted, which is a removal.
+        let mut sources = settings.chain(component.iter().filter(|it| it.origin.path.exists()));
+        sources.find_map(|source| {
+            Some(source.describe(source.problems.iter().find(|it| it.loses_hooks_of(*event))?))
         })
     }
 

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use self::absence::Missing;
 use self::verdict::{Judgement, Verdict};
-use super::baseline::Missing;
 use super::repository::Repository;
 use super::store::{Approvals, Store};
 use super::survey::{Survey, is_project_settings};
@@ -34,7 +34,9 @@ struct Checks {
     is_damaged: bool,
     /// Whether the project has settings that could leave an event with nothing selected.
     governs: bool,
-    /// The settings that await approval, by file and name.
+    /// Whether the project's `env`, which is approved as one over both layers, awaits approval.
+    withholds_env: bool,
+    /// The other settings that do, by file and name.
     withheld: BTreeSet<(PathBuf, String)>,
     /// What every event says.
     notices: Vec<Warning>,
@@ -66,24 +68,26 @@ impl Gate {
         let Some(checks) = self.0.as_ref().filter(|_| source.origin.in_project) else {
             return true;
         };
-        let path = if name == "env" { PathBuf::new() } else { source.origin.path.clone() };
-        !checks.withheld.contains(&(path, name.into()))
+        match name {
+            "env" => !checks.withholds_env,
+            _ => !checks.withheld.contains(&(source.origin.path.clone(), name.into())),
+        }
     }
 
     /// The `env` that awaits approval, for a hook of the project that runs for its author.
     pub fn draft_env(&self, hook: &Hook) -> Option<&BTreeMap<String, String>> {
         let checks = self.0.as_ref().filter(|checks| checks.otherwise == Standing::Edited)?;
-        let is_withheld = || checks.withheld.contains(&(PathBuf::new(), "env".into()));
-        (hook.origin.in_project && is_withheld()).then_some(&checks.survey.env)
+        (hook.origin.in_project && checks.withholds_env).then_some(&checks.survey.env)
     }
 
     pub fn server_standing(&self, server: &McpServer) -> Standing {
         match self.0.as_ref().filter(|_| server.origin.in_project) {
             Some(checks) if checks.otherwise == Standing::Unapproved => Standing::Unapproved,
-            Some(checks) if !checks.has(&checks.survey.server(server, &mut Watch::default())) => {
-                checks.otherwise
+            Some(checks) => {
+                let unit = checks.survey.server(server, &mut Watch::default());
+                if checks.approvals.has(&unit) { Standing::Approved } else { checks.otherwise }
             }
-            _ => Standing::Approved,
+            None => Standing::Approved,
         }
     }
 
@@ -129,74 +133,68 @@ impl Checks {
         let survey = Survey::new(context, Repository::of(context), settings);
         let (store, mut watch) = (Store::of_project(&survey.repository, context), Watch::default());
         watch.add(&store.file());
-        let mut notices = Vec::new();
-        let (approvals, otherwise) = match store.read() {
-            Ok(None) => (Approvals::default(), Standing::Unapproved),
-            // Whoever approved an earlier repository at this path is not this one's author.
-            Ok(Some(it))
-                if context.trust == Trust::Author && it.created == survey.repository.created() =>
-            {
-                (it, Standing::Edited)
+        let read = store.read();
+        let otherwise = match &read {
+            Ok(None) => Standing::Unapproved,
+            Ok(Some(it)) if context.trust == Trust::Author && it.are_of(&survey.repository) => {
+                Standing::Edited
             }
-            Ok(Some(approvals)) => (approvals, Standing::Changed),
-            // It may have held a guard's approval, so the guard's calls must not simply pass.
-            Err(error) => {
-                notices.push(Warning::new(format!(
-                    "{error}; none of them counts until `hookwright trust` succeeds"
-                )));
-                (Approvals::default(), Standing::Changed)
-            }
+            // A damaged store may have held a guard's approval, so its calls must not simply pass.
+            Ok(Some(_)) | Err(_) => Standing::Changed,
         };
-        let is_damaged = !notices.is_empty();
-        let (withheld, verdicts, missing) = Default::default();
+        let damage = read.as_ref().err().map(|error| {
+            Warning::new(format!("{error}; none of them counts until `hookwright trust` succeeds"))
+        });
+        let approvals = read.ok().flatten().unwrap_or_default();
+        let switches = switches(&survey, settings);
+        let withheld = switches.iter().filter(|unit| !approvals.has(unit));
         let mut checks = Self {
-            survey,
-            approvals,
             otherwise,
             store: watch,
-            is_damaged,
-            governs: false,
-            withheld,
-            notices,
-            verdicts,
-            missing,
+            is_damaged: damage.is_some(),
+            governs: !switches.is_empty(),
+            withholds_env: survey.env().is_some_and(|unit| !approvals.has(&unit)),
+            withheld: withheld.map(|unit| (unit.origin.path.clone(), unit.name.clone())).collect(),
+            notices: Vec::from_iter(damage),
+            verdicts: Mutex::default(),
+            missing: Mutex::default(),
+            survey,
+            approvals,
         };
-        checks.withhold(settings);
+        checks.note_withheld();
         checks
     }
 
-    /// Finds the settings that await approval, and words the notice about them.
-    fn withhold(&mut self, sources: &[Arc<Source>]) {
-        let own = sources.iter().filter(|source| is_project_settings(source));
-        let switches =
-            own.flat_map(|source| settings::governing(source).map(move |it| (source, it)));
-        let switches = Vec::from_iter(switches.map(|(source, it)| self.survey.switch(source, &it)));
-        self.governs = !switches.is_empty();
-        let env = self.survey.env().map(|unit| (PathBuf::new(), unit));
-        let all = switches.into_iter().map(|unit| (unit.origin.path.clone(), unit)).chain(env);
-        self.withheld =
-            all.filter(|it| !self.has(&it.1)).map(|(path, it)| (path, it.name)).collect();
+    /// Words the notices about the settings that await approval.
+    fn note_withheld(&mut self) {
         let mut names = BTreeSet::from_iter(
             self.withheld.iter().filter_map(|(_, name)| name.split('.').next()),
         );
         let servers = self.survey.context.project.join(".mcp.json");
-        names.extend(
-            (self.otherwise == Standing::Unapproved && servers.exists()).then_some(".mcp.json"),
-        );
-        if self.otherwise == Standing::Edited && names.remove("env") {
+        if self.otherwise == Standing::Unapproved && servers.exists() {
+            names.insert(".mcp.json");
+        }
+        if self.withholds_env && self.otherwise == Standing::Edited {
             self.notices.push(Warning::new(
-                "the project's `env` is new or changed, and reaches only its own hooks until `hookwright trust` approves it",
+                "the project's `env` is new or changed, and reaches only its own hooks until \
+                 `hookwright trust` approves it",
             ));
+        } else if self.withholds_env {
+            names.insert("env");
         }
         if !names.is_empty() {
             self.notices.push(Warning::new(format!(
-                "skipped the project's `{}`, awaiting approval; review the project with `hookwright trust`",
+                "skipped the project's `{}`, awaiting approval; review the project with \
+                 `hookwright trust`",
                 Vec::from_iter(names).join("`, `")
             )));
         }
     }
+}
 
-    fn has(&self, unit: &Unit) -> bool {
-        self.approvals.digests.contains(&unit.digest)
-    }
+/// The project's settings that govern hooks.
+fn switches(survey: &Survey, sources: &[Arc<Source>]) -> Vec<Unit> {
+    let own = sources.iter().filter(|source| is_project_settings(source));
+    own.flat_map(|source| settings::governing(source).map(|it| survey.switch(source, &it)))
+        .collect()
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Checks;
 use crate::config::{Action, Config, Hook};
 use crate::sync::lock;
+use crate::trust::survey::Survey;
 use crate::trust::watch::Watch;
 
 /// How many answers are kept. Only skills that are read again and again could make more.
@@ -60,16 +61,19 @@ impl Checks {
         let calls_server = matches!(hook.handler.action, Action::McpTool(_));
         let servers = if calls_server { config.mcp_servers(context) } else { &[] };
         let here = self.survey.hook(hook, cwd, servers, watch);
-        if self.has(&here) {
+        if self.approvals.has(&here) {
             return Judgement::Approved;
         }
-        let at_root = (cwd != context.project)
-            .then(|| self.survey.hook(hook, &context.project, servers, watch));
-        let Some(at_root) = at_root.filter(|unit| self.has(unit)) else {
-            return Judgement::Unknown;
+        let approved_in = |survey: &Survey, watch: &mut Watch| {
+            let unit = survey.hook(hook, &survey.context.project, servers, watch);
+            self.approvals.has(&unit).then_some(unit.files)
         };
-        // From here a relative path finds nothing, or a copy, as it does in a worktree.
-        let seen = BTreeSet::from_iter(at_root.files.iter().map(|file| &file.digest));
+        let at_root = (cwd != context.project).then(|| approved_in(&self.survey, watch));
+        let Some(mut seen) = at_root.flatten() else { return Judgement::Unknown };
+        // From here a relative path finds nothing, or a copy, or what was approved in a worktree.
+        let in_worktree = self.survey.of_worktree(cwd).and_then(|it| approved_in(&it, watch));
+        seen.extend(in_worktree.into_iter().flatten());
+        let seen = BTreeSet::from_iter(seen.iter().map(|file| &file.digest));
         let is_seen =
             here.files.iter().all(|file| seen.contains(&file.digest) && !file.cannot_execute);
         if is_seen { Judgement::Approved } else { Judgement::UnknownHere }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use hookwright_shell::{Wrapper, lists};
 
 use super::Language;
-use super::search::{Reach, Scope, Search, UNKNOWN};
+use super::scope::{Scope, UNKNOWN};
+use super::search::{Reach, Search};
 use crate::text::wildcard_matches;
 
 impl Search<'_> {

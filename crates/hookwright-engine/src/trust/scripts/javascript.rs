@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hookwright_script::javascript_imports;
 
-use super::search::{Scope, Search};
+use super::scope::Scope;
+use super::search::Search;
 use super::{Language, Usage};
 use crate::files;
 

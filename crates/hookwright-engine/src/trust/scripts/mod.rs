@@ -15,9 +15,12 @@
 //! ```
 
 mod find;
+mod interpreters;
 mod javascript;
 mod programs;
 mod python;
+mod runners;
+mod scope;
 mod search;
 mod shell;
 mod words;
@@ -28,7 +31,9 @@ use std::path::{Path, PathBuf};
 
 pub use hookwright_script::Language;
 
-use self::search::{Reach, Scope, Search};
+pub(super) use self::runners::package_tasks;
+use self::scope::Scope;
+use self::search::{Reach, Search};
 use super::watch::Watch;
 use crate::Context;
 use crate::config::{Action, Format, Hook, Layer, Node, Origin, Source, settings_files};
@@ -185,7 +190,7 @@ impl Finder {
     pub fn command(&self, command: &str, args: Option<&[String]>) -> Found {
         let mut search = Search::new(&self.project, self.reach);
         let variables = self.variables.clone().into_iter().chain(self.placeholders.clone());
-        let mut scope = Scope::new(&self.cwd, variables.collect());
+        let mut scope = Scope::new(&self.cwd, variables);
         match args {
             None => search.shell_text(command, &mut scope),
             Some(args) => {

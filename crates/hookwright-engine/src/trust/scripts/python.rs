@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hookwright_script::python_imports;
 
-use super::search::{Scope, Search, UNKNOWN};
+use super::scope::{Scope, UNKNOWN};
+use super::search::Search;
 use super::{Language, Usage};
 use crate::files;
 
@@ -59,7 +60,7 @@ impl Search<'_> {
             path.push(part);
             let candidates = [path.join("__init__.py"), path.with_extension("py")];
             self.add_first(candidates, Usage::Imported, Language::Python, scope);
-            if !path.is_dir() {
+            if !self.step(|_| path.is_dir()) {
                 break;
             }
         }

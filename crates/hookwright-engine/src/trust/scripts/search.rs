@@ -1,20 +1,24 @@
 //! One search: what it has found, where it is, and the bounds on its work.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use super::scope::{Scope, UNKNOWN};
 use super::{Found, Language, Script, Usage};
 use crate::{files, limits};
-
-/// Stands for text that only running the command would tell. No path or argument can hold it.
-pub(super) const UNKNOWN: &str = "\0";
 
 const MAX_SCRIPTS: usize = 2_000;
 const MAX_BYTES: usize = 4 * limits::FILE_BYTES;
 const MAX_STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 100;
+/// How many bytes may be copied or parsed for the cost of a step.
+const STEP_BYTES: usize = 256;
+/// For how many different calls a shell script is followed. A launcher has a few, a logger hundreds.
+const MAX_CALLS: usize = 8;
+/// How much of a file is looked at to tell a compiled program.
+const HEAD_BYTES: u64 = 512;
 
 /// How far a search goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,48 +28,16 @@ pub(super) enum Reach {
     Everything,
 }
 
-/// What a shell, or a program that it starts, knows at one point.
-#[derive(Clone, Debug)]
-pub(super) struct Scope {
-    pub cwd: PathBuf,
-    /// Whether `cwd` depends on where the command started.
-    pub is_adrift: bool,
-    pub variables: Rc<BTreeMap<String, String>>,
-    /// The arguments of the script being read.
-    pub arguments: Rc<[String]>,
-    /// The script being read.
-    pub file: Option<PathBuf>,
-}
-
-impl Scope {
-    pub fn new(cwd: &Path, variables: BTreeMap<String, String>) -> Self {
-        let (variables, arguments) = (Rc::new(variables), Rc::default());
-        Self { cwd: cwd.to_owned(), is_adrift: true, variables, arguments, file: None }
-    }
-
-    pub fn get(&self, name: &str) -> Option<&str> {
-        let argument = || self.arguments.get(name.parse::<usize>().ok()?.checked_sub(1)?);
-        self.variables.get(name).or_else(argument).map(String::as_str)
-    }
-
-    pub fn set(&mut self, name: &str, value: impl Into<String>) {
-        Rc::make_mut(&mut self.variables).insert(name.into(), value.into());
-    }
-
-    /// Changes directory. One that cannot be told is most often the project's, found another way.
-    pub fn enter(&mut self, directory: &str) {
-        if !directory.contains(UNKNOWN) {
-            self.cwd = files::absolute(&self.cwd, directory);
-            self.is_adrift &= !directory.starts_with('/');
-        }
-    }
-}
+/// What a run of a shell script depends on: who calls it, where, and with what arguments.
+type Call = (Option<PathBuf>, PathBuf, Rc<[String]>);
 
 pub(super) struct Search<'a> {
     pub project: &'a Path,
     pub reach: Reach,
     found: Found,
-    seen: HashSet<PathBuf>,
+    /// The index of each script that was found, and the calls of it that were followed.
+    seen: HashMap<PathBuf, (usize, Vec<Call>)>,
+    tasks: HashSet<PathBuf>,
     /// The Python and JavaScript whose imports are still to be read, so that chains need no stack.
     unread: Vec<(usize, Scope)>,
     bytes: usize,
@@ -75,8 +47,8 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(project: &'a Path, reach: Reach) -> Self {
-        let (found, seen, unread) = Default::default();
-        Self { project, reach, found, seen, unread, bytes: 0, steps: 0, depth: 0 }
+        let (found, seen, tasks, unread) = Default::default();
+        Self { project, reach, found, seen, tasks, unread, bytes: 0, steps: 0, depth: 0 }
     }
 
     pub fn finish(mut self) -> Found {
@@ -109,6 +81,11 @@ impl<'a> Search<'a> {
         result
     }
 
+    /// Counts the handling of some bytes towards the bound on steps.
+    pub fn charge(&mut self, bytes: usize) {
+        self.steps += bytes / STEP_BYTES;
+    }
+
     /// Follows code that is in `directory`, or is given on a command line there.
     pub fn code(&mut self, language: Language, text: &str, directory: &Path, scope: &Scope) {
         match language {
@@ -138,13 +115,15 @@ impl<'a> Search<'a> {
 
     /// Whether this task of a file is met for the first time.
     pub fn is_new_task(&mut self, file: &Path, task: &str) -> bool {
-        self.seen.insert(file.join(task))
+        self.tasks.insert(file.join(task))
     }
 
     /// The entries of a directory, which is watched.
     pub fn entries(&mut self, directory: &Path) -> Vec<PathBuf> {
         self.watch(directory);
-        files::sorted_entries(directory)
+        let entries = files::sorted_entries(directory);
+        self.charge(entries.iter().map(|entry| entry.as_os_str().len()).sum());
+        entries
     }
 
     /// Adds the first of `candidates` that exists, and says whether there was one.
@@ -167,43 +146,33 @@ impl<'a> Search<'a> {
         language: Option<Language>,
         scope: &mut Scope,
     ) {
-        let written = written.as_ref();
-        let Some(written) = &self.guess(written, scope) else { return };
-        if self.found.scripts.len() >= MAX_SCRIPTS || self.bytes > MAX_BYTES {
-            self.found.is_cut_short = true;
-            return;
-        }
-        let joined = scope.cwd.join(written);
+        let Some(written) = self.guess(written.as_ref(), scope) else { return };
+        let joined = scope.cwd.join(&written);
         let exists = self.found.watch.add(&joined).is_some_and(|it| it.is_file());
         let path = self.tidy(&joined);
-        if path.starts_with("/dev") && !exists || !self.seen.insert(path.clone()) {
+        if path.starts_with("/dev") && !exists {
             return;
         }
-        let bytes = if self.reach == Reach::Everything { self.read(&path) } else { None };
-        let text = bytes.as_deref().map(String::from_utf8_lossy).unwrap_or_default().into_owned();
-        // A shell runs a text file without `#!` itself.
-        let plain = if bytes.is_some() { Language::Shell } else { Language::Other };
-        let language = (language.or_else(|| Language::of_first_line(&text)))
-            .or_else(|| Language::of_extension(&path))
-            .unwrap_or(plain);
         let is_sourced = usage == Usage::Sourced;
-        self.found.scripts.push(Script {
-            path: path.clone(),
-            usage,
-            language,
-            named_in: scope.file.clone(),
-            is_relative: written.is_relative() && scope.is_adrift,
-            exists,
-            bytes,
-        });
-        // What an installed package loads is its own affair, and may be thousands of files.
-        if text.is_empty() || files::real_path(&path).iter().any(|part| part == "node_modules") {
-            return;
+        if !self.seen.contains_key(&path) {
+            let script = Script {
+                path: path.clone(),
+                usage,
+                language: Language::Other,
+                named_in: scope.file.clone(),
+                is_relative: written.is_relative() && scope.is_adrift,
+                exists,
+                bytes: None,
+            };
+            self.load(script, language);
         }
+        let Some(index) = self.call(&path, scope) else { return };
+        let script = &self.found.scripts[index];
         let mut inner = Scope { file: Some(path.clone()), ..scope.clone() };
-        if language != Language::Shell {
-            return self.unread.push((self.found.scripts.len() - 1, inner));
+        if script.language != Language::Shell {
+            return self.unread.push((index, inner));
         }
+        let text = script.text().unwrap_or_default().into_owned();
         if !is_sourced {
             inner.set("0", path.to_string_lossy());
         }
@@ -211,6 +180,38 @@ impl<'a> Search<'a> {
         if is_sourced {
             *scope = Scope { file: scope.file.take(), ..inner };
         }
+    }
+
+    /// Adds a script with its contents and language, unless a bound has been reached.
+    fn load(&mut self, mut script: Script, language: Option<Language>) {
+        if self.found.scripts.len() >= MAX_SCRIPTS || self.bytes > MAX_BYTES {
+            self.found.is_cut_short = true;
+            return;
+        }
+        if self.reach == Reach::Everything {
+            script.bytes = self.read(&script.path);
+        }
+        // A shell runs a text file without `#!` itself.
+        let plain = if script.bytes.is_some() { Language::Shell } else { Language::Other };
+        script.language = (language.or_else(|| Language::of_first_line(&script.text()?)))
+            .or_else(|| Language::of_extension(&script.path))
+            .unwrap_or(plain);
+        self.seen.insert(script.path.clone(), (self.found.scripts.len(), Vec::new()));
+        self.found.scripts.push(script);
+    }
+
+    /// Notes a call of a script, and gives the script's index if that call may lead to more.
+    fn call(&mut self, path: &Path, scope: &Scope) -> Option<usize> {
+        let (index, calls) = self.seen.get_mut(path)?;
+        let script = self.found.scripts.get(*index).filter(|script| script.bytes.is_some())?;
+        let most = if script.language == Language::Shell { MAX_CALLS } else { 1 };
+        let call = (scope.file.clone(), scope.cwd.clone(), scope.arguments.clone());
+        if calls.len() == most || calls.contains(&call) {
+            return None;
+        }
+        calls.push(call);
+        // What an installed package loads is its own affair, and may be thousands of files.
+        files::real_path(path).iter().all(|part| part != "node_modules").then_some(*index)
     }
 
     /// The path as written or, for a name under a directory that cannot be told, the file of that
@@ -243,7 +244,7 @@ impl<'a> Search<'a> {
     fn read(&mut self, path: &Path) -> Option<Vec<u8>> {
         let (file, _) = files::open_regular(path).ok()?;
         let mut head = Vec::new();
-        (&file).take(512).read_to_end(&mut head).ok()?;
+        (&file).take(HEAD_BYTES).read_to_end(&mut head).ok()?;
         if !head.starts_with(b"#!") && head.contains(&0) {
             return None;
         }

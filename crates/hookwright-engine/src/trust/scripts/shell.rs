@@ -5,13 +5,16 @@ use std::path::Path;
 use hookwright_shell::{Command, RedirectKind, Statement, StatementKind, Word};
 
 use super::programs::Feed;
-use super::search::{Scope, Search, UNKNOWN};
+use super::scope::{Scope, UNKNOWN};
+use super::search::Search;
 use super::{Language, Usage};
 use crate::text::{BOM, wildcard_matches};
 
 impl Search<'_> {
     pub(super) fn shell_text(&mut self, text: &str, scope: &mut Scope) {
-        let script = hookwright_shell::parse(text.trim_start_matches(BOM));
+        self.charge(text.len());
+        let text = text.trim_start_matches(BOM);
+        let Some(script) = self.step(|_| Some(hookwright_shell::parse(text))) else { return };
         self.statements(&script.statements, scope);
         // A function may use variables that are set between its definition and its call.
         for statement in &script.statements {
@@ -26,6 +29,8 @@ impl Search<'_> {
     }
 
     fn statement(&mut self, statement: &Statement, piped: Option<Feed>, scope: &mut Scope) {
+        // It may copy the directory and the table of variables.
+        self.charge(scope.cwd.as_os_str().len() + scope.variables.len() * size_of::<usize>());
         self.step(|search| match &statement.kind {
             StatementKind::Simple(command) => {
                 let feed = search.redirected_input(statement, scope).or(piped);
@@ -83,12 +88,11 @@ impl Search<'_> {
 
     fn simple(&mut self, command: &Command, feed: Option<Feed>, scope: &mut Scope) {
         let words = self.arguments(command, scope);
+        let Some((name, arguments)) = words.split_first() else {
+            return self.assign(command, scope);
+        };
         let mut own = scope.clone();
-        for assignment in &command.assignments {
-            let value = self.expand(&assignment.value, &own);
-            own.set(&assignment.name, value);
-        }
-        let Some((name, arguments)) = words.split_first() else { return *scope = own };
+        self.assign(command, &mut own);
         let operand = arguments.iter().find(|word| !word.starts_with('-'));
         let substituted = || command.words.iter().find_map(super::words::only_substitution);
         match (name.as_str(), operand) {
@@ -116,6 +120,13 @@ impl Search<'_> {
                 let file = substituted().and_then(|inner| self.printed_file(inner, scope));
                 self.program(&words, file.map(Feed::File).or(feed), &mut own);
             }
+        }
+    }
+
+    fn assign(&mut self, command: &Command, scope: &mut Scope) {
+        for assignment in &command.assignments {
+            let value = self.expand(&assignment.value, scope);
+            scope.set(&assignment.name, value);
         }
     }
 

@@ -6,7 +6,8 @@ use hookwright_shell::{
     Command, Connector, Parameter, Part, PartKind, Statement, StatementKind, Word,
 };
 
-use super::search::{Scope, Search, UNKNOWN};
+use super::scope::{Scope, UNKNOWN};
+use super::search::Search;
 use crate::files;
 
 /// The longest value that a variable may give. It stops `A=$A$A` from doubling for ever.
@@ -34,7 +35,9 @@ impl Search<'_> {
         for word in &command.words {
             match only_part(word) {
                 Some(PartKind::Parameter(all)) if all.name == "@" && all.is_plain() => {
-                    words.extend(scope.arguments.iter().take(MAX_ARGUMENTS).cloned());
+                    let given = scope.arguments.iter().take(MAX_ARGUMENTS);
+                    self.charge(given.clone().map(String::len).sum());
+                    self.step(|_| words.extend(given.cloned()));
                 }
                 _ => words.push(self.expand(word, scope)),
             }
@@ -66,7 +69,10 @@ impl Search<'_> {
             }),
             PartKind::Arithmetic(_) | PartKind::Array(_) => None,
         };
-        word.parts.iter().map(part).map(|text| text.unwrap_or_else(|| UNKNOWN.into())).collect()
+        let texts = word.parts.iter().map(part).map(|text| text.unwrap_or_else(|| UNKNOWN.into()));
+        let text = String::from_iter(texts);
+        self.charge(text.len());
+        text
     }
 
     fn parameter(&mut self, parameter: &Parameter, scope: &Scope) -> Option<String> {

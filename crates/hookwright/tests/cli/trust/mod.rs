@@ -2,6 +2,7 @@
 
 mod builtin;
 mod changes;
+mod components;
 mod prompt;
 mod protection;
 mod repositories;

@@ -84,3 +84,8 @@ fn a_script_too_long_to_show_says_so() {
     sandbox.write(".claude/hooks/lib.sh", "\n".repeat(1000) + "echo late\n" + &":\n".repeat(1000));
     sandbox.run(&["trust", "--check"]).expect(1, "1001   echo late").expect(1, "too long to show");
 }
+
+#[test]
+fn the_manuals_example_prints_what_it_shows() {
+    crate::manual::run_examples("docs/trust.md");
+}

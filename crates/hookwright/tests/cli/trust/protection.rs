@@ -11,7 +11,7 @@ fn a_hooks_own_script_is_protected_and_what_it_only_uses_is_not() {
     let lines = [
         "cd tools && uv run check.py",
         "\"$HOOKS\"/plain",
-        "hookwright hook gate -- 'sh tools/gate.sh'",
+        "hookwright hook gate -- sh tools/gate.sh",
         ". ./venv/bin/activate; . tools/lib.sh; ruff check src/linted.py; python3 -m module",
         "make; npm run lint; swift build",
     ];

@@ -2,19 +2,15 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use serde_json::json;
 
 use super::*;
-use crate::client::bash;
+use crate::client::{bash, event};
+use crate::sandbox::settings;
 
 fn git(sandbox: &Sandbox, line: &str) {
-    let mut git = Command::new("git");
-    git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' '));
-    git.current_dir(&sandbox.project).env_clear().env("HOME", &sandbox.home);
-    let output = git.env("PATH", std::env::var_os("PATH").unwrap()).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    sandbox.git(&Vec::from_iter(line.split(' ')));
 }
 
 fn repository() -> Sandbox {
@@ -100,8 +96,7 @@ fn switching_branches_asks_nothing_twice() {
         git(&sandbox, &format!("switch {branch}"));
         sandbox.run(&["trust", "--check"]).expect(0, "Nothing awaits");
         assert_eq!(danger(&sandbox)["decision"], "block");
-        let read =
-            crate::client::event("PreToolUse", json!({"tool_name": "Read", "tool_input": {}}));
+        let read = event("PreToolUse", json!({"tool_name": "Read", "tool_input": {}}));
         assert_eq!(send(&sandbox, &read)["warnings"], json!([]));
     }
 }
@@ -117,4 +112,37 @@ fn another_repository_at_an_approved_path_is_not_its_users_own() {
     sandbox.write(SETTINGS, guard_settings("Bash", command("echo ran >ran.log")));
     assert_eq!(sandbox.fire(&["--bash", "ls"])["decision"], "ask");
     assert_eq!(sandbox.read("ran.log"), "");
+
+    sandbox.write("format.sh", "#!/bin/sh\necho ran >ran.log\n").write("a.py", "");
+    sandbox.user_hooks("PostToolBatch", &[command("hookwright hook format -- ./format.sh")]);
+    sandbox.fire(&["PostToolBatch", "--edit", "a.py"]);
+    assert_eq!(sandbox.read("ran.log"), "");
+}
+
+#[test]
+fn a_built_ins_script_is_judged_where_the_built_in_runs_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, settings("Stop", &[command("hookwright hook gate -- ./check.sh")]));
+    let check = |word: &str| format!("#!/bin/sh\necho {word}; exit 1\n");
+    let stop_in = |directory| {
+        let fields = json!({"cwd": sandbox.path(directory), "stop_hook_active": false});
+        send(&sandbox, &event("Stop", fields))["to_model"].to_string()
+    };
+    // Approved while there is no script, which is also all that a subdirectory has.
+    git(sandbox.write("src/a", ""), "init -b main");
+    approve(&sandbox);
+    sandbox.write("check.sh", check("first"));
+    assert_eq!(stop_in("src"), "[]");
+    approve(&sandbox);
+    sandbox.write("other/check.sh", check("unused"));
+    assert!(stop_in("other").contains("first"));
+
+    ["add .", "commit -m first", "worktree add ../tree"]
+        .into_iter()
+        .for_each(|it| git(&sandbox, it));
+    assert!(stop_in("../tree/src").contains("first"));
+    sandbox.write("../tree/check.sh", check("second"));
+    assert_eq!(stop_in("../tree/src"), "[]");
+    sandbox.run(&["-C", "../tree", "trust", "--yes"]).expect(0, "+ echo second");
+    assert!(stop_in("../tree/src").contains("second"));
 }
