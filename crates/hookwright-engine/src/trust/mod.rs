@@ -72,11 +72,6 @@ pub fn policy_is_approved(context: &Context) -> bool {
     policy.is_some_and(|policy| approvals.has(&policy))
 }
 
-/// Whether two directories are in worktrees of one repository, and so share its approvals.
-pub fn share_repository(one: &std::path::Path, other: &std::path::Path) -> bool {
-    Repository::at(one).common == Repository::at(other).common
-}
-
 /// Withdraws every approval of the project, in all its worktrees. Says whether it had any.
 pub fn withdraw(context: &Context) -> Result<bool, StoreError> {
     Store::of_project(&Repository::of(context), context).remove()

@@ -52,10 +52,12 @@ impl Repository {
     }
 }
 
-/// The real path of the worktree that holds `directory`, if that is another of `project`'s repository.
+/// The real path of the worktree that holds `directory` but not `project`, if both are of one
+/// repository, and so share its approvals.
 pub fn other_worktree(project: &Path, directory: &Path) -> Option<PathBuf> {
     let [own, other] = [project, directory].map(Repository::at);
-    (own.common == other.common && own.checkout != other.checkout).then_some(other.checkout)
+    let is_other = own.common == other.common && !own.project.starts_with(&other.checkout);
+    is_other.then_some(other.checkout)
 }
 
 /// The common and the own git directory of a linked worktree.

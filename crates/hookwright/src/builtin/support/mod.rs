@@ -17,11 +17,8 @@ const SMALL_FILE_BYTES: usize = 1 << 20;
 
 /// The project's root or, while the agent works in a linked git worktree, that worktree's.
 pub fn work_root(context: &Context) -> PathBuf {
-    let (cwd, project) = (files::real_path(&context.cwd), files::real_path(&context.project));
-    let checkout = cwd.ancestors().find(|directory| directory.join(".git").exists());
-    let worktree =
-        checkout.filter(|it| !project.starts_with(it) && trust::share_repository(it, &project));
-    worktree.map_or_else(|| project.clone(), Path::to_owned)
+    trust::other_worktree(&context.project, &context.cwd)
+        .unwrap_or_else(|| files::real_path(&context.project))
 }
 
 /// The text of a small file, if there is one.
