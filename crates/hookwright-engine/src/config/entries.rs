@@ -41,9 +41,7 @@ impl<'a> Entries<'a> {
             }
             return;
         }
-        if hooks.get("matcher").is_some() {
-            self.problems.extend(strays::group(hooks));
-        }
+        self.problems.extend(strays::group(hooks));
         for member in hooks.members() {
             match member.key.parse() {
                 Ok(event) => self.read_event(event, &member.value),

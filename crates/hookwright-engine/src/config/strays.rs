@@ -13,7 +13,7 @@ const DEPTH: usize = 3;
 
 /// The keys that are not searched, since the names under them are the user's own.
 const UNSEARCHED: &str = "env mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins \
-    extraKnownMarketplaces additionalMarketplaces modelOverrides skillOverrides allow deny ask";
+    extraKnownMarketplaces additionalMarketplaces";
 
 /// What counts as a stray.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,8 @@ pub(super) fn group(object: &Node) -> Option<Problem> {
     let Member { key_span, value, .. } = object.get_member("hooks")?;
     let is_handler = value.get("type").is_some_and(|kind| kind.as_str().is_some());
     let has_events = object.written_members().iter().any(|it| event_named(it).is_some());
-    ((is_handler || !value.items().is_empty()) && !has_events)
+    let is_group = object.get("matcher").is_some() || !has_events;
+    (is_group && (is_handler || !value.items().is_empty()))
         .then(|| Problem::fatal(key_span.clone(), Fault::StrayGroup))
 }
 
