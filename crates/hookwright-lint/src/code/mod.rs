@@ -1,7 +1,6 @@
 //! The code that hooks run: command lines, their scripts, and code given to an interpreter as text.
 
 mod facts;
-mod jq;
 mod library;
 mod replies;
 mod script;
@@ -23,6 +22,10 @@ pub use self::library::{Library, Named, Program};
 pub use self::replies::Printed;
 pub use self::value::HOLE;
 use crate::excerpt::{Excerpt, Place};
+
+/// The variables for Claude Code's directories, which it also fills in where there is no shell.
+pub const DIRECTORIES: [&str; 3] =
+    ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
 /// How deep code inside code is followed.
 const NESTING: usize = 4;

@@ -77,6 +77,11 @@ impl Value {
         Self { taint, ..Self::text(HOLE) }
     }
 
+    /// An unknown value that is made from these.
+    pub fn made_from<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
+        Self::tainted(Self::taint_of(values))
+    }
+
     pub fn unknown() -> Self {
         Self::text(HOLE)
     }

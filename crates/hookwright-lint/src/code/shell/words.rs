@@ -1,14 +1,13 @@
 //! What a word expands to.
 
-use hookwright_shell::{Parameter, Part, PartKind, Word, is_name, lists};
+use hookwright_shell::{Parameter, Part, PartKind, Statement, Word, is_name};
 
-use super::{Flow, Reader};
+use super::Reader;
+use super::flow::{Flow, Stdin};
+use crate::code::DIRECTORIES;
 use crate::code::facts::{Status, VariableRead};
 use crate::code::secrets::is_secret_variable;
 use crate::code::value::{HOLE, Taint, Value};
-
-/// Variables that stay in a text as `${NAME}`.
-const DIRECTORIES: &str = "HOME CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA";
 
 impl<'a> Reader<'a> {
     pub(super) fn words(&mut self, words: &'a [Word], flow: &Flow) -> Vec<Value> {
@@ -26,25 +25,27 @@ impl<'a> Reader<'a> {
             PartKind::Tilde(user) => Value::text(if user.is_empty() { "${HOME}" } else { HOLE }),
             PartKind::Parameter(parameter) => self.parameter(parameter, part, flow),
             PartKind::Substitution(body) | PartKind::Process(body) => {
-                let is_sink =
-                    self.text.get(part.span.start..).is_some_and(|it| it.starts_with(">("));
-                let mut flow = flow.with(Status::Examined).captured();
-                if is_sink {
-                    flow.stdin = super::Stdin::Piped(Value::unknown());
-                }
-                let mut value = self.list(body, &flow);
-                value.text = Some(value.text.trim_end_matches('\n'))
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or(HOLE)
-                    .into();
-                value
+                self.substitution(body, part, flow)
             }
             PartKind::Arithmetic(word) => {
                 self.word(word, flow);
                 Value::unknown()
             }
-            PartKind::Array(words) => Value::tainted(Value::taint_of(&self.words(words, flow))),
+            PartKind::Array(words) => Value::made_from(&self.words(words, flow)),
         }
+    }
+
+    fn substitution(&mut self, body: &'a [Statement], part: &Part, flow: &Flow) -> Value {
+        let mut flow = flow.with(Status::Examined).captured();
+        if self.written(&part.span).starts_with(">(") {
+            flow.stdin = Stdin::unknown();
+        }
+        let printed = self.list(body, &flow);
+        let text = match printed.text.trim_end_matches('\n') {
+            "" => HOLE,
+            text => text,
+        };
+        Value { text: text.into(), ..printed }
     }
 
     fn parameter(&mut self, parameter: &'a Parameter, part: &Part, flow: &Flow) -> Value {
@@ -60,7 +61,10 @@ impl<'a> Reader<'a> {
             });
         }
         let value = own.unwrap_or_else(|| match name {
-            _ if lists(DIRECTORIES, name) => Value::text(format!("${{{name}}}")),
+            // These stay in a text as `${NAME}`.
+            _ if name == "HOME" || DIRECTORIES.contains(&name) => {
+                Value::text(format!("${{{name}}}"))
+            }
             _ if is_secret_variable(name) => Value::tainted(Taint::SECRET),
             _ => Value::unknown(),
         });
@@ -82,23 +86,5 @@ impl<'a> Reader<'a> {
             read.is_optional = true;
         }
         self.variables.set(name, value, flow.block);
-    }
-
-    /// Records that a file is written, under a name by which a later command will find it.
-    pub(super) fn file_key(&mut self, name: &Value, word: &Word) -> String {
-        match word.parts.as_slice() {
-            _ if !name.text.contains(HOLE) => name.text.trim_start_matches("./").to_owned(),
-            // As in `file=$(mktemp)`: the variable stands for the file.
-            [Part { kind: PartKind::Parameter(parameter), .. }] => {
-                let key = format!("{HOLE}{HOLE}{}", parameter.name);
-                self.variables.set(
-                    &parameter.name,
-                    Value { text: key.clone(), ..name.clone() },
-                    Default::default(),
-                );
-                key
-            }
-            _ => format!("{}\0", name.text),
-        }
     }
 }

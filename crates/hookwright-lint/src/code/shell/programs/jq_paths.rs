@@ -1,14 +1,16 @@
-//! The plain forms of a jq filter.
+//! The fields that the plain forms of a jq filter read.
 
 use hookwright_shell::lists;
+
+use crate::code::facts::FieldRead;
 
 /// Words after which `.` is still the filter's input.
 const KEEP_INPUT: &str = "if then else elif end and or not select empty null true false";
 
-/// The paths that a filter reads from the top of its input, each with its offset and length.
+/// The paths that a filter reads from the top of its input, each with its place in it.
 ///
 /// Reading stops at the first pipe or function, after which `.` may be something else.
-pub fn paths(filter: &str) -> Vec<(Vec<String>, usize, usize)> {
+pub fn paths(filter: &str) -> Vec<FieldRead> {
     let (mut found, mut at) = (Vec::new(), 0);
     // The depth of parentheses at which each open `\(…)` of a string ends.
     let (mut depth, mut interpolations, mut in_string) = (0_usize, Vec::new(), false);
@@ -34,7 +36,10 @@ pub fn paths(filter: &str) -> Vec<(Vec<String>, usize, usize)> {
                 length =
                     rest.find(|c: char| !is_in_name(c) && !".?".contains(c)).unwrap_or(rest.len());
                 let keys = rest[..length].split(['.', '?']).filter(|key| !key.is_empty());
-                found.push((keys.map(str::to_owned).collect(), at, length));
+                found.push(FieldRead {
+                    path: keys.map(str::to_owned).collect(),
+                    span: at..at + length,
+                });
             }
             '$' | '@' | '.' => length += name_length(&rest[1..]),
             _ if name_length(rest) > 0 => {
