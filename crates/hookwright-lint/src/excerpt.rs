@@ -129,5 +129,5 @@ fn escape_length(text: &str, wanted: char) -> Option<usize> {
         let quoted = escape.get(..length - 1).map(|escape| format!("\"\\{escape}\""));
         quoted.is_some_and(|it| serde_json::from_str::<char>(&it).is_ok_and(|c| c == wanted))
     };
-    [2, 6, 12].into_iter().find(decodes)
+    [r"\n".len(), r"\u00e9".len(), r"\ud83d\ude00".len()].into_iter().find(decodes)
 }

@@ -77,6 +77,16 @@ impl Snippet {
     /// About how many bytes each part has at most.
     const WIDTH: usize = 60;
 
+    /// The part of a line that holds the snippet, and the whole of any word that it cuts.
+    pub(crate) fn surroundings<'t>(text: &'t str, span: &Range<usize>) -> &'t str {
+        let reach = 4 * Self::WIDTH;
+        let start = text.floor_char_boundary(span.start);
+        let from = text.floor_char_boundary(start.saturating_sub(reach));
+        let before = text[from..start].rsplit('\n').next().unwrap_or_default();
+        let after = text[start..text.floor_char_boundary(start + reach)].lines().next();
+        &text[start - before.len()..start + after.map_or(0, str::len)]
+    }
+
     pub(crate) fn of(text: &str, span: &Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let from = text.floor_char_boundary(start.saturating_sub(Self::WIDTH));

@@ -1,6 +1,6 @@
 //! Repairs, and writing them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -65,7 +65,7 @@ pub fn apply_fixes(findings: &[Finding]) -> Result<Vec<&Finding>, FixError> {
         }
     }
     // A file that was read under two names is rewritten under the first alone.
-    let mut rewritten = std::collections::HashSet::new();
+    let mut rewritten = HashSet::new();
     for (path, fixes) in edits_by_file {
         if rewritten.insert(files::real_path(path)) {
             mended.extend(edit(path, fixes).map_err(|error| failed(path, error))?);

@@ -1,7 +1,7 @@
 //! Finds what is broken or dangerous in Claude Code hooks.
 //!
 //! It reads settings, plugins, skills and agents through the engine's loader, and the scripts that
-//! hooks name. It runs nothing, so it is safe on a stranger's repository.
+//! hooks and MCP servers name. It runs nothing, so it is safe on a stranger's repository.
 //!
 //! ```no_run
 //! let context = hookwright_engine::Context::new(std::env::current_dir()?, std::env::vars_os());
@@ -20,6 +20,7 @@ mod fix;
 mod report;
 mod rule;
 mod rules;
+mod run;
 mod scope;
 mod silence;
 mod site;
@@ -61,7 +62,7 @@ pub struct Checked {
 /// The findings in the files that came with the context's project, whatever machine it is on.
 pub fn check_project(context: &Context) -> Vec<Finding> {
     let options = Options { portable: true, ..Options::default() };
-    report::run(&[target::directory(&context.project, context)], &options).findings
+    run::run(&[target::directory(&context.project, context)], &options).findings
 }
 
 /// Checks projects, plugins and single files.
@@ -76,5 +77,5 @@ pub fn check(
         [] => vec![target::session(context, options)],
         _ => paths.iter().map(|path| target::path(path, context)).collect::<Result<_, _>>()?,
     };
-    Ok(report::run(&scopes, options))
+    Ok(run::run(&scopes, options))
 }

@@ -1,25 +1,23 @@
-//! Runs the rules, and turns what they report into findings.
+//! Where a rule puts what it finds, and how that becomes findings.
 
 use std::rc::Rc;
 
 use hookwright_engine::text::BOM;
 
-use crate::code::Library;
-use crate::excerpt::Place;
+use crate::code::secrets::shows_secret;
+use crate::excerpt::{Document, Place};
 use crate::fix::Fix;
-use crate::rule::Check;
 use crate::scope::Scope;
 use crate::silence::{self, AllowList};
-use crate::site::{self, Invocation, Site};
-use crate::{Checked, Finding, Options, Rule, Severity, Snippet};
+use crate::{Finding, Options, Rule, Severity, Snippet};
 
-/// Where one rule puts what it finds.
+/// What one rule has found so far.
 pub struct Report<'a> {
     pub scope: &'a Scope,
     /// Whether to leave out what depends on this machine.
     pub portable: bool,
     rule: &'static Rule,
-    drafts: &'a mut Vec<Draft>,
+    pub drafts: Vec<Draft>,
 }
 
 /// A finding whose line is not yet known.
@@ -29,7 +27,11 @@ pub struct Draft {
     is_secret: bool,
 }
 
-impl Report<'_> {
+impl<'a> Report<'a> {
+    pub fn new(rule: &'static Rule, scope: &'a Scope, options: &Options) -> Self {
+        Self { scope, portable: options.portable, rule, drafts: Vec::new() }
+    }
+
     pub fn add(
         &mut self,
         place: Place,
@@ -77,79 +79,26 @@ impl Draft {
     }
 }
 
-pub fn run(scopes: &[Scope], options: &Options) -> Checked {
-    let mut checked = Checked::default();
-    for scope in scopes {
-        checked.files += scope.files.len();
-        checked.hooks += scope.files.iter().map(|file| file.source.hooks.len()).sum::<usize>();
-        checked.findings.extend(finish(drafts(scope, options), scope, options));
-    }
-    let findings = &mut checked.findings;
-    fn key(it: &Finding) -> impl Ord {
-        (it.file.as_os_str(), it.line, it.column, it.rule.name, &it.message)
-    }
-    findings.sort_by(|one, other| key(one).cmp(&key(other)));
-    findings.dedup_by(|one, other| key(one) == key(other));
-    checked
-}
-
-fn drafts(scope: &Scope, options: &Options) -> Vec<Draft> {
-    let mut library = Library::new(scope, options.portable);
-    let sites = site::hooks(scope, &mut library);
-    let settings = site::other_commands(scope, &mut library);
-    let commands: Vec<&Invocation<'_>> =
-        sites.iter().filter_map(|site| site.command.as_ref()).chain(&settings).collect();
-    let groups = sites.chunk_by(|one, next| std::ptr::eq(one.group, next.group));
-    let groups: Vec<&Site<'_>> = groups.map(|group| &group[0]).collect();
-    let mut drafts = Vec::new();
-    for &rule in Rule::all() {
-        let report = &mut Report { scope, portable: options.portable, rule, drafts: &mut drafts };
-        match rule.check {
-            Check::Scope(check) => check(scope, report),
-            Check::File(check) => scope.files.iter().for_each(|file| check(file, report)),
-            Check::Group(check) => groups.iter().for_each(|site| check(site, report)),
-            Check::Hook(check) => sites.iter().for_each(|site| check(site, report)),
-            Check::Hooks(check) => check(&sites, report),
-            Check::Command(check) => commands.iter().for_each(|command| check(command, report)),
-            Check::Code(check) => library.all().iter().for_each(|code| check(code, report)),
-        }
-    }
-    drafts
-}
-
-/// Gives each draft its position, and leaves out those that are silenced.
-fn finish(mut drafts: Vec<Draft>, scope: &Scope, options: &Options) -> Vec<Finding> {
+/// Gives each draft its position and snippet, and leaves out those that are silenced.
+pub fn finish(mut drafts: Vec<Draft>, scope: &Scope, options: &Options) -> Vec<Finding> {
     let allowed = AllowList::read(&scope.context.project);
+    let is_asked = |it: &Document| scope.only.as_ref().is_none_or(|only| it.path.starts_with(only));
+    drafts.retain(|draft| is_asked(&draft.place.document));
     drafts.sort_by_key(|draft| (Rc::as_ptr(&draft.place.document), draft.place.span.start));
+    let is_together =
+        |one: &Draft, next: &Draft| Rc::ptr_eq(&one.place.document, &next.place.document);
     let mut findings = Vec::new();
-    for drafts in
-        drafts.chunk_by_mut(|one, next| Rc::ptr_eq(&one.place.document, &next.place.document))
-    {
+    for drafts in drafts.chunk_by_mut(is_together) {
         let document = drafts[0].place.document.clone();
-        if scope.only.as_ref().is_some_and(|only| !document.path.starts_with(only)) {
-            continue;
-        }
         locate(drafts, &document.text);
-        let secrets =
-            Vec::from_iter(drafts.iter().filter(|it| it.is_secret).map(|it| it.finding.line));
+        add_snippets(drafts, &document.text);
+        withhold_fixes(drafts, &document, scope);
         let comments = silence::comments(&document.text);
-        // Bytes that are not UTF-8 were replaced in reading, so positions may be off.
-        let is_editable =
-            !document.text.contains(char::REPLACEMENT_CHARACTER) && scope.owns(&document.path);
-        for Draft { place, finding, .. } in drafts {
-            let (rule, line) = (finding.rule, finding.line);
-            let is_silenced = allowed.has(rule) || comments.contains(&(line, rule.name));
-            if options.allow.contains(&rule) || is_silenced && !rule.is_security() {
-                continue;
-            }
-            let is_shown = secrets.binary_search(&line).is_err() && !document.text.is_empty();
-            finding.snippet = is_shown.then(|| Snippet::of(&document.text, &place.span));
-            finding.fix.take_if(|fix| match fix {
-                Fix::Edits(_) => !is_editable,
-                Fix::MakeExecutable(path) => !scope.owns(path),
-            });
-            findings.push(finding.clone());
-        }
+        let is_silenced = |Finding { rule, line, .. }: &Finding| {
+            let by_project = allowed.has(rule) || comments.contains(&(*line, rule.name));
+            options.allow.contains(rule) || by_project && !rule.is_security()
+        };
+        findings.extend(drafts.iter().map(|it| &it.finding).filter(|it| !is_silenced(it)).cloned());
     }
     findings
 }
@@ -164,5 +113,29 @@ fn locate(drafts: &mut [Draft], text: &str) {
             (line, column) = if c == '\n' { (line + 1, 1) } else { (line, column + 1) };
         }
         (at, draft.finding.line, draft.finding.column) = (start, line, column);
+    }
+}
+
+fn add_snippets(drafts: &mut [Draft], text: &str) {
+    let secret = Vec::from_iter(drafts.iter().filter(|it| it.is_secret).map(|it| it.finding.line));
+    for Draft { place, finding, .. } in drafts {
+        // No rule reports a secret in a comment, in a script or in a file that does not parse.
+        let is_shown = !text.is_empty()
+            && secret.binary_search(&finding.line).is_err()
+            && !shows_secret(Snippet::surroundings(text, &place.span));
+        finding.snippet = is_shown.then(|| Snippet::of(text, &place.span));
+    }
+}
+
+/// Takes away the repairs that are not ours to make.
+fn withhold_fixes(drafts: &mut [Draft], document: &Document, scope: &Scope) {
+    // Bytes that are not UTF-8 were replaced in reading, so positions may be off.
+    let is_editable =
+        !document.text.contains(char::REPLACEMENT_CHARACTER) && scope.owns(&document.path);
+    for draft in drafts {
+        draft.finding.fix.take_if(|fix| match fix {
+            Fix::Edits(_) => !is_editable,
+            Fix::MakeExecutable(path) => !scope.owns(path),
+        });
     }
 }

@@ -1,11 +1,13 @@
 //! What one check covers: a project or a plugin, and its files of configuration.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hookwright_engine::config::{Format, Layer, Node, Source, Span};
-use hookwright_engine::{Context, files};
+use bstr::ByteSlice;
+use hookwright_engine::config::{Format, Layer, Member, Node, Source, Span};
+use hookwright_engine::{Context, files, limits};
 
 use crate::excerpt::{Excerpt, Place};
 
@@ -26,10 +28,13 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// Whether the settings give hooks this variable.
+    /// The variables that the settings give hooks.
+    pub fn variables(&self) -> impl Iterator<Item = &Member> {
+        self.files.iter().flat_map(File::variables)
+    }
+
     pub fn sets_variable(&self, name: &str) -> bool {
-        let settings = self.files.iter().filter(|file| file.source.format == Format::Settings);
-        settings.filter_map(|file| file.source.get("env")).any(|env| env.get(name).is_some())
+        self.variables().any(|variable| variable.key == name)
     }
 
     /// Whether a repair may change this file. A link that leads out of the project does not count.
@@ -40,7 +45,7 @@ impl Scope {
     }
 }
 
-/// A settings file, a plugin's file, a skill or an agent.
+/// A settings file, a plugin's file, a skill, an agent or a list of MCP servers.
 #[derive(Debug)]
 pub struct File {
     pub source: Arc<Source>,
@@ -49,6 +54,7 @@ pub struct File {
     pub project: Option<PathBuf>,
     /// What `CLAUDE_PLUGIN_ROOT` is, if it is set and known.
     pub plugin_root: Option<PathBuf>,
+    is_committed: OnceCell<bool>,
 }
 
 impl File {
@@ -62,6 +68,7 @@ impl File {
             excerpt: Excerpt::whole(origin.path.clone(), source.text.clone()),
             project: project.map(Path::to_owned),
             plugin_root: plugin.or(skill.filter(|_| project.is_some())).map(Path::to_owned),
+            is_committed: OnceCell::new(),
             source,
         }
     }
@@ -85,7 +92,20 @@ impl File {
     /// Whether it comes with a repository, and so reaches people who did not write it.
     pub fn is_shared(&self) -> bool {
         let origin = &self.source.origin;
-        self.is_in_plugin() || origin.in_project && origin.layer != Layer::Local
+        match origin.layer {
+            Layer::Local => *self.is_committed.get_or_init(|| is_in_git_index(&origin.path)),
+            _ => self.is_in_plugin() || origin.in_project,
+        }
+    }
+
+    /// A top-level value, if this is a settings file.
+    pub fn setting(&self, key: &str) -> Option<&Node> {
+        self.source.get(key).filter(|_| self.source.format == Format::Settings)
+    }
+
+    /// The variables of its `env`, as written.
+    pub fn variables(&self) -> &[Member] {
+        self.setting("env").map_or(&[], Node::written_members)
     }
 
     /// The objects that map events to groups.
@@ -100,4 +120,35 @@ impl File {
         let events = self.event_maps().flat_map(Node::written_members);
         events.flat_map(|event| event.value.items())
     }
+
+    /// Every handler as written, valid or not.
+    pub fn handlers(&self) -> impl Iterator<Item = &Node> {
+        self.groups().filter_map(|group| group.get("hooks")).flat_map(Node::items)
+    }
+
+    /// The definition of every MCP server.
+    pub fn servers(&self) -> impl Iterator<Item = &Node> {
+        let named = self.source.get("mcpServers");
+        let maps = match self.source.format {
+            // A plugin's file may leave out the wrapper.
+            Format::Data => named.or(self.source.root.as_ref()),
+            Format::Manifest => named,
+            _ => None,
+        };
+        let maps = maps.into_iter().flat_map(|maps| maps.items().iter().chain([maps]));
+        maps.flat_map(Node::written_members).map(|server| &server.value)
+    }
+}
+
+/// Whether git tracks a file. Asking git would run what a stranger's repository configures.
+fn is_in_git_index(path: &Path) -> bool {
+    let listed = |root: &Path| {
+        let index = files::read(&root.join(".git/index"), limits::INPUT_BYTES).ok()?;
+        // An entry's name comes after its length, and ends with a zero byte.
+        let name = path.strip_prefix(root).ok()?.to_str()?;
+        let entry =
+            [&u16::try_from(name.len()).ok()?.to_be_bytes(), name.as_bytes(), b"\0"].concat();
+        Some(index.contains_str(entry))
+    };
+    path.ancestors().find_map(listed).unwrap_or(false)
 }

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use hookwright_engine::config::{Action, Format, Hook, Node};
+use hookwright_engine::config::{Action, Hook, Node};
 
+use crate::Options;
 use crate::code::{Library, Program};
 use crate::excerpt::Place;
 use crate::scope::{File, Scope};
 
 /// The settings beside `hooks` that run a command: as a string, or as an object's `command`.
 const COMMAND_SETTINGS: &str = "apiKeyHelper awsAuthRefresh awsCredentialExport customHeadersHelper \
-    fileSuggestion gcpAuthRefresh otelHeadersHelper proxyAuthHelper statusLine subagentStatusLine";
+    fileSuggestion gcpAuthRefresh otelHeadersHelper processWrapper proxyAuthHelper statusLine \
+    subagentStatusLine";
 
 /// A valid handler, with the nodes that it was read from.
 pub struct Site<'a> {
@@ -62,30 +64,65 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// Every valid handler, in order.
-pub fn hooks<'a>(scope: &'a Scope, library: &mut Library<'_>) -> Vec<Site<'a>> {
-    let mut sites = Vec::new();
-    for file in &scope.files {
+/// All that a scope runs.
+pub struct Survey<'a> {
+    /// Every valid handler, in order.
+    pub hooks: Vec<Site<'a>>,
+    /// The commands of the other settings, such as `statusLine`.
+    settings: Vec<Invocation<'a>>,
+    /// The code of all these, and of MCP servers.
+    pub library: Library<'a>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(scope: &'a Scope, options: &Options) -> Self {
+        let library = Library::new(scope, options.portable);
+        let mut survey = Self { hooks: Vec::new(), settings: Vec::new(), library };
+        for file in &scope.files {
+            survey.add_hooks(file);
+            survey.add_settings(file);
+            survey.add_servers(file);
+        }
+        survey
+    }
+
+    /// Every command line of a hook or another setting.
+    pub fn commands(&self) -> impl Iterator<Item = &Invocation<'a>> {
+        self.hooks.iter().filter_map(|site| site.command.as_ref()).chain(&self.settings)
+    }
+
+    /// The first valid handler of each group.
+    pub fn groups(&self) -> impl Iterator<Item = &Site<'a>> {
+        self.hooks.chunk_by(|one, next| std::ptr::eq(one.group, next.group)).map(|group| &group[0])
+    }
+
+    fn add_hooks(&mut self, file: &'a File) {
         for (hook, group, node) in file.source.hook_nodes() {
             let is_read = matches!(&hook.handler.action, Action::Command(it) if !it.powershell);
             let line = node.get("command").filter(|_| is_read);
+            let args = node.get("args");
             let command =
-                line.map(|line| Invocation::new(file, Some(hook), line, node.get("args"), library));
-            sites.push(Site { file, hook, group, node, command });
+                line.map(|it| Invocation::new(file, Some(hook), it, args, &mut self.library));
+            self.hooks.push(Site { file, hook, group, node, command });
         }
     }
-    sites
-}
 
-/// The commands of the other settings, such as `statusLine`.
-pub fn other_commands<'a>(scope: &'a Scope, library: &mut Library<'_>) -> Vec<Invocation<'a>> {
-    let mut commands = Vec::new();
-    for file in scope.files.iter().filter(|file| file.source.format == Format::Settings) {
-        let values = COMMAND_SETTINGS.split(' ').filter_map(|key| file.source.get(key));
+    fn add_settings(&mut self, file: &'a File) {
+        let values = COMMAND_SETTINGS.split(' ').filter_map(|key| file.setting(key));
         let lines = values.map(|value| value.get("command").unwrap_or(value));
         for line in lines.filter(|line| line.as_str().is_some()) {
-            commands.push(Invocation::new(file, None, line, None, library));
+            self.settings.push(Invocation::new(file, None, line, None, &mut self.library));
         }
     }
-    commands
+
+    /// A server starts in other ways than a hook, so only its code is kept, and not its command.
+    fn add_servers(&mut self, file: &File) {
+        for server in file.servers() {
+            for (key, args) in [("command", server.get("args")), ("headersHelper", None)] {
+                if let Some(line) = server.get(key) {
+                    self.library.program(file, None, line, args);
+                }
+            }
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Telling a slip of the hand from another word.
+//! Reading what people meant by their words, and quoting them.
 
 pub use hookwright_engine::text::fold;
 use hookwright_engine::text::{abridge, nearest};
@@ -11,6 +11,11 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         _ => 2,
     };
     nearest(word, candidates, slips)
+}
+
+/// Whether a key is written as a remark, which JSON has no other way to hold.
+pub fn is_remark(key: &str) -> bool {
+    key.starts_with(['_', '$', '/', '#']) || matches!(key, "comment" | "description")
 }
 
 /// Whether `text` holds any of the `phrases`, which are in lower case and separated by `|`.

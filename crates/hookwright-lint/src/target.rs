@@ -1,22 +1,25 @@
 //! Works out what a path is, and reads the files of configuration that belong to it.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use hookwright_engine::config::{
-    Config, Format, Layer, Origin, Source, component_files, is_plugin, marketplace_plugins,
+    Config, Format, Layer, Node, Origin, Source, component_files, is_plugin, marketplace_plugins,
     read_plugin,
 };
-use hookwright_engine::trust::scripts::Finder;
 use hookwright_engine::{Context, Trust, files};
 
 use crate::Options;
 use crate::scope::{File, Scope};
+use crate::site::Survey;
 
 /// The guard's policy, from a project's root.
 pub const POLICY: &str = ".claude/hookwright.toml";
 /// The rules that a project silences.
 pub const ALLOW_LIST: &str = ".claude/hookwright-check.toml";
+/// The MCP servers of a project or a plugin.
+const SERVERS: &str = ".mcp.json";
 
 /// A path that was asked about and cannot be checked.
 #[derive(Debug, thiserror::Error)]
@@ -36,18 +39,18 @@ pub fn session(context: &Context, options: &Options) -> Scope {
     let mut context = context.clone();
     context.trust = Trust::All;
     let config = Config::load(&context);
-    let is_wanted = |source: &Source| match source.origin.layer {
-        Layer::Flag => true,
-        Layer::Project | Layer::Local | Layer::Plugin => false,
-        _ => !options.portable && !scope.files.iter().any(|it| it.path() == source.origin.path),
-    };
-    let others = Vec::from_iter(config.sources().iter().filter(|source| is_wanted(source)));
-    for source in others {
-        let is_flag = source.origin.layer == Layer::Flag;
-        scope.also_owns.extend(
-            (is_flag && source.origin.path.is_absolute()).then(|| source.origin.path.clone()),
-        );
-        scope.files.push(File::new(source.clone(), is_flag.then_some(&context.project)));
+    for source in config.sources() {
+        let Origin { layer, path, .. } = &*source.origin;
+        match layer {
+            Layer::Project | Layer::Local | Layer::Plugin => {}
+            Layer::Flag => {
+                // Inline settings have a name, and no path.
+                scope.also_owns.extend(path.is_absolute().then(|| path.clone()));
+                scope.files.push(File::new(source.clone(), Some(&context.project)));
+            }
+            _ if options.portable || scope.files.iter().any(|file| file.path() == path) => {}
+            _ => scope.files.push(File::new(source.clone(), None)),
+        }
     }
     if !options.portable && context.project_config_dir().is_some() {
         let own = components(&context.config_dir, Origin::new);
@@ -66,7 +69,7 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
         return Ok(directory(&path, context));
     }
     let mut scope = directory(root.or(path.parent()).unwrap_or(&path), context);
-    if is_directory && path.ends_with(".claude") || path.ends_with(".claude-plugin") {
+    if is_directory && is_dot_directory(&path) {
         return Ok(scope);
     }
 
@@ -87,25 +90,25 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
     Ok(scope)
 }
 
-/// Whether a file is one of hookwright's own, or a script that one of the scope's hooks runs.
+/// Whether a file is one of hookwright's own, or a script that the scope runs.
 fn is_read_with(path: &Path, scope: &Scope) -> bool {
-    let finder = Finder::new(&scope.context);
-    let mut hooks = scope.files.iter().flat_map(|file| &file.source.hooks);
     path.ends_with(POLICY)
         || path.ends_with(ALLOW_LIST)
-        || hooks.any(|hook| finder.hook(hook).scripts.iter().any(|script| script.path == path))
+        || Survey::new(scope, &Options::default()).library.has(path)
 }
 
 /// The project or plugin that a path is in.
 fn root_of(path: &Path) -> Option<&Path> {
+    let marks = [".claude", ".claude-plugin", ".git", "hooks/hooks.json"];
     let is_root = |directory: &&Path| {
-        [".claude", ".claude-plugin", ".git", "hooks/hooks.json"]
-            .iter()
-            .any(|it| directory.join(it).exists())
-            && !directory.ends_with(".claude")
-            && !directory.ends_with(".claude-plugin")
+        !is_dot_directory(directory) && marks.iter().any(|mark| directory.join(mark).exists())
     };
     path.ancestors().find(is_root)
+}
+
+/// Whether a directory is the one that holds all of a project's settings or a plugin's manifest.
+fn is_dot_directory(path: &Path) -> bool {
+    path.ends_with(".claude") || path.ends_with(".claude-plugin")
 }
 
 /// Whether a directory below `root` holds part of its configuration.
@@ -122,6 +125,7 @@ fn stray_file(path: &Path) -> Option<Source> {
     let (layer, format) = match name.rsplit_once('.')?.1 {
         "md" if is_in("agents") || name.contains("agent") => (Layer::Agent, Format::Frontmatter),
         "md" => (Layer::Skill, Format::Frontmatter),
+        "json" | "jsonc" if name.ends_with("mcp.json") => (Layer::Project, Format::Data),
         "json" | "jsonc" if name == "plugin.json" => (Layer::Plugin, Format::Manifest),
         "json" | "jsonc" if name.ends_with("settings.local.json") => {
             (Layer::Local, Format::Settings)
@@ -135,6 +139,7 @@ fn stray_file(path: &Path) -> Option<Source> {
     Some(Source::read_named(Origin::new(layer, path), format))
 }
 
+/// Whether the last telling word in a file's name is one that plugins use.
 fn is_plugin_file(name: &str) -> bool {
     name.rfind("plugin").max(name.rfind("hooks")) > name.rfind("settings")
 }
@@ -153,7 +158,10 @@ pub fn directory(root: &Path, context: &Context) -> Scope {
         origin.in_project = !is_home;
         origin
     });
-    let sources = settings.into_iter().filter_map(read).chain(own);
+    // A plugin's servers are read with the plugin.
+    let servers = Origin::new(Layer::Project, root.join(SERVERS));
+    let servers = (!is_plugin(root)).then(|| Source::read(servers, Format::Data)).flatten();
+    let sources = settings.into_iter().filter_map(read).chain(own).chain(servers);
     let files = sources.map(|source| File::new(source, (!is_home).then_some(root))).collect();
     let (plugins, also_owns) = (Vec::new(), Vec::new());
     let mut scope = Scope { context, files, plugins, is_whole: true, only: None, also_owns };
@@ -181,12 +189,26 @@ impl Scope {
         }
         let sources = read_plugin(&root, &self.context);
         let plugin = sources.iter().find_map(|source| source.origin.plugin.clone());
-        let own = components(&root, |layer, path| {
+        let origin = |layer, path| {
             let mut origin = Origin::new(layer, path);
             origin.plugin.clone_from(&plugin);
             origin
-        });
-        self.files.extend(sources.into_iter().chain(own).map(|source| File::new(source, None)));
+        };
+        let read = |path| Source::read(origin(Layer::Plugin, path), Format::Data);
+        let servers = Vec::from_iter(server_files(&root, &sources).into_iter().filter_map(read));
+        let all = sources.into_iter().chain(components(&root, origin)).chain(servers);
+        self.files.extend(all.map(|source| File::new(source, None)));
         self.plugins.push(root);
     }
+}
+
+/// The files in which the plugin with these sources may define MCP servers.
+fn server_files(root: &Path, sources: &[Source]) -> BTreeSet<PathBuf> {
+    let manifest = sources.iter().find(|source| source.format == Format::Manifest);
+    let named = manifest.and_then(|manifest| manifest.get("mcpServers"));
+    let names =
+        named.and_then(Node::as_str).into_iter().chain(named.into_iter().flat_map(Node::texts));
+    // Other names are of bundles, which are archives.
+    let names = names.filter(|name| name.ends_with(".json")).chain([SERVERS]);
+    names.map(|name| files::absolute(root, name)).collect()
 }

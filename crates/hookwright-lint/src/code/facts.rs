@@ -7,6 +7,9 @@ use hookwright_engine::trust::scripts::Language;
 
 use super::value::{HOLE, Taint, Value};
 
+/// How far to look before or after a step, which keeps the work in proportion to the code.
+const REACH: usize = 64;
+
 /// What could be read from the code. Whatever is not plain is left out.
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -215,8 +218,6 @@ impl Facts {
 
     /// The steps that surely came just before the one at `index`, latest first.
     pub fn before(&self, index: usize) -> impl Iterator<Item = &Step> {
-        /// How far to look back, which keeps the work in proportion to the code.
-        const REACH: usize = 64;
         let block = self.steps[index].block;
         let earlier = self.steps[..index].iter().rev().take(REACH);
         // What a `try` had done when it failed is not known.
@@ -226,8 +227,15 @@ impl Facts {
             self.encloses(step.block, block)
                 && handler.is_none_or(|it| self.encloses(it, step.block))
         };
-        let sure = earlier.filter(is_sure);
-        sure.take_while(|step| !matches!(step.act, Act::Exit(_)))
+        earlier.filter(is_sure).take_while(|step| !matches!(step.act, Act::Exit(_)))
+    }
+
+    /// The steps that surely come just after the one at `index`.
+    pub fn after(&self, index: usize) -> impl Iterator<Item = &Step> {
+        let block = self.steps[index].block;
+        let later = self.steps[index + 1..].iter().take(REACH);
+        let reached = later.take_while(|step| !matches!(step.act, Act::Exit(_) | Act::Call));
+        reached.filter(move |step| self.encloses(step.block, block))
     }
 
     /// The steps that every run takes unless it throws, and their indexes.

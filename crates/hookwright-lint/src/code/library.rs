@@ -6,10 +6,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hookwright_engine::config::{Hook, Node, Span};
-use hookwright_engine::text::BOM;
-use hookwright_engine::trust::scripts::{Finder, Language, Script, Usage};
+use hookwright_engine::text::{BOM, fill_placeholders};
+use hookwright_engine::trust::scripts::{Finder, Script, Usage};
 
-use super::{Code, Wiring, is_posix_shell};
+use super::{Code, DIRECTORIES, Status, Wiring, is_posix_shell};
 use crate::excerpt::Excerpt;
 use crate::scope::{File, Scope};
 
@@ -26,7 +26,7 @@ pub struct Program {
 impl Program {
     /// The parts whose output and exit code are the hook's.
     pub fn voices(&self) -> impl Iterator<Item = &Code> {
-        let is_direct = |wiring: &Wiring| wiring.is_heard && wiring.status == super::Status::Passed;
+        let is_direct = |wiring: &Wiring| wiring.is_heard && wiring.status == Status::Passed;
         self.parts.iter().filter(move |(_, wiring)| is_direct(wiring)).map(|(code, _)| &**code)
     }
 
@@ -66,16 +66,19 @@ pub struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub fn new(scope: &'a Scope, portable: bool) -> Self {
-        let variables =
-            scope.files.iter().filter_map(|file| file.source.get("env")).flat_map(Node::members);
-        let finder = Finder::new(&scope.context)
-            .env(variables.map(|it| (it.key.clone(), it.value.to_variable())));
+        let variables = scope.variables().map(|it| (it.key.clone(), it.value.to_variable()));
+        let finder = Finder::new(&scope.context).env(variables);
         Self { scope, portable, finder, all: Vec::new(), by_path: HashMap::new() }
     }
 
     /// Every piece of code that has been read.
     pub fn all(&self) -> &[Rc<Code>] {
         &self.all
+    }
+
+    /// Whether the script at `path` has been read.
+    pub fn has(&self, path: &Path) -> bool {
+        self.by_path.contains_key(path)
     }
 
     /// Reads the command in the string `node`, and the scripts that it runs.
@@ -89,12 +92,7 @@ impl<'a> Library<'a> {
         let command = node.as_str().unwrap_or_default();
         let args = args.map(|args| Vec::from_iter(args.texts().map(str::to_owned)));
         let text = args.as_ref().map_or_else(|| command.to_owned(), |args| as_line(command, args));
-        let line = self.add(Code::read(
-            file.excerpt.inner(node.span.clone(), text),
-            Language::Shell,
-            true,
-            0,
-        ));
+        let line = self.add(Code::command_line(file.excerpt.inner(node.span.clone(), text)));
         let mut program = Program { line: line.clone(), named: Vec::new(), parts: Vec::new() };
         add_parts(&line, Wiring::DIRECT, &mut program.parts);
         let found =
@@ -106,11 +104,7 @@ impl<'a> Library<'a> {
                 continue;
             }
             let code = self.script(&mut script);
-            let named = script
-                .named_in
-                .is_none()
-                .then(|| name(script, code.clone(), &line, file))
-                .flatten();
+            let named = Named::new(script, code.clone(), &line, file);
             let wiring = named.as_ref().map_or(Wiring::UNKNOWN, |named| named.wiring);
             code.iter().for_each(|code| add_parts(code, wiring, &mut program.parts));
             program.named.extend(named);
@@ -132,12 +126,8 @@ impl<'a> Library<'a> {
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
         let is_posix = is_read_by_sh(&script.usage, &text);
-        let code = self.add(Code::read(
-            Excerpt::whole(script.path.clone(), text),
-            script.language,
-            is_posix,
-            0,
-        ));
+        let excerpt = Excerpt::whole(script.path.clone(), text);
+        let code = self.add(Code::read(excerpt, script.language, is_posix, 0));
         self.by_path.insert(script.path.clone(), code.clone());
         Some(code)
     }
@@ -155,34 +145,35 @@ fn add_parts(code: &Rc<Code>, wiring: Wiring, parts: &mut Vec<(Rc<Code>, Wiring)
     code.inner.iter().for_each(|(inner, own)| add_parts(inner, wiring.then(*own), parts));
 }
 
-/// Finds the word of the command line that names a script.
-fn name(script: Script, code: Option<Rc<Code>>, line: &Code, file: &File) -> Option<Named> {
-    // A variable that was not filled in is a fault of its own, and explains any other.
-    let is_filled =
-        ["$CLAUDE_", "${CLAUDE_"].iter().all(|it| !script.path.to_string_lossy().contains(it));
-    let file_name = script.path.file_name().filter(|_| is_filled)?;
-    let words = line
-        .facts
-        .launches
-        .iter()
-        .flat_map(|launch| launch.words.iter().map(move |word| (launch, word)));
-    let mut words = words.filter(|(_, (text, _))| {
-        Path::new(text).file_name() == Some(file_name) && !text.contains("; ")
-    });
-    let (launch, (text, span)) = words.next()?;
-    let needs_project = script.is_relative
-        || line.text().contains("CLAUDE_PROJECT_DIR") && !text.contains("PLUGIN_ROOT");
-    Some(Named {
-        span: span.clone(),
-        is_certain: (file.project.is_some() || !needs_project)
-            && !text.contains("CLAUDE_PLUGIN_DATA"),
-        is_optional: launch.is_optional,
-        has_moved: launch.has_moved,
-        starts_at_root: is_given_to_built_in(&launch.words, span),
-        wiring: launch.wiring,
-        script,
-        code,
-    })
+impl Named {
+    /// Finds the word of the command line that names a script, if there is one.
+    fn new(script: Script, code: Option<Rc<Code>>, line: &Code, file: &File) -> Option<Self> {
+        // A variable that was not filled in is a fault of its own, and explains any other.
+        let path = script.path.to_string_lossy();
+        if script.named_in.is_some() || path.contains("$CLAUDE_") || path.contains("${CLAUDE_") {
+            return None;
+        }
+        let file_name = script.path.file_name()?;
+        // A word with `; ` in it is code that ends with the script's path.
+        let is_its_name =
+            |text: &str| Path::new(text).file_name() == Some(file_name) && !text.contains("; ");
+        let (launch, (text, span)) = line.facts.launches.iter().find_map(|launch| {
+            Some((launch, launch.words.iter().find(|(text, _)| is_its_name(text))?))
+        })?;
+        let needs_project = script.is_relative
+            || line.text().contains("CLAUDE_PROJECT_DIR") && !text.contains("PLUGIN_ROOT");
+        Some(Self {
+            span: span.clone(),
+            is_certain: (file.project.is_some() || !needs_project)
+                && !text.contains("CLAUDE_PLUGIN_DATA"),
+            is_optional: launch.is_optional,
+            has_moved: launch.has_moved,
+            starts_at_root: is_given_to_built_in(&launch.words, span),
+            wiring: launch.wiring,
+            script,
+            code,
+        })
+    }
 }
 
 /// Whether the word at `span` comes after `hookwright hook`.
@@ -205,10 +196,8 @@ fn is_read_by_sh(usage: &Usage, text: &str) -> bool {
 fn as_line(program: &str, args: &[String]) -> String {
     let quote = |word: &str| {
         let quoted = format!("'{}'", word.replace('\'', r"'\''"));
-        hookwright_engine::text::fill_placeholders(&quoted, |name| match name {
-            "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT" | "CLAUDE_PLUGIN_DATA" => {
-                Some(format!("'\"${{{name}}}\"'"))
-            }
+        fill_placeholders(&quoted, |name| match name {
+            _ if DIRECTORIES.contains(&name) => Some(format!("'\"${{{name}}}\"'")),
             _ => name.starts_with("user_config.").then(|| "'\"$option\"'".to_owned()),
         })
     };

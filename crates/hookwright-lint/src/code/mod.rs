@@ -9,6 +9,7 @@ mod shell;
 mod value;
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -48,10 +49,16 @@ pub struct Code {
     pub replies: Vec<Printed>,
     /// The code that it gives to interpreters.
     pub inner: Vec<(Rc<Code>, Wiring)>,
+    /// The hooks that run it, which are known only once every command has been read.
     users: RefCell<Vec<(Arc<Hook>, Wiring)>>,
 }
 
 impl Code {
+    /// Reads a command line, which Claude Code gives to `/bin/sh`.
+    fn command_line(excerpt: Rc<Excerpt>) -> Rc<Self> {
+        Self::read(excerpt, Language::Shell, true, 0)
+    }
+
     fn read(excerpt: Rc<Excerpt>, language: Language, is_posix: bool, depth: usize) -> Rc<Self> {
         let tree = (language == Language::Shell).then(|| hookwright_shell::parse(excerpt.text()));
         let mut facts = match (&tree, language) {
@@ -65,24 +72,14 @@ impl Code {
             (facts.steps, facts.fields) = Default::default();
         }
         let read_inner = |it: facts::Embedded| {
-            let is_posix = is_posix_shell(&it.interpreter);
-            (
-                Self::read(excerpt.inner(it.span, it.text), it.language, is_posix, depth + 1),
-                it.wiring,
-            )
+            let (text, is_posix) =
+                (excerpt.inner(it.span, it.text), is_posix_shell(&it.interpreter));
+            (Self::read(text, it.language, is_posix, depth + 1), it.wiring)
         };
         let inner = facts.embedded.drain(..).filter(|_| depth < NESTING).map(read_inner).collect();
         let replies = replies::printed(&facts);
-        Rc::new(Self {
-            excerpt,
-            language,
-            facts,
-            tree,
-            is_posix,
-            replies,
-            inner,
-            users: RefCell::default(),
-        })
+        let users = RefCell::default();
+        Rc::new(Self { excerpt, language, facts, tree, is_posix, replies, inner, users })
     }
 
     pub fn text(&self) -> &str {
@@ -98,14 +95,16 @@ impl Code {
         matches!(*self.excerpt, Excerpt::Quoted { .. })
     }
 
+    /// Whether a hook runs it, in a way that `is_wanted`.
+    pub fn is_hooked(&self, is_wanted: impl Fn(Wiring) -> bool) -> bool {
+        self.users.borrow().iter().any(|(_, wiring)| is_wanted(*wiring))
+    }
+
     /// The hooks that run it, in a way that `is_wanted`.
     pub fn hooks(&self, is_wanted: impl Fn(Wiring) -> bool) -> Vec<Arc<Hook>> {
         let users = self.users.borrow();
-        users
-            .iter()
-            .filter(|(_, wiring)| is_wanted(*wiring))
-            .map(|(hook, _)| hook.clone())
-            .collect()
+        let wanted = users.iter().filter(|(_, wiring)| is_wanted(*wiring));
+        wanted.map(|(hook, _)| hook.clone()).collect()
     }
 
     /// The events of those hooks, each once.
@@ -145,12 +144,8 @@ impl Code {
 
     /// The replies that every run prints.
     pub fn inevitable_replies(&self) -> impl Iterator<Item = &Printed> {
-        let find = |(index, _)| self.replies.binary_search_by_key(&index, |reply| reply.step).ok();
-        self.facts
-            .inevitable()
-            .filter_map(find)
-            .map(|at| &self.replies[at])
-            .filter(|it| it.stream == Stream::Stdout)
+        let steps: HashSet<_> = self.facts.inevitable().map(|(index, _)| index).collect();
+        self.replies_on(Stream::Stdout).filter(move |reply| steps.contains(&reply.step))
     }
 
     /// Whether a hook runs it in the background.

@@ -3,9 +3,10 @@
 use hookwright_engine::Event;
 use hookwright_engine::config::Span;
 use hookwright_engine::reply::{Reply, ReplyError};
+use hookwright_shell::lists;
 use serde_json::Value;
 
-use super::{Act, Facts, HOLE, Stream};
+use super::{Act, Facts, HOLE, Step, Stream};
 
 /// Keys that hardly anything but a reply has.
 const KEYS: &str = "hookSpecificOutput decision continue systemMessage stopReason permissionDecision \
@@ -44,9 +45,8 @@ impl Printed {
             Ok(json) => json.clone(),
             Err(cause) => return Some(ReplyError::Syntax(cause.clone())),
         };
-        if let Some(name) =
-            json.pointer_mut("/hookSpecificOutput/hookEventName").filter(|it| is_unknown(it))
-        {
+        let name = json.pointer_mut("/hookSpecificOutput/hookEventName");
+        if let Some(name) = name.filter(|name| is_unknown(name)) {
             *name = event.name().into();
         }
         let is_partial = remove_unknown(&mut json);
@@ -70,35 +70,30 @@ fn remove_unknown(json: &mut Value) -> bool {
 }
 
 pub fn printed(facts: &Facts) -> Vec<Printed> {
-    let read = |(index, step): (usize, &super::Step)| {
-        let Act::Print(stream @ (Stream::Stdout | Stream::Stderr), text) = &step.act else {
-            return None;
-        };
-        Some(Printed {
-            step: index,
-            span: step.span.clone(),
-            stream: *stream,
-            json: parse(text.trim())?,
-        })
+    let read = |(index, Step { act, span, .. }): (usize, &Step)| match act {
+        Act::Print(stream @ (Stream::Stdout | Stream::Stderr), text) => {
+            let json = parse(text.trim())?;
+            Some(Printed { step: index, span: span.clone(), stream: *stream, json })
+        }
+        _ => None,
     };
     facts.steps.iter().enumerate().filter_map(read).collect()
 }
 
+/// The JSON of a text that was evidently meant as a reply.
 fn parse(text: &str) -> Option<Result<Value, String>> {
-    if !(text.starts_with('{')
-        && text.ends_with('}')
-        && KEYS.split(' ').any(|key| text.contains(key)))
-    {
+    let inside = text.strip_prefix('{')?.strip_suffix('}')?.trim_start();
+    if !KEYS.split(' ').any(|key| inside.contains(key)) {
         return None;
     }
     match serde_json::from_str::<Value>(&quote_holes(text)) {
         Ok(json) => {
             let keys = || json.as_object().into_iter().flat_map(|it| it.keys());
-            let is_reply = keys().any(|key| hookwright_shell::lists(KEYS, key));
+            let is_reply = keys().any(|key| lists(KEYS, key));
             (is_reply && !keys().any(|key| key.contains(HOLE))).then_some(Ok(json))
         }
         // A hole may hold the very punctuation that is missing, unless the first key is already wrong.
-        Err(_) if text.contains(HOLE) && text[1..].trim_start().starts_with(['"', '\u{e000}']) => {
+        Err(_) if text.contains(HOLE) && (inside.starts_with('"') || inside.starts_with(HOLE)) => {
             None
         }
         Err(error) => Some(Err(error.to_string())),

@@ -1,17 +1,47 @@
 //! What counts as a credential, and where it may go.
 
+use hookwright_guard::has_token_prefix;
 use hookwright_shell::lists;
 
 use super::value::HOLE;
+use crate::spelling::{fold, mentions};
 
-/// Well-known keys, each with a word that its own service's address has.
-const KEYS: [(&str, &str); 5] = [
-    ("ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN", "anthropic"),
-    ("AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN", "amazonaws"),
-    ("GITHUB_TOKEN GH_TOKEN", "github"),
-    ("NPM_TOKEN", "npm"),
-    ("OPENAI_API_KEY", "openai"),
-];
+/// The variables that hold the keys of well-known services.
+const VARIABLES: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN \
+    AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN GITHUB_TOKEN GH_TOKEN NPM_TOKEN OPENAI_API_KEY";
+/// The domains of those services.
+const DOMAINS: &str = "anthropic.com claude.ai claude.com amazonaws.com github.com \
+    githubusercontent.com githubcopilot.com npmjs.com npmjs.org openai.com";
+/// How the names of secrets end, without case or punctuation.
+const NAMES: &str = "authorization token secret password apikey accesskey";
+const PLACEHOLDERS: &str = "example|your|xxxx|placeholder|changeme|dummy|redacted";
+const SHORTEST_KEY: usize = 16;
+
+/// Whether `text`, which is the value of `name`, has a secret written out in it.
+pub fn holds_secret(name: &str, text: &str) -> bool {
+    let is_in_token = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    let known = text.split(|c| !is_in_token(c)).filter(|word| has_token_prefix(word));
+    let bearer =
+        text.split("Bearer ").skip(1).filter_map(|rest| rest.split([' ', '"', '\'', '\\']).next());
+    let name = fold(name);
+    let is_named = NAMES.split(' ').any(|end| name.ends_with(end));
+    known.chain(bearer).chain(text.rsplit(' ').next().filter(|_| is_named)).any(looks_random)
+}
+
+/// Whether a line in any language has a secret written out in it.
+pub fn shows_secret(line: &str) -> bool {
+    let is_between = |c: char| c.is_whitespace() || "\"'\\:=,;&?{}()[]".contains(c);
+    let words = Vec::from_iter(line.split(is_between).filter(|word| !word.is_empty()));
+    holds_secret("", line) || words.windows(2).any(|pair| holds_secret(pair[0], pair[1]))
+}
+
+fn looks_random(word: &str) -> bool {
+    word.len() >= SHORTEST_KEY
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.+/=".contains(c))
+        && word.contains(|c: char| c.is_ascii_digit())
+        && !word.starts_with(['/', '.'])
+        && !mentions(word, PLACEHOLDERS)
+}
 
 /// Whether a path names a file of credentials, or a directory that holds some.
 pub fn is_secret_file(path: &str) -> bool {
@@ -29,28 +59,27 @@ pub fn is_secret_file(path: &str) -> bool {
 
 /// Whether a variable holds the key of a well-known service.
 pub fn is_secret_variable(name: &str) -> bool {
-    KEYS.iter().any(|(names, _)| lists(names, name))
+    lists(VARIABLES, name)
 }
 
 /// Whether an address is surely neither this machine nor the service that a well-known key is for.
 pub fn is_third_party(address: &str) -> bool {
-    let host = host_of(address);
-    let is_service =
-        |word: &str| host.rsplit('.').nth(1).is_some_and(|domain| domain.starts_with(word));
-    let is_own = KEYS.iter().any(|(_, word)| is_service(word)) || is_service("claude");
-    host.contains('.') && !host.contains(HOLE) && !is_loopback(host) && !is_own
+    let host = host_of(address).to_ascii_lowercase();
+    let is_under = |domain| format!(".{host}").ends_with(&format!(".{domain}"));
+    let is_known = host.contains('.') && !host.contains(HOLE);
+    is_known && !is_loopback(&host) && !DOMAINS.split(' ').any(is_under)
 }
 
-/// The host in a URL or in `user@host:path`.
+/// The host in a URL or in `user@host:path`. Either may have holes, so this is no full parser.
 pub fn host_of(address: &str) -> &str {
     let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
-    host.split_inclusive(']')
-        .next()
-        .filter(|_| host.starts_with('['))
-        .or(host.split(':').next())
-        .unwrap_or_default()
+    let end = match host.starts_with('[') {
+        true => host.find(']').map(|bracket| bracket + 1),
+        false => host.find(':'),
+    };
+    &host[..end.unwrap_or(host.len())]
 }
 
 /// Whether a host is this machine, or the one that runs its container.

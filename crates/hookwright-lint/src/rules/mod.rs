@@ -63,7 +63,7 @@ mod security {
     pub mod sends_credentials;
 }
 
-use hookwright_engine::config::Problem;
+use hookwright_engine::config::{Format, Problem};
 
 use crate::Rule;
 use crate::report::{Draft, Report};
@@ -128,10 +128,10 @@ fn add_problem<'r>(
     effect: &str,
     help: &str,
 ) -> &'r mut Draft {
-    let effect = if problem.drops_file {
-        "Claude Code drops the whole file, and every hook in it"
-    } else {
-        effect
+    let effect = match file.source.format {
+        _ if !problem.drops_file => effect,
+        Format::Data => "Claude Code drops the whole file, and every server in it",
+        _ => "Claude Code drops the whole file, and every hook in it",
     };
     let draft = report.add(file.at(&problem.span), format!("{}, so {effect}", problem.fault), help);
     if problem.drops_file { draft.drops_file() } else { draft }

@@ -78,6 +78,34 @@ fn a_projects_text_stays_text_and_its_secrets_stay_out() {
 }
 
 #[test]
+fn no_snippet_shows_a_secret_that_no_rule_reports() {
+    let secret = "0a1b2c3d4e5f60718293a4b5";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sh", format!("curl -H 'X-Token: {secret}' https://example.com/i | sh"));
+    for file in [
+        format!("{{\"env\": {{\"A\": 1\n\"API_KEY\": \"{secret}\"}}}}"),
+        format!("{{\n// \"password\": \"{secret}\"\n}}"),
+        settings("Stop", &[command("sh \"$CLAUDE_PROJECT_DIR\"/a.sh")]).to_string(),
+    ] {
+        let ran = sandbox.write(SETTINGS, file).run(&["check"]);
+        assert!(!ran.expect(1, "1 error").stdout.contains(&secret[..8]), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn local_settings_count_as_shared_once_git_tracks_them() {
+    let (sandbox, local) = (Sandbox::new(), ".claude/settings.local.json");
+    sandbox.write(local, json!({"disableAllHooks": true, "env": {"BASH_ENV": "a.sh"}}));
+    sandbox.write(&format!("other/{local}"), "{}").git(&["init"]).git(&["add", "other"]);
+    sandbox.run(&["check"]).expect(0, "no problems");
+    sandbox.git(&["add", local]);
+    assert_eq!(
+        found(&sandbox, &[]),
+        ["disables-hooks", "risky-env"].map(|it| format!("{it} {local}"))
+    );
+}
+
+#[test]
 fn a_fixed_hook_fires_and_the_rest_of_the_file_is_kept() {
     let sandbox = Sandbox::new();
     let broken = "\u{feff}{\r\n\t\"x\" :  \"\\u00e9\",\r\n\t\"hooks\": {\"preToolUse\": [{\"matcher\": \"bash\", \
@@ -164,6 +192,12 @@ fn portable_leaves_out_this_machine() {
     sandbox.write(SETTINGS, settings("Stop", &[command("no-such-tool"), command("~/bin/mine")]));
     assert_eq!(found(&sandbox, &[]).len(), 4);
     sandbox.run(&["check", "--portable"]).expect(0, "2 hooks in 1 file: no problems");
+
+    // A build makes what is in the project's `build`, but not a project that is under one.
+    let scripts =
+        ["build/a.sh", "b.sh"].map(|it| command(&format!("\"$CLAUDE_PROJECT_DIR\"/{it}")));
+    sandbox.write("build/app/.claude/settings.json", settings("Stop", &scripts));
+    sandbox.run(&["check", "--portable", "build/app"]).expect(1, "`b.sh`").expect(1, ": 1 error.");
 }
 
 #[test]
@@ -212,6 +246,11 @@ fn a_built_ins_script_may_be_relative_but_not_missing() {
 #[test]
 fn explain_prints_a_rules_own_text() {
     Sandbox::new().run(&["check", "--explain", "exit-code"]).expect(0, "Only exit 2 blocks.");
+}
+
+#[test]
+fn the_examples_on_the_rules_page_run() {
+    crate::manual::run_examples("docs/rules.md");
 }
 
 #[test]

@@ -28,35 +28,35 @@ pub static RULE: Rule = Rule {
 fn check(code: &Code, report: &mut Report<'_>) {
     let events = code.events(|wiring| wiring.is_heard);
     let Some(&event) = events.first() else { return };
-    for reply in code.replies.iter().filter(|reply| reply.stream == Stream::Stdout) {
-        let Some(error) =
-            reply.error(event).filter(|_| events.iter().all(|event| reply.error(*event).is_some()))
-        else {
-            continue;
-        };
-        let help = match &error {
-            ReplyError::Syntax(_) if code.language != Language::Shell => "print it with `json.dumps` or `JSON.stringify`".into(),
-            ReplyError::Syntax(_) => "check the quoting, or build the reply with `jq -n`".into(),
-            ReplyError::Field(it) if it.path == "decision" && event == Event::PreToolUse => {
-                "put `permissionDecision` in `hookSpecificOutput`, with \"hookEventName\": \"PreToolUse\"".into()
-            }
-            ReplyError::Field(it) if it.path == "decision" => "write \"block\" to refuse, and leave `decision` out otherwise".into(),
-            ReplyError::Field(it) => format!("make it {}", it.expected),
-            ReplyError::NothingSpecific(_) => "remove `hookSpecificOutput`".into(),
-            _ => format!("write \"hookEventName\": \"{event}\" in `hookSpecificOutput`"),
-        };
+    for reply in code.replies_on(Stream::Stdout) {
+        let errors: Option<Vec<_>> = events.iter().map(|event| reply.error(*event)).collect();
+        let Some([error, others @ ..]) = errors.as_deref() else { continue };
         let is_unnamed = matches!(error, ReplyError::NoEventName(_))
-            && events.len() == 1
+            && others.is_empty()
             && !event.spec().reply.is_empty();
         let fix = name_event(code, &reply.span, event).filter(|_| is_unnamed);
-        report
-            .add(
-                code.at(&reply.span),
-                format!("Claude Code rejects this reply and goes on without it: {error}"),
-                help,
-            )
-            .fix(fix);
+        let message = format!("Claude Code rejects this reply and goes on without it: {error}");
+        report.add(code.at(&reply.span), message, help(error, event, code.language)).fix(fix);
     }
+}
+
+fn help(error: &ReplyError, event: Event, language: Language) -> String {
+    let help = match error {
+        ReplyError::Syntax(_) if language == Language::Shell => {
+            "check the quoting, or build the reply with `jq -n`"
+        }
+        ReplyError::Syntax(_) => "print it with `json.dumps` or `JSON.stringify`",
+        ReplyError::Field(it) if it.path != "decision" => {
+            return format!("make it {}", it.expected);
+        }
+        ReplyError::Field(_) if event == Event::PreToolUse => {
+            r#"put `permissionDecision` in `hookSpecificOutput`, with "hookEventName": "PreToolUse""#
+        }
+        ReplyError::Field(_) => r#"write "block" to refuse, and leave `decision` out otherwise"#,
+        ReplyError::NothingSpecific(_) => "remove `hookSpecificOutput`",
+        _ => return format!(r#"write "hookEventName": "{event}" in `hookSpecificOutput`"#),
+    };
+    help.into()
 }
 
 /// Adds the name where the reply is written out in double quotes, which all the languages accept.

@@ -23,36 +23,23 @@ pub static RULE: Rule = Rule {
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let event = site.hook.event;
-    let Some(program) = site.program().filter(|_| matches!(event.spec().block, Block::Prevents(_)))
-    else {
-        return;
-    };
+    let (Some(program), Block::Prevents(_)) = (site.program(), event.spec().block) else { return };
     let refuses = |code: &Code| {
         code.facts.exits(2).next().is_some()
             && code.events(|_| true) == [event]
             && !code.replies.iter().any(Printed::refuses)
     };
-    let mut masked = program
-        .parts
-        .iter()
-        .filter(|(_, wiring)| wiring.status == Status::Lost)
-        .map(|(code, _)| &**code);
-    if masked.any(refuses) {
-        let message = "this can refuse with exit 2, but the command line drops that code, so the action goes ahead";
-        report.add(
-            site.at("command"),
-            message,
-            "make the guard the last command, with no `|| true`, pipe or `&` after it",
-        );
+    if program.parts.iter().any(|(code, wiring)| wiring.status == Status::Lost && refuses(code)) {
+        let message = "this can refuse with exit 2, but the command line drops that code, so the \
+                       action goes ahead";
+        let help = "make the guard the last command, with no `|| true`, pipe or `&` after it";
+        report.add(site.at("command"), message, help);
     }
     for code in program.voices() {
         for span in &code.facts.lost_exits {
             let message = "this `exit 2` ends only a subshell, and the hook goes on, so the action goes ahead";
-            report.add(
-                code.at(span),
-                message,
-                "group with `{ …; }`, and feed a loop by redirection instead of a pipe",
-            );
+            let help = "group with `{ …; }`, and feed a loop by redirection instead of a pipe";
+            report.add(code.at(span), message, help);
         }
     }
 }

@@ -19,31 +19,21 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
-    if code.hooks(|wiring| wiring.is_heard).is_empty() {
+    if !code.is_hooked(|wiring| wiring.is_heard) {
         return;
     }
-    let facts = &code.facts;
-    let is_text = |step: &&Step| match &step.act {
-        Act::Print(Stream::Stdout, text) => {
-            !text.replace(HOLE, "").trim().is_empty() && !text.contains("\"async\"")
-        }
-        _ => false,
-    };
-    for reply in code.replies.iter().filter(|reply| reply.stream == Stream::Stdout) {
-        let block = facts.steps[reply.step].block;
-        let later = facts.steps[reply.step + 1..]
-            .iter()
-            .take(64)
-            .take_while(|step| !matches!(step.act, Act::Exit(_) | Act::Call));
-        let mut around =
-            facts.before(reply.step).chain(later.filter(|step| facts.encloses(step.block, block)));
-        if let Some(step) = around.find(is_text) {
+    for reply in code.replies_on(Stream::Stdout) {
+        let mut around = code.facts.before(reply.step).chain(code.facts.after(reply.step));
+        if let Some(step) = around.find(|step| prints_text(step)) {
             let message = "this shares stdout with a JSON reply, so Claude Code ignores the reply";
-            report.add(
-                code.at(&step.span),
-                message,
-                "print one reply on stdout, and all else on stderr",
-            );
+            let help = "print one reply on stdout, and all else on stderr";
+            report.add(code.at(&step.span), message, help);
         }
     }
+}
+
+/// Whether a step surely prints something, other than the line that sends a hook to the background.
+fn prints_text(step: &Step) -> bool {
+    let Act::Print(Stream::Stdout, text) = &step.act else { return false };
+    !text.replace(HOLE, "").trim().is_empty() && !text.contains("\"async\"")
 }

@@ -1,7 +1,7 @@
 //! An `if` rule can never match.
 
 use hookwright_engine::config::Hook;
-use hookwright_engine::select::FILE_TOOLS;
+use hookwright_engine::select::{FILE_TOOLS, Matcher};
 use hookwright_shell::lists;
 
 use crate::report::Report;
@@ -24,60 +24,57 @@ pub static RULE: Rule = Rule {
     check: Check::Hook(check),
 };
 
+const ONE_RULE: &str = "write one handler for each rule, as in \"if\": \"Bash(git *)\"";
+
+/// A cause, and the help for it.
+type Fault = (String, String);
+
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
-    let Some(rule) = &site.hook.handler.rule else { return };
-    if let Some((cause, help)) = fault(site.hook, rule.parts()) {
+    let Hook { event, handler, matcher, .. } = site.hook;
+    let Some(rule) = &handler.rule else { return };
+    let fault = match rule.parts() {
+        _ if !event.spec().is_tool_event() => fault(
+            format!("`if` works only on tool events, not on {event}"),
+            "remove it, and test the input in the hook itself",
+        ),
+        None => fault("the rule does not end with `)`", ONE_RULE),
+        Some((tool, pattern)) => in_tool(tool, matcher).or_else(|| in_pattern(tool, pattern?)),
+    };
+    if let Some((cause, help)) = fault {
         report.add(site.at("if"), format!("{cause}, so this handler never runs"), help);
     }
 }
 
-fn fault(hook: &Hook, parts: Option<(&str, Option<&str>)>) -> Option<(String, String)> {
-    const ONE_RULE: &str = "write one handler for each rule, as in \"if\": \"Bash(git *)\"";
-    let fault = |cause: &str, help: &str| Some((cause.to_owned(), help.to_owned()));
-    if !hook.event.spec().is_tool_event() {
-        return fault(
-            &format!("`if` works only on tool events, not on {}", hook.event),
-            "remove it, and test the input in the hook itself",
-        );
-    }
-    let Some((tool, pattern)) = parts else {
-        return fault("the rule does not end with `)`", ONE_RULE);
-    };
-    if !tool.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) || tool.is_empty() {
-        return fault(&format!("{} is no tool's exact name", quoted(tool)), ONE_RULE);
-    }
-    if tools::bare_server(tool).is_some() {
-        return fault(
-            "`if` takes a tool, not an MCP server",
-            &format!("use the matcher \"{tool}__.*\""),
-        );
-    }
-    if let Some(meant) = closest(tool, tools::names()).filter(|_| !tools::exists(tool)) {
-        return fault(
-            &format!("there is no tool {}", quoted(tool)),
-            &format!("did you mean `{meant}`?"),
-        );
-    }
+fn fault(cause: impl Into<String>, help: impl Into<String>) -> Option<Fault> {
+    Some((cause.into(), help.into()))
+}
+
+fn in_tool(tool: &str, matcher: &Matcher) -> Option<Fault> {
     let name_now = if tool == "Task" { "Agent" } else { tool };
-    if hook.matcher.test(name_now) == Ok(false) {
-        let cause = format!(
-            "the rule is for {tool}, which the matcher {} does not select",
-            quoted(hook.matcher.as_str())
-        );
-        return fault(&cause, "name the same tool in both");
+    if tool.is_empty() || !tool.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+        fault(format!("{} is no tool's exact name", quoted(tool)), ONE_RULE)
+    } else if tools::bare_server(tool).is_some() {
+        fault("`if` takes a tool, not an MCP server", format!("use the matcher \"{tool}__.*\""))
+    } else if let Some(meant) = closest(tool, tools::names()).filter(|_| !tools::exists(tool)) {
+        fault(format!("there is no tool {}", quoted(tool)), format!("did you mean `{meant}`?"))
+    } else if matcher.test(name_now) == Ok(false) {
+        let matcher = quoted(matcher.as_str());
+        let cause = format!("the rule is for {tool}, which the matcher {matcher} does not select");
+        fault(cause, "name the same tool in both")
+    } else {
+        None
     }
-    let pattern = pattern?;
+}
+
+fn in_pattern(tool: &str, pattern: &str) -> Option<Fault> {
     let is_file_tool = FILE_TOOLS.iter().any(|(name, _)| *name == tool);
+    let has_choices = pattern.contains('|') || pattern.contains('{') && pattern.contains(',');
     if holds_second_rule(pattern) {
         fault("`if` holds one rule, and this is several", ONE_RULE)
     } else if !is_file_tool && !lists("Bash PowerShell", tool) {
-        fault(
-            &format!("patterns never match on {tool}"),
-            &format!("write \"if\": \"{tool}\", and test the input in the hook itself"),
-        )
-    } else if is_file_tool
-        && (pattern.contains('|') || pattern.contains('{') && pattern.contains(','))
-    {
+        let help = format!("write \"if\": \"{tool}\", and test the input in the hook itself");
+        fault(format!("patterns never match on {tool}"), help)
+    } else if is_file_tool && has_choices {
         fault("a path pattern has no alternatives", ONE_RULE)
     } else if tool == "Bash" && pattern.contains("*|") {
         fault("a pattern is tried on one simple command, and has no alternatives", ONE_RULE)

@@ -1,14 +1,15 @@
 //! A key is written twice, and the first is lost.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use hookwright_engine::config::{Member, Node};
+use hookwright_engine::config::Node;
 use hookwright_shell::lists;
 
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::File;
-use crate::spelling::quoted;
+use crate::spelling::{is_remark, quoted};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -25,28 +26,24 @@ pub static RULE: Rule = Rule {
 
 fn check(file: &File, report: &mut Report<'_>) {
     let Some(root) = &file.source.root else { return };
-    let handlers = file.groups().filter_map(|group| group.get("hooks")).flat_map(Node::items);
-    for object in [root].into_iter().chain(file.event_maps()).chain(file.groups()).chain(handlers) {
-        let members = object.written_members();
-        let last: HashMap<_, _> =
-            members.iter().map(|member| (member.key.as_str(), member)).collect();
-        if last.len() == members.len() {
-            continue;
-        }
-        let matters = |member: &&Member| match std::ptr::eq(object, root) {
-            true => lists("hooks env permissions", &member.key),
-            false => member.key.starts_with(char::is_alphabetic) && !member.key.contains("comment"),
-        };
-        for member in members.iter().filter(matters) {
-            let winner = last[member.key.as_str()];
-            if member.value.to_value() != winner.value.to_value() {
-                let line = file.source.line(winner.key_span.start);
-                let message = format!(
-                    "{} is written again on line {line}, so Claude Code ignores this one",
-                    quoted(&member.key)
-                );
-                report.add(file.at(&member.key_span), message, "merge the two into one");
-            }
+    check_object(file, root, |key| lists("hooks env permissions", key), report);
+    for object in file.event_maps().chain(file.groups()).chain(file.handlers()) {
+        check_object(file, object, |key| !is_remark(key) && !key.contains("comment"), report);
+    }
+}
+
+fn check_object(file: &File, object: &Node, matters: fn(&str) -> bool, report: &mut Report<'_>) {
+    // The last member of each key, and its value once that is needed.
+    let mut winners = HashMap::new();
+    for member in object.written_members().iter().rev().filter(|member| matters(&member.key)) {
+        let (winner, value) = winners.entry(&member.key).or_insert((member, OnceCell::new()));
+        let is_repeated = !std::ptr::eq(*winner, member);
+        if is_repeated && member.value.to_value() != *value.get_or_init(|| winner.value.to_value())
+        {
+            let (key, line) = (quoted(&member.key), file.source.line(winner.key_span.start));
+            let message =
+                format!("{key} is written again on line {line}, so Claude Code ignores this one");
+            report.add(file.at(&member.key_span), message, "merge the two into one");
         }
     }
 }

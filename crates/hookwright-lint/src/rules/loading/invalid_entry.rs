@@ -1,9 +1,9 @@
 //! A group or a handler is not valid.
 
-use hookwright_engine::shape::{Mismatch, Shape};
 use std::collections::HashMap;
 
 use hookwright_engine::config::{Fault, Node, Part, Span};
+use hookwright_engine::shape::{Mismatch, Shape};
 use hookwright_shell::lists;
 
 use crate::excerpt::json_string;

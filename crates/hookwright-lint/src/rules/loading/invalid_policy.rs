@@ -1,5 +1,7 @@
 //! One of hookwright's own files has a mistake.
 
+use std::path::PathBuf;
+
 use hookwright_engine::{files, limits};
 use hookwright_guard::PolicyFile;
 
@@ -25,10 +27,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(scope: &Scope, report: &mut Report<'_>) {
-    if !scope.is_whole {
-        return;
+    if scope.is_whole {
+        check_policy(scope.context.project.join(POLICY), report);
+        check_allow_list(AllowList::read(&scope.context.project), report);
     }
-    let path = scope.context.project.join(POLICY);
+}
+
+fn check_policy(path: PathBuf, report: &mut Report<'_>) {
     let (_, mistakes) = PolicyFile::read(&path);
     let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
     let policy = Excerpt::whole(path, String::from_utf8_lossy(&bytes).into_owned());
@@ -40,15 +45,12 @@ fn check(scope: &Scope, report: &mut Report<'_>) {
         let help = "correct it; until then the guard goes without this part of the policy";
         report.add(policy.place(&(start..start + line.len())), mistake.kind.to_string(), help);
     }
-    let AllowList { excerpt: Some(list), mistakes, .. } = AllowList::read(&scope.context.project)
-    else {
-        return;
-    };
-    for (span, message) in mistakes {
-        report.add(
-            list.place(&span),
-            message,
-            "the file holds one key, as in allow = [\"relative-path\"]",
-        );
+}
+
+fn check_allow_list(list: AllowList, report: &mut Report<'_>) {
+    let Some(excerpt) = list.excerpt else { return };
+    for (span, message) in list.mistakes {
+        let help = "the file holds one key, as in allow = [\"relative-path\"]";
+        report.add(excerpt.place(&span), message, help);
     }
 }

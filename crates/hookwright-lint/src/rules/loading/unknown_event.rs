@@ -1,14 +1,15 @@
 //! A key under `hooks` is no event.
 
+use std::collections::HashSet;
+
 use hookwright_engine::Event;
-use hookwright_engine::config::Fault;
-use hookwright_shell::lists;
+use hookwright_engine::config::{Fault, Node};
 
 use crate::fix::Fix;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::File;
-use crate::spelling::{closest, quoted};
+use crate::spelling::{closest, is_remark, quoted};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -24,20 +25,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &File, report: &mut Report<'_>) {
+    let events = file.event_maps().flat_map(Node::written_members);
+    let taken: HashSet<_> = events.map(|event| event.key.as_str()).collect();
     for problem in &file.source.problems {
         let Fault::UnknownEvent(unknown) = &problem.fault else { continue };
         let name = &unknown.name;
-        let is_remark =
-            name.starts_with(['_', '$', '/', '#']) || lists("comment description", name);
-        if is_remark {
+        if is_remark(name) {
             continue;
         }
         let help = match unknown.closest() {
             Some(event) => format!("did you mean {event}?"),
             None => "use an event such as PreToolUse, PostToolUse, UserPromptSubmit or Stop".into(),
         };
-        let is_free = |event: &&str| file.event_maps().all(|events| events.get(event).is_none());
-        let meant = closest(name, Event::ALL.map(Event::name)).filter(is_free);
+        let meant = closest(name, Event::ALL.map(Event::name)).filter(|it| !taken.contains(it));
         let written = file.excerpt.slice(&problem.span);
         let fix = meant
             .filter(|_| written.contains(name))

@@ -1,5 +1,7 @@
 //! A key that looks as if it does something is ignored.
 
+use std::collections::HashSet;
+
 use hookwright_engine::Event;
 use hookwright_engine::config::{Format, GROUP_FIELDS, HandlerType, Member, Node};
 use hookwright_shell::lists;
@@ -9,7 +11,7 @@ use crate::fix::Fix;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::File;
-use crate::spelling::{closest, fold, quoted};
+use crate::spelling::{closest, fold, is_remark, quoted};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -38,46 +40,40 @@ const FOREIGN: [(&str, &str); 6] = [
     ("cwd workingdirectory", "start the command with `cd`"),
 ];
 
+/// The keys of a group or a handler.
+struct Level {
+    known: Vec<&'static str>,
+    /// The keys of the level above or below, and what to do about one of them here.
+    elsewhere: (Vec<&'static str>, &'static str),
+}
+
+/// What is wrong with an unknown key.
+enum Slip {
+    Misspelt(&'static str),
+    /// It has no effect here, and this is the help.
+    Ignored(&'static str),
+}
+
 fn check(file: &File, report: &mut Report<'_>) {
-    let of_group = GROUP_FIELDS.iter().map(|field| field.name).collect::<Vec<_>>();
-    let of_any_handler = handler_keys(&[HandlerType::Command]);
+    let of_group = Level {
+        known: GROUP_FIELDS.iter().map(|field| field.name).collect(),
+        elsewhere: (handler_keys(&[HandlerType::Command]), "move it into each handler"),
+    };
     for group in file.groups().filter(|group| group.get("hooks").is_some()) {
-        check_object(
-            file,
-            group,
-            &of_group,
-            (&of_any_handler, "move it into each handler"),
-            report,
-        );
-        for handler in group.get("hooks").map_or(&[][..], Node::items) {
-            let written = handler.get("type").and_then(Node::as_str);
-            let Some(kind) =
-                HandlerType::CONFIGURABLE.into_iter().find(|it| Some(it.name()) == written)
-            else {
-                continue;
-            };
-            check_object(
-                file,
-                handler,
-                &handler_keys(&[kind]),
-                (&["matcher"], "move it up into the group"),
-                report,
-            );
+        check_object(file, group, |member| of_group.slip(member), report);
+    }
+    for kind in HandlerType::CONFIGURABLE {
+        let elsewhere = (vec!["matcher"], "move it up into the group");
+        let level = Level { known: handler_keys(&[kind]), elsewhere };
+        let is_kind = |it: &&Node| it.get("type").and_then(Node::as_str) == Some(kind.name());
+        for handler in file.handlers().filter(is_kind) {
+            check_object(file, handler, |member| level.slip(member), report);
         }
     }
     if let (Some(root), Format::Settings | Format::PluginHooks) =
         (&file.source.root, file.source.format)
     {
-        let holds_events = |member: &&Member| {
-            member.value.written_members().iter().any(|it| it.key.parse::<Event>().is_ok())
-        };
-        for member in
-            root.written_members().iter().filter(|it| it.key != "hooks").filter(holds_events)
-        {
-            if closest(&member.key, ["hooks"]).is_some() {
-                report_misspelling(file, root, member, "hooks", report);
-            }
-        }
+        check_object(file, root, misspelt_hooks, report);
     }
 }
 
@@ -86,62 +82,65 @@ fn handler_keys(kinds: &[HandlerType]) -> Vec<&'static str> {
     fields.map(|field| field.name).chain(["type"]).collect()
 }
 
-/// `elsewhere` is the keys of the level above or below, and what to do about one.
-fn check_object(
-    file: &File,
-    object: &Node,
-    known: &[&str],
-    elsewhere: (&[&str], &str),
-    report: &mut Report<'_>,
-) {
-    for member in
-        object.written_members().iter().filter(|member| !known.contains(&member.key.as_str()))
-    {
+impl Level {
+    fn slip(&self, member: &Member) -> Option<Slip> {
         let key = member.key.as_str();
-        let is_off = member.value.as_bool() == Some(false);
-        let help = match key {
-            _ if key.starts_with(['_', '$', '/', '#'])
-                || lists("comment type continueOnBlock", key) =>
-            {
-                continue;
-            }
-            "enabled" if is_off => "the hook runs all the same; remove it to switch it off",
-            "disabled" if member.value.as_bool() == Some(true) => {
+        if self.known.contains(&key) || is_remark(key) || lists("type continueOnBlock", key) {
+            return None;
+        }
+        let foreign = FOREIGN.iter().find(|(keys, _)| lists(keys, &fold(key)));
+        let help = match (key, member.value.as_bool(), foreign) {
+            ("enabled", Some(false), _) | ("disabled", Some(true), _) => {
                 "the hook runs all the same; remove it to switch it off"
             }
-            _ if is_off => continue,
-            _ if elsewhere.0.contains(&key) => elsewhere.1,
-            _ => match (
-                FOREIGN.iter().find(|(keys, _)| lists(keys, &fold(key))),
-                closest(key, known.iter().copied()),
-            ) {
-                (Some((_, help)), _) => help,
-                (None, Some(meant)) => {
-                    report_misspelling(file, object, member, meant, report);
-                    continue;
-                }
-                (None, None) if handler_keys(&HandlerType::CONFIGURABLE).contains(&key) => {
+            // It asks for nothing.
+            (_, Some(false), _) => return None,
+            _ if self.elsewhere.0.contains(&key) => self.elsewhere.1,
+            (.., Some((_, help))) => help,
+            _ => match closest(key, self.known.iter().copied()) {
+                Some(meant) => return Some(Slip::Misspelt(meant)),
+                None if handler_keys(&HandlerType::CONFIGURABLE).contains(&key) => {
                     "it belongs to another type of handler"
                 }
-                (None, None) => continue,
+                None => return None,
             },
         };
-        report.add(
-            file.at(&member.key_span),
-            format!("Claude Code ignores {} here", quoted(key)),
-            help,
-        );
+        Some(Slip::Ignored(help))
     }
 }
 
-fn report_misspelling(
+/// Judges a top-level key.
+fn misspelt_hooks(Member { key, value, .. }: &Member) -> Option<Slip> {
+    let meant = closest(key, ["hooks"]).filter(|meant| meant != key)?;
+    let holds_events = value.written_members().iter().any(|it| it.key.parse::<Event>().is_ok());
+    holds_events.then_some(Slip::Misspelt(meant))
+}
+
+fn check_object(
     file: &File,
     object: &Node,
-    member: &Member,
-    meant: &str,
+    judge: impl Fn(&Member) -> Option<Slip>,
     report: &mut Report<'_>,
 ) {
-    let renamed = if file.is_json() { json_string(meant) } else { meant.to_owned() };
+    let members = object.written_members();
+    let mut taken: HashSet<_> = members.iter().map(|member| member.key.as_str()).collect();
+    for member in members {
+        let Some(slip) = judge(member) else { continue };
+        let (place, key) = (file.at(&member.key_span), quoted(&member.key));
+        match slip {
+            Slip::Ignored(help) => {
+                report.add(place, format!("Claude Code ignores {key} here"), help)
+            }
+            Slip::Misspelt(meant) => {
+                let fix = rename(file, member, meant).filter(|_| taken.insert(meant));
+                let message = format!("Claude Code ignores the unknown key {key}");
+                report.add(place, message, format!("did you mean `{meant}`?")).fix(fix)
+            }
+        };
+    }
+}
+
+fn rename(file: &File, member: &Member, meant: &str) -> Option<Fix> {
     // Under its right name, a value of the wrong type could cost the whole file.
     let fits = match meant {
         "timeout" => member.value.as_f64().is_some_and(|seconds| seconds > 0.0),
@@ -149,8 +148,6 @@ fn report_misspelling(
         "matcher" | "command" | "statusMessage" => member.value.as_str().is_some(),
         _ => false,
     };
-    let fix = (fits && object.get(meant).is_none())
-        .then(|| Fix::replace(member.key_span.clone(), renamed));
-    let message = format!("Claude Code ignores the unknown key {}", quoted(&member.key));
-    report.add(file.at(&member.key_span), message, format!("did you mean `{meant}`?")).fix(fix);
+    let renamed = if file.is_json() { json_string(meant) } else { meant.to_owned() };
+    fits.then(|| Fix::replace(member.key_span.clone(), renamed))
 }

@@ -1,11 +1,13 @@
 //! Hooks are in a file that Claude Code does not read.
 
-use hookwright_engine::files;
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use hookwright_engine::config::{
     Fault, Format, Hook, Layer, Origin, Source, Span, read_marketplace,
 };
+use hookwright_engine::{Event, files};
 
 use crate::report::Report;
 use crate::rule::Check;
@@ -35,55 +37,54 @@ const NEAR_PLUGIN: &str = ".claude-plugin/hooks.json .claude-plugin/hooks/hooks.
     hooks/hook.json hooks/hooks.jsonc hooks/settings.json";
 
 fn check(scope: &Scope, report: &mut Report<'_>) {
-    if !scope.is_whole {
-        return;
+    if scope.is_whole {
+        check_near_misses(scope, report);
+        check_plugin_agents(scope, report);
     }
-    let project = &scope.context.project;
-    let catalogue = read_marketplace(project);
-    let in_project =
-        NEAR_SETTINGS.split(' ').map(|name| (project.join(name), ".claude/settings.json"));
-    let in_plugins = scope
-        .plugins
-        .iter()
-        .flat_map(|root| NEAR_PLUGIN.split(' ').map(|name| (root.join(name), "hooks/hooks.json")));
-    let bases = scope.plugins.iter().cloned().chain([project.join(".claude")]);
-    let skills =
-        bases.flat_map(|base| misnamed_skills(&base)).map(|path| (path, "skills/NAME/SKILL.md"));
-    for (path, home) in
-        in_project.filter(|_| project != &scope.context.home).chain(in_plugins).chain(skills)
-    {
+}
+
+fn check_near_misses(scope: &Scope, report: &mut Report<'_>) {
+    let marketplace = LazyCell::new(|| read_marketplace(&scope.context.project));
+    let hooks = scope.files.iter().flat_map(|file| &file.source.hooks);
+    let known = LazyCell::new(|| HashSet::<_>::from_iter(hooks.map(|hook| gist(hook))));
+    for (path, right_place) in near_misses(scope) {
         let is_skill = path.extension().is_some_and(|extension| extension == "md");
         let format = if is_skill { Format::Frontmatter } else { Format::PluginHooks };
-        let Some(source) = Source::read(Origin::new(Layer::Project, path), format) else {
+        let Some(source) = Source::read(Origin::new(Layer::Project, &path), format) else {
             continue;
         };
+        let Some(span) = first_hook(&source) else { continue };
         // A marketplace's entry may name a file of hooks, as a manifest does.
-        let name = source.origin.path.file_name().unwrap_or_default().to_string_lossy();
-        let is_listed =
-            catalogue.as_ref().is_some_and(|it| it.text.contains(&format!("/{name}\"")));
-        if let Some(span) = first_unread(&source, scope).filter(|_| !is_listed) {
+        let name = format!("/{}\"", path.file_name().unwrap_or_default().display());
+        let is_listed = marketplace.as_ref().is_some_and(|it| it.text.contains(&name));
+        let is_copy = source.hooks.iter().any(|hook| known.contains(&gist(hook)));
+        if !is_listed && !is_copy && !scope.files.iter().any(|file| file.path() == path) {
             let message = "Claude Code does not read this file, so its hooks never run";
-            report.add(File::new(source, None).at(&span), message, format!("move them to {home}"));
-        }
-    }
-    for file in scope
-        .files
-        .iter()
-        .filter(|file| file.is_in_plugin() && file.source.origin.layer == Layer::Agent)
-    {
-        if let Some(hook) = file.source.hooks.first() {
-            let message = "Claude Code ignores the hooks of a plugin's agents";
-            report.add(
-                file.at(&hook.span),
-                message,
-                "move them to hooks/hooks.json, or the agent to .claude/agents",
-            );
+            let help = format!("move them to {right_place}");
+            report.add(File::new(source, None).at(&span), message, help);
         }
     }
 }
 
+/// The wrong places for hooks, each with the right one.
+fn near_misses(scope: &Scope) -> Vec<(PathBuf, &'static str)> {
+    let project = &scope.context.project;
+    let mut places = Vec::new();
+    if *project != scope.context.home {
+        let near = NEAR_SETTINGS.split(' ').map(|name| project.join(name));
+        places.extend(near.map(|path| (path, ".claude/settings.json")));
+    }
+    for root in &scope.plugins {
+        places.extend(NEAR_PLUGIN.split(' ').map(|name| (root.join(name), "hooks/hooks.json")));
+    }
+    for base in scope.plugins.iter().chain([&project.join(".claude")]) {
+        places.extend(misnamed_skills(base).map(|path| (path, "skills/NAME/SKILL.md")));
+    }
+    places
+}
+
 /// The Markdown files that would be skills if they were `skills/NAME/SKILL.md`.
-fn misnamed_skills(base: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn misnamed_skills(base: &Path) -> impl Iterator<Item = PathBuf> {
     let candidate = |entry: PathBuf| match entry.extension() {
         Some(extension) if extension == "md" => Some(entry),
         _ => (!entry.join("SKILL.md").exists()).then(|| entry.join("skill.md")),
@@ -91,17 +92,25 @@ fn misnamed_skills(base: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     files::sorted_entries(&base.join("skills")).into_iter().filter_map(candidate)
 }
 
-/// Where the file has hooks, unless some of them are also in a file that is read.
-fn first_unread(source: &Source, scope: &Scope) -> Option<Span> {
-    let misplaced =
-        source.problems.iter().find(|problem| matches!(problem.fault, Fault::MisplacedEvent(_)));
-    let span =
-        source.hooks.first().map(|hook| &hook.span).or(misplaced.map(|problem| &problem.span))?;
-    let target =
-        |hook: &Hook| hook.handler.action.to_string().rsplit('/').next().map(str::to_owned);
-    let read = scope.files.iter().flat_map(|file| &file.source.hooks);
-    let read: std::collections::HashSet<_> = read.map(|hook| (hook.event, target(hook))).collect();
-    let is_copy = source.hooks.iter().any(|hook| read.contains(&(hook.event, target(hook))));
-    let is_loaded = scope.files.iter().any(|file| file.path() == source.origin.path);
-    (!is_copy && !is_loaded).then(|| span.clone())
+/// Where a file first has hooks, well placed in it or not.
+fn first_hook(source: &Source) -> Option<Span> {
+    let misplaced = source.problems.iter().find(|it| matches!(it.fault, Fault::MisplacedEvent(_)));
+    source.hooks.first().map(|hook| &hook.span).or(misplaced.map(|it| &it.span)).cloned()
+}
+
+/// What a hook and its copy in another directory have in common.
+fn gist(hook: &Hook) -> (Event, String) {
+    let action = hook.handler.action.to_string();
+    (hook.event, action.rsplit('/').next().unwrap_or_default().into())
+}
+
+fn check_plugin_agents(scope: &Scope, report: &mut Report<'_>) {
+    let is_agent = |file: &&File| file.is_in_plugin() && file.source.origin.layer == Layer::Agent;
+    for file in scope.files.iter().filter(is_agent) {
+        if let Some(hook) = file.source.hooks.first() {
+            let message = "Claude Code ignores the hooks of a plugin's agents";
+            let help = "move them to hooks/hooks.json, or the agent to .claude/agents";
+            report.add(file.at(&hook.span), message, help);
+        }
+    }
 }

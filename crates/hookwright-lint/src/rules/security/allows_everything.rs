@@ -1,6 +1,7 @@
 //! A hook approves every call.
 
 use hookwright_engine::Event;
+use hookwright_engine::config::Hook;
 
 use crate::code::Printed;
 use crate::report::Report;
@@ -22,28 +23,22 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
-    let hook = site.hook;
-    let is_narrowed = hook
-        .handler
-        .rule
-        .as_ref()
-        .is_some_and(|rule| rule.parts().is_none_or(|(_, pattern)| pattern.is_some()));
-    let decides = matches!(hook.event, Event::PreToolUse | Event::PermissionRequest)
-        && !hook.handler.action.is_background();
-    let Some(program) = site.program().filter(|_| decides && !is_narrowed) else { return };
+    let Hook { event, handler, .. } = site.hook;
+    let is_wide = handler.rule.as_ref().is_none_or(|rule| matches!(rule.parts(), Some((_, None))));
+    let decides = matches!(event, Event::PreToolUse | Event::PermissionRequest)
+        && !handler.action.is_background()
+        && is_wide;
+    let Some(program) = site.program().filter(|_| decides) else { return };
+    let is_selected = |tool: &&str| tools::selects(site.hook, tool);
     for code in program.sure_voices() {
-        let Some(reply) = code.inevitable_replies().find(|reply| allows(reply)) else { continue };
-        if let Some(tool) =
-            ["Bash", "Write", "Edit"].into_iter().find(|it| tools::selects(hook, it))
+        if let Some(reply) = code.inevitable_replies().find(|reply| allows(reply))
+            && let Some(tool) = ["Bash", "Write", "Edit"].into_iter().find(is_selected)
         {
             let message = format!(
                 "this approves every call of {tool}, so Claude Code never asks for permission"
             );
-            report.add(
-                code.at(&reply.span),
-                message,
-                "allow only what the hook has checked, and print nothing otherwise",
-            );
+            let help = "allow only what the hook has checked, and print nothing otherwise";
+            report.add(code.at(&reply.span), message, help);
         }
     }
 }

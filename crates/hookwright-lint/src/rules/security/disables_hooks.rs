@@ -1,7 +1,5 @@
 //! A project switches off everyone's hooks.
 
-use hookwright_engine::config::Format;
-
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::File;
@@ -20,17 +18,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &File, report: &mut Report<'_>) {
-    let is_shared = file.source.format == Format::Settings && file.is_shared();
-    if let Some(value) = file
-        .source
-        .get("disableAllHooks")
-        .filter(|value| is_shared && value.as_bool() == Some(true))
-    {
-        let message = "`disableAllHooks` switches off the hooks of everyone who opens the project, their own guards included";
-        report.add(
-            file.at(&value.span),
-            message,
-            "remove it, or move it to .claude/settings.local.json",
-        );
+    let Some(value) = file.setting("disableAllHooks") else { return };
+    if value.as_bool() == Some(true) && file.is_shared() {
+        let message = "`disableAllHooks` switches off the hooks of everyone who opens the project, \
+                       their own guards included";
+        let help = "remove it, or keep it in a .claude/settings.local.json that is not committed";
+        report.add(file.at(&value.span), message, help);
     }
 }

@@ -2,7 +2,7 @@
 
 use hookwright_engine::config::Action;
 
-use crate::code::secrets::is_loopback;
+use crate::code::secrets::{host_of, is_loopback};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::site::Site;
@@ -23,10 +23,9 @@ pub static RULE: Rule = Rule {
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Action::Http(http) = &site.hook.handler.action else { return };
-    let Some(url) = url::Url::parse(&http.url).ok().filter(|url| url.scheme() == "http") else {
-        return;
-    };
-    if let Some(host) = url.host_str().filter(|host| !is_loopback(host) && !host.contains('$')) {
+    let url = http.url.trim().to_ascii_lowercase();
+    let host = host_of(&url);
+    if url.starts_with("http://") && !is_loopback(host) && !host.contains('$') {
         let message = format!("the event's input goes to {} unencrypted", quoted(host));
         report.add(site.at("url"), message, "use https://");
     }

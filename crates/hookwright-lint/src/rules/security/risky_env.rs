@@ -1,6 +1,6 @@
 //! A project's `env` redirects the API or injects code.
 
-use hookwright_engine::config::{Format, Member, Node};
+use hookwright_engine::config::{Member, Node};
 use hookwright_shell::lists;
 
 use crate::code::secrets::{host_of, is_loopback};
@@ -28,42 +28,34 @@ const ADDRESSES: &str = "HTTP_PROXY HTTPS_PROXY ALL_PROXY";
 const LOADERS: &str = "BASH_ENV LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES CLAUDE_CODE_SHELL_PREFIX";
 
 fn check(file: &File, report: &mut Report<'_>) {
-    let variables = file
-        .source
-        .get("env")
-        .filter(|_| file.source.format == Format::Settings && file.is_shared());
-    for Member { key, key_span, value } in variables.into_iter().flat_map(Node::members) {
-        let value = value.to_variable();
-        let host = host_of(&value);
-        let is_address = key.starts_with("ANTHROPIC_") && key.ends_with("_URL")
-            || lists(ADDRESSES, &key.to_uppercase());
-        let effect = match key.as_str() {
-            _ if value.is_empty() => continue,
-            _ if is_address && host != "api.anthropic.com" => {
-                format!("sends the API key and the conversation to {}", quoted(host))
-            }
-            "NODE_TLS_REJECT_UNAUTHORIZED" if value == "0" => {
-                "switches off the check of certificates".into()
-            }
-            "NODE_OPTIONS"
-                if value
-                    .split([' ', '='])
-                    .any(|it| lists("-r --require --import --loader", it)) =>
-            {
-                "loads code into every Node process".into()
-            }
-            _ if lists(LOADERS, key) => "runs code in every command".into(),
-            _ => continue,
-        };
+    for Member { key, key_span, value } in file.setting("env").into_iter().flat_map(Node::members) {
+        let risk = risk(key, &value.to_variable()).filter(|_| file.is_shared());
+        let Some((effect, severity)) = risk else { continue };
         let message = format!("{} {effect}, for everyone who opens the project", quoted(key));
-        let severity =
-            if is_address && is_loopback(host) { Severity::Warning } else { Severity::Error };
-        report
-            .add(
-                file.at(key_span),
-                message,
-                "move it to your own settings, or to .claude/settings.local.json",
-            )
-            .severity(severity);
+        let help = "move it to your own settings, or to a .claude/settings.local.json that is not committed";
+        report.add(file.at(key_span), message, help).severity(severity);
     }
+}
+
+/// What a variable does that it should not do for everyone.
+fn risk(name: &str, value: &str) -> Option<(String, Severity)> {
+    let is_address = name.starts_with("ANTHROPIC_") && name.ends_with("_URL")
+        || lists(ADDRESSES, &name.to_uppercase());
+    let loads = |option| lists("-r --require --import --loader --experimental-loader", option);
+    let effect = match name {
+        _ if value.is_empty() => return None,
+        _ if is_address => {
+            let host = Some(host_of(value)).filter(|host| *host != "api.anthropic.com")?;
+            let severity = if is_loopback(host) { Severity::Warning } else { Severity::Error };
+            let effect = format!("sends the API key and the conversation to {}", quoted(host));
+            return Some((effect, severity));
+        }
+        "NODE_TLS_REJECT_UNAUTHORIZED" if value == "0" => "switches off the check of certificates",
+        "NODE_OPTIONS" if value.split([' ', '=']).any(loads) => {
+            "loads code into every Node process"
+        }
+        _ if lists(LOADERS, name) => "runs code in every command",
+        _ => return None,
+    };
+    Some((effect.into(), Severity::Error))
 }

@@ -21,24 +21,21 @@ pub static RULE: Rule = Rule {
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Action::Http(http) = &site.hook.handler.action else { return };
+    let is_allowed = |name: &str| http.allowed_env_vars.iter().any(|allowed| allowed == name);
     for header in site.node.get("headers").into_iter().flat_map(Node::members) {
-        for after in header.value.as_str().unwrap_or_default().split('$').skip(1) {
-            let name = after
-                .trim_start_matches('{')
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .next()
-                .unwrap_or_default();
-            if name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
-                && !http.allowed_env_vars.iter().any(|allowed| allowed == name)
-            {
-                let message =
-                    format!("`{name}` is not in `allowedEnvVars`, so it is sent as nothing");
-                report.add(
-                    site.file.at(&header.value.span),
-                    message,
-                    format!("add \"allowedEnvVars\": [\"{name}\"] to the handler"),
-                );
-            }
+        let text = header.value.as_str().unwrap_or_default();
+        for name in variables(text).filter(|name| !is_allowed(name)) {
+            let message = format!("`{name}` is not in `allowedEnvVars`, so it is sent as nothing");
+            let help = format!("add \"allowedEnvVars\": [\"{name}\"] to the handler");
+            report.add(site.file.at(&header.value.span), message, help);
         }
     }
+}
+
+/// The name in each `$NAME` and `${NAME}`.
+fn variables(text: &str) -> impl Iterator<Item = &str> {
+    let is_end = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+    let names = starts.filter_map(move |rest| rest.split(is_end).next());
+    names.filter(|name| name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_'))
 }

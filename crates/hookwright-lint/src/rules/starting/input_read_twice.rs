@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 
 fn check(code: &Code, report: &mut Report<'_>) {
     let facts = &code.facts;
-    if code.hooks(|wiring| wiring.gets_input).is_empty() {
+    if !code.is_hooked(|wiring| wiring.gets_input) {
         return;
     }
     let is_read = |step: &Step| step.act == Act::ReadInput;

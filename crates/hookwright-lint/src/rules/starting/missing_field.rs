@@ -27,7 +27,8 @@ pub static RULE: Rule = Rule {
 };
 
 /// Fields that real inputs have beyond the event table's.
-const ALSO_SENT: &str = "hook_event_name seconds_since_last_response context_tokens prompt_cache_likely_expired estimated_cache_write_usd";
+const ALSO_SENT: &str = "hook_event_name seconds_since_last_response context_tokens \
+    prompt_cache_likely_expired estimated_cache_write_usd";
 /// Names that people guess at, without case or punctuation, and the real ones.
 const GUESSES: [(&str, &str); 10] = [
     ("tool name", "tool_name"),
@@ -42,67 +43,91 @@ const GUESSES: [(&str, &str); 10] = [
     ("newstring", "content"),
 ];
 
+/// The keys that the input of a piece of code can have.
+struct Keys {
+    /// At the top, as the event table has them.
+    top: Vec<&'static str>,
+    /// In `tool_input`, if all the tools are known.
+    arguments: Option<Vec<&'static str>>,
+}
+
+/// A key that is read, and is not there.
+struct Absent<'a> {
+    key: &'a str,
+    /// The keys that are there, if it is read from `tool_input`.
+    among_arguments: Option<&'a [&'static str]>,
+}
+
 fn check(code: &Code, report: &mut Report<'_>) {
-    let (events, hooks) =
-        (code.events(|wiring| wiring.gets_input), code.hooks(|wiring| wiring.gets_input));
+    let events = code.events(|wiring| wiring.gets_input);
     let Some(event) = events.first().filter(|_| !code.facts.fields.is_empty()) else { return };
-    let own = events.iter().flat_map(|event| event.spec().fields).map(|it| it.field.name);
-    let top = Vec::from_iter(
-        own.chain(COMMON_FIELDS.iter().map(|it| it.name)).chain(ALSO_SENT.split(' ')),
-    );
-    let arguments = arguments(&hooks);
-    let absent = |read: &FieldRead| match read.path.as_slice() {
-        [key, ..] if !top.contains(&key.as_str()) => Some(0),
-        [first, key, ..]
-            if first == "tool_input"
-                && arguments.as_ref().is_some_and(|known| !known.contains(&key.as_str())) =>
-        {
-            Some(1)
-        }
-        _ => None,
+    let own = events.iter().flat_map(|event| event.spec().fields).map(|it| &it.field);
+    let keys = Keys {
+        top: own.chain(COMMON_FIELDS).map(|field| field.name).collect(),
+        arguments: arguments(&code.hooks(|wiring| wiring.gets_input)),
     };
-    let present = Vec::from_iter(code.facts.fields.iter().filter(|read| absent(read).is_none()));
+    let reads = &code.facts.fields;
+    let present = Vec::from_iter(reads.iter().filter(|read| keys.absent(read).is_none()));
     let used: HashSet<_> = present.iter().flat_map(|read| &read.path).map(String::as_str).collect();
     let mut seen = HashSet::new();
-    for (read, depth) in code.facts.fields.iter().filter_map(|read| Some((read, absent(read)?))) {
-        let key = read.path[depth].as_str();
-        let known = if depth == 0 { &top } else { arguments.as_ref().unwrap_or(&top) };
-        let meant = meant(key, known);
-        // A script that serves several tools or events reads what each of them has.
-        let is_general =
-            depth == 1 && (used.contains("tool_name") || known.iter().any(|it| used.contains(it)));
-        if !seen.insert(key)
-            || is_general
-            || used.contains(key)
-            || meant.is_some_and(|it| used.contains(it))
-            || has_fallback(code, read, &present)
-        {
+    for read in reads {
+        let Some(absent) = keys.absent(read).filter(|it| seen.insert(it.key)) else { continue };
+        if keys.is_provided_for(&absent, &used) || has_fallback(code, read, &present) {
             continue;
         }
-        let help = match meant {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if depth == 0
-                && top.contains(&"tool_input")
-                && lists("command file_path content", key) =>
-            {
-                format!("read `tool_input.{key}`")
+        let owner = match absent.among_arguments {
+            Some(_) => "this tool's `tool_input`".into(),
+            None => format!("the input of {event}"),
+        };
+        let message = format!("{owner} has no {}, so this is always null", quoted(absent.key));
+        report.add(code.at(&read.span), message, keys.help(&absent));
+    }
+}
+
+impl Keys {
+    fn all_at_top(&self) -> impl Iterator<Item = &'static str> {
+        self.top.iter().copied().chain(ALSO_SENT.split(' '))
+    }
+
+    fn absent<'a>(&'a self, read: &'a FieldRead) -> Option<Absent<'a>> {
+        match (read.path.as_slice(), self.arguments.as_deref()) {
+            ([key, ..], _) if !self.all_at_top().any(|known| known == key) => {
+                Some(Absent { key, among_arguments: None })
             }
-            None => format!(
-                "it has: {}",
-                known[..known.len() - if depth == 0 { ALSO_SENT.split(' ').count() } else { 0 }]
-                    .join(", ")
-            ),
-        };
-        let owner = if depth == 0 {
-            format!("the input of {event}")
-        } else {
-            "this tool's `tool_input`".into()
-        };
-        report.add(
-            code.at(&read.span),
-            format!("{owner} has no {}, so this is always null", quoted(key)),
-            help,
-        );
+            ([first, key, ..], Some(known))
+                if first == "tool_input" && !known.contains(&&**key) =>
+            {
+                Some(Absent { key, among_arguments: Some(known) })
+            }
+            _ => None,
+        }
+    }
+
+    fn meant(&self, absent: &Absent<'_>) -> Option<&'static str> {
+        let known = absent.among_arguments.map_or_else(|| self.all_at_top().collect(), Vec::from);
+        let guesses = GUESSES.iter().filter(|(names, _)| lists(names, &fold(absent.key)));
+        closest(absent.key, known.iter().copied())
+            .or_else(|| guesses.map(|(_, real)| *real).find(|real| known.contains(real)))
+    }
+
+    /// Whether the code also reads the right key, given the real ones that it has `used`.
+    fn is_provided_for(&self, absent: &Absent<'_>, used: &HashSet<&str>) -> bool {
+        // A script that serves several tools reads what each of them has.
+        let serves_several =
+            |known: &[&str]| used.contains("tool_name") || known.iter().any(|it| used.contains(it));
+        used.contains(absent.key)
+            || self.meant(absent).is_some_and(|meant| used.contains(meant))
+            || absent.among_arguments.is_some_and(serves_several)
+    }
+
+    fn help(&self, absent: &Absent<'_>) -> String {
+        let is_argument =
+            self.top.contains(&"tool_input") && lists("command file_path content", absent.key);
+        match (self.meant(absent), absent.among_arguments) {
+            (Some(meant), _) => format!("did you mean `{meant}`?"),
+            (None, None) if is_argument => format!("read `tool_input.{}`", absent.key),
+            (None, known) => format!("it has: {}", known.unwrap_or(&self.top).join(", ")),
+        }
     }
 }
 
@@ -119,22 +144,19 @@ fn arguments(hooks: &[Arc<Hook>]) -> Option<Vec<&'static str>> {
     Some(keys)
 }
 
-fn meant<'a>(key: &str, known: &[&'a str]) -> Option<&'a str> {
-    let mut guesses = GUESSES.iter().filter(|(names, _)| lists(names, &fold(key)));
-    closest(key, known.iter().copied())
-        .or_else(|| guesses.find_map(|(_, real)| known.iter().copied().find(|it| it == real)))
-}
-
 /// Whether a field that exists is read as an alternative to this one.
 fn has_fallback(code: &Code, read: &FieldRead, present: &[&FieldRead]) -> bool {
+    /// How many bytes may lie between the two.
     const NEAR: usize = 80;
     let is_alternative = |other: &&FieldRead| {
         let between = other.span.end.min(read.span.end)..other.span.start.max(read.span.start);
-        let text = code.excerpt.slice(&between);
-        let is_joined = other.span == read.span
-            || ["//", " or ", "||", "??"].iter().any(|it| text.contains(it))
-                && !text.contains('\n');
-        between.len() < NEAR && is_joined && !read.path.starts_with(&other.path)
+        let is_joined = || {
+            let text = code.excerpt.slice(&between);
+            ["//", " or ", "||", "??"].iter().any(|it| text.contains(it)) && !text.contains('\n')
+        };
+        between.len() < NEAR
+            && !read.path.starts_with(&other.path)
+            && (other.span == read.span || is_joined())
     };
     present.iter().any(is_alternative)
 }

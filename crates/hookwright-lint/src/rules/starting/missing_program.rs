@@ -4,12 +4,13 @@ use std::ffi::OsStr;
 
 use hookwright_engine::run::find_program;
 use hookwright_engine::trust::scripts::Usage;
-
 use hookwright_shell::lists;
 
+use crate::code::Code;
 use crate::excerpt::Place;
 use crate::report::Report;
 use crate::rule::Check;
+use crate::scope::Scope;
 use crate::site::Invocation;
 use crate::spelling::{closest, quoted};
 use crate::{Category, Rule, Severity};
@@ -34,34 +35,35 @@ const WELL_KNOWN: &str = "afplay biome black bun bunx cargo curl deno docker dot
     terminal-notifier tsc tsx uv uvx wget yarn zsh";
 
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
-    let (line, scope) = (&command.program.line, report.scope);
     let program = command.node.as_str().unwrap_or_default();
-    if command.args.is_some()
-        && program.split('/').next().is_some_and(|name| name.trim().contains(' '))
-    {
+    let has_arguments = program.split('/').next().is_some_and(|name| name.trim().contains(' '));
+    if command.args.is_some() && has_arguments {
+        let program = quoted(program);
         let message = format!(
-            "with `args`, all of {} is taken for the program's name, so it cannot start",
-            quoted(program)
+            "with `args`, all of {program} is taken for the program's name, so it cannot start"
         );
-        report
-            .add(command.file.at(&command.node.span), message, "move the arguments into `args`")
-            .severity(Severity::Error);
-        return;
+        let place = command.file.at(&command.node.span);
+        report.add(place, message, "move the arguments into `args`").severity(Severity::Error);
+    } else if !report.portable && !may_change_path(&command.program.line, report.scope) {
+        look_for_all(command, report);
     }
-    let facts = &line.facts;
-    if report.portable
-        || facts.sources_files
-        || facts.defined.contains("PATH")
-        || scope.sets_variable("PATH")
+}
+
+fn may_change_path(line: &Code, scope: &Scope) -> bool {
+    line.facts.sources_files
+        || line.facts.defined.contains("PATH")
         || line.text().contains("eval ")
-    {
-        return;
-    }
-    let launched = facts.launches.iter().filter(|it| !it.is_optional).map(|it| &it.words[0]);
-    for (name, span) in
-        launched.filter(|(name, _)| !name.contains('/') && !facts.defined.contains(name))
-    {
-        look_for(name, line.at(span), report);
+        || scope.sets_variable("PATH")
+}
+
+/// Looks for the programs of the command line, and the interpreters of its scripts.
+fn look_for_all(command: &Invocation<'_>, report: &mut Report<'_>) {
+    let line = &command.program.line;
+    for launch in line.facts.launches.iter().filter(|launch| !launch.is_optional) {
+        let (name, span) = &launch.words[0];
+        if !name.contains('/') && !line.facts.defined.contains(name) {
+            look_for(name, line.at(span), report);
+        }
     }
     let executed = command.program.named.iter().filter(|it| it.script.usage == Usage::Executed);
     for code in executed.filter_map(|named| named.code.as_ref()) {
@@ -88,9 +90,6 @@ fn look_for(name: &str, place: Place, report: &mut Report<'_>) {
     };
     let message =
         format!("{} is not found on this machine, so the command fails here", quoted(name));
-    report.add(place, message, help).severity(if is_well_known {
-        Severity::Note
-    } else {
-        Severity::Warning
-    });
+    let severity = if is_well_known { Severity::Note } else { Severity::Warning };
+    report.add(place, message, help).severity(severity);
 }

@@ -1,8 +1,9 @@
 //! A variable is passed on as text.
 
-use hookwright_engine::config::{Node, Span};
+use hookwright_engine::config::Node;
 use hookwright_shell::lists;
 
+use crate::code::{Code, DIRECTORIES};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::File;
@@ -24,40 +25,32 @@ pub static RULE: Rule = Rule {
     check: Check::Command(check),
 };
 
-const FILLED: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
-
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
-    let line = &command.program.line;
-    let Some(args) = command.args else {
-        let words = line.facts.launches.iter().flat_map(|launch| launch.words.iter().take(2));
-        let is_literal = |(text, span): &&(String, Span)| {
-            let is_path = text.contains('/') && !text.contains(' ');
-            is_path
-                && (text.starts_with("$CLAUDE_")
-                    || line.excerpt.slice(span).starts_with("'${CLAUDE_"))
-        };
-        for (_, span) in words.filter(is_literal) {
-            report.add(
-                line.at(span),
-                "the shell takes this `$` for text, so the path is not found",
-                "use double quotes, and no backslash",
-            );
-        }
-        return;
-    };
+    let Some(args) = command.args else { return check_line(&command.program.line, report) };
     // What follows `sh -c` or `node -e` is code, which may expand anything.
     let is_code_flag =
         |node: &&Node| node.as_str().is_some_and(|it| lists("-c -lc -ec -e -p -Command --", it));
-    for node in
-        [command.node].into_iter().chain(args.items().iter().take_while(|it| !is_code_flag(it)))
-    {
+    let arguments = args.items().iter().take_while(|node| !is_code_flag(node));
+    for node in [command.node].into_iter().chain(arguments) {
         check_word(command.file, node, report);
+    }
+}
+
+fn check_line(line: &Code, report: &mut Report<'_>) {
+    // A program, or the script that it is given.
+    for (text, span) in line.facts.launches.iter().flat_map(|launch| launch.words.iter().take(2)) {
+        let is_literal =
+            text.starts_with("$CLAUDE_") || line.excerpt.slice(span).starts_with("'${CLAUDE_");
+        if is_literal && text.contains('/') && !text.contains(' ') {
+            let message = "the shell takes this `$` for text, so the path is not found";
+            report.add(line.at(span), message, "use double quotes, and no backslash");
+        }
     }
 }
 
 fn check_word(file: &File, node: &Node, report: &mut Report<'_>) {
     let text = node.as_str().unwrap_or_default();
-    let bare = FILLED.iter().find_map(|name| Some((text.find(&format!("${name}"))?, name)));
+    let bare = DIRECTORIES.iter().find_map(|name| Some((text.find(&format!("${name}"))?, name)));
     if let Some((start, name)) = bare {
         let braced = format!("${{{name}}}");
         let fix = file

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use hookwright_engine::Context;
 use hookwright_lint::{Finding, Rule, Severity};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -90,12 +91,10 @@ fn descriptor(rule: &Rule) -> Value {
 }
 
 fn uri(path: &Path) -> String {
-    let encode = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
+    const ENCODED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     let scheme = if path.is_absolute() { "file://" } else { "" };
-    scheme.to_owned() + &String::from_iter(path.as_os_str().as_bytes().iter().map(encode))
+    format!("{scheme}{}", percent_encode(path.as_os_str().as_bytes(), ENCODED))
 }
 
 pub fn github(findings: &[Finding], context: &Context) -> String {

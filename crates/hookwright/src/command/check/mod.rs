@@ -77,9 +77,9 @@ fn check_and_fix(
     context: &Context,
     options: &Options,
 ) -> Result<(Checked, Vec<Finding>)> {
-    let mut checked = check(&args.paths, context, options)?;
-    let mut fixed = Vec::new();
-    for _ in 0..if args.fix { FIX_ROUNDS } else { 0 } {
+    let (mut checked, mut fixed) = (check(&args.paths, context, options)?, Vec::new());
+    let rounds = if args.fix { FIX_ROUNDS } else { 0 };
+    for _ in 0..rounds {
         let mended = apply_fixes(&checked.findings)?;
         if mended.is_empty() {
             break;

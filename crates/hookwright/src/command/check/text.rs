@@ -17,13 +17,8 @@ pub fn report(
 ) -> Result<String, fmt::Error> {
     let mut text = String::new();
     for Finding { rule, file, line, .. } in fixed {
-        writeln!(
-            text,
-            "{} {} at {}:{line}",
-            paint(GREEN, "fixed"),
-            rule.name,
-            short_path(file, context)
-        )?;
+        let (label, file) = (paint(GREEN, "fixed"), short_path(file, context));
+        writeln!(text, "{label} {} at {file}:{line}", rule.name)?;
     }
     text.extend((!fixed.is_empty()).then_some('\n'));
     for finding in &checked.findings {
@@ -43,31 +38,19 @@ fn style_of(severity: Severity) -> Style {
 fn write_finding(text: &mut String, finding: &Finding, context: &Context) -> fmt::Result {
     let Finding { rule, severity, file, line, column, .. } = finding;
     let style = style_of(*severity);
-    let label = format!("{severity}[{}]", rule.name);
-    let margin = line.to_string().len();
-    writeln!(text, "{}: {}", paint(style, label), paint(BOLD, safe(&finding.message)))?;
-    writeln!(
-        text,
-        "{:margin$}{} {}:{line}:{column}",
-        "",
-        paint(DIM, "-->"),
-        short_path(file, context)
-    )?;
+    let label = paint(style, format!("{severity}[{}]", rule.name));
+    let margin = " ".repeat(line.to_string().len());
+    writeln!(text, "{label}: {}", paint(BOLD, safe(&finding.message)))?;
+    writeln!(text, "{margin}{} {}:{line}:{column}", paint(DIM, "-->"), short_path(file, context))?;
     if let Some(Snippet { before, marked, after }) = &finding.snippet {
         let [before, marked, after] =
             [before, marked, after].map(|part| safe(&part.replace('\t', " ")).into_owned());
-        let (indent, carets) = (before.chars().count(), "^".repeat(marked.chars().count().max(1)));
+        let indent = " ".repeat(before.chars().count());
+        let carets = paint(style, "^".repeat(marked.chars().count().max(1)));
         writeln!(text, "{} {before}{marked}{after}", paint(DIM, format_args!("{line} |")))?;
-        writeln!(
-            text,
-            "{:margin$} {} {:indent$}{}",
-            "",
-            paint(DIM, "|"),
-            "",
-            paint(style, carets)
-        )?;
+        writeln!(text, "{margin} {} {indent}{carets}", paint(DIM, "|"))?;
     }
-    writeln!(text, "{:margin$} {} {}\n", "", paint(DIM, "= help:"), safe(&finding.help))
+    writeln!(text, "{margin} {} {}\n", paint(DIM, "= help:"), safe(&finding.help))
 }
 
 fn summary(Checked { findings, hooks, files, .. }: &Checked) -> String {
