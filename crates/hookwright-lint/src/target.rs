@@ -210,5 +210,5 @@ fn server_files(root: &Path, sources: &[Source]) -> BTreeSet<PathBuf> {
         named.and_then(Node::as_str).into_iter().chain(named.into_iter().flat_map(Node::texts));
     // Other names are of bundles, which are archives.
     let names = names.filter(|name| name.ends_with(".json")).chain([SERVERS]);
-    names.map(|name| files::absolute(root, name)).collect()
+    names.map(|name| files::absolute(root, name)).filter(|path| path.starts_with(root)).collect()
 }
