@@ -51,12 +51,12 @@ impl Missing {
 impl Gate {
     /// Whether an approved hook of this event is gone, from the settings or an `active` component.
     pub fn misses_any(&self, event: Event, config: &Config, active: &[Arc<Source>]) -> bool {
-        self.0.as_ref().is_some_and(|checks| {
-            checks.has_lost_plugins()
-                || !checks.approvals.baselines.is_empty()
-                    && !(checks.missing(event, config).is_empty()
-                        && checks.missing_from(active, event, config).is_empty())
-        })
+        let Some(checks) = &self.0 else { return false };
+        if checks.approvals.baselines.is_empty() {
+            return checks.has_lost_plugins();
+        }
+        !checks.missing(event, config).is_empty()
+            || !checks.missing_from(active, event, config).is_empty()
     }
 
     /// Whether a skill or an agent had hooks when it was approved, whatever it has now.

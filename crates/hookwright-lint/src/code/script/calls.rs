@@ -4,7 +4,8 @@ use hookwright_script::{Token, Tokens, split, split_once};
 use hookwright_shell::lists;
 
 use super::Reader;
-use super::expression::{Chain, STDIN, STDOUT, as_json};
+use super::expression::{Chain, STDIN, STDOUT};
+use super::literals::as_json;
 use crate::code::facts::{Act, Condition, Danger, Stream};
 use crate::code::secrets::{is_secret_file, is_third_party};
 use crate::code::value::{HOLE, Taint, Value};
@@ -110,9 +111,9 @@ impl Reader {
             return false;
         };
         let function = || {
-            listener.split_last().filter(|(_, head)| head.iter().any(|it| it.word() == "function"))
+            let (head, body) = listener.split_at(listener.len() - 1);
+            head.iter().any(|it| it.word() == "function").then_some((head, body))
         };
-        let function = || function().map(|(body, head)| (head, std::slice::from_ref(body)));
         let Some((parameters, body)) = split_once(listener, "=>").or_else(function) else {
             return false;
         };

@@ -1,19 +1,22 @@
 //! Expressions, which are much the same in both languages.
 
 use hookwright_engine::config::Span;
-use hookwright_script::{Form, Kind, Part, Token, Tokens, split, split_once, trim};
+use hookwright_script::{Kind, Token, Tokens, trim};
 use hookwright_shell::lists;
 
 use super::Reader;
-use crate::code::facts::{Act, Condition, FieldRead, VariableRead};
+use crate::code::facts::{Condition, FieldRead, VariableRead};
 use crate::code::secrets::is_secret_variable;
 use crate::code::value::{HOLE, Taint, Value};
-use crate::excerpt::json_string;
 
 /// Operators whose right side may not be evaluated.
 const SHORT_CIRCUITS: &str = "&& || ?? ? and or if else";
 const KEYWORDS: &str = "and as await else for if in instanceof is lambda new not of or typeof void";
 const DEFAULTS: &str = "|| ?? or";
+/// How many bytes may be between a variable's name and the operator that gives it a default.
+const DEFAULT_GAP: usize = 2;
+/// How far into the input fields are followed.
+const PATH_KEYS: usize = 3;
 /// The texts of the standard streams themselves.
 pub const STDIN: &str = "\u{e000}stdin";
 pub const STDOUT: &str = "\u{e000}stdout";
@@ -45,7 +48,7 @@ impl Reader {
         })
     }
 
-    fn lambda(&mut self, name: &str, parameters: Tokens<'_>, body: Tokens<'_>) -> Value {
+    pub(super) fn lambda(&mut self, name: &str, parameters: Tokens<'_>, body: Tokens<'_>) -> Value {
         self.function(name, parameters, |reader| reader.lambda_body(body));
         Value::unknown()
     }
@@ -54,61 +57,6 @@ impl Reader {
         match trim(body) {
             [Token { kind: Kind::Group('{', statements), .. }] => self.javascript(statements),
             expression => drop(self.expression(expression)),
-        }
-    }
-
-    fn assign(&mut self, target: Tokens<'_>, operator: &str, tokens: Tokens<'_>) -> Value {
-        if let (Some((parameters, body)), [name]) = (split_once(tokens, "=>"), target) {
-            return self.lambda(name.word(), parameters, body);
-        }
-        let value = self.expression(tokens);
-        let target = split_once(target, ":").map_or(target, |(name, _type)| name);
-        match target {
-            [Token { kind: Kind::Group('{', pattern), .. }] => self.destructure(pattern, &value),
-            [Token { kind: Kind::Name(name), .. }] if operator == "+=" => self.change(name, &value),
-            // As in `except: data = {}`, which does not stop it being the input.
-            [Token { kind: Kind::Name(name), .. }]
-                if value.text == "{}" && self.is_part_of_input(name) => {}
-            [Token { kind: Kind::Name(name), .. }] => {
-                self.variables.set(name, value.clone(), self.block)
-            }
-            [first, _, last] if first.word() == "process" && last.word() == "exitCode" => {
-                let span = first.span.start..tokens.last().unwrap_or(last).span.end;
-                self.facts.step(Act::Exit(value.text.parse().ok()), &span, self.block);
-            }
-            [first, second, ..] if second.word() != "," => {
-                self.facts.defined.extend(target.last().and_then(key_of));
-                self.change(first.word(), &value);
-            }
-            names => self.bind(names, &Value::tainted(value.taint)),
-        }
-        value
-    }
-
-    fn is_part_of_input(&self, name: &str) -> bool {
-        self.variables.get(name, self.block, &self.facts).is_some_and(|value| value.path.is_some())
-    }
-
-    /// Notes that something is added to a variable.
-    pub(super) fn change(&mut self, name: &str, added: &Value) {
-        let Some(old) = self.variables.get(name, self.block, &self.facts) else { return };
-        let new = Value { is_input: added.is_input, ..Value::tainted(old.taint | added.taint) };
-        self.variables.set(name, new, self.block);
-    }
-
-    fn destructure(&mut self, pattern: Tokens<'_>, value: &Value) {
-        for entry in split(pattern, ",") {
-            let entry = split_once(entry, "=").map_or(entry, |(entry, _default)| entry);
-            let Some(key) = entry.first() else { continue };
-            let field = if key.word() == "..." {
-                Value::tainted(value.taint)
-            } else {
-                self.member(value, key.word(), &key.span)
-            };
-            match entry.last().map(|target| &target.kind) {
-                Some(Kind::Group('{', inner)) => self.destructure(inner, &field),
-                _ => self.bind(&entry[entry.len() - 1..], &field),
-            }
         }
     }
 
@@ -127,12 +75,9 @@ impl Reader {
                     };
                     self.block = self.facts.open(outer, condition);
                 }
-                if let Some(read) = self
-                    .facts
-                    .variables
-                    .last_mut()
-                    .filter(|it| lists(DEFAULTS, word) && it.span.end + 2 >= first.span.start)
-                {
+                if let Some(read) = self.facts.variables.last_mut().filter(|it| {
+                    lists(DEFAULTS, word) && it.span.end + DEFAULT_GAP >= first.span.start
+                }) {
                     read.is_optional = true;
                 }
                 operators.extend((!lists("await new", word) && !word.is_empty()).then_some(word));
@@ -263,65 +208,15 @@ impl Reader {
         if is_secret_variable(key) { Value::tainted(Taint::SECRET) } else { Value::unknown() }
     }
 
-    fn member(&mut self, object: &Value, key: &str, span: &Span) -> Value {
-        let Some(path) = object.path.as_ref().filter(|path| path.len() < 3 && !key.contains(HOLE))
+    pub(super) fn member(&mut self, object: &Value, key: &str, span: &Span) -> Value {
+        let Some(path) =
+            object.path.as_ref().filter(|path| path.len() < PATH_KEYS && !key.contains(HOLE))
         else {
             return Value::tainted(object.taint);
         };
         let path = [path, &[key.to_owned()][..]].concat();
         self.facts.fields.push(FieldRead { path: path.clone(), span: span.clone() });
         Value { path: Some(path.clone()), ..Value::tainted(Taint::of_field(&path[0])) }
-    }
-
-    fn primary(&mut self, token: &Token<'_>) -> Value {
-        match &token.kind {
-            Kind::Name("True" | "true") => Value::json("true"),
-            Kind::Name("False" | "false") => Value::json("false"),
-            Kind::Name("None" | "null") => Value::json("null"),
-            Kind::Name(number) if number.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Value::json(*number)
-            }
-            Kind::Name(name) => {
-                self.variables.get(name, self.block, &self.facts).unwrap_or_else(Value::unknown)
-            }
-            Kind::Text(form, parts) => {
-                let values = Vec::from_iter(token.inner().map(|code| self.expression(code)));
-                let text = if *form == Form::String { with_holes(parts) } else { HOLE.into() };
-                Value { taint: Value::taint_of(&values), ..Value::text(text) }
-            }
-            Kind::Group('{', entries) => self.object(entries),
-            Kind::Group('(', inner) if split_once(inner, ",").is_none() => self.expression(inner),
-            Kind::Group(_, items) => {
-                let items = Vec::from_iter(split(items, ",").map(|item| self.expression(item)));
-                let json = format!("[{}]", Vec::from_iter(items.iter().map(as_json)).join(","));
-                Value { taint: Value::taint_of(&items), ..Value::json(json) }
-            }
-            Kind::Regex | Kind::Symbol(_) | Kind::Line(_) => Value::unknown(),
-        }
-    }
-
-    fn object(&mut self, entries: Tokens<'_>) -> Value {
-        let (mut members, mut taint, mut is_known) = (Vec::new(), Taint::default(), true);
-        for entry in split(entries, ",") {
-            let (key, tokens) = split_once(entry, ":").unwrap_or((entry, entry));
-            let value = self.expression(tokens);
-            taint = taint | value.taint;
-            match key {
-                [Token { kind: Kind::Name(_), .. }] if self.is_python => is_known = false,
-                [key @ Token { kind: Kind::Name(_) | Kind::Text(..), .. }] => {
-                    members.extend(
-                        key_of(key).map(|key| format!("{}:{}", json_string(&key), as_json(&value))),
-                    );
-                }
-                _ => is_known = false,
-            }
-        }
-        let value = if is_known {
-            Value::json(format!("{{{}}}", members.join(",")))
-        } else {
-            Value::unknown()
-        };
-        Value { taint, ..value }
     }
 }
 
@@ -332,26 +227,4 @@ fn only_failure(operands: &[Value]) -> Option<&str> {
     );
     numbers.sort_unstable();
     if let ["0", code] = numbers[..] { Some(code) } else { None }
-}
-
-/// The key that a name, a string or an index in brackets stands for.
-fn key_of(token: &Token<'_>) -> Option<String> {
-    match &token.kind {
-        Kind::Name(name) => Some((*name).to_owned()),
-        Kind::Text(_, parts) => Some(with_holes(parts)),
-        Kind::Group('[', inner) => inner.first().and_then(key_of),
-        _ => None,
-    }
-}
-
-fn with_holes(parts: &[Part<'_>]) -> String {
-    let texts = parts.iter().map(|part| match part {
-        Part::Literal(text) => text,
-        Part::Code(_) => HOLE,
-    });
-    texts.collect()
-}
-
-pub fn as_json(value: &Value) -> String {
-    if value.is_json { value.text.clone() } else { json_string(&value.text) }
 }

@@ -5,14 +5,17 @@ use hookwright_script::{Kind, Token, Tokens};
 use super::Reader;
 use crate::code::facts::Condition;
 
+/// The longest label of a `case` that is stepped over.
+const LABEL_TOKENS: usize = 16;
+
 impl Reader {
     pub(super) fn javascript(&mut self, mut tokens: Tokens<'_>) {
         let outer = self.block;
         while !tokens.is_empty() {
             if matches!(tokens[0].word(), "case" | "default") {
                 self.block = self.facts.open(outer, Condition::Other);
-                tokens = &tokens
-                    [tokens.iter().take(16).position(|it| it.word() == ":").unwrap_or(0) + 1..];
+                let colon = tokens.iter().take(LABEL_TOKENS).position(|it| it.word() == ":");
+                tokens = &tokens[colon.unwrap_or(0) + 1..];
             } else {
                 tokens = self.statement(tokens);
             }

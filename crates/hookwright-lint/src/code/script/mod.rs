@@ -3,9 +3,11 @@
 //! There is no full grammar here. Statements are told apart well enough to know which run when, and
 //! an expression's value is worked out where it is made of literals, variables and well-known calls.
 
+mod assignments;
 mod calls;
 mod expression;
 mod javascript;
+mod literals;
 mod python;
 
 use std::collections::HashMap;
