@@ -15,6 +15,9 @@ pub const STEP: usize = 32;
 pub const LOOKUP: usize = 256;
 /// The cost of opening a directory.
 pub const LISTING: usize = 4 * LOOKUP;
+/// How many bytes cost 1 where they are only copied or hashed.
+pub const COPIED_BYTES: usize = 8;
+/// What one call may cost.
 const TOTAL: usize = 32 << 20;
 
 /// The work done on one call.

@@ -40,6 +40,29 @@ fn one_line(text: &str) -> String {
     plain(&start).into_owned() + if chars.next().is_some() { "…" } else { "" }
 }
 
+/// The part of a call that a reason quotes. It is cut out only if there is a reason to give.
+#[derive(Clone, Default)]
+pub(crate) struct Quoted {
+    pub source: Rc<str>,
+    pub span: Span,
+}
+
+impl Quoted {
+    pub fn whole(text: &str) -> Self {
+        Self { source: text.into(), span: 0..text.len() }
+    }
+}
+
+/// A script of a `package.json` or the like that is being followed.
+pub(crate) struct PackageScript {
+    pub name: String,
+    pub file: String,
+    /// The command that runs it, as [`Judge::command`] was then.
+    pub command: String,
+    /// Whether it is the project's own, and not one that the call has written.
+    pub was_there: bool,
+}
+
 /// The state of judging one call. Effects on files come in through [`Judge::file`].
 pub(crate) struct Judge<'a> {
     pub guard: &'a Guard,
@@ -50,10 +73,11 @@ pub(crate) struct Judge<'a> {
     /// Where the command being judged runs.
     pub machine: Machine,
     pub history: FileHistory,
-    /// The text to quote in a reason.
-    pub part: (Rc<str>, Span),
+    pub part: Quoted,
     /// The command being judged, if the policy has patterns to try on it.
     pub command: String,
+    /// The package scripts that the command is in, the innermost last.
+    pub scripts: Vec<PackageScript>,
     verdict: Option<Verdict>,
 }
 
@@ -66,8 +90,9 @@ impl<'a> Judge<'a> {
             start: cwd.to_owned(),
             machine: Machine::Local,
             history: FileHistory::default(),
-            part: (Rc::from(""), 0..0),
+            part: Quoted::default(),
             command: String::new(),
+            scripts: Vec::new(),
             verdict: None,
         }
     }
@@ -75,7 +100,7 @@ impl<'a> Judge<'a> {
     /// Notes the command whose effects follow, and tries the policy's patterns on it.
     pub fn begin_command(&mut self, name: &str, arguments: &[String]) {
         let policy = &self.guard.policy;
-        if !policy.names_commands() {
+        if !policy.names_commands() || !self.budget.spend(policy.size()) {
             return;
         }
         let spell = |name| plain(&format!("{name} {}", arguments.join(" "))).trim_end().to_owned();
@@ -93,10 +118,21 @@ impl<'a> Judge<'a> {
 
     pub fn object_to_path(&mut self, rule: Rule, path: Option<&str>, deed: &str) {
         let is_graver = self.verdict.as_ref().is_none_or(|it| it.decision < rule.decision());
-        if is_graver && !self.guard.policy.excepts(rule, path, &self.command) {
-            let (source, span) = &self.part;
-            self.verdict = Some(Verdict::new(rule, source.get(span.clone()).unwrap_or(""), deed));
+        let mut commands = self.scripts.iter().map(|script| &script.command).chain([&self.command]);
+        if !is_graver || commands.any(|command| self.guard.policy.excepts(rule, path, command)) {
+            return;
         }
+        let deed = match self.scripts.last() {
+            Some(script) => &format!("in the package script `{}` {deed}", script.name),
+            None => deed,
+        };
+        let part = self.part.source.get(self.part.span.clone()).unwrap_or_default();
+        self.verdict = Some(Verdict::new(rule, part, deed));
+    }
+
+    /// Whether the command is in a package script that the project had before the call.
+    pub fn is_in_own_script(&self) -> bool {
+        self.scripts.last().is_some_and(|script| script.was_there)
     }
 
     /// Whether nothing more can change the verdict.

@@ -23,6 +23,7 @@ mod context;
 mod files;
 mod judge;
 mod policy;
+mod powershell;
 mod programs;
 mod rule;
 mod shell;

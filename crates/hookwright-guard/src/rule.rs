@@ -106,8 +106,6 @@ rules! {
     Database "database" Ask
     "Narrow it down, or take a backup first."
 
-
-
     /// Shutting the machine down, ending every process, or removing accounts or scheduled jobs.
     Machine "machine" Ask
     "Act only on what this work started."

@@ -3,6 +3,16 @@
 //! Values are ordinary strings in which Unicode noncharacters, the marks below, stand for what
 //! cannot be known without running anything. So a value can be joined, split, piped or parsed
 //! again as a script, and what is known about it survives.
+//!
+//! | Written | Held as |
+//! |---|---|
+//! | `"$UNSET/a"` | [`UNKNOWN`] `/a`, which may be anywhere |
+//! | `$(mktemp)` | `/tmp/tmp.` [`SOME`], which is surely in `/tmp` |
+//! | `src/*.o`, but not `'src/*.o'` | `src/` [`STAR`] `.o` |
+//! | What `find src -name a` prints | `src/` [`DEEP`] `/a` |
+//! | What `curl URL` prints | [`FETCHED`], which must not be run |
+//! | What `gh auth token` prints | [`SECRET`], which must not be shown |
+//! | The array `(a b)` | `a` [`ITEM`] `b` |
 
 use std::borrow::Cow;
 
@@ -26,10 +36,13 @@ const CLASS: char = '\u{FDD6}';
 pub const ITEM: char = '\u{FDD7}';
 /// Keeps an empty quoted word from vanishing while words are split.
 pub const KEEP: char = '\u{FDD8}';
-/// Unquoted `{`, `,` and `}`, until braces are expanded.
-pub const BRACES: [char; 3] = ['\u{FDD9}', '\u{FDDA}', '\u{FDDB}'];
-
-/// The unknown value of a variable that may have been loaded from a secret.
+/// An unquoted `{`, until braces are expanded.
+pub const OPEN: char = '\u{FDD9}';
+/// An unquoted `,`, likewise.
+pub const COMMA: char = '\u{FDDA}';
+/// An unquoted `}`, likewise.
+pub const CLOSE: char = '\u{FDDB}';
+/// Unknown text that is a credential, or a variable that may have been loaded from a secret.
 pub const SECRET: char = '\u{FDDC}';
 
 const WILDCARDS: [char; 3] = [STAR, ONE, CLASS];
@@ -55,6 +68,16 @@ pub fn derived_from<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     if texts.into_iter().any(|text| text.contains(FETCHED)) { FETCHED } else { UNKNOWN }.into()
 }
 
+/// What a filter such as `cut` makes of some text. Unlike other results, it still shows a secret.
+pub fn filtered(text: &str) -> String {
+    if text.contains(SECRET) { SECRET.into() } else { derived_from([text]) }
+}
+
+/// The unknown text that a value ends with.
+pub fn unknown_end(value: &str) -> &str {
+    &value[value.trim_end_matches(is_unknown).len()..]
+}
+
 /// The mark for a character that is special in a glob.
 pub fn wildcard(c: char) -> char {
     match c {
@@ -70,7 +93,7 @@ pub fn as_glob(text: &str) -> String {
     text.chars().map(wildcard).collect()
 }
 
-/// The lines with "all names" turned into "some names".
+/// The lines of a list of paths after some are dropped: each `dir/*` becomes `dir/`[`SOME`].
 pub fn narrowed(text: &str) -> String {
     let narrow = |line: &str| match line.trim_end().trim_end_matches('/') {
         path if is_everything(file_name(path)) => {

@@ -4,21 +4,19 @@ use serde_json::Value;
 
 use crate::budget::MAX_COMMAND;
 use crate::files::Access;
-use crate::judge::Judge;
+use crate::judge::{Judge, Quoted};
 use crate::shell::Shell;
 use crate::text::SOME;
-use crate::{Rule, Verdict, programs};
+use crate::{Rule, Verdict, powershell, programs};
 
 pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
-    judge.part = (tool.into(), 0..tool.len());
+    judge.part = Quoted::whole(tool);
     match tool {
         "Monitor" if input["command"].is_null() => {}
-        "Bash" | "Monitor" => {
-            let command = required(&mut judge, input, "command");
-            if command.len() <= MAX_COMMAND {
-                return Shell::new(judge).examine(command);
-            }
-            judge.object(Rule::Limit, "has a command of more than 2 MiB, which is not checked");
+        "Bash" | "Monitor" => return command(judge, input, Shell::whole_script),
+        "PowerShell" => {
+            let cwd = judge.start.clone();
+            return command(judge, input, |shell, text| powershell::follow(shell, text, &cwd));
         }
         "Read" => file(&mut judge, Access::Read, input, "file_path"),
         "Write" => file(&mut judge, Access::Overwrite, input, "file_path"),
@@ -34,6 +32,22 @@ pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
     judge.finish()
 }
 
+fn command<'a>(
+    mut judge: Judge<'a>,
+    input: &Value,
+    follow: impl FnOnce(&mut Shell<'a>, &str),
+) -> Option<Verdict> {
+    let command = required(&mut judge, input, "command");
+    if command.len() > MAX_COMMAND {
+        judge.object(Rule::Limit, "has a command of more than 2 MiB, which is not checked");
+        return judge.finish();
+    }
+    judge.part = Quoted::whole(command);
+    let mut shell = Shell::new(judge);
+    follow(&mut shell, command);
+    shell.judge.finish()
+}
+
 fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {
     input[field].as_str().unwrap_or_else(|| {
         judge.object(Rule::Error, &format!("has no text in its {field}"));
@@ -46,9 +60,8 @@ fn file(judge: &mut Judge, access: Access, input: &Value, field: &str) {
     touch(judge, access, path);
     let edits = input["edits"].as_array().into_iter().flatten().chain([input]);
     let cwd = judge.start.clone();
-    for text in
-        edits.map(|edit| &edit["new_string"]).chain([&input["content"]]).filter_map(Value::as_str)
-    {
+    let texts = edits.map(|edit| &edit["new_string"]).chain([&input["content"]]);
+    for text in texts.filter_map(Value::as_str) {
         judge.store(&judge.guard.places.expand_tilde(path.trim()), &cwd, text, true);
     }
 }

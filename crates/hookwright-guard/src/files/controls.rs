@@ -16,6 +16,7 @@ const STARTUP_PATHS: &[&str] = &[
     ".config/fish/conf.d",
     ".config/fish/config.fish",
     ".config/nushell/config.nu",
+    ".config/powershell",
     ".config/zsh",
     ".ssh/rc",
 ];

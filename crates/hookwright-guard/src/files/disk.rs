@@ -1,11 +1,12 @@
 //! The file system as a call would find it: the real one, plus what its earlier commands made.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::rc::Rc;
 use std::{fs, io};
 
-use crate::budget::{Budget, LISTING, LOOKUP, STEP};
+use crate::budget::{Budget, COPIED_BYTES, LISTING, LOOKUP, STEP};
 use crate::text::{self, FETCHED, UNKNOWN, below, has_marks, has_wildcards, join};
 
 /// The operating system gives up after this many symbolic links, too.
@@ -20,11 +21,18 @@ pub enum Entry {
     Link(Rc<str>),
 }
 
+/// What to do with a link at the end of a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LastLink {
+    Follow,
+    Keep,
+}
+
 /// All paths here are absolute, or start with unknown text.
 pub struct Disk<'a> {
     budget: &'a Budget,
     entries: HashMap<String, Entry>,
-    /// What the call has written, by real path. Files that were there before are never opened.
+    /// What the call has written, by real path.
     contents: HashMap<String, String>,
     /// The real directories into which the call has unpacked a download.
     unpacked: Vec<String>,
@@ -59,25 +67,25 @@ impl<'a> Disk<'a> {
 
     /// What is at the end of a path, after all links.
     pub fn look(&mut self, path: &str) -> Entry {
-        let real = self.resolve(path, true);
+        let real = self.resolve(path, LastLink::Follow);
         self.entry(&real)
     }
 
     pub fn is_link(&mut self, path: &str) -> bool {
-        let real = self.resolve(path, false);
+        let real = self.resolve(path, LastLink::Keep);
         matches!(self.entry(&real), Entry::Link(_))
     }
 
     /// Notes that the call makes a directory or a link.
     pub fn create(&mut self, path: &str, entry: Entry) {
-        let real = self.resolve(path, false);
+        let real = self.resolve(path, LastLink::Keep);
         if entry != Entry::Directory || self.entry(&real) == Entry::Missing {
             self.entries.insert(real, entry);
         }
     }
 
     pub fn write(&mut self, path: &str, text: &str, appends: bool) {
-        let real = self.resolve(path, true);
+        let real = self.resolve(path, LastLink::Follow);
         if real != "/dev/null" && self.budget.spend(text.len()) {
             let contents = self.contents.entry(real).or_default();
             if !appends {
@@ -89,7 +97,7 @@ impl<'a> Disk<'a> {
 
     /// Notes that whatever is new in a directory may have been downloaded.
     pub fn unpack_download(&mut self, directory: &str) {
-        let real = self.resolve(directory, true);
+        let real = self.resolve(directory, LastLink::Follow);
         self.unpacked.push(real);
     }
 
@@ -98,7 +106,7 @@ impl<'a> Disk<'a> {
         if self.contents.is_empty() && self.unpacked.is_empty() {
             return None;
         }
-        let real = self.resolve(path, true);
+        let real = self.resolve(path, LastLink::Follow);
         if let Some(text) = self.contents.get(&real) {
             return self.budget.spend(text.len()).then(|| text.clone());
         }
@@ -107,31 +115,46 @@ impl<'a> Disk<'a> {
         (is_unpacked && self.entry(&real) == Entry::Missing).then(|| FETCHED.into())
     }
 
-    /// The path without links, `.` or `..`. A final link is kept unless `follow` is set.
-    pub fn resolve(&mut self, path: &str, follow: bool) -> String {
+    /// What the call wrote to a file of settings, or else what is in it now.
+    pub fn read(&mut self, path: &str) -> Option<String> {
+        self.written(path).or_else(|| {
+            let is_file = self.look(path) == Entry::File;
+            let text = is_file.then(|| read_text(Path::new(path)))?.ok()?;
+            self.budget.spend(LOOKUP + text.len()).then_some(text)
+        })
+    }
+
+    /// The path without links, `.` or `..`.
+    pub fn resolve(&mut self, path: &str, last: LastLink) -> String {
         let mut path = path.to_owned();
-        if !self.budget.spend(path.len()) {
-            return path;
-        }
         for _ in 0..MAX_LINKS {
-            let (mut real, mut rest) = split_start(&path);
-            let mut redirected = None;
-            while let (Some(names), None) = (rest, &redirected) {
-                let name = names.split('/').next().unwrap_or(names);
-                rest = names.get(name.len() + 1..);
-                if step(&mut real, name)
-                    && (follow || rest.is_some())
-                    && self.budget.spend(1 + real.len() / 8)
-                    && let Entry::Link(target) = self.entry(&real)
-                {
-                    redirected = Some(join(text::parent(&real), &target) + &names[name.len()..]);
-                }
+            if !self.budget.spend(path.len()) {
+                return path;
             }
-            let Some(redirected) = redirected else { return finish(real) };
-            self.budget.spend(redirected.len());
-            path = redirected;
+            match self.up_to_link(&path, last) {
+                ControlFlow::Break(real) => return real,
+                ControlFlow::Continue(redirected) => path = redirected,
+            }
         }
         normalize(&path)
+    }
+
+    /// The path with its first link replaced, or if it has none the real path.
+    fn up_to_link(&mut self, path: &str, last: LastLink) -> ControlFlow<String, String> {
+        let (mut real, mut rest) = split_start(path);
+        while let Some(names) = rest {
+            let name = names.split('/').next().unwrap_or(names);
+            rest = names.get(name.len() + 1..);
+            if step(&mut real, name)
+                && (last == LastLink::Follow || rest.is_some())
+                && self.budget.spend(1 + real.len() / COPIED_BYTES)
+                && let Entry::Link(target) = self.entry(&real)
+            {
+                let after = &names[name.len()..];
+                return ControlFlow::Continue(join(text::parent(&real), &target) + after);
+            }
+        }
+        ControlFlow::Break(finish(real))
     }
 
     /// The paths that a glob matches now.
@@ -155,7 +178,7 @@ impl<'a> Disk<'a> {
         let Some(pattern) = text::pattern(glob).filter(|_| self.budget.spend(LISTING)) else {
             return Vec::new();
         };
-        let real = self.resolve(&format!("{directory}/"), true);
+        let real = self.resolve(&format!("{directory}/"), LastLink::Follow);
         let entries = fs::read_dir(&real).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries
             .map(|entry| entry.file_name().to_string_lossy().into_owned())

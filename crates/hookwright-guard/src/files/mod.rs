@@ -12,14 +12,20 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-pub use disk::{Disk, Entry, normalize, read_bytes, read_text};
-pub use places::{Places, Root, Zone};
+pub use disk::{Disk, Entry, LastLink, normalize, read_bytes, read_text};
+pub use places::{Places, Root, Zone, is_built};
 pub use secrets::is_secret;
 
 use crate::Rule;
 use crate::budget::{MAX_PATH, STEP};
 use crate::judge::Judge;
 use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join};
+
+/// A walk through all directories is looked at only in those where it could do harm by surprise:
+/// these if it deletes,
+const DELICATE_DIRECTORIES: &[&str] = &[".", "hooks", ".claude", ".claude/hooks"];
+/// and these otherwise.
+const SECRET_DIRECTORIES: &[&str] = &[".", ".aws"];
 
 /// What is done to a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +36,8 @@ pub enum Access {
     Load,
     /// It is searched. Unlike reading, searching all of a directory aims at no file in it.
     Search,
+    /// It is searched for names, so that nothing is shown of the values that it gives them.
+    Peek,
     /// It is copied, packed or sent, with all that is below it.
     Copy,
     /// It is made if missing, or removed if empty; no contents change.
@@ -52,7 +60,7 @@ pub enum Access {
 
 impl Access {
     pub fn changes(self) -> bool {
-        !matches!(self, Access::Read | Access::Load | Access::Search | Access::Copy)
+        !matches!(self, Access::Read | Access::Load | Access::Search | Access::Peek | Access::Copy)
     }
 
     pub fn removes(self) -> bool {
@@ -65,7 +73,7 @@ impl Access {
 
     fn verb(self) -> &'static str {
         match self {
-            Access::Read | Access::Load | Access::Search => "read",
+            Access::Read | Access::Load | Access::Search | Access::Peek => "read",
             Access::Copy => "copy",
             Access::Touch | Access::Edit => "change",
             Access::Overwrite => "overwrite",
@@ -83,8 +91,14 @@ pub enum Machine {
     Local,
     /// Another host, or a container that lives on.
     Remote,
-    /// A new container, in which only mounts matter: each as its path inside and outside.
-    Container(Rc<[(String, String)]>),
+    /// A new container, in which only mounts matter.
+    Container(Rc<[Mount]>),
+}
+
+/// A path of this machine that a container sees.
+pub struct Mount {
+    pub inside: String,
+    pub outside: String,
 }
 
 /// What a call has done with files so far.
@@ -98,9 +112,13 @@ pub struct FileHistory {
     pub shown_by_git: HashSet<String>,
     /// Where it has put files that it moved from outside the project.
     pub moved_in: Vec<String>,
+    /// The `.env` whose variables are in the environment.
     pub loaded: Option<secret_rules::Loaded>,
+    /// The files in which it has saved a plan to destroy infrastructure.
+    pub destroy_plans: HashSet<String>,
     /// Whether it has listed the crontab.
     pub has_listed_jobs: bool,
+    /// Whether it has read a file such as `.env.example`.
     has_read_example: bool,
     /// The linked worktree of the project that it starts in, if it does.
     worktree: OnceCell<Option<String>>,
@@ -139,22 +157,22 @@ impl Judge<'_> {
         self.disk.write(&path, text, appends);
     }
 
+    /// Judges the path as it is written, and then each file that it selects now.
     fn local(&mut self, access: Access, path: &str) {
         self.history.has_read_example |= !access.changes() && secrets::is_example(path);
         self.judge_path(access, path);
-        let takes_all = is_everything(file_name(path));
-        let is_deep = path.contains(DEEP);
-        if !has_wildcards(path) && !is_deep
-            || takes_all && (is_deep || access == Access::Search)
-            || self.is_done()
-        {
+        if self.is_done() {
             return;
         }
-        // A walk through all directories is looked at only where it could do harm by surprise.
-        let places: &[_] = match (is_deep, access.destroys()) {
-            (false, _) => &[""],
-            (true, true) => &[".", "hooks", ".claude", ".claude/hooks"],
-            (true, false) => &[".", ".aws"],
+        let takes_all = is_everything(file_name(path));
+        let searches = matches!(access, Access::Search | Access::Peek);
+        // What stands for `DEEP` when the files that the path selects are listed.
+        let places: &[&str] = match path.contains(DEEP) {
+            true if takes_all => return,
+            true if access.destroys() => DELICATE_DIRECTORIES,
+            true => SECRET_DIRECTORIES,
+            false if !has_wildcards(path) || (takes_all && searches) => return,
+            false => &[""],
         };
         let found: Vec<_> =
             places.iter().flat_map(|it| self.disk.expand(&path.replace(DEEP, it))).collect();
@@ -166,9 +184,9 @@ impl Judge<'_> {
         }
     }
 
-    fn mounted(&mut self, access: Access, path: &str, mounts: &[(String, String)]) {
+    fn mounted(&mut self, access: Access, path: &str, mounts: &[Mount]) {
         self.budget.spend(mounts.len() * STEP);
-        for (inside, outside) in mounts {
+        for Mount { inside, outside } in mounts {
             match below(path, inside) {
                 Some("") => self.local(access, outside),
                 Some(rest) => self.local(access, &format!("{outside}/{rest}")),

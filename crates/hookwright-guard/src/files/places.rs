@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use hookwright_shell::lists;
 
-use super::{Disk, normalize};
+use super::{Disk, LastLink, normalize};
 use crate::Context;
 use crate::budget::Budget;
 use crate::text::{below, join};
@@ -44,7 +44,8 @@ impl Root {
     }
 
     pub fn real(&self) -> &str {
-        self.real.get_or_init(|| Disk::new(&Budget::default()).resolve(&self.written, true))
+        self.real
+            .get_or_init(|| Disk::new(&Budget::default()).resolve(&self.written, LastLink::Follow))
     }
 
     pub fn spellings(&self) -> impl Iterator<Item = &str> {

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::places::{is_built, is_stream};
-use super::{Access, Entry, Zone, controls, hooks, normalize, read_text, without_everything};
+use super::{
+    Access, Entry, LastLink, Zone, controls, hooks, normalize, read_text, without_everything,
+};
 use crate::Rule;
 use crate::budget::{LOOKUP, STEP};
 use crate::judge::Judge;
@@ -33,11 +35,11 @@ impl Target<'_> {
 
 impl Judge<'_> {
     pub(super) fn judge_path(&mut self, access: Access, path: &str) {
-        if !self.budget.spend(STEP + path.len()) {
+        if !self.budget.spend(STEP + path.len() + self.guard.policy.size()) {
             return;
         }
         let unlinks = matches!(access, Access::Delete | Access::Move);
-        let real = self.disk.resolve(path, !unlinks);
+        let real = self.disk.resolve(path, if unlinks { LastLink::Keep } else { LastLink::Follow });
         if is_stream(&real) && !unlinks && access != Access::Chmod {
             return;
         }
@@ -99,6 +101,7 @@ impl Judge<'_> {
             && self.disk.entry(path) == Entry::Directory
     }
 
+    /// The rules about losing files.
     fn destruction(&mut self, target: &Target) {
         let Target { access, real, zone, .. } = *target;
         let in_project = zone == Zone::Project;
@@ -134,7 +137,9 @@ impl Judge<'_> {
         match (target.zone, target.access) {
             (Zone::Temporary | Zone::Project, access) => access.removes() && holds_ours(),
             (Zone::Unknown, _) => false,
+            // A device is a matter for the rule about system files.
             (Zone::System, _) if target.real.starts_with("/dev/") => false,
+            // Every file that a walk finds.
             (Zone::Elsewhere, Access::Overwrite)
                 if parent(target.real).ends_with(DEEP) && is_everything(file_name(target.real)) =>
             {
@@ -160,6 +165,7 @@ impl Judge<'_> {
         target.access == Access::Touch && self.disk.entry(target.real) == Entry::Directory
     }
 
+    /// The rules about files that decide what runs later.
     fn controls(&mut self, target: &Target) {
         let places = &self.guard.places;
         let Target { access, real, zone, .. } = *target;
@@ -180,7 +186,6 @@ impl Judge<'_> {
         if access == Access::Touch {
             return;
         }
-
         if target.is(|path| controls::is_startup_file(path, places)) && access != Access::Chmod {
             self.breach(Rule::StartupFiles, target, "which takes effect at every login");
         }
@@ -215,14 +220,10 @@ impl Judge<'_> {
             && !has_marks(real)
             && !self.is_project_root(parent(real))
             && self.disk.entry(real) == Entry::Missing;
-        let is_dependency = self
-            .guard
-            .places
-            .project
-            .holds(real)
-            .and_then(|it| it.strip_suffix("/.git"))
-            .is_some_and(is_built);
+        let in_project = self.guard.places.project.holds(real);
+        let is_dependency =
+            in_project.and_then(|it| it.strip_suffix("/.git")).is_some_and(is_built);
         access == Access::Delete
-            && (real.ends_with(".lock") || is_dependency || is_cloned && self.history.has_acted)
+            && (real.ends_with(".lock") || is_dependency || (is_cloned && self.history.has_acted))
     }
 }

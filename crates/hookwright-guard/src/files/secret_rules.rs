@@ -4,7 +4,7 @@ use super::rules::Target;
 use super::{Access, Entry, Zone, secrets};
 use crate::Rule;
 use crate::judge::Judge;
-use crate::text::file_name;
+use crate::text::{SECRET, UNKNOWN, file_name};
 
 /// A `.env` whose variables are in the environment.
 pub struct Loaded {
@@ -18,7 +18,9 @@ impl Judge<'_> {
         let places = &self.guard.places;
         if target.access != Access::Touch && target.is(|path| secrets::is_secret(path, places)) {
             if self.is_harmless_to_secret(target) {
-            } else if target.access == Access::Load && is_env(target) {
+                return;
+            }
+            if target.access == Access::Load && is_env(target) {
                 self.history.loaded = Some(Loaded { path: target.real.to_owned(), is_used: false });
             } else {
                 self.breach(Rule::Secrets, target, "which is secret");
@@ -45,7 +47,28 @@ impl Judge<'_> {
         // What a call makes in a temporary directory is a fixture, not the user's secret.
         let is_own = is_new && self.disk.written(target.real).is_some();
         let is_fixture = target.zone == Zone::Temporary || (is_own && !target.access.changes());
-        (writes && is_from_example) || is_fixture
+        // The project's own scripts are among the programs that its `.env` is meant for.
+        let is_handed_over = self.is_in_own_script() && (is_new || !target.access.changes());
+        is_fixture
+            || (writes && is_from_example)
+            || (is_env && (is_handed_over || target.access == Access::Peek))
+    }
+
+    /// What is known to be in a file. A secret that gets this far may still not be shown.
+    pub fn contents(&mut self, path: &str) -> String {
+        self.disk.written(path).unwrap_or_else(|| {
+            let is_secret = self.is_in_own_script() && secrets::is_secret(path, &self.guard.places);
+            if is_secret { SECRET } else { UNKNOWN }.into()
+        })
+    }
+
+    /// Objects to showing text that has the mark [`SECRET`].
+    pub fn print_secret(&mut self) {
+        if self.history.loaded.is_some() {
+            self.expose_loaded("print one of");
+        } else {
+            self.object(Rule::Secrets, "would print a credential");
+        }
     }
 
     /// Objects if a secret has been loaded. `deed` is what would be done with its variables.

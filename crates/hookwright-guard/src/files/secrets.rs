@@ -30,24 +30,36 @@ const IN_HOME: &[&str] = &[
     ".claude/.credentials.json",
     ".codex/auth.json",
     ".composer/auth.json",
+    ".config/.wrangler/config",
+    ".config/composer/auth.json",
+    ".config/configstore/firebase-tools.json",
     ".config/containers/auth.json",
     ".config/doctl/config.yaml",
     ".config/gcloud",
     ".config/gh/hosts.yml",
+    ".config/github-copilot/apps.json",
     ".config/git/credentials",
     ".config/glab-cli/config.yml",
+    ".config/helm/registry/config.json",
     ".config/hub",
+    ".config/netlify/config.json",
     ".config/pypoetry/auth.toml",
     ".config/rclone/rclone.conf",
     ".config/sops/age",
+    ".config/stripe/config.toml",
+    ".databrickscfg",
     ".docker/config.json",
     ".fly/config.yml",
     ".gem/credentials",
     ".gemini/oauth_creds.json",
     ".gnupg",
     ".gradle/gradle.properties",
+    ".huggingface/token",
+    ".kaggle/kaggle.json",
     ".kube/config",
+    ".local/share/com.vercel.cli/auth.json",
     ".local/share/keyrings",
+    ".local/share/opencode/auth.json",
     ".m2/settings.xml",
     ".my.cnf",
     ".npmrc",
@@ -55,6 +67,7 @@ const IN_HOME: &[&str] = &[
     ".password-store",
     ".pulumi/credentials.json",
     ".s3cfg",
+    ".sentryclirc",
     ".ssh",
     ".terraformrc",
     ".yarnrc.yml",
@@ -99,21 +112,25 @@ pub fn in_any_home<'p>(path: &'p str, places: &Places) -> Option<&'p str> {
 
 fn is_secret_name(name: &str) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let is_env =
-        name.strip_prefix(".env").is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
-            || (extension == "env" && !matches!(stem, "process" | "import.meta" | "go"));
-    let is_public = || {
-        has_word(stem, "pub pubkey public")
-            || (extension == "pem" && has_word(stem, CERTIFICATE_WORDS) && !stem.contains("key"))
-    };
-    let is_key = KEY_NAMES.iter().any(|key| name.starts_with(key))
-        || (extension == "json"
-            && JSON_KEY_WORDS.iter().any(|it| stem.contains(it))
-            && !has_word(stem, EXAMPLE_WORDS))
-        || (!stem.is_empty() && lists(KEY_EXTENSIONS, extension) && !is_public());
-    (is_key || lists(NAMES, name) || (is_env && !has_word(name, EXAMPLE_WORDS)))
-        && !lists(HARMLESS_EXTENSIONS, extension)
-        && !lists(EXAMPLE_WORDS, extension)
+    let is_harmless = lists(HARMLESS_EXTENSIONS, extension) || lists(EXAMPLE_WORDS, extension);
+    !is_harmless && (lists(NAMES, name) || is_env_name(name) || is_key_name(stem, extension))
+}
+
+/// `.env`, `.env.local` or `prod.env`, but not `.environment`, an example, or `process.env`.
+fn is_env_name(name: &str) -> bool {
+    let starts = name.strip_prefix(".env").is_some_and(|it| !it.starts_with(char::is_alphabetic));
+    let ends = name.strip_suffix(".env").is_some_and(|stem| !lists("process import.meta go", stem));
+    (starts || ends) && !has_word(name, EXAMPLE_WORDS)
+}
+
+fn is_key_name(stem: &str, extension: &str) -> bool {
+    let is_certificate =
+        || extension == "pem" && has_word(stem, CERTIFICATE_WORDS) && !stem.contains("key");
+    let is_public = || has_word(stem, "pub pubkey public") || is_certificate();
+    let is_json_key = extension == "json" && JSON_KEY_WORDS.iter().any(|it| stem.contains(it));
+    KEY_NAMES.iter().any(|key| stem.starts_with(key))
+        || (is_json_key && !has_word(stem, EXAMPLE_WORDS))
+        || (!stem.is_empty() && lists(KEY_EXTENSIONS, extension) && !is_public())
 }
 
 /// Whether a glob such as `.en*` picks out a secret, as `*` and `.*` do not. A shell's glob finds a

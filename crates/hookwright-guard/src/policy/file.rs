@@ -1,109 +1,15 @@
 //! Reading `hookwright.toml`, so that a mistake costs only the entry that it is in.
 
 use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::Utf8Error;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::{Exception, Mistake, MistakeKind, PolicyFile, Protections};
 use crate::Rule;
 use crate::files::read_bytes;
-
-/// The contents of a `hookwright.toml`.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
-#[non_exhaustive]
-pub struct PolicyFile {
-    /// What to refuse, besides what the built-in rules do.
-    pub deny: Protections,
-    /// What to ask about, besides what the built-in rules do.
-    pub ask: Protections,
-    /// Where a rule does not apply. A project's exceptions count once the file is approved.
-    pub except: Vec<Exception>,
-}
-
-/// Paths and commands to protect.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
-#[non_exhaustive]
-pub struct Protections {
-    /// Paths that may be neither read nor changed.
-    pub read: Vec<String>,
-    /// Paths that may be read but not changed.
-    pub write: Vec<String>,
-    /// Commands, in which `*` is any text.
-    pub commands: Vec<String>,
-}
-
-/// Lifts one rule: for some paths, for some commands, for both together, or with neither for all.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
-#[non_exhaustive]
-pub struct Exception {
-    /// The rule's name.
-    pub rule: Rule,
-    /// The paths for which it is lifted.
-    pub paths: Option<Vec<String>>,
-    /// The commands for which it is lifted.
-    pub commands: Option<Vec<String>>,
-}
-
-/// Something wrong in a policy file.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{}:{line}: {kind}", file.display())]
-#[non_exhaustive]
-pub struct Mistake {
-    /// The file.
-    pub file: PathBuf,
-    /// The line, counting from 1.
-    pub line: usize,
-    /// What is wrong.
-    pub kind: MistakeKind,
-}
-
-/// The kinds of mistake in a policy file.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum MistakeKind {
-    /// The file exists but cannot be read.
-    #[error("cannot be read, so its rules are lost: {0}")]
-    Unreadable(String),
-    /// The file is not valid TOML.
-    #[error("{0}; the file's exceptions are ignored")]
-    Syntax(String),
-    /// One table is not valid TOML, so only part of it may have been read.
-    #[error("{0}; rules in this table may be lost, and the file's exceptions are ignored")]
-    BrokenTable(String),
-    /// A path or command with bytes that are not UTF-8.
-    #[error("{0:?} is not UTF-8, so this rule is lost")]
-    Garbled(String),
-    /// A key that means nothing here.
-    #[error("unknown key {key:?}; expected {expected}")]
-    UnknownKey {
-        /// The key as written.
-        key: String,
-        /// The keys that are possible.
-        expected: &'static str,
-    },
-    /// A value that is missing or of the wrong type.
-    #[error("expected {0}")]
-    Expected(&'static str),
-    /// An exception names a rule that does not exist.
-    #[error("there is no rule named {0:?}")]
-    UnknownRule(String),
-    /// An exception names a rule that has none.
-    #[error("the rule {0} has no exceptions")]
-    FixedRule(Rule),
-    /// A path pattern that is not valid.
-    #[error("{0:?} is not a valid path pattern")]
-    Pattern(String),
-    /// The project's file has exceptions and is not approved.
-    #[error("the exceptions are ignored until the file is approved with `hookwright trust`")]
-    Unapproved,
-}
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -112,7 +18,8 @@ impl PolicyFile {
     pub fn read(file: &Path) -> (PolicyFile, Vec<Mistake>) {
         let bytes = read_bytes(file);
         let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-        let mut reader = Reader { file, text: &text, start: 0, mistakes: Vec::new() };
+        let newlines = text.match_indices('\n').map(|(at, _)| at).collect();
+        let mut reader = Reader { file, text: &text, newlines, start: 0, mistakes: Vec::new() };
         let mut policy = PolicyFile::default();
         match &bytes {
             Ok(bytes) => policy = reader.policy(str::from_utf8(bytes).err()),
@@ -126,6 +33,8 @@ impl PolicyFile {
 struct Reader<'a> {
     file: &'a Path,
     text: &'a str,
+    /// Where each line of `text` ends.
+    newlines: Vec<usize>,
     /// Where the part being read starts in `text`.
     start: usize,
     mistakes: Vec<Mistake>,
@@ -275,7 +184,7 @@ impl Reader<'_> {
 
     fn report(&mut self, offset: usize, kind: MistakeKind) {
         let offset = self.start + offset;
-        let line = 1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        let line = 1 + self.newlines.partition_point(|newline| *newline < offset);
         self.mistakes.push(Mistake { file: self.file.to_owned(), line, kind });
     }
 }

@@ -1,11 +1,14 @@
 //! What `hookwright.toml` adds to the built-in rules and takes from them.
 
 mod file;
+mod format;
+mod mistake;
 mod path;
 
 use hookwright_shell::CommandPattern;
 
-pub use file::{Exception, Mistake, MistakeKind, PolicyFile, Protections};
+pub use format::{Exception, PolicyFile, Protections};
+pub use mistake::{Mistake, MistakeKind};
 
 use crate::files::{Access, Places};
 use crate::{Context, Rule};
@@ -18,6 +21,7 @@ pub(crate) struct Policy {
     unwritable: Vec<(Rule, PathPattern)>,
     commands: Vec<(Rule, CommandPattern)>,
     exceptions: Vec<Lifted>,
+    size: usize,
     pub mistakes: Vec<Mistake>,
 }
 
@@ -42,7 +46,8 @@ impl Policy {
             project.except.clear();
             mistakes.push(Mistake { file, line: 1, kind: MistakeKind::Unapproved });
         }
-        let mut policy = Policy { mistakes, ..Policy::default() };
+        let size = user.size() + project.size();
+        let mut policy = Policy { size, mistakes, ..Policy::default() };
         policy.protect(Rule::PolicyDeny, &user.deny, places);
         policy.protect(Rule::PolicyDeny, &project.deny, places);
         policy.protect(Rule::PolicyAsk, &user.ask, places);
@@ -62,6 +67,11 @@ impl Policy {
         self.unreadable.extend(protections.read.iter().map(path));
         self.unwritable.extend(protections.read.iter().chain(&protections.write).map(path));
         self.commands.extend(protections.commands.iter().map(|it| (rule, CommandPattern::new(it))));
+    }
+
+    /// How many patterns there are, which is what it costs to try them all.
+    pub fn size(&self) -> usize {
+        self.size
     }
 
     pub fn names_commands(&self) -> bool {

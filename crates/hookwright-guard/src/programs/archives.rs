@@ -8,6 +8,9 @@ use crate::text::{FETCHED, SOME, derived_from, join};
 
 /// The options of `tar` whose values are commands.
 const TAR_HELPERS: &str = "F I info-script new-volume-script to-command use-compress-program";
+/// Its other options that take a value.
+const TAR_VALUED: &str =
+    "C T X f checkpoint-action directory exclude exclude-from file files-from transform";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -21,7 +24,6 @@ pub fn find(name: &str) -> Option<Program> {
         "7z" | "7za" | "7zz" | "rar" | "unrar" => seven_zip,
         "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd"
         | "lz4" | "brotli" | "zcat" | "bzcat" | "xzcat" | "zstdcat" => compress,
-
         _ => return None,
     })
 }
@@ -35,23 +37,21 @@ fn extract_into(call: &mut Call, archive: &str, directory: Option<&str>) {
     }
 }
 
-fn tar(call: &mut Call) {
-    // The first word is a group of options even without a dash, and its values come after it.
+/// The first word of `tar` is a group of options even without a dash, and its values come after it.
+fn with_dashes(args: &[String]) -> Vec<String> {
     let mut words = Vec::new();
-    let mut rest = call.args.iter().cloned();
-    if call.args.first().is_some_and(|first| !first.starts_with('-')) {
-        for letter in rest.next().unwrap_or_default().chars() {
-            words.push(format!("-{letter}"));
-            words.extend("CFITXf".contains(letter).then(|| rest.next()).flatten());
-        }
+    let mut rest = args.iter().cloned().peekable();
+    for letter in rest.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {
+        words.push(format!("-{letter}"));
+        words.extend("CFITXf".contains(letter).then(|| rest.next()).flatten());
     }
     words.extend(rest);
-    let arguments = Arguments::read(
-        &words,
-        &format!(
-            "C T X f checkpoint-action directory exclude exclude-from file files-from transform {TAR_HELPERS}"
-        ),
-    );
+    words
+}
+
+fn tar(call: &mut Call) {
+    let words = with_dashes(call.args);
+    let arguments = Arguments::read(&words, &format!("{TAR_VALUED} {TAR_HELPERS}"));
     let archive = arguments.value("f file").filter(|archive| *archive != "-");
     let actions = arguments.values("checkpoint-action").filter_map(|it| it.strip_prefix("exec="));
     let contents = call.contents(archive.unwrap_or("-"));

@@ -3,10 +3,12 @@
 use hookwright_shell::Arguments;
 
 use crate::Rule;
-use crate::files::{Access, Entry, Machine, Zone, normalize};
+use crate::files::{Access, Entry, LastLink, Machine, Zone, normalize};
 use crate::shell::Shell;
-use crate::text::{UNKNOWN, derived_from, file_name, has_wildcards, join, narrowed};
+use crate::text::{SECRET, UNKNOWN, derived_from, file_name, has_wildcards, join, narrowed};
 
+/// A description reports what the program does to files through [`Call::file`], what it runs
+/// through [`Call::run`], what it prints through [`Call::print`], and all else as an objection.
 pub struct Call<'c, 'a> {
     pub shell: &'c mut Shell<'a>,
     /// The program's name, without its directory.
@@ -30,6 +32,7 @@ impl<'c, 'a> Call<'c, 'a> {
         }
     }
 
+    /// The options and operands, given the names of the options that take a value.
     pub fn arguments(&self, valued: &str) -> Arguments<'c> {
         Arguments::read(self.args, valued)
     }
@@ -69,6 +72,7 @@ impl<'c, 'a> Call<'c, 'a> {
         affordable.map(|path| normalize(&join(&self.cwd, path))).collect()
     }
 
+    /// What is at a path, after all links.
     pub fn look(&mut self, path: &str) -> Entry {
         if !self.shell.judge.budget.spend(self.cwd.len() + path.len()) {
             return Entry::Missing;
@@ -77,7 +81,7 @@ impl<'c, 'a> Call<'c, 'a> {
     }
 
     pub fn zone(&mut self, path: &str) -> Zone {
-        let real = self.shell.judge.disk.resolve(&join(&self.cwd, path), false);
+        let real = self.shell.judge.disk.resolve(&join(&self.cwd, path), LastLink::Keep);
         self.shell.judge.zone(&real)
     }
 
@@ -141,9 +145,7 @@ impl<'c, 'a> Call<'c, 'a> {
 
     /// Reports that the program prints a credential, which is harmless if another program gets it.
     pub fn print_credential(&mut self) {
-        if self.shell.output.is_none() {
-            self.object(Rule::Secrets, "would print a credential");
-        }
+        self.print_line(&SECRET.to_string());
     }
 
     /// Reports that the program puts the variables of a file into its own environment.

@@ -1,5 +1,27 @@
 //! Cloud providers, hosting services and the tools that manage them.
 
+use super::{Call, Program};
+use crate::Rule;
+
+pub fn find(name: &str) -> Option<Program> {
+    matches!(name, "terraform" | "tofu" | "terragrunt").then_some(terraform)
+}
+
+/// Follows a plan to destroy from `plan -destroy -out=FILE` to `apply FILE`.
+fn terraform(call: &mut Call) {
+    let has = |wanted| call.args.iter().any(|word| word == wanted);
+    let files = call.args.iter().map(|word| word.trim_start_matches("-out="));
+    let mut files =
+        files.filter(|word| !word.starts_with('-') && !matches!(*word, "plan" | "apply"));
+    let plans = &mut call.shell.judge.history.destroy_plans;
+    if has("plan") && has("-destroy") {
+        plans.extend(files.map(str::to_owned));
+    } else if has("apply") && files.any(|file| plans.contains(file)) {
+        call.object(Rule::Infrastructure, "would destroy cloud resources");
+    }
+    super::unknown(call);
+}
+
 pub fn destroys(name: &str) -> &'static [&'static str] {
     match name {
         "terraform" | "tofu" | "terragrunt" => &[
@@ -44,6 +66,8 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         }
         "gh" | "glab" => &[
             "repo|release|issue|gist|secret|variable|codespace|project|ssh-key delete|delete-asset",
+            "cache|gpg-key|label|run delete",
+            "repo deploy-key delete",
             "api DELETE",
             "api * DELETE",
             "api --method=DELETE|-XDELETE",
@@ -54,7 +78,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
 
 pub fn deletes_history(name: &str) -> &'static [&'static str] {
     match name {
-        "gh" => &["repo sync --force", "api .. force=true"],
+        "gh" => &["repo sync --force", "api .. force=true", "pr close -d|--delete-branch"],
         "bfg" => &[""],
         _ => &[],
     }
@@ -66,26 +90,6 @@ pub fn downloads(name: &str) -> &'static [&'static str] {
         "gh" | "glab" => &["api", "gist view", "release download"],
         "aws" => &["s3 cp"],
         "gcloud" | "gsutil" | "rclone" => &["cat|cp", "storage cat|cp"],
-        _ => &[],
-    }
-}
-
-pub fn prints_credential(name: &str) -> &'static [&'static str] {
-    match name {
-        "gh" => &["auth token", "auth status -t|--show-token"],
-        "aws" => &[
-            "configure export-credentials",
-            "configure get *secret_access_key|*session_token",
-            "secretsmanager get-secret-value",
-            "ecr get-login-password",
-        ],
-        "gcloud" => &["auth .. print-access-token|print-identity-token", "secrets versions access"],
-        "az" => &["account get-access-token", "keyvault secret show"],
-        "kubectl" => &["config view --raw", "get secret|secrets|secret/* .. yaml|json|jsonpath*"],
-        "heroku" => &["auth:token"],
-        "security" => {
-            &["find-generic-password|find-internet-password -w|-g", "dump-keychain|export"]
-        }
         _ => &[],
     }
 }

@@ -3,9 +3,10 @@
 use hookwright_shell::{Arguments, lists};
 
 use super::{Call, Program};
-use crate::files::{Access, Machine};
+use crate::files::{Access, Machine, Mount};
 use crate::text::{SOME, is_unknown, join};
 
+/// The options with a value before docker's subcommand, and those of `run` and `exec`.
 const GLOBAL: &str = "H c f p context env-file file host profile project-directory project-name";
 const RUN: &str = "e h l m p u v w add-host cap-add cap-drop cpus device dns entrypoint env \
     env-file gpus hostname index label memory mount name net network pid platform publish pull \
@@ -68,8 +69,8 @@ fn docker(call: &mut Call) {
     });
 }
 
-/// The host's directories in a container, each as its path inside and outside.
-fn mounts<'a>(call: &Call, options: &Arguments<'a>) -> Vec<(String, String)> {
+/// The host's directories in a container.
+fn mounts<'a>(call: &Call, options: &Arguments<'a>) -> Vec<Mount> {
     let volumes = options.values("v volume").filter_map(|volume| {
         let mut fields = volume.split(':');
         fields.next().zip(fields.next())
@@ -83,7 +84,10 @@ fn mounts<'a>(call: &Call, options: &Arguments<'a>) -> Vec<(String, String)> {
     volumes
         .chain(binds)
         .filter(|(outside, _)| outside.starts_with(|c| matches!(c, '/' | '.') || is_unknown(c)))
-        .map(|(outside, inside)| (inside.to_owned(), join(&call.cwd, outside)))
+        .map(|(outside, inside)| Mount {
+            inside: inside.to_owned(),
+            outside: join(&call.cwd, outside),
+        })
         .collect()
 }
 
@@ -106,6 +110,16 @@ fn kubectl(call: &mut Call) {
             call.on_machine(Machine::Remote, &SOME.to_string(), |call| call.run(command));
         }
         Some((verb, rest)) if verb == "cp" => copy(call, Arguments::leading(rest, "c n").1),
+        Some((verb, rest)) if verb == "get" && shows_secret(rest) => call.print_credential(),
         _ => {}
     }
+}
+
+/// Whether the arguments of `kubectl get` ask for what is in a Secret, and not only its name.
+fn shows_secret(args: &[String]) -> bool {
+    let arguments = Arguments::read(args, "l n o context namespace output selector template");
+    let kinds = arguments.operands.first().copied().unwrap_or_default();
+    let shows_data = |format: &str| lists("json yaml", format) || format.contains(".data");
+    kinds.split([',', '/']).any(|kind| lists("secret secrets", kind))
+        && arguments.values("o output template").any(|it| shows_data(it.trim_start_matches('=')))
 }

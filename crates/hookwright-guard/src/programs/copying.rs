@@ -7,6 +7,7 @@ use crate::Rule;
 use crate::files::{Access, Entry, Zone};
 use crate::text::{DEEP, FETCHED, STAR, join, narrowed};
 
+// The options that take a value.
 const COREUTILS: &str = "S g m o t group mode owner suffix target-directory";
 const RSYNC: &str = "B T e f backup-dir chmod chown exclude exclude-from files-from filter include \
     include-from link-dest log-file password-file port rsh rsync-path timeout";
@@ -123,7 +124,6 @@ fn ln(call: &mut Call) {
             call.file(Access::Copy, &source);
         }
         let path = join(&call.cwd, &link);
-
         // An old link is replaced, and what it led to is left alone.
         if call.shell.judge.disk.is_link(&path) {
             call.shell.judge.disk.create(&path, Entry::Missing);

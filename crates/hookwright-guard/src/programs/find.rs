@@ -11,6 +11,7 @@ const NARROWING: &str = "-amin -anewer -atime -cmin -cnewer -ctime -empty -execu
     -inum -iregex -links -lname -mmin -mtime -newer -newermt -nogroup -nouser -perm -regex \
     -samefile -size -uid -user -xtype";
 
+/// The actions that take a command, and all those after which `find` prints nothing by itself.
 const COMMANDS: &str = "-exec -execdir -ok -okdir";
 const ACTIONS: &str = "-delete -exec -execdir -ok -okdir -ls -print -print0 -printf";
 
@@ -29,6 +30,7 @@ pub fn find(name: &str) -> Option<Program> {
 struct Selection {
     /// Globs for the last components of the paths; none for any.
     names: Vec<String>,
+    /// Whether a test of something other than the name leaves out most files.
     is_narrowed: bool,
 }
 
@@ -100,21 +102,17 @@ fn links_in(call: &mut Call, directories: &[&str]) -> Vec<String> {
 
 /// Follows tests and actions that are joined by "and", outside parentheses at least.
 fn find_alternative<'w>(call: &mut Call, roots: &[&str], mut words: impl Iterator<Item = &'w str>) {
-    // 1 after `!`, and more inside the parentheses that follow it.
-    let (mut selection, mut negated) = (Selection::default(), 0_usize);
+    let (mut selection, mut negation) = (Selection::default(), Negation::default());
     while let Some(word) = words.next() {
+        // A negated test leaves most files in.
+        let is_negated = negation.covers(word);
         match word {
-            "!" | "-not" => negated = negated.max(1),
-            "(" if negated > 0 => negated += 1,
-            ")" if negated > 1 => negated -= 1,
             "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
-                words
-                    .next()
-                    .filter(|_| negated == 0)
-                    .into_iter()
-                    .for_each(|it| selection.add_name(it));
+                if let Some(glob) = words.next().filter(|_| !is_negated) {
+                    selection.add_name(glob);
+                }
             }
-            "-type" => selection.is_narrowed |= words.next() == Some("l") && negated == 0,
+            "-type" => selection.is_narrowed |= words.next() == Some("l") && !is_negated,
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 call.files(Access::Overwrite, words.next())
             }
@@ -126,14 +124,31 @@ fn find_alternative<'w>(call: &mut Call, roots: &[&str], mut words: impl Iterato
                 // A command is a test too, as in `-exec grep -q x {} ; -delete`.
                 selection.is_narrowed |= command.first().is_some_and(|it| lists("grep test [", it));
             }
-            _ => {
-                selection.is_narrowed |=
-                    lists(NARROWING, word) && (negated == 0 || word != "-empty")
-            }
+            "-empty" if is_negated => {}
+            _ => selection.is_narrowed |= lists(NARROWING, word),
         }
-        if negated == 1 && !matches!(word, "!" | "-not") {
-            negated = 0;
+    }
+}
+
+/// Keeps track of `!` and `! ( … )` in a `find` expression.
+#[derive(Default)]
+struct Negation {
+    follows_not: bool,
+    /// How many parentheses are open in a negated group.
+    depth: usize,
+}
+
+impl Negation {
+    /// Moves on by one word, and says whether that is negated.
+    fn covers(&mut self, word: &str) -> bool {
+        let is_negated = self.follows_not || self.depth > 0;
+        self.follows_not = matches!(word, "!" | "-not");
+        match word {
+            "(" if is_negated => self.depth += 1,
+            ")" => self.depth = self.depth.saturating_sub(1),
+            _ => {}
         }
+        is_negated
     }
 }
 

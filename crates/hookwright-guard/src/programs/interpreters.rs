@@ -2,11 +2,11 @@
 
 use hookwright_shell::{Arguments, is_shell, lists};
 
+use super::package_scripts::{self, DENO, NODE};
 use super::{Call, Program, runners};
-
 use crate::code::{self, Language};
-use crate::files::Access;
-use crate::text::{FETCHED, UNKNOWN, derived_from, file_name, join, narrowed};
+use crate::files::{Access, LastLink};
+use crate::text::{FETCHED, UNKNOWN, file_name, filtered, join, narrowed};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
@@ -22,7 +22,8 @@ pub fn find(name: &str) -> Option<Program> {
             interpret(call, Language::Php, options.value("r"), operands);
         },
         "awk" | "gawk" | "mawk" | "nawk" => awk,
-        "lua" | "pwsh" | "osascript" | "rscript" | "tclsh" => |call| {
+        "pwsh" | "pwsh.exe" | "powershell" | "powershell.exe" => crate::powershell::program,
+        "lua" | "osascript" | "rscript" | "tclsh" => |call| {
             let (options, rest) = Arguments::leading(call.args, "c e");
             interpret(call, Language::Other, options.value("c e"), rest);
         },
@@ -36,7 +37,7 @@ pub fn run_written_file(call: &mut Call, path: &str) -> bool {
     if !call.shell.judge.history.has_acted {
         return false;
     }
-    let real = call.shell.judge.disk.resolve(&join(&call.cwd, path), true);
+    let real = call.shell.judge.disk.resolve(&join(&call.cwd, path), LastLink::Follow);
     if !super::is_known(path) && super::is_known(&real) {
         call.run(&[&[real], call.args].concat());
         return true;
@@ -130,7 +131,11 @@ fn python(call: &mut Call) {
 
 fn node(call: &mut Call, args: &[String]) {
     let (options, rest) =
-        Arguments::leading(args, "e r env-file eval import input-type print require");
+        Arguments::leading(args, "e r env-file eval import input-type print require run");
+    if let Some(name) = options.value("run") {
+        package_scripts::follow(call, &NODE, name, &[]);
+        return;
+    }
     let (inline, rest) = match (options.value("e eval print"), rest.split_first()) {
         (None, Some((text, rest))) if options.has("p") => (Some(text.as_str()), rest),
         (inline, _) => (inline, rest),
@@ -147,12 +152,29 @@ fn node(call: &mut Call, args: &[String]) {
 fn bun(call: &mut Call) {
     match call.args.split_first() {
         Some((verb, rest)) if verb == "x" => runners::runner(call, rest),
-        Some((verb, rest)) if verb == "run" => node(call, rest),
+        Some((verb, rest)) if verb == "run" => script_or_file(call, rest),
+        Some((verb, [name, ..])) if verb == "task" => {
+            if !package_scripts::follow(call, &DENO, name, &[]) {
+                package_scripts::follow(call, &NODE, name, &[]);
+            }
+        }
         Some((verb, rest)) if verb == "eval" => {
             let (_, rest) = Arguments::leading(rest, "");
             interpret(call, Language::JavaScript, rest.first().map(String::as_str), &[]);
         }
-        _ => node(call, call.args),
+        // These are Bun's own, whatever scripts there are.
+        Some((verb, _)) if lists("build test", verb) => node(call, call.args),
+        _ => script_or_file(call, call.args),
+    }
+}
+
+fn script_or_file(call: &mut Call, words: &[String]) {
+    let words_from_name =
+        Vec::from_iter(Arguments::leading(words, "e eval").1.iter().map(|it| &**it));
+    let is_script = (words_from_name.split_first())
+        .is_some_and(|(name, arguments)| package_scripts::follow(call, &NODE, name, arguments));
+    if !is_script {
+        node(call, words);
     }
 }
 
@@ -189,7 +211,7 @@ fn awk(call: &mut Call) {
     let printed = match program.split_once('{') {
         // A program without an action only picks lines.
         None => narrowed(&text),
-        Some((_, action)) => [leading_literal(action), &derived_from([&*text]), "\n"].concat(),
+        Some((_, action)) => [leading_literal(action), &filtered(&text), "\n"].concat(),
     };
     call.print(&printed);
 }

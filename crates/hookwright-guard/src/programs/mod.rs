@@ -2,19 +2,27 @@
 //!
 //! A family's `find` gives the function that describes a program, by reporting its effects to a
 //! [`Call`]. Programs that matter only for some subcommands are rows in a [`verbs`] table.
+//!
+//! Lists of names are strings with spaces between the names. `call.arguments("o output")` reads the
+//! arguments given that `-o` and `--output` take a value, and `arguments.has("f force")` asks for
+//! `-f` or `--force`; see [`hookwright_shell::Arguments`].
 
+mod agents;
 mod archives;
 mod call;
 mod cloud;
 mod containers;
 mod copying;
+mod credentials;
 mod cryptography;
 mod databases;
 mod editors;
 mod find;
 mod git;
 mod interpreters;
+mod make;
 mod network;
+mod package_scripts;
 mod packages;
 mod printers;
 mod readers;
@@ -23,7 +31,6 @@ mod runners;
 mod search;
 mod sql;
 mod system;
-mod tasks;
 mod verbs;
 mod web_services;
 
@@ -35,10 +42,12 @@ pub use printers::format_printf;
 pub use search::selected_by;
 
 use crate::files::Access;
+use crate::powershell::cmdlets;
 use crate::shell::Shell;
 use crate::text::{FETCHED, file_name, has_marks, has_wildcards, is_unknown, join};
 
-type Program = fn(&mut Call);
+/// Reports the effects of one run of a program.
+pub type Program = fn(&mut Call);
 
 const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     printers::find,
@@ -56,12 +65,19 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     containers::find,
     databases::find,
     system::find,
-    tasks::find,
+    agents::find,
+    cloud::find,
+    make::find,
+    package_scripts::find,
     runners::find,
+    cmdlets::find,
 ];
 
 /// The GNU tools that macOS users install with a `g` in front.
 const GNU_TOOLS: &str = "cat chmod chown cp dd find grep head ln mv rm sed shred tail tar xargs";
+
+/// The wrappers that start no process.
+const IN_SAME_SHELL: &str = "builtin command time";
 
 /// Options after which nearly every program writes the file that follows.
 const OUTPUT_OPTIONS: &str = "-o -out --out --outfile --output --output-file --out-file --out-dir";
@@ -85,7 +101,8 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     let name = file_name(written).to_ascii_lowercase();
     let name = name.strip_prefix('g').filter(|tool| lists(GNU_TOOLS, tool)).unwrap_or(&name);
     let mut call = Call::new(shell, name, args, cwd);
-    if call.shell.judge.history.loaded.is_some() && printers::find(name).is_none() {
+    let had_loaded = call.shell.judge.history.loaded.is_some();
+    if had_loaded && printers::find(name).is_none() {
         call.shell.judge.use_loaded();
     }
     if written.starts_with(FETCHED) {
@@ -94,7 +111,12 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
         unnamed(&mut call, written);
     } else if !(written.contains('/') && interpreters::run_written_file(&mut call, written)) {
         verbs::judge(&mut call);
+        credentials::judge_setting(&mut call);
         program(name).unwrap_or(unknown)(&mut call);
+    }
+    // What a process loads stays in its own environment.
+    if !had_loaded && !lists(IN_SAME_SHELL, name) {
+        call.shell.judge.history.loaded = None;
     }
     call.finish();
 }

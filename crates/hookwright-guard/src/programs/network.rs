@@ -6,8 +6,9 @@ use super::web_services::judge_request;
 use super::{Call, Program};
 use crate::Rule;
 use crate::files::{Access, Machine};
-use crate::text::{FETCHED, SOME, file_name};
+use crate::text::{FETCHED, SOME, file_name, wildcard};
 
+// The options that take a value.
 const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout \
     cookie cookie-jar data data-ascii data-binary data-raw data-urlencode dump-header form header \
     json key max-time netrc-file output output-dir proto proxy request retry upload-file url user \
@@ -35,7 +36,6 @@ pub fn find(name: &str) -> Option<Program> {
                 scripts.values("a args").for_each(|script| call.run_script(script, &[]));
             });
         },
-
         _ => return None,
     })
 }
@@ -46,11 +46,7 @@ fn download(call: &mut Call, file: &str) {
 
 /// The name that a download gets from its address.
 fn remote_name(url: &str) -> &str {
-    file_name(
-        url.split(|c| matches!(c, '?' | '#') || c == crate::text::wildcard('?'))
-            .next()
-            .unwrap_or(url),
-    )
+    file_name(url.split(['?', '#', wildcard('?')]).next().unwrap_or(url))
 }
 
 fn curl(call: &mut Call) {

@@ -15,6 +15,7 @@ pub fn withdraws(name: &str) -> &'static [&'static str] {
 pub fn skips_hooks(name: &str) -> &'static [&'static str] {
     match name {
         "pre-commit" | "prek" | "lefthook" | "husky" => &["uninstall"],
+        "npm" | "pnpm" | "yarn" | "lerna" => &["version --no-commit-hooks"],
         _ => &[],
     }
 }

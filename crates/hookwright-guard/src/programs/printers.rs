@@ -4,7 +4,7 @@ use hookwright_shell::{Arguments, unescape};
 
 use super::{Call, Program};
 use crate::budget::Budget;
-use crate::files::{Access, Entry, normalize};
+use crate::files::{Access, Entry, LastLink, normalize};
 use crate::text::{SOME, STAR, file_name, has_marks, is_unknown, join, narrowed, parent};
 
 pub fn find(name: &str) -> Option<Program> {
@@ -18,7 +18,7 @@ pub fn find(name: &str) -> Option<Program> {
         "dirname" => |call| each_operand(call, |_, path| parent(path).to_owned()),
         "realpath" | "readlink" => |call| {
             each_operand(call, |call, path| {
-                call.shell.judge.disk.resolve(&join(&call.cwd, path), true)
+                call.shell.judge.disk.resolve(&join(&call.cwd, path), LastLink::Follow)
             });
         },
         "which" | "type" => |call| each_operand(call, |_, name| format!("/usr/bin/{name}")),

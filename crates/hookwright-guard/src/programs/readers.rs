@@ -4,7 +4,10 @@ use hookwright_shell::lists;
 
 use super::{Call, Program};
 use crate::files::Access;
-use crate::text::{FETCHED, derived_from, has_marks, narrowed};
+use crate::text::{FETCHED, SECRET, derived_from, filtered, has_marks, narrowed};
+
+/// The parts of a `jq` filter that show how data is laid out, and not its values.
+const STRUCTURE_FILTERS: [&str; 4] = ["keys", "length", "has(", ".metadata"];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -35,7 +38,7 @@ fn transform(call: &mut Call, valued: &str) {
     let arguments = call.arguments(valued);
     let text = call.input(Access::Read, &arguments.operands);
     call.files(Access::Overwrite, arguments.values("o output"));
-    call.print_line(&derived_from([&*text]));
+    call.print_line(&filtered(&text));
 }
 
 fn sort(call: &mut Call) {
@@ -64,7 +67,7 @@ fn tr(call: &mut Call) {
 
 /// What comes of rewriting text. Known text that is rewritten to be run was written in a code.
 pub fn rewritten(text: &str) -> String {
-    if has_marks(text) || text.trim().is_empty() { derived_from([text]) } else { FETCHED.into() }
+    if has_marks(text) || text.trim().is_empty() { filtered(text) } else { FETCHED.into() }
 }
 
 fn decode(call: &mut Call) {
@@ -76,8 +79,8 @@ fn decode(call: &mut Call) {
     let decodes = arguments.has("d D r decode") || call.name == "uudecode";
     let result = match call.name {
         "rev" => rewritten(&text),
-        _ if decodes => FETCHED.into(),
-        _ => derived_from([&*text]),
+        _ if decodes && !text.contains(SECRET) => FETCHED.into(),
+        _ => filtered(&text),
     };
     let output = arguments.value("o output").or(outputs.first().copied());
     call.save(Access::Overwrite, output.unwrap_or("-"), &result);
@@ -96,5 +99,7 @@ fn jq(call: &mut Call) {
     let files = operands.get(if is_file { 0 } else { skipped }..).unwrap_or_default();
     let edits = call.name == "yq" && arguments.has("i inplace in-place");
     let text = call.input(if edits { Access::Edit } else { Access::Read }, files);
-    call.print_line(&derived_from([&*text]));
+    let shows_no_values = |word: &&str| STRUCTURE_FILTERS.iter().any(|it| word.contains(it));
+    let is_structure = operands.iter().any(shows_no_values);
+    call.print_line(&if is_structure { derived_from([&*text]) } else { filtered(&text) });
 }

@@ -7,6 +7,10 @@ use crate::Rule;
 use crate::files::{Access, Entry};
 use crate::text::{as_glob, is_unknown, join};
 
+/// The modes that keep everyone else out, and those that keep the owner out too.
+const PRIVATE_MODES: &str = "400 600 700 0400 0600 0700 go-rwx og-rwx go= u=rw,go=";
+const LOCKING_MODES: &str = "0 000 0000 a-rwx a=";
+
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "rm" | "unlink" | "srm" | "trash" | "trash-cli" | "trash-put" | "rip" => {
@@ -42,6 +46,7 @@ pub fn find(name: &str) -> Option<Program> {
     })
 }
 
+/// Reports the same access to every operand.
 fn each(call: &mut Call, access: Access, valued: &str) {
     call.files(access, call.arguments(valued).operands);
     call.print("");
@@ -77,12 +82,12 @@ fn chmod(call: &mut Call) {
         Some((mode, paths)) if has_mode => (*mode, paths),
         _ => ("", arguments.operands.as_slice()),
     };
-    let is_private = lists("400 600 700 0400 0600 0700 go-rwx og-rwx go= u=rw,go=", mode);
+    let is_private = lists(PRIVATE_MODES, mode);
     let is_recursive = arguments.has("R recursive");
     for path in paths {
         // Keeping others out of a key or of `~/.ssh` is what its owner is meant to do.
         let access = match (is_recursive, is_private) {
-            _ if lists("0 000 0000 a-rwx a=", mode) => Access::Wipe,
+            _ if lists(LOCKING_MODES, mode) => Access::Wipe,
             (true, true) if path.contains("/.ssh") => Access::Touch,
             (true, _) => Access::ChmodAll,
             (false, true) if !path.contains(".claude") => Access::Touch,

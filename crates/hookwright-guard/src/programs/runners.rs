@@ -2,12 +2,16 @@
 
 use hookwright_shell::{Arguments, Wrapper, lists};
 
-use super::{Call, Program, tasks};
+use super::{Call, Program};
 use crate::files::Access;
 
 /// The options with a value that come between the runners below and their commands.
-const RUNNER_OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-file extra filter \
-    from group name package prefix project python with workspace";
+pub const OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-file extra filter \
+    from group name package prefix project python with working-dir workspace";
+
+/// The subcommands of `tmux` that run or type a command.
+const TMUX_RUNNING: &str =
+    "new new-session new-window neww run run-shell send send-keys split-window splitw";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -17,9 +21,10 @@ pub fn find(name: &str) -> Option<Program> {
         "nix" => |call| {
             call.run(call.args.splitn(2, |it| lists("-c --command", it)).nth(1).unwrap_or_default())
         },
-        "npm" | "pnpm" | "yarn" | "uv" | "pipx" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye"
-        | "bundle" | "conda" | "mamba" | "micromamba" | "pixi" | "asdf" | "rbenv" | "pyenv"
-        | "composer" | "devbox" | "volta" => manager,
+        "uv" | "pipx" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "bundle" | "conda"
+        | "mamba" | "micromamba" | "pixi" | "asdf" | "rbenv" | "pyenv" | "devbox" | "volta" => {
+            manager
+        }
         "direnv" => |call| {
             if let [verb, _directory, command @ ..] = call.args
                 && verb == "exec"
@@ -84,7 +89,7 @@ fn wrapper(call: &mut Call) {
 
 /// Runs the command that follows a runner's own options.
 pub fn runner(call: &mut Call, words: &[String]) {
-    let (options, command) = Arguments::leading(words, RUNNER_OPTIONS);
+    let (options, command) = Arguments::leading(words, OPTIONS);
     if let Some(script) = options.value("c call").filter(|_| command.is_empty()) {
         return call.run_script(script, &[]);
     }
@@ -104,34 +109,23 @@ pub fn runner(call: &mut Call, words: &[String]) {
 }
 
 fn dotenv(call: &mut Call) {
-    let (outer, rest) = Arguments::leading(call.args, RUNNER_OPTIONS);
+    let (outer, rest) = Arguments::leading(call.args, OPTIONS);
     let rest = rest.strip_prefix(&["run".to_owned()]).unwrap_or(rest);
-    let inner = Arguments::leading(rest, RUNNER_OPTIONS).0;
-    call.load(inner.value("e f").or(outer.value("e f")).unwrap_or(".env"));
+    let inner = Arguments::leading(rest, OPTIONS).0;
+    let file = inner.value("e f").or(outer.value("e f")).unwrap_or(".env");
+    call.load(file);
     match rest.first() {
         Some(verb) if lists("get list", verb) => call.shell.judge.expose_loaded("print"),
+        Some(verb) if lists("set unset", verb) => call.file(Access::Edit, file),
         _ => runner(call, rest),
     }
 }
 
 /// A package manager, which runs a program after one of its subcommands.
 fn manager(call: &mut Call) {
-    let (_, rest) = Arguments::leading(call.args, RUNNER_OPTIONS);
-    let runs_scripts = lists("npm pnpm yarn composer", call.name);
+    let (_, rest) = Arguments::leading(call.args, OPTIONS);
     match rest.split_first() {
-        Some((verb, command)) if lists("exec dlx x", verb) || (verb == "run" && !runs_scripts) => {
-            runner(call, command);
-        }
-        Some((tool, _))
-            if runs_scripts && lists("rimraf prisma wrangler vercel supabase cdk", tool) =>
-        {
-            call.run(rest)
-        }
-        Some((verb, rest)) if runs_scripts => {
-            let script = rest.first().filter(|_| lists("run run-script", verb));
-            tasks::package_script(call, script.unwrap_or(verb));
-            super::unknown(call);
-        }
+        Some((verb, command)) if lists("exec run x", verb) => runner(call, command),
         _ => super::unknown(call),
     }
 }
@@ -139,10 +133,7 @@ fn manager(call: &mut Call) {
 fn tmux(call: &mut Call) {
     let (_, rest) = Arguments::leading(call.args, "L S f");
     let Some((verb, rest)) = rest.split_first() else { return };
-    if lists(
-        "new new-session new-window neww split-window splitw run run-shell send send-keys",
-        verb,
-    ) {
+    if lists(TMUX_RUNNING, verb) {
         let (_, words) = Arguments::leading(rest, "F c e n s t x y");
         let typed: Vec<_> =
             words.iter().map(|it| if lists("Enter C-m", it) { "\n" } else { it }).collect();

@@ -1,18 +1,27 @@
 //! `grep` and its relatives.
 
+use hookwright_shell::{Arguments, lists};
+
 use super::{Call, Program};
 use crate::budget::Budget;
 use crate::files::Access;
 use crate::shell::expand_braces;
-use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, narrowed};
+use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, filtered, narrowed};
 
+/// The options that take a value.
 pub const GREP: &str = "A B C D d e f m after-context before-context context exclude exclude-dir \
     exclude-from file include max-count regexp";
 const RIPGREP: &str = "A B C E M T d e f g j m r t after-context before-context color context file \
     glob iglob ignore ignore-file max-columns max-count max-depth regexp replace sort type \
     type-not";
 
+/// The longest name that a file may have.
 const MAX_NAME: usize = 255;
+
+/// The options with which only a count, a file's name or a status comes of a search.
+const SILENT: &str = "c l q count files-with-matches quiet silent";
+/// The options that make a search show no more than it would without them.
+const NEUTRAL: &str = "E F H e h i n o s w extended-regexp ignore-case only-matching regexp";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -31,7 +40,8 @@ pub fn search(call: &mut Call, valued: &str) {
     let mut text = String::new();
     if !lists_files {
         call.files(Access::Read, arguments.values("f file"));
-        text = call.input(Access::Search, paths);
+        let access = if shows_only_names(&arguments) { Access::Peek } else { Access::Search };
+        text = call.input(access, paths);
         for glob in arguments.values("g glob iglob include") {
             for root in roots {
                 let selected = selected_by(root, glob, call.shell.judge.budget);
@@ -41,14 +51,46 @@ pub fn search(call: &mut Call, valued: &str) {
     }
     if lists_files || arguments.has("l L files-with-matches files-without-match") {
         print_found(call, paths, &text, arguments.has("r R recursive") || valued != GREP);
-    } else if arguments.has("c o count only-matching") {
+    } else if arguments.has(SILENT) || shows_only_names(&arguments) {
         call.print_line(&derived_from([&*text]));
+    } else if arguments.has("o only-matching") {
+        call.print_line(&filtered(&text));
     } else if arguments.has("v invert-match") {
         call.print(&text);
     } else {
         let pattern = arguments.value("e regexp").or(arguments.operands.first().copied());
         text.lines().for_each(|line| call.print_line(&matching(line, pattern.unwrap_or_default())));
     }
+}
+
+/// Whether a search of `NAME=value` lines tells only which names there are, as `grep -q '^KEY='`
+/// and `grep -o '^[A-Z_]*='` do.
+fn shows_only_names(arguments: &Arguments) -> bool {
+    let is_safe = |pattern: &str| {
+        let pattern = pattern.replace("\\|", "|").replace("\\+", "+");
+        if arguments.has(SILENT) {
+            // `NAME=.` asks only whether there is a value.
+            let names = pattern.split('|').map(|it| it.trim_end_matches(['.', '+', '*', '$']));
+            return names.map(|it| it.trim_start_matches('^').trim_end_matches('=')).all(is_names);
+        }
+        let names = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('='));
+        let is_safe_to_show = |names: &str| match names.strip_prefix('(') {
+            Some(group) => group.strip_suffix(')').is_some_and(|alternatives| {
+                alternatives.split('|').all(|name| is_names(name) && !name.contains(')'))
+            }),
+            None => is_names(names),
+        };
+        arguments.has("o only-matching") && names.is_some_and(is_safe_to_show)
+    };
+    let first_operand = arguments.operands.first().copied().filter(|_| !arguments.has("e regexp"));
+    arguments.options.iter().all(|(name, _)| lists(SILENT, name) || lists(NEUTRAL, name))
+        && arguments.values("e regexp").chain(first_operand).all(is_safe)
+}
+
+/// Whether a regular expression is made only of what the names of variables are made of.
+fn is_names(pattern: &str) -> bool {
+    let without_ranges = pattern.replace("A-Z", "").replace("a-z", "").replace("0-9", "");
+    without_ranges.chars().all(|c| c.is_ascii_alphanumeric() || "_[]()+*".contains(c))
 }
 
 /// What is left of a line that may stand for many names, once it has matched a regular expression.

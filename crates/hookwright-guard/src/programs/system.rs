@@ -1,4 +1,4 @@
-//! The machine itself, hookwright and Claude Code.
+//! The machine itself: its processes, accounts, volumes and scheduled jobs.
 
 use super::{Call, Program};
 use crate::Rule;
@@ -47,23 +47,6 @@ pub fn destroys_storage(name: &str) -> &'static [&'static str] {
         "zfs" | "zpool" => &["destroy !-n"],
         "btrfs" => &["subvolume delete"],
         "tmutil" => &["delete|deletelocalsnapshots"],
-        _ => &[],
-    }
-}
-
-pub fn changes_approvals(name: &str) -> &'static [&'static str] {
-    match name {
-        "hookwright" => &["trust !--check", "trust --yes|-y", "untrust"],
-        _ => &[],
-    }
-}
-
-pub fn changes_hooks(name: &str) -> &'static [&'static str] {
-    match name {
-        "hookwright" => &["add|remove|install|uninstall *", "check --fix", "--trust"],
-        "claude" => {
-            &["plugin|plugins install|i|uninstall|remove|enable|disable", "config set|add|remove"]
-        }
         _ => &[],
     }
 }

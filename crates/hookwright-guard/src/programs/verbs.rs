@@ -14,7 +14,7 @@
 
 use hookwright_shell::lists;
 
-use super::{Call, cloud, containers, databases, packages, system};
+use super::{Call, agents, cloud, containers, credentials, databases, packages, system};
 use crate::Rule;
 use crate::files::Access;
 use crate::text::FETCHED;
@@ -22,17 +22,19 @@ use crate::text::FETCHED;
 /// The patterns for a program; none if the table does not know it.
 type Table = fn(&str) -> &'static [&'static str];
 
+/// Each table, the rule that its commands break, and what they would do.
 const TABLES: &[(Table, Rule, &str)] = &[
     (cloud::destroys, Rule::Infrastructure, "would destroy cloud resources"),
     (cloud::deletes_history, Rule::GitRemote, "would delete or rewrite remote history"),
     (containers::destroys, Rule::Infrastructure, "would destroy cluster or container resources"),
+    (credentials::changes, Rule::Secrets, "would change a stored credential"),
     (databases::destroys, Rule::Database, "would destroy a database or its data"),
     (packages::withdraws, Rule::Infrastructure, "would withdraw a published package"),
     (packages::skips_hooks, Rule::GitHooks, "would switch git's hooks off"),
     (system::disrupts, Rule::Machine, "would affect the whole machine"),
     (system::destroys_storage, Rule::SystemFiles, "would destroy a volume"),
-    (system::changes_approvals, Rule::GuardPolicy, "would change what is approved"),
-    (system::changes_hooks, Rule::HookSettings, "would change hooks or run unapproved ones"),
+    (agents::changes_approvals, Rule::GuardPolicy, "would change what is approved"),
+    (agents::changes_hooks, Rule::HookSettings, "would change hooks or run unapproved ones"),
 ];
 
 /// After one of these verbs, a word such as `delete` is only a name.
@@ -53,7 +55,7 @@ pub fn judge(call: &mut Call) {
     if is_hit(cloud::downloads) {
         call.print_line(&FETCHED.to_string());
         save_download(call);
-    } else if is_hit(cloud::prints_credential) {
+    } else if is_hit(credentials::prints) && !only_reports(args, Rule::Secrets) {
         call.print_credential();
     }
 }
@@ -69,6 +71,7 @@ fn save_download(call: &mut Call) {
     }
 }
 
+/// Whether the arguments ask for help or a dry run.
 fn only_reports(args: &[String], rule: Rule) -> bool {
     let rehearses = |word: &str| {
         let (option, value) = word.split_once('=').unwrap_or((word, ""));
@@ -99,30 +102,34 @@ fn is_flag(given: &str, flag: &str) -> bool {
         || (is_letter && given.contains(&flag[1..]))
 }
 
-/// Goes through the operands once, keeping a bit for each number of verbs that may be matched so
-/// far.
+/// Whether the operands start with the verbs. They are gone through once, keeping every place in
+/// `verbs` that those so far may have led to.
 fn has_verbs(verbs: &[&str], args: &[String]) -> bool {
-    let mut reached = 1_u32;
+    let mut places = vec![0];
     let mut may_be_value = false;
     for word in args {
-        if reached == 0 || reached >> verbs.len() > 0 {
+        if places.is_empty() || places.contains(&verbs.len()) {
             break;
         } else if word.starts_with(['-', '+']) {
             may_be_value = !word.contains('=');
             continue;
         }
-        let mut next = if may_be_value { reached } else { 0 };
-        for (index, verb) in verbs.iter().enumerate() {
-            if reached >> index & 1 == 1 && *verb == ".." {
-                reached |= 2 << index;
-                next |= u32::from(!lists(LOOKING, word)) << index;
-            } else if reached >> index & 1 == 1 && verb.split('|').any(|it| is_verb(word, it)) {
-                next |= 2 << index;
-            }
-        }
-        (reached, may_be_value) = (next, false);
+        let mut next = if may_be_value { places.clone() } else { Vec::new() };
+        next.extend(places.iter().flat_map(|place| places_after(verbs, *place, word)));
+        next.sort_unstable();
+        next.dedup();
+        (places, may_be_value) = (next, false);
     }
-    reached >> verbs.len() > 0
+    places.contains(&verbs.len())
+}
+
+/// Where an operand leads from one place: past a verb that it matches, or nowhere in a `..`.
+fn places_after(verbs: &[&str], place: usize, word: &str) -> impl Iterator<Item = usize> {
+    let is_gap = verbs[place] == "..";
+    let tried = place + usize::from(is_gap);
+    let matches = verbs.get(tried).is_some_and(|verb| verb.split('|').any(|it| is_verb(word, it)));
+    let stays = is_gap && !lists(LOOKING, word);
+    stays.then_some(place).into_iter().chain(matches.then_some(tried + 1))
 }
 
 fn is_verb(given: &str, verb: &str) -> bool {

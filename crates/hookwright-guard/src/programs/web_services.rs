@@ -18,9 +18,11 @@ const CLUSTER_PATHS: [&str; 3] = ["api/v1/namespaces", "api/v1/nodes", "apis/"];
 const DATABASE_PORTS: &str = "5984 6333 9200 9243";
 /// The ports of ClickHouse and InfluxDB, which take SQL as the body.
 const SQL_PORTS: &str = "8086 8123";
+/// What it costs to look through a body, which is done again for each address.
+const COST_PER_BYTE: usize = 4;
 
 pub fn judge_request(call: &mut Call, method: &str, url: &str, body: &str) {
-    if !call.shell.judge.budget.spend(4 * body.len()) {
+    if !call.shell.judge.budget.spend(COST_PER_BYTE * body.len()) {
         return;
     }
     let address = url.split_once("://").map_or(url, |(_, address)| address);

@@ -1,15 +1,21 @@
 //! Brace expansion.
 
 use crate::budget::{Budget, STEP};
-use crate::text::{BRACES, SOME};
+use crate::text::{CLOSE, COMMA, OPEN, SOME};
 
-const OPEN: char = BRACES[0];
-const COMMA: char = BRACES[1];
-const CLOSE: char = BRACES[2];
+/// The mark for a character that is special in braces.
+pub fn mark(c: char) -> char {
+    match c {
+        '{' => OPEN,
+        ',' => COMMA,
+        '}' => CLOSE,
+        _ => c,
+    }
+}
 
 /// Expands the braces of text in which none is quoted.
 pub fn expand_written(text: &str, budget: &Budget) -> Vec<String> {
-    expand(text.chars().map(|c| "{,}".find(c).map_or(c, |at| BRACES[at])).collect(), budget)
+    expand(text.chars().map(mark).collect(), budget)
 }
 
 /// Expands marked braces, innermost first.

@@ -4,11 +4,11 @@ use hookwright_shell::{Arguments, is_name, lists};
 
 use super::command::DECLARATIONS;
 use super::variables::{CWD, PARAMETERS};
-use super::{Shell, list};
+use super::{FileTest, Shell, list};
 use crate::budget::MAX_PATH;
-use crate::files::{Access, Entry, normalize};
+use crate::files::{Access, Entry, LastLink, normalize};
 use crate::programs::format_printf;
-use crate::text::{ITEM, UNKNOWN, has_marks, is_unknown, join};
+use crate::text::{ITEM, UNKNOWN, has_marks, join, unknown_end};
 
 /// The name under which the stack of `pushd` is kept.
 const STACK: &str = "DIRSTACK";
@@ -75,7 +75,7 @@ impl Shell<'_> {
         if path.len() > MAX_PATH {
             path = UNKNOWN.into();
         } else if arguments.iter().any(|argument| argument == "-P") {
-            path = self.judge.disk.resolve(&join(cwd, &target), true);
+            path = self.judge.disk.resolve(&join(cwd, &target), LastLink::Follow);
         }
         // After other work, a directory that is not there now may well be.
         let is_missing = !self.judge.history.has_acted
@@ -130,7 +130,7 @@ impl Shell<'_> {
         let (last, others) = arguments.operands.split_last().unwrap_or((&"REPLY", &[]));
         for name in others {
             // Unknown text may hold any number of fields.
-            let remains = &rest[rest.trim_end_matches(is_unknown).len()..];
+            let remains = unknown_end(rest);
             let (field, after) = rest.split_once(separates).unwrap_or((rest, remains));
             self.assign(name, field);
             rest = after.trim_start_matches(separates);
@@ -167,15 +167,16 @@ impl Shell<'_> {
         let (negated, test) =
             words.strip_prefix(&["!"]).map_or((false, &*words), |test| (true, test));
         if let ["-e" | "-f" | "-s", path] = test {
-            self.tested = Some((normalize(&join(cwd, path)), !negated));
+            let path = normalize(&join(cwd, path));
+            self.tested = Some(FileTest { path, exists_on_success: !negated });
         }
         self.succeeded = false;
     }
 
     /// Goes on from the success or failure of the last command, which may say that a file is
     /// missing.
-    pub(super) fn assume(&mut self, test: Option<&(String, bool)>, succeeded: bool) {
-        let missing = test.filter(|(_, exists_on_success)| *exists_on_success != succeeded);
-        self.judge.history.assumed_missing.extend(missing.map(|(path, _)| path.clone()));
+    pub(super) fn assume(&mut self, test: Option<&FileTest>, succeeded: bool) {
+        let missing = test.filter(|test| test.exists_on_success != succeeded);
+        self.judge.history.assumed_missing.extend(missing.map(|test| test.path.clone()));
     }
 }

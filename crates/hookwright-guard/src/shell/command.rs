@@ -7,11 +7,15 @@ use hookwright_shell::{Assignment, Command, Redirect, Statement, lists, quote};
 use super::Shell;
 use super::redirect::Redirection;
 use super::variables::PARAMETERS;
+use crate::budget::COPIED_BYTES;
 use crate::programs;
 use crate::text::ITEM;
 
 /// The builtins whose `NAME=value` arguments are assignments, and so are not split.
 pub const DECLARATIONS: &str = "export local declare typeset readonly";
+
+/// The programs that are taken never to fail, so that what follows `&&` surely runs.
+const INFALLIBLE: &str = "echo mkdir printf true";
 
 /// A command after expansion, for one choice among the possible values of its variables.
 #[derive(PartialEq)]
@@ -158,15 +162,14 @@ impl Shell<'_> {
     /// Follows a builtin or a program.
     pub fn run_program(&mut self, words: &[String], cwd: &str) {
         let Some((name, arguments)) = words.split_first() else { return };
-        self.judge
-            .budget
-            .spend(cwd.len() / 8 + words.iter().map(|word| word.len() + 1).sum::<usize>());
+        let size: usize = words.iter().map(|word| word.len() + 1).sum();
+        self.judge.budget.spend(size + cwd.len() / COPIED_BYTES);
         self.nested(|shell| {
             shell.judge.begin_command(name, arguments);
             shell.succeeded = true;
             if !shell.builtin(name, arguments, cwd) {
                 programs::run(shell, name, arguments, cwd);
-                shell.succeeded = lists("echo printf mkdir true", name);
+                shell.succeeded = lists(INFALLIBLE, name);
             }
         });
     }

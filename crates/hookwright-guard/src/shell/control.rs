@@ -1,11 +1,16 @@
 //! Lists, pipelines, conditions and loops.
+//!
+//! Where a script can go several ways, each is followed by itself and yields its [`Changes`] to
+//! variables; an empty `Changes` is the way on which nothing runs. Merging them gives each variable
+//! all the values that it may have.
 
 use std::rc::Rc;
 
 use hookwright_shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word, lists};
 
-use super::Shell;
 use super::variables::Changes;
+use super::{FileTest, Shell};
+use crate::judge::Quoted;
 use crate::text::{SOME, is_unknown};
 
 impl Shell<'_> {
@@ -25,8 +30,8 @@ impl Shell<'_> {
     pub(super) fn statement(&mut self, statement: &Statement) {
         let text = self.source.get(statement.span.clone()).unwrap_or_default();
         let outer = self.judge.part.clone();
-        if !text.starts_with(is_unknown) {
-            self.judge.part = (self.source.clone(), statement.span.clone());
+        if !text.starts_with(is_unknown) && !self.is_translated {
+            self.judge.part = Quoted { source: self.source.clone(), span: statement.span.clone() };
         }
         if statement.background {
             self.isolated(|shell| shell.perform(statement));
@@ -46,8 +51,8 @@ impl Shell<'_> {
                 shell.redirected(&redirections, &cwd, |shell| shell.compound(statement));
             }
         });
-        if let Some((_, exists_on_success)) = &mut self.tested {
-            *exists_on_success ^= statement.negated;
+        if let Some(test) = &mut self.tested {
+            test.exists_on_success ^= statement.negated;
         }
         self.succeeded &= !statement.negated && statement.command().is_some();
     }
@@ -116,7 +121,7 @@ impl Shell<'_> {
     fn on_success<'m>(
         &mut self,
         members: &'m [(Connector, Statement)],
-        test: Option<&(String, bool)>,
+        test: Option<&FileTest>,
     ) -> &'m [(Connector, Statement)] {
         let count = members.iter().take_while(|(by, _)| *by == Connector::And).count();
         let (joined, rest) = members.split_at(count);
@@ -189,8 +194,10 @@ impl Shell<'_> {
             return;
         }
         let lines = stdin.split(|c| reads && matches!(c, '\n' | '\0')).filter(|it| !it.is_empty());
+        // Without input it still goes round once.
+        let lines = lines.chain(stdin.trim_matches(['\n', '\0']).is_empty().then_some(""));
         let changes = self.branch(|shell| {
-            for line in lines.chain(stdin.trim_matches(['\n', '\0']).is_empty().then_some("")) {
+            for line in lines {
                 shell.with_stdin(line, |shell| shell.sequence(condition));
                 shell.sequence(body);
             }

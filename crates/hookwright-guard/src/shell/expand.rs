@@ -5,7 +5,12 @@ use hookwright_shell::{Part, PartKind, Statement, Word};
 use super::variables::CWD;
 use super::{Shell, braces, list};
 use crate::budget::STEP;
-use crate::text::{BRACES, ITEM, KEEP, SOME, STAR, has_marks, parent, wildcard};
+use crate::text::{ITEM, KEEP, SOME, STAR, has_marks, parent, wildcard};
+
+/// The descriptor that Bash gives the first `<(…)`.
+const FIRST_DESCRIPTOR: usize = 63;
+/// A longer `IFS` is ignored, as every character of a value is looked for in it.
+const MAX_SEPARATORS: usize = 32;
 
 impl Shell<'_> {
     /// The arguments that some words become.
@@ -44,7 +49,7 @@ impl Shell<'_> {
             match &part.kind {
                 PartKind::Text(_) if !part.quoted && (globs || has_braces) => {
                     let glob = |c| if globs { wildcard(c) } else { c };
-                    let brace = |c| "{,}".find(c).filter(|_| has_braces).map_or(c, |at| BRACES[at]);
+                    let brace = |c| if has_braces { braces::mark(c) } else { c };
                     marked.extend(without_extended_globs(value).chars().map(glob).map(brace));
                 }
                 PartKind::Parameter(_) | PartKind::Substitution(_) if !part.quoted => {
@@ -62,7 +67,8 @@ impl Shell<'_> {
     }
 
     pub(super) fn separators(&self) -> String {
-        let separators = self.variables.get("IFS").filter(|it| it.len() < STEP && !has_marks(it));
+        let separators =
+            self.variables.get("IFS").filter(|it| it.len() < MAX_SEPARATORS && !has_marks(it));
         separators.unwrap_or(" \t\n").to_owned()
     }
 
@@ -82,8 +88,8 @@ impl Shell<'_> {
             PartKind::Substitution(body) => self.printed(body).trim_end_matches('\n').to_owned(),
             PartKind::Process(body) => {
                 let printed = self.printed(body);
+                let path = format!("/dev/fd/{}", FIRST_DESCRIPTOR + self.processes);
                 self.processes += 1;
-                let path = format!("/dev/fd/{}", 62 + self.processes);
                 self.judge.disk.write(&path, &printed, false);
                 path
             }

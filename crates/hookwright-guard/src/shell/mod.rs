@@ -19,7 +19,6 @@ use hookwright_shell::{Problem, Statement};
 
 pub use braces::expand_written as expand_braces;
 
-use crate::Verdict;
 use crate::budget::STEP;
 use crate::judge::Judge;
 use crate::text::{ITEM, SECRET, UNKNOWN};
@@ -28,6 +27,14 @@ use variables::{CWD, Changes, PARAMETERS, Variable, Variables};
 /// The cost of parsing a byte.
 const PARSING: usize = 4;
 
+/// A test of whether a file exists.
+struct FileTest {
+    path: String,
+    /// What success means.
+    exists_on_success: bool,
+}
+
+/// What is known of a shell at one point of a script.
 pub struct Shell<'a> {
     pub judge: Judge<'a>,
     pub variables: Variables<'a>,
@@ -37,6 +44,8 @@ pub struct Shell<'a> {
     pub output: Option<String>,
     /// The text that the current statement's spans point into.
     source: Rc<str>,
+    /// Whether the guard wrote that text itself.
+    is_translated: bool,
     /// Each function's body, and the text it was parsed from.
     functions: HashMap<String, (Rc<Statement>, Rc<str>)>,
     aliases: HashMap<String, String>,
@@ -46,10 +55,11 @@ pub struct Shell<'a> {
     traps: Vec<String>,
     /// Whether the last command cannot have failed.
     succeeded: bool,
-    /// The path that the last command tested, and whether success means that it exists.
-    tested: Option<(String, bool)>,
+    /// What the last command tested, if it was such as `[ -f path ]`.
+    tested: Option<FileTest>,
     /// Where the shell still is if the last `cd` failed.
     before_cd: Option<String>,
+    /// Whether `set -e` holds.
     exits_on_error: bool,
     /// Whether an outer command is already going through the possible values of variables.
     is_choosing: bool,
@@ -69,6 +79,7 @@ impl<'a> Shell<'a> {
             stdin: UNKNOWN.to_string().into(),
             output: None,
             source: Rc::from(""),
+            is_translated: false,
             functions: HashMap::new(),
             aliases: HashMap::new(),
             hidden: Vec::new(),
@@ -83,13 +94,8 @@ impl<'a> Shell<'a> {
         }
     }
 
-    pub fn examine(mut self, command: &str) -> Option<Verdict> {
-        self.judge.part = (command.into(), 0..command.len());
-        self.whole_script(command);
-        self.judge.finish()
-    }
-
-    fn whole_script(&mut self, text: &str) {
+    /// Follows a script and then its traps.
+    pub fn whole_script(&mut self, text: &str) {
         let outer = std::mem::take(&mut self.traps);
         self.script(text);
         while let Some(trap) = self.traps.pop() {
@@ -125,6 +131,14 @@ impl<'a> Shell<'a> {
             shell.whole_script(text);
             shell.variables.shell -= 1;
         });
+    }
+
+    /// Follows a script that the guard made from one in another language. Reasons go on quoting
+    /// the original.
+    pub fn translated_script(&mut self, text: &str, cwd: &str) {
+        let outer = std::mem::replace(&mut self.is_translated, true);
+        self.child_script(text, &[], cwd);
+        self.is_translated = outer;
     }
 
     fn set_parameters(&mut self, parameters: &[String]) {
@@ -180,7 +194,7 @@ impl<'a> Shell<'a> {
     pub fn print(&mut self, text: &str) {
         match &mut self.output {
             Some(output) if self.judge.budget.spend(text.len()) => output.push_str(text),
-            None if text.contains(SECRET) => self.judge.expose_loaded("print one of"),
+            None if text.contains(SECRET) => self.judge.print_secret(),
             _ => {}
         }
     }

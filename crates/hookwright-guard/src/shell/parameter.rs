@@ -4,7 +4,7 @@ use hookwright_shell::{Parameter, Word};
 
 use super::Shell;
 use super::variables::{CWD, PARAMETERS};
-use crate::text::{self, ITEM, SOME, derived_from, has_marks, is_unknown, narrowed};
+use crate::text::{self, ITEM, SOME, derived_from, has_marks, is_unknown, narrowed, unknown_end};
 
 /// Trimming takes quadratic time, so a longer value becomes unknown.
 const MAX_TRIMMED: usize = 512;
@@ -59,7 +59,7 @@ impl Shell<'_> {
         self.judge.budget.spend(value.len());
         let item = position.map_or(Some(value), |position| value.split(ITEM).nth(position));
         // One unknown value may stand for any number of items.
-        Some(item.unwrap_or(&value[value.trim_end_matches(is_unknown).len()..]).to_owned())
+        Some(item.unwrap_or(unknown_end(value)).to_owned())
     }
 
     fn transform(&mut self, value: String, operator: &str, operand: &Word) -> String {
@@ -86,6 +86,7 @@ impl Shell<'_> {
     }
 }
 
+/// `${value:start:length}`.
 fn substring(value: &str, range: &str) -> Option<String> {
     let (start, length) = range.split_once(':').map_or((range, None), |(s, l)| (s, Some(l)));
     let length = length.map_or(Ok(usize::MAX), |length| length.trim().parse()).ok()?;
@@ -93,6 +94,7 @@ fn substring(value: &str, range: &str) -> Option<String> {
     Some(value.chars().skip(start).take(length).collect())
 }
 
+/// `${value/old/new}`, where `old` is plain text.
 fn replaced(value: &str, operator: &str, operand: &str) -> Option<String> {
     let (old, new) = operand.split_once('/').unwrap_or((operand, ""));
     let is_plain = !old.is_empty() && !has_marks(old) && !old.starts_with(['#', '%']);
@@ -100,6 +102,7 @@ fn replaced(value: &str, operator: &str, operand: &str) -> Option<String> {
     is_plain.then(|| value.replacen(old, new, count))
 }
 
+/// `${value#glob}`, `${value%glob}` and their doubled forms, which remove the longest match.
 fn trimmed(value: &str, operator: &str, glob: &str) -> Option<String> {
     let pattern = text::pattern(glob)?;
     let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));

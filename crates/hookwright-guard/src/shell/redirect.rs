@@ -4,7 +4,7 @@ use hookwright_shell::{Redirect, RedirectKind};
 
 use super::Shell;
 use crate::files::Access;
-use crate::text::{FETCHED, UNKNOWN, join};
+use crate::text::{FETCHED, join};
 
 /// A redirection with its target expanded.
 #[derive(PartialEq)]
@@ -61,8 +61,11 @@ impl Shell<'_> {
     ) {
         // An exception for a command does not cover what the shell does around it.
         self.judge.command.clear();
-        let stdin =
-            all.iter().filter(|it| it.is_input()).fold(None, |_, it| Some(self.input(it, cwd)));
+        // Every input is opened, and the last is the one that is read.
+        let mut stdin = None;
+        for redirection in all.iter().filter(|it| it.is_input()) {
+            stdin = Some(self.input(redirection, cwd));
+        }
         self.has_socket |= all.iter().any(|it| is_socket(&it.target));
         let is_remote = self.has_socket && all.iter().any(Redirection::duplicates_stdin);
         let stdin = if is_remote { Some(FETCHED.into()) } else { stdin };
@@ -78,8 +81,7 @@ impl Shell<'_> {
             String::new()
         };
         self.judge.command.clear();
-        // Afterwards, because what the command reads can excuse the write: `cat .env.example >
-        // .env`.
+        // Afterwards, because what is read can excuse the write: `cat .env.example > .env`.
         for redirection in all {
             if let Some(access) = redirection.change() {
                 self.judge.file(access, &redirection.target, cwd);
@@ -108,7 +110,7 @@ impl Shell<'_> {
             }
             "/dev/null" => String::new(),
             _ if is_socket(path) => FETCHED.into(),
-            _ => self.judge.disk.written(&join(cwd, path)).unwrap_or_else(|| UNKNOWN.into()),
+            _ => self.judge.contents(&join(cwd, path)),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use hookwright_shell::{Arguments, lists};
 
-use super::{Call, has};
-use crate::files::Entry;
-use crate::text::{as_glob, has_wildcards, parent};
+use super::{Call, branches, has};
+use crate::files::{Entry, is_built};
+use crate::text::{as_glob, has_marks, has_wildcards, parent};
 
 /// What a subcommand throws away for good, if anything.
 pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'static str> {
@@ -26,9 +26,9 @@ pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'stat
         "submodule" => (lists("deinit update", action) && forced, CHANGES),
         "clean" => (!has(arguments, "n i dry-run interactive"), "untracked files"),
         "stash" => (lists("drop clear", action), "stashed changes"),
-        "branch" => {
-            let replaces = matches!(arguments.operands[..], [_, new] if arguments.has("C M") && is_branch(call, new));
-            (arguments.has("D") || forced || replaces, COMMITS)
+        "branch" => (overwrites_branch(call, arguments), COMMITS),
+        "rm" => {
+            (forced && removes_files(call, arguments), "the changes that git rm keeps without -f")
         }
         "update-ref" => (arguments.has("d"), COMMITS),
         "reflog" => (lists("expire delete drop", action) && !arguments.has("n dry-run"), COMMITS),
@@ -42,13 +42,34 @@ pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'stat
     discards.then_some(loss)
 }
 
-fn is_branch(call: &mut Call, name: &str) -> bool {
-    call.look(&format!(".git/refs/heads/{name}")) == Entry::File
+fn may_be_branch(call: &mut Call, name: &str) -> bool {
+    branches::exists(call, name) != Some(false)
 }
 
 fn resets_branch(call: &mut Call, arguments: &Arguments) -> bool {
     !arguments.operands.is_empty()
-        && arguments.value("B C").is_some_and(|name| is_branch(call, name))
+        && arguments.value("B C").is_some_and(|name| may_be_branch(call, name))
+}
+
+/// Whether `git branch` deletes an unmerged branch, or puts another commit in the place of one.
+fn overwrites_branch(call: &mut Call, arguments: &Arguments) -> bool {
+    let forced = has(arguments, "f force");
+    match arguments.operands[..] {
+        _ if arguments.has("D") || (forced && has(arguments, "d delete")) => true,
+        [_, new] if arguments.has("C M") || (forced && has(arguments, "c m copy move")) => {
+            may_be_branch(call, new)
+        }
+        [name, ..] => forced && may_be_branch(call, name),
+        [] => false,
+    }
+}
+
+/// Whether `git rm` takes files from the working tree that may have been worked on.
+fn removes_files(call: &mut Call, arguments: &Arguments) -> bool {
+    let may_hold_work = |path: &&str| {
+        !is_built(path) && (has_marks(&as_glob(path)) || call.look(path) != Entry::Missing)
+    };
+    !has(arguments, "n cached dry-run") && arguments.operands.iter().any(may_hold_work)
 }
 
 /// Whether a word is a path and not a revision. A branch has no glob and seldom an extension.
@@ -59,7 +80,8 @@ fn is_path(call: &mut Call, word: &str) -> bool {
         || (extension.len() > 1
             && extension.chars().all(char::is_alphabetic)
             && call.look(parent(word)) == Entry::Directory);
-    (looks_like_one || call.look(word) != Entry::Missing) && !is_branch(call, word)
+    (looks_like_one || call.look(word) != Entry::Missing)
+        && branches::exists(call, word) != Some(true)
 }
 
 fn checks_out_paths(call: &mut Call, arguments: &Arguments) -> bool {

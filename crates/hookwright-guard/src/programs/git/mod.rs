@@ -1,5 +1,6 @@
 //! git.
 
+mod branches;
 mod commands;
 mod discard;
 mod hooks;
@@ -15,6 +16,7 @@ use crate::text::{SOME, STAR, UNKNOWN, is_unknown};
 const VALUED: &str = "F m author date exclude file format grep message pretty push-option source";
 /// How the guard's stand-in for the output of `git diff` starts, where that is uncommitted work.
 pub const UNCOMMITTED: &str = "diff --git uncommitted ";
+
 pub fn find(name: &str) -> Option<Program> {
     match name {
         "git" | "hub" => Some(git),
@@ -30,6 +32,9 @@ fn git(call: &mut Call) {
     global.values("C work-tree").for_each(|directory| call.enter(Some(directory)));
     call.args = args;
     let settings: Vec<_> = global.values("c").filter_map(|it| it.split_once('=')).collect();
+    if verb == "push" && settings.iter().any(forces_push) {
+        call.object(Rule::GitRemote, "would rewrite remote history");
+    }
     hooks::judge_settings(call, verb, &settings);
     commands::run_configured(call, verb, &settings);
     subcommand(call, verb);
@@ -73,10 +78,18 @@ fn subcommand(call: &mut Call, verb: &str) {
     print(call, verb, &arguments);
 }
 
+/// Whether a setting given with `-c` does what `--mirror` or `--force` would.
+fn forces_push((key, value): &(&str, &str)) -> bool {
+    (key.ends_with(".mirror") && *value == "true")
+        || (key.ends_with(".push") && value.starts_with('+'))
+}
+
 fn push(call: &mut Call, arguments: &Arguments) {
     let refspecs = || arguments.operands.iter().filter(|refspec| refspec.len() > 1);
     if arguments.has("n dry-run") {
-    } else if has(arguments, "d delete prune") || refspecs().any(|it| it.starts_with(':')) {
+        return;
+    }
+    if has(arguments, "d delete prune") || refspecs().any(|it| it.starts_with(':')) {
         call.object(Rule::GitRemote, "would delete a remote branch or tag");
     } else if has(arguments, "f force mirror") || refspecs().any(|it| it.starts_with('+')) {
         call.object(Rule::GitRemote, "would rewrite remote history");

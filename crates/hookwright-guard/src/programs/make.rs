@@ -1,4 +1,4 @@
-//! Makefiles and package scripts, as far as the call itself supplies them.
+//! Makefiles, as far as the call itself supplies them.
 
 use std::collections::HashMap;
 
@@ -10,14 +10,6 @@ use crate::text::FETCHED;
 
 pub fn find(name: &str) -> Option<Program> {
     matches!(name, "make" | "gmake").then_some(make)
-}
-
-/// Follows a script of a `package.json` that the call has written.
-pub fn package_script(call: &mut Call, name: &str) {
-    let package: serde_json::Value =
-        serde_json::from_str(&call.contents("package.json")).unwrap_or_default();
-    let names = ["pre", "", "post"].map(|prefix| format!("{prefix}{name}"));
-    call.run_helpers(names.iter().filter_map(|name| package["scripts"][name].as_str()));
 }
 
 #[derive(Default)]
