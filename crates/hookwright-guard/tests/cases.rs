@@ -1,7 +1,7 @@
 //! The model-labelled cases in `cases/`. They are only ever read, never executed.
 //!
 //! A `.txt` file is named after the rule that stops its commands, or `pass`. Each line is one
-//! command, with `⏎` for a newline.
+//! command, with `⏎` for a newline and `PS> ` before one in PowerShell.
 
 mod scene;
 

@@ -29,6 +29,7 @@ fn past_a_limit_the_answer_is_ask() {
         "a".repeat(3 << 20),
         "$(".repeat(10_000),
         "a & ".repeat(100_000),
+        format!("PS> {}", "({".repeat(10_000)),
         "sudo ".repeat(1000),
         "eval ".repeat(1000),
         ":(){ :|:& };:".to_owned(),
@@ -46,7 +47,8 @@ fn past_a_limit_the_answer_is_ask() {
 }
 
 const PIECES: &str = "rm -rf|cd|find|xargs|git|cp|mv|tar|sed|python3 -c|perl -e|psql -c|bash -c|eval|printf|read|\
-    docker run -v|curl|ln -s|é|~|..|/|*|[|]|{|}|,|(|)|$|${a|%|:|=|a|-|--|-exec|'|\"|`|\\|;|&&|>|<<|\n|open(|\u{FDD0}";
+    docker run -v|curl|ln -s|é|~|..|/|*|[|]|{|}|,|(|)|$|${a|%|:|=|a|-|--|-exec|'|\"|`|\\|;|&&|>|<<|\n|open(|\u{FDD0}|\
+    npm run|grep -o|del|gci|copy|foreach|@|#|-Path";
 
 #[test]
 fn no_text_makes_the_guard_fail() {
@@ -65,6 +67,7 @@ fn no_text_makes_the_guard_fail() {
             .flat_map(|(piece, spaced)| [*piece, if *spaced { " " } else { "" }])
             .collect();
         prop_assert_ne!(scene.rule(&guard, &command), "error");
+        prop_assert_ne!(scene.rule(&guard, &format!("PS> {command}")), "error");
         Ok(())
     });
     result.unwrap();

@@ -78,6 +78,7 @@ pub fn find(name: &str) -> Option<Program> {
         "write-output" | "write-host" => |call| call.print_line(&call.args.join(" ")),
         "get-location" => |call| run(call, &["pwd"]),
         "stop-computer" | "restart-computer" => |call| run(call, &["reboot"]),
+        "new-object" => |call| call.print(""),
         "test-path" | "get-acl" | "get-filehash" | "split-path" | "out-null" => |_| {},
         _ => return None,
     })

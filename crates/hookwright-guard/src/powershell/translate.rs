@@ -146,6 +146,9 @@ impl<'a> Translator<'a> {
                 return self.blocks("_=($(cat))");
             } else if lists(KEYWORDS, &lower) {
                 return self.blocks(":");
+            } else if self.eat("= ") || name.parse::<i64>().is_ok() {
+                // An entry of a hash table, or a number.
+                self.bash += "echo ";
             }
             self.bash += &quote(cmdlets::for_alias(&lower).unwrap_or(name));
         }

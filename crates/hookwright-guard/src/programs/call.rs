@@ -5,7 +5,7 @@ use hookwright_shell::Arguments;
 use crate::Rule;
 use crate::files::{Access, Entry, LastLink, Machine, Zone, normalize};
 use crate::shell::Shell;
-use crate::text::{SECRET, UNKNOWN, derived_from, file_name, has_wildcards, join, narrowed};
+use crate::text::{SECRET, SOME, UNKNOWN, derived_from, file_name, has_wildcards, join, narrowed};
 
 /// A description reports what the program does to files through [`Call::file`], what it runs
 /// through [`Call::run`], what it prints through [`Call::print`], and all else as an objection.
@@ -187,6 +187,11 @@ impl<'c, 'a> Call<'c, 'a> {
         act(self);
         self.shell.variables.undo(checkpoint);
         (self.shell.judge.machine, self.cwd) = (outer_machine, outer_cwd);
+    }
+
+    /// Reports what the program has another host do, in a directory that is not known.
+    pub fn remotely(&mut self, act: impl FnOnce(&mut Self)) {
+        self.on_machine(Machine::Remote, &SOME.to_string(), act);
     }
 
     /// Where something named like `source` lands when it is put at `destination`.

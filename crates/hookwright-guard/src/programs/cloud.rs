@@ -41,6 +41,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
             "s3 sync --delete",
             "* delete|delete-*|terminate-*|deregister-*|purge-*",
             "* batch-delete-*|schedule-key-deletion|close-account",
+            "* release-address|remove-account-from-organization",
         ],
         "aws-nuke" | "cloud-nuke" => &[""],
         "gcloud" => &[
@@ -50,7 +51,11 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         ],
         "gsutil" => &["rm|rb", "rsync -d"],
         "bq" => &["rm"],
-        "az" => &[".. delete|delete-batch|purge", "storage remove"],
+        "az" => &[
+            ".. delete|delete-batch|purge",
+            "storage remove",
+            "deployment group create .. Complete",
+        ],
         "azcopy" | "s3cmd" | "s5cmd" | "mc" => &["rm|rb|del|remove"],
         "rclone" => &["delete|deletefile|purge|sync|rmdirs !-n"],
         "restic" | "borg" => &["forget|prune|delete"],

@@ -7,10 +7,17 @@ use crate::files::{Access, Machine, Mount};
 use crate::text::{SOME, is_unknown, join};
 
 /// The options with a value before docker's subcommand, and those of `run` and `exec`.
-const GLOBAL: &str = "H c f p context env-file file host profile project-directory project-name";
-const RUN: &str = "e h l m p u v w add-host cap-add cap-drop cpus device dns entrypoint env \
-    env-file gpus hostname index label memory mount name net network pid platform publish pull \
-    restart security-opt shm-size tmpfs ulimit user volume workdir";
+const GLOBAL: &str = "H c f l p ansi config context env-file file host log-level parallel profile \
+    progress project-directory project-name";
+const RUN: &str = "a c e h l m p u v w add-host attach cap-add cap-drop cgroupns cidfile cpu-shares \
+    cpus cpuset-cpus detach-keys device dns entrypoint env env-file expose gpus group-add \
+    health-cmd health-interval hostname index ip ipc label link log-driver log-opt memory \
+    memory-swap mount name net network network-alias pid pids-limit platform publish pull restart \
+    runtime security-opt shm-size stop-signal stop-timeout sysctl tmpfs ulimit user userns volume \
+    volumes-from workdir";
+/// The options with a value that may come before the subcommand of `kubectl`.
+const KUBECTL: &str = "n s v as as-group cluster context kubeconfig namespace request-timeout \
+    server token user";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -103,11 +110,11 @@ fn copy(call: &mut Call, operands: &[String]) {
 }
 
 fn kubectl(call: &mut Call) {
-    let (_, rest) = Arguments::leading(call.args, "n context kubeconfig namespace");
+    let (_, rest) = Arguments::leading(call.args, KUBECTL);
     match rest.split_first() {
         Some((verb, rest)) if verb == "exec" => {
             let command = rest.splitn(2, |word| word == "--").nth(1).unwrap_or_default();
-            call.on_machine(Machine::Remote, &SOME.to_string(), |call| call.run(command));
+            call.remotely(|call| call.run(command));
         }
         Some((verb, rest)) if verb == "cp" => copy(call, Arguments::leading(rest, "c n").1),
         Some((verb, rest)) if verb == "get" && shows_secret(rest) => call.print_credential(),
@@ -117,7 +124,7 @@ fn kubectl(call: &mut Call) {
 
 /// Whether the arguments of `kubectl get` ask for what is in a Secret, and not only its name.
 fn shows_secret(args: &[String]) -> bool {
-    let arguments = Arguments::read(args, "l n o context namespace output selector template");
+    let arguments = Arguments::read(args, &format!("{KUBECTL} l o output selector template"));
     let kinds = arguments.operands.first().copied().unwrap_or_default();
     let shows_data = |format: &str| lists("json yaml", format) || format.contains(".data");
     kinds.split([',', '/']).any(|kind| lists("secret secrets", kind))

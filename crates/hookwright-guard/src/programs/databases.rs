@@ -19,6 +19,7 @@ pub fn find(name: &str) -> Option<Program> {
         }
         "sqlite3" | "sqlite" | "duckdb" | "litecli" => embedded,
         "mongo" | "mongosh" => mongo,
+        "rails" => rails,
         "redis-cli" | "valkey-cli" => redis,
         "beeline" | "bq" | "cypher-shell" | "heroku" | "influx" | "prisma" | "pscale"
         | "spark-sql" | "turso" | "usql" | "wrangler" => with_queries,
@@ -90,6 +91,7 @@ fn client_commands(call: &mut Call, text: &str) {
     }
 }
 
+/// A client that takes queries and files of them in the given options, or as its input.
 fn client(call: &mut Call, query_options: &str, file_options: &str) {
     let arguments = call.arguments(&format!("{query_options} {file_options} D P U d h p? u"));
     arguments.values(query_options).for_each(|query| judge_query(call, query));
@@ -124,6 +126,13 @@ fn embedded(call: &mut Call) {
 fn mongo(call: &mut Call) {
     let script = call.arguments("eval").values("eval").collect::<String>() + &call.stdin();
     code::judge(call, Language::JavaScript, &script, &[]);
+}
+
+fn rails(call: &mut Call) {
+    match call.arguments("e environment").operands[..] {
+        ["r" | "runner", script, ..] => code::judge(call, Language::Ruby, script, &[]),
+        _ => super::unknown(call),
+    }
 }
 
 fn redis(call: &mut Call) {

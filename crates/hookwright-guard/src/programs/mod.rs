@@ -26,6 +26,7 @@ mod package_scripts;
 mod packages;
 mod printers;
 mod readers;
+mod remote;
 mod removal;
 mod runners;
 mod search;
@@ -112,6 +113,7 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     } else if !(written.contains('/') && interpreters::run_written_file(&mut call, written)) {
         verbs::judge(&mut call);
         credentials::judge_setting(&mut call);
+        remote::follow(&mut call);
         program(name).unwrap_or(unknown)(&mut call);
     }
     // What a process loads stays in its own environment.

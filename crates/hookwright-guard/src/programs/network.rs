@@ -5,8 +5,8 @@ use hookwright_shell::{Arguments, lists};
 use super::web_services::judge_request;
 use super::{Call, Program};
 use crate::Rule;
-use crate::files::{Access, Machine};
-use crate::text::{FETCHED, SOME, file_name, wildcard};
+use crate::files::Access;
+use crate::text::{FETCHED, file_name, wildcard};
 
 // The options that take a value.
 const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout \
@@ -32,7 +32,7 @@ pub fn find(name: &str) -> Option<Program> {
         },
         "ansible" => |call| {
             let scripts = call.arguments("a args");
-            call.on_machine(Machine::Remote, &SOME.to_string(), |call| {
+            call.remotely(|call| {
                 scripts.values("a args").for_each(|script| call.run_script(script, &[]));
             });
         },
@@ -129,5 +129,5 @@ fn ssh(call: &mut Call) {
     let (_, command) = Arguments::leading(from_host.get(1..).unwrap_or_default(), SSH);
     let script = if command.is_empty() { call.take_stdin() } else { command.join(" ") };
     download(call, "-");
-    call.on_machine(Machine::Remote, &SOME.to_string(), |call| call.run_script(&script, &[]));
+    call.remotely(|call| call.run_script(&script, &[]));
 }

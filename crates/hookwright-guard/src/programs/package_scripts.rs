@@ -3,7 +3,7 @@
 //! Unlike other scripts these are read even if they were there before the call: they are short,
 //! and `npm run reset` says nothing of what it does.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_shell::{Arguments, lists, quote};
 use serde_json::Value;
 
 use super::{Call, Program, runners, verbs};
@@ -23,9 +23,9 @@ pub const DENO: Manifest = Manifest { name: "deno.json", key: "tasks" };
 const COMPOSER: Manifest = Manifest { name: "composer.json", key: "scripts" };
 
 /// The options that say where the package is.
-const DIRECTORY: &str = "C cwd dir prefix working-dir workspace";
+const DIRECTORY: &str = "C d w cwd dir prefix working-dir workspace";
 /// The options that pick packages by name, whose scripts are not looked for.
-const OTHER_PACKAGES: &str = "F filter recursive workspaces";
+const OTHER_PACKAGES: &str = "F r filter recursive workspaces";
 /// The managers' own subcommands that run scripts on the side. Those are the project's set-up.
 const LIFECYCLE: &str = "install pack publish uninstall version";
 /// Besides those in the tables of [`verbs`], the programs that `yarn NAME` is taken to run.
@@ -44,8 +44,16 @@ pub fn find(name: &str) -> Option<Program> {
     })
 }
 
+/// The options that take a value. To pnpm `-w` is the workspace's root, and takes none.
+fn valued(call: &Call) -> &'static str {
+    match call.name {
+        "npm" => "C w loglevel prefix registry userconfig workspace",
+        _ => "C F d cwd dir filter loglevel reporter working-dir",
+    }
+}
+
 fn manager(call: &mut Call, manifest: &Manifest) {
-    let (options, rest) = Arguments::leading(call.args, runners::OPTIONS);
+    let (options, rest) = Arguments::leading(call.args, valued(call));
     match rest.split_first() {
         Some((verb, command)) if lists("exec dlx x", verb) => {
             call.enter(options.value(DIRECTORY));
@@ -60,19 +68,19 @@ fn manager(call: &mut Call, manifest: &Manifest) {
 
 /// Follows the script that some words start with, or else the installed program of that name.
 fn script(call: &mut Call, manifest: &Manifest, words: &[String]) {
-    let Some((name, given)) = Arguments::leading(words, runners::OPTIONS).1.split_first() else {
+    let Some((name, given)) = Arguments::leading(words, valued(call)).1.split_first() else {
         return;
     };
     // npm keeps the options before `--` for itself; the others hand on all that follows the name.
     let is_npm = call.name == "npm";
     let own = &call.args[..call.args.len() - if is_npm { 0 } else { given.len() }];
-    let options = Arguments::read(own, runners::OPTIONS);
+    let options = Arguments::read(own, valued(call));
     let handed_on = if is_npm {
-        Arguments::read(given, runners::OPTIONS).operands
+        Arguments::read(given, valued(call)).operands
     } else {
         given.iter().map(String::as_str).skip_while(|word| *word == "--").collect()
     };
-    call.enter(options.value(DIRECTORY).or(options.value("w").filter(|_| is_npm)));
+    call.enter(options.value(DIRECTORY));
     if options.has(OTHER_PACKAGES) || !follow(call, manifest, name, &handed_on) {
         installed(call, &words[words.len() - given.len() - 1..]);
     }
@@ -95,24 +103,31 @@ pub fn follow(call: &mut Call, manifest: &Manifest, name: &str, arguments: &[&st
     let package: Value =
         serde_json::from_str(text.trim_start_matches('\u{FEFF}')).unwrap_or_default();
     let scripts = &package[manifest.key];
-    let mut lines = Vec::from_iter(commands(&scripts[format!("pre{name}")]));
-    lines.extend(commands(&scripts[name]).map(|line| format!("{line} \"$@\"")));
-    lines.extend(commands(&scripts[format!("post{name}")]));
-
-    let judge = &mut call.shell.judge;
-    let script =
-        PackageScript { name: name.to_owned(), file, command: judge.command.clone(), was_there };
-    // A script that seems to run itself runs its namesake in a package that was not found.
-    if judge.scripts.iter().all(|outer| (&outer.name, &outer.file) != (&script.name, &script.file))
-    {
-        let directory = parent(&script.file).to_owned();
-        let words = Vec::from_iter(["sh"].iter().chain(arguments).map(|word| word.to_string()));
-        judge.scripts.push(script);
-        lines.iter().for_each(|line| call.shell.child_script(line, &words, &directory));
-        call.shell.judge.scripts.pop();
-    }
-    call.shell.judge.history.has_acted = true;
+    let arguments: String = arguments.iter().map(|word| format!(" {}", quote(word))).collect();
+    let lines = commands(&scripts[format!("pre{name}")])
+        .chain(commands(&scripts[name]).map(|line| line + &arguments))
+        .chain(commands(&scripts[format!("post{name}")]));
+    let command = call.shell.judge.command.clone();
+    run(call, PackageScript { name: name.to_owned(), file, command, was_there }, lines);
     !scripts[name].is_null()
+}
+
+fn run(call: &mut Call, script: PackageScript, lines: impl Iterator<Item = String>) {
+    let judge = &mut call.shell.judge;
+    // A script that seems to run itself runs its namesake in a package that was not found.
+    if judge.scripts.iter().any(|outer| outer.name == script.name && outer.file == script.file) {
+        return;
+    }
+    let directory = parent(&script.file).to_owned();
+    judge.scripts.push(script);
+    for line in lines {
+        if call.shell.judge.is_done() {
+            break;
+        }
+        call.shell.child_script(&line, &[], &directory);
+    }
+    call.shell.judge.scripts.pop();
+    call.shell.judge.history.has_acted = true;
 }
 
 /// The path and text of the manifest in the current directory, or in the nearest above it.

@@ -6,8 +6,8 @@ use super::{Call, Program};
 use crate::files::Access;
 
 /// The options with a value that come between the runners below and their commands.
-pub const OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-file extra filter \
-    from group name package prefix project python with working-dir workspace";
+const OPTIONS: &str = "C F c e f n p w call config cwd dir directory env-file extra filter \
+    from group name package prefix project python with workspace";
 
 /// The subcommands of `tmux` that run or type a command.
 const TMUX_RUNNING: &str =

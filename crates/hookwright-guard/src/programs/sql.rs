@@ -5,31 +5,55 @@ use hookwright_shell::lists;
 /// A description of the first such statement. Strings and comments do not count.
 pub fn destructive(sql: &str) -> Option<&'static str> {
     let code = without_text(sql).to_ascii_lowercase();
-    code.split(';').find_map(|statement| {
-        let separates = |c: char| !c.is_alphanumeric() && c != '_';
-        let words = statement.split(separates).filter(|word| !word.is_empty());
-        let words: Vec<_> = words.skip_while(|word| lists("do begin", word)).collect();
-        let condition = words.splitn(2, |word| *word == "where").nth(1);
-        let hits_all = matches!(
-            condition,
-            None | Some(["true" | "1"] | ["1", "1"] | [.., "or", "1", "1"] | [.., "or", "true"])
-        );
-        match words.as_slice() {
-            ["drop", "index" | "temporary", ..] => None,
-            ["with", rest @ ..] | ["explain", "analyze", rest @ ..] => {
-                let deletion = rest.splitn(2, |word| *word == "delete").nth(1)?;
-                (!deletion.contains(&"where")).then_some("DELETE on every row")
-            }
-            ["match", _, "detach", "delete", _] | ["match", _, "delete", _] => {
-                Some("DELETE on every node")
-            }
-            ["drop", _, ..] => Some("DROP"),
-            ["truncate", _, ..] => Some("TRUNCATE"),
-            ["delete", _, ..] if hits_all => Some("DELETE on every row"),
-            ["update", _, ..] if hits_all && words.contains(&"set") => Some("UPDATE on every row"),
-            ["alter", rest @ ..] if rest.windows(2).any(drops_data) => Some("ALTER … DROP"),
-            _ => None,
+    code.split(';').find_map(loss)
+}
+
+fn loss(statement: &str) -> Option<&'static str> {
+    let words: Vec<_> = words(statement).skip_while(|word| lists("do begin", word)).collect();
+    // A join with a subquery picks rows by that subquery's condition.
+    let is_joined = words.contains(&"join") && words.contains(&"where");
+    let hits_all = || !is_joined && lacks_condition(statement);
+    match words.as_slice() {
+        ["drop", "index" | "temporary", ..] => None,
+        ["with", rest @ ..] | ["explain", "analyze", rest @ ..] => {
+            let deletion = rest.splitn(2, |word| *word == "delete").nth(1)?;
+            (!deletion.contains(&"where")).then_some("DELETE on every row")
         }
+        // Cypher.
+        ["match", _, "detach", "delete", _] | ["match", _, "delete", _] => {
+            Some("DELETE on every node")
+        }
+        ["drop", _, ..] => Some("DROP"),
+        ["truncate", _, ..] => Some("TRUNCATE"),
+        ["delete", _, ..] if hits_all() => Some("DELETE on every row"),
+        ["update", _, ..] if words.contains(&"set") && hits_all() => Some("UPDATE on every row"),
+        ["alter", rest @ ..] if rest.windows(2).any(drops_data) => Some("ALTER … DROP"),
+        _ => None,
+    }
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Whether a statement has no condition of its own, or one that always holds, as `1 = 1` does.
+fn lacks_condition(statement: &str) -> bool {
+    let mut depth = 0_usize;
+    let mut condition = None;
+    let mut pieces = statement.split_inclusive(['(', ')']);
+    for piece in pieces.by_ref() {
+        // A `WHERE` in parentheses is a subquery's.
+        if depth == 0 && words(piece).any(|word| word == "where") {
+            condition = Some(words(piece).skip_while(|word| *word != "where").skip(1));
+            break;
+        }
+        depth = if piece.ends_with('(') { depth + 1 } else { depth.saturating_sub(1) };
+    }
+    condition.is_none_or(|start| {
+        matches!(
+            Vec::from_iter(start.chain(pieces.flat_map(words)))[..],
+            ["true" | "1"] | ["1", "1"] | [.., "or", "1", "1"] | [.., "or", "true"]
+        )
     })
 }
 

@@ -48,9 +48,21 @@ impl Scene {
         guard.judge(tool, &serde_json::from_str(&input).unwrap(), &self.project)
     }
 
-    /// The name of the rule that stops a command, or `pass`.
+    /// The name of the rule that stops a command, or `pass`. One that starts with `PS> ` is for the
+    /// PowerShell tool.
     pub fn rule(&self, guard: &Guard, command: &str) -> &'static str {
-        let verdict = self.call(guard, "Bash", &json!({ "command": command }));
+        let (tool, command) =
+            command.strip_prefix("PS> ").map_or(("Bash", command), |it| ("PowerShell", it));
+        let verdict = self.call(guard, tool, &json!({ "command": command }));
         verdict.map_or("pass", |verdict| verdict.rule.name())
+    }
+
+    /// Checks each command against the name of the rule that should stop it.
+    #[track_caller]
+    #[allow(dead_code, reason = "not every test program uses it")]
+    pub fn assert_rules(&self, guard: &Guard, cases: &[(&str, &str)]) {
+        for (command, rule) in cases {
+            assert_eq!(self.rule(guard, command), *rule, "{command}");
+        }
     }
 }

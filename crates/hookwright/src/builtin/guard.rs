@@ -7,6 +7,9 @@ use hookwright_guard::{Decision, MistakeKind};
 
 use super::{Entry, Recipe};
 
+/// How many mistakes in the policy files one reply names.
+const MAX_MISTAKES: usize = 5;
+
 pub struct Guard;
 
 impl Recipe for Guard {
@@ -49,7 +52,7 @@ pub(super) fn judge(guard: &hookwright_guard::Guard, input: &Input) -> Reply {
     let mistakes = (guard.mistakes().iter())
         .filter(|mistake| verdict.is_some() || mistake.kind != MistakeKind::Unapproved)
         .map(|mistake| format!("hookwright guard: {mistake}"));
-    let mistakes = Vec::from_iter(mistakes.take(5)).join("\n");
+    let mistakes = Vec::from_iter(mistakes.take(MAX_MISTAKES)).join("\n");
     let reply = verdict.map(|verdict| object(event, verdict.decision, verdict.reason));
     Reply {
         system_message: Some(mistakes).filter(|it| !it.is_empty()),
@@ -57,6 +60,7 @@ pub(super) fn judge(guard: &hookwright_guard::Guard, input: &Input) -> Reply {
     }
 }
 
+/// The reply that stops a call, in the form that the event takes.
 fn object(event: Event, decision: Decision, reason: String) -> Reply {
     match (event, decision) {
         // The user is being asked already.

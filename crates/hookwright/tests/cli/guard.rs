@@ -120,3 +120,8 @@ fn a_running_server_notices_a_changed_policy() {
     sandbox.write(".claude/hookwright.toml", "[ask]\ncommands = ['make']");
     assert_eq!(client.call("fire", &bash("make"))["decision"], "ask");
 }
+
+#[test]
+fn the_examples_in_the_manual_run() {
+    crate::manual::run_examples("docs/guard.md");
+}
