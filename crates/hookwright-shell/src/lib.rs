@@ -1,6 +1,6 @@
 //! A shell command line as the simple commands, words and redirections it holds.
 //!
-//! [`parse`] reads a command or a whole script in Bash's syntax. It runs nothing, never fails, and
+//! [`parse()`] reads a command or a whole script in Bash's syntax. It runs nothing, never fails, and
 //! takes time and memory in proportion to its input.
 //!
 //! ```

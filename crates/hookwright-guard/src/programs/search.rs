@@ -4,7 +4,7 @@ use hookwright_shell::{Arguments, lists};
 
 use super::{Call, Program};
 use crate::budget::Budget;
-use crate::files::Access;
+use crate::files::{Access, Entry};
 use crate::shell::expand_braces;
 use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, filtered, narrowed};
 
@@ -19,7 +19,7 @@ const RIPGREP: &str = "A B C E M T d e f g j m r t after-context before-context 
 const MAX_NAME: usize = 255;
 
 /// The options with which only a count, a file's name or a status comes of a search.
-const SILENT: &str = "c l q count files-with-matches quiet silent";
+const SILENT: &str = "c l q count files-with-matches quiet";
 /// The options that make a search show no more than it would without them.
 const NEUTRAL: &str = "E F H e h i n o s w extended-regexp ignore-case only-matching regexp";
 
@@ -111,10 +111,17 @@ fn print_found(call: &mut Call, paths: &[&str], text: &str, is_recursive: bool) 
     match paths {
         [] if is_recursive => call.print_line(&format!("./{DEEP}/{SOME}")),
         [] => call.print_line(&derived_from([text])),
-        _ if is_recursive => {
-            paths.iter().for_each(|path| call.print_line(&format!("{path}/{SOME}")))
+        _ => {
+            for path in paths {
+                let is_entered = is_recursive
+                    && call.matches(path).iter().any(|found| call.look(found) != Entry::File);
+                call.print_line(&if is_entered {
+                    format!("{path}/{SOME}")
+                } else {
+                    narrowed(path)
+                });
+            }
         }
-        _ => paths.iter().for_each(|path| call.print_line(&narrowed(path))),
     }
 }
 
