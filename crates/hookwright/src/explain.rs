@@ -8,7 +8,7 @@ use hookwright_engine::config::Hook;
 use hookwright_engine::outcome::{HookReport, Run, Status};
 use hookwright_engine::run::Failure;
 use hookwright_engine::text::abridge;
-use hookwright_engine::{Context, Decision, Input, Outcome};
+use hookwright_engine::{Context, Decision, Input, Outcome, Warning};
 
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines, short_path};
 
@@ -85,13 +85,7 @@ impl Explanation<'_> {
 
     fn decision(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let outcome = self.outcome;
-        let decision = match outcome.decision {
-            _ if outcome.halt => paint(RED, "halt".to_owned()),
-            Decision::Block => paint(RED, outcome.decision.to_string()),
-            Decision::Ask | Decision::Defer => paint(YELLOW, outcome.decision.to_string()),
-            Decision::Allow | Decision::None => paint(GREEN, outcome.decision.to_string()),
-        };
-        writeln!(f, "{:INDENT$}{decision}", "Decision")?;
+        writeln!(f, "{:INDENT$}{}", "Decision", verdict(outcome))?;
         let mut row = |label: &str, text: &str| {
             writeln!(f, "{label:<0$} {1}", INDENT - 1, safe_lines(text, INDENT))
         };
@@ -112,27 +106,41 @@ impl Explanation<'_> {
         let failures = self.outcome.hooks.iter().filter_map(HookReport::failure_warning);
         let shown_above: HashSet<_> = failures.collect();
         for warning in self.outcome.warnings.iter().filter(|it| !shown_above.contains(it)) {
-            let label = match warning.claude_code_differs {
-                true => paint(RED, "CLAUDE CODE DIFFERS:"),
-                false => paint(YELLOW, "warning:"),
-            };
-            writeln!(f, "\n{label} {}", safe(&self.shorten(&warning.message)))?;
+            writeln!(f, "\n{}", warning_line(warning, self.context))?;
         }
         Ok(())
     }
 
     fn line(&self, f: &mut Formatter<'_>, style: Style, label: &str, text: &str) -> fmt::Result {
-        detail(f, style, label, &safe(&self.shorten(text)))
+        detail(f, style, label, &safe(&shorten(text, self.context)))
     }
+}
 
-    /// A message of ours with the current directory taken off its paths.
-    fn shorten(&self, message: &str) -> String {
-        match self.context.cwd.parent() {
-            Some(_) => format!(" {message}")
-                .replace(&format!(" {}/", self.context.cwd.display()), " ")
-                .split_off(1),
-            None => message.into(),
-        }
+/// The decision in its colour, or the halt that outranks it.
+pub fn verdict(outcome: &Outcome) -> impl Display {
+    match outcome.decision {
+        _ if outcome.halt => paint(RED, "halt".to_owned()),
+        Decision::Block => paint(RED, outcome.decision.to_string()),
+        Decision::Ask | Decision::Defer => paint(YELLOW, outcome.decision.to_string()),
+        Decision::Allow | Decision::None => paint(GREEN, outcome.decision.to_string()),
+    }
+}
+
+/// A warning with its label, on one safe line.
+pub fn warning_line(warning: &Warning, context: &Context) -> String {
+    let label = match warning.claude_code_differs {
+        true => paint(RED, "CLAUDE CODE DIFFERS:"),
+        false => paint(YELLOW, "warning:"),
+    };
+    format!("{label} {}", safe(&shorten(&warning.message, context)))
+}
+
+/// A message of ours with the current directory taken off its paths.
+fn shorten(message: &str, context: &Context) -> String {
+    let here = format!(" {}/", context.cwd.display());
+    match context.cwd.parent() {
+        Some(_) => format!(" {message}").replace(&here, " ").split_off(1),
+        None => message.into(),
     }
 }
 

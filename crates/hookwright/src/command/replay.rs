@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -23,8 +24,8 @@ pub struct Args {
     transcripts: Vec<PathBuf>,
 
     /// How many of this project's sessions to replay
-    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "transcripts")]
-    last: usize,
+    #[arg(long, value_name = "N", default_value = "10", conflicts_with = "transcripts")]
+    last: NonZeroUsize,
 
     /// Run scripts without asking
     #[arg(short, long)]
@@ -47,6 +48,15 @@ pub struct Args {
     json: bool,
 }
 
+/// What the user says about running scripts.
+#[derive(Clone, Copy, PartialEq)]
+enum Consent {
+    Given,
+    Refused,
+    /// There is no terminal to ask on.
+    Unasked,
+}
+
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let mut context = common.context()?;
     let transcripts = args.find_transcripts(&context)?;
@@ -58,12 +68,8 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     require_flag_settings(&engine.config())?;
 
     let mut roster = Roster::new(&engine, &args.include);
-    let scripts: Vec<_> = roster.scripts().map(|script| title(&script.hook)).collect();
-    let answer = match (args.yes, args.no_scripts) {
-        (false, false) if !scripts.is_empty() => ask_about(&scripts)?,
-        (yes, _) => Some(yes),
-    };
-    if answer != Some(true) {
+    let consent = args.consent(&mut roster)?;
+    if consent != Consent::Given {
         let why = "it is a script, and may have effects; `--yes` runs it";
         roster.scripts().for_each(|script| script.left_out = Some(why.into()));
     }
@@ -81,13 +87,24 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     })?;
     let has_run_hooks = replay.finish()?;
     ensure!(
-        has_run_hooks || answer.is_some(),
+        has_run_hooks || consent != Consent::Unasked,
         "there is no terminal to ask on; `--yes` runs the scripts"
     );
     Ok(if has_read_all { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 impl Args {
+    fn consent(&self, roster: &mut Roster) -> Result<Consent> {
+        let scripts = Vec::from_iter(roster.scripts().map(|script| title(&script.hook)));
+        if self.no_scripts {
+            Ok(Consent::Refused)
+        } else if self.yes || scripts.is_empty() {
+            Ok(Consent::Given)
+        } else {
+            ask_about(&scripts)
+        }
+    }
+
     fn find_transcripts(&self, context: &Context) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
         for path in &self.transcripts {
@@ -100,7 +117,7 @@ impl Args {
         }
         if self.transcripts.is_empty() {
             let directory = context.transcript_dir();
-            found = recent(&directory, self.last);
+            found = recent(&directory, self.last.get());
             ensure!(
                 !found.is_empty(),
                 "this project has no transcripts in {}; name a transcript or a directory",
@@ -135,15 +152,14 @@ fn is_transcript(path: &Path) -> bool {
         && path.is_file()
 }
 
-/// Whether the user wants the scripts run, or `None` if there is nobody to ask.
-fn ask_about(scripts: &[String]) -> Result<Option<bool>> {
+fn ask_about(scripts: &[String]) -> Result<Consent> {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        return Ok(None);
+        return Ok(Consent::Unasked);
     }
     let list: String = scripts.iter().map(|script| format!("  {script}\n")).collect();
     write!(
         io::stderr(),
         "These scripts would run for each past call that they select, with whatever effects they have:\n{list}Run them? [y/N] "
     )?;
-    Ok(Some(terminal::read_yes()?))
+    Ok(if terminal::read_yes()? { Consent::Given } else { Consent::Refused })
 }

@@ -4,6 +4,7 @@ mod progress;
 mod report;
 mod roster;
 mod session;
+mod totals;
 mod transcript;
 
 use std::fs::File;
@@ -15,10 +16,11 @@ use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Decision, Engine};
 
 use self::progress::Progress;
+use self::report::Finding;
 pub use self::report::Printer;
-use self::report::{Finding, Totals};
 pub use self::roster::{Remote, Roster};
 use self::session::{Seen, Session};
+use self::totals::Totals;
 use self::transcript::{Call, Transcript};
 
 /// How many lines may go by without waiting for anything before a signal is looked for.
@@ -51,7 +53,7 @@ impl<'a> Replay<'a> {
         let cannot_read = || format!("cannot read {}", path.display());
         let file = File::open(path).with_context(cannot_read)?;
         let mut transcript = Transcript::new(BufReader::with_capacity(64 * 1024, file));
-        let mut session = Session::new(path, self.engine.context());
+        let session = Session::new(path, self.engine.context());
         self.totals.transcripts += 1;
         let mut calls = Vec::new();
         while let Some(length) = transcript.next_line(&mut calls).with_context(cannot_read)? {
@@ -59,7 +61,7 @@ impl<'a> Replay<'a> {
                 if self.seen.is_repeat(&call, self.totals.transcripts) {
                     self.totals.repeated_calls += 1;
                 } else {
-                    self.put(call, &mut session, &transcript, path).await?;
+                    self.put(call, &session, &transcript, path).await?;
                 }
             }
             self.progress.advance(length, self.totals.calls);
@@ -80,7 +82,7 @@ impl<'a> Replay<'a> {
     async fn put<R>(
         &mut self,
         call: Call,
-        session: &mut Session<'_>,
+        session: &Session<'_>,
         transcript: &Transcript<R>,
         file: &Path,
     ) -> Result<()> {
@@ -91,12 +93,8 @@ impl<'a> Replay<'a> {
         self.totals.record(&outcome);
         if outcome.halt || outcome.decision > Decision::Allow {
             self.progress.clear();
-            self.printer.finding(&Finding {
-                file,
-                line: transcript.line,
-                call: &call,
-                outcome: &outcome,
-            })?;
+            let line = transcript.line;
+            self.printer.finding(&Finding { file, line, call: &call, outcome: &outcome })?;
         }
         Ok(())
     }

@@ -7,17 +7,14 @@ use std::time::Duration;
 use anyhow::Result;
 use hookwright_engine::config::Hook;
 use hookwright_engine::text::abridge;
-use hookwright_engine::{Context, Decision, Outcome, Warning};
-use serde::Serialize;
+use hookwright_engine::{Context, Outcome};
 use serde_json::{Value, json};
 
 use super::roster::{Member, Roster};
+use super::totals::Totals;
 use super::transcript::Call;
-use crate::explain::{main_argument, title, whereabouts};
+use crate::explain::{main_argument, title, verdict, warning_line, whereabouts};
 use crate::terminal::{self, BOLD, DIM, RED, YELLOW, counted, paint, safe, short_path};
-
-/// How many different warnings are kept.
-const WARNINGS: usize = 20;
 
 /// A call that would not have gone straight through.
 pub struct Finding<'a> {
@@ -25,40 +22,6 @@ pub struct Finding<'a> {
     pub line: u64,
     pub call: &'a Call,
     pub outcome: &'a Outcome,
-}
-
-#[derive(Default, Serialize)]
-pub struct Totals {
-    pub transcripts: u64,
-    pub calls: u64,
-    refused: u64,
-    asked: u64,
-    deferred: u64,
-    rewritten: u64,
-    pub damaged_lines: u64,
-    pub repeated_calls: u64,
-    pub relocated_transcripts: u64,
-    warnings: Vec<Warning>,
-}
-
-impl Totals {
-    pub fn record(&mut self, outcome: &Outcome) {
-        self.calls += 1;
-        match outcome.decision {
-            _ if outcome.is_refusal() => self.refused += 1,
-            Decision::Ask => self.asked += 1,
-            Decision::Defer => self.deferred += 1,
-            _ => self.rewritten += u64::from(outcome.updated_input.is_some()),
-        }
-        for warning in &outcome.warnings {
-            // Failures are counted by hook, and their words differ from call to call.
-            let is_new =
-                !warning.message.contains(": the hook failed") && !self.warnings.contains(warning);
-            if is_new && self.warnings.len() < WARNINGS {
-                self.warnings.push(warning.clone());
-            }
-        }
-    }
 }
 
 impl Finding<'_> {
@@ -91,11 +54,7 @@ impl Finding<'_> {
     }
 
     fn to_text(&self, context: &Context) -> Result<String> {
-        let decision = match self.outcome.decision {
-            _ if self.outcome.halt => paint(RED, "halt".to_owned()),
-            Decision::Block => paint(RED, Decision::Block.to_string()),
-            other => paint(YELLOW, other.to_string()),
-        };
+        let decision = verdict(self.outcome);
         let Call { tool, arguments, time, .. } = self.call;
         let subject = main_argument(arguments).map_or_else(|| arguments.to_string(), str::to_owned);
         let mut text = format!("{decision:6} {}: {}\n", safe(tool), safe(&abridge(&subject, 160)));
@@ -126,23 +85,25 @@ impl<'a> Printer<'a> {
     }
 
     pub fn finding(&mut self, finding: &Finding<'_>) -> Result<()> {
-        let before =
-            if std::mem::replace(&mut self.has_begun, true) { "," } else { Self::JSON_START };
-        Ok(match self.json {
-            true => terminal::print_plain(format!("{before}\n{}", finding.to_json()).as_bytes()),
-            false => terminal::print(&finding.to_text(self.context)?),
-        }?)
+        if !self.json {
+            return Ok(terminal::print(&finding.to_text(self.context)?)?);
+        }
+        let before = if self.has_begun { "," } else { Self::JSON_START };
+        self.has_begun = true;
+        print_json_part(format!("{before}{}", finding.to_json()))
     }
 
     pub fn summary(&self, totals: &Totals, roster: &Roster) -> Result<()> {
         if !self.json {
-            return Ok(terminal::print(&(self.table(roster)? + &counts(totals, roster)?))?);
+            let text = self.table(roster)? + &counts(totals, roster, self.context)?;
+            return Ok(terminal::print(&text)?);
         }
         let before = if self.has_begun { "" } else { Self::JSON_START };
         let mut rest = json!(totals);
         rest["hooks"] = roster.members.iter().map(member_json).collect();
+        // They join the object that is already open, so they need no brace of their own.
         let fields = rest.to_string().split_off(1);
-        Ok(terminal::print_plain(format!("{before}\n],{fields}\n").as_bytes())?)
+        print_json_part(format!("{before}],{fields}"))
     }
 
     fn table(&self, roster: &Roster) -> Result<String> {
@@ -173,15 +134,14 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn counts(totals: &Totals, roster: &Roster) -> Result<String> {
+fn print_json_part(json: String) -> Result<()> {
+    Ok(terminal::print_plain(terminal::json_line(json).as_bytes())?)
+}
+
+fn counts(totals: &Totals, roster: &Roster, context: &Context) -> Result<String> {
     let mut text = String::new();
-    for Warning { message, claude_code_differs } in &totals.warnings {
-        let label = if *claude_code_differs {
-            paint(RED, "CLAUDE CODE DIFFERS:")
-        } else {
-            paint(YELLOW, "warning:")
-        };
-        writeln!(text, "{label} {}", safe(message))?;
+    for warning in &totals.warnings {
+        writeln!(text, "{}", warning_line(warning, context))?;
     }
     let notes = [
         (totals.damaged_lines, "damaged line", "skipped"),
@@ -189,7 +149,7 @@ fn counts(totals: &Totals, roster: &Roster) -> Result<String> {
         (
             totals.relocated_transcripts,
             "transcript",
-            "from elsewhere read as if made in this project",
+            "from another directory, replayed in this one",
         ),
     ];
     for (count, noun, what) in notes.into_iter().filter(|note| note.0 > 0) {

@@ -60,7 +60,10 @@ impl Roster {
     pub fn new(engine: &Engine, included: &[Remote]) -> Self {
         let (config, guard) = (engine.config(), InProcess::new(engine.context()));
         let enrol = |hook: &Arc<Hook>| {
-            let inactive = config.why_inactive(hook).map(|why| why.explain(hook).to_string());
+            let inactive = config.why_inactive(hook).map(|why| {
+                let remedy = if why.awaits_approval() { ", or add `--trust`" } else { "" };
+                format!("{}{remedy}", why.explain(hook))
+            });
             Member {
                 left_out: inactive.or_else(|| why_left_out(hook, included, engine)),
                 is_script: matches!(hook.handler.action, Action::Command(_)) && !guard.claims(hook),

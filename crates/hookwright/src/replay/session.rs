@@ -1,8 +1,9 @@
 //! Turns a recorded call into the input that hooks would get for it here and now.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookwright_engine::{Context, Input, InputError, files};
 use serde_json::{Map, Value};
@@ -20,51 +21,36 @@ pub struct Session<'a> {
     id: String,
     transcript: String,
     /// Known from the first call: the other checkout that the session ran in, if any.
-    elsewhere: Option<Option<String>>,
+    elsewhere: OnceCell<Option<String>>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(transcript: &Path, context: &'a Context) -> Self {
         let transcript = files::absolute(&context.cwd, transcript).to_string_lossy().into();
-        Self { context, id: uuid::Uuid::new_v4().to_string(), transcript, elsewhere: None }
+        Self {
+            context,
+            id: uuid::Uuid::new_v4().to_string(),
+            transcript,
+            elsewhere: OnceCell::new(),
+        }
     }
 
     /// Whether the session's directory is being read as this project.
     pub fn is_relocated(&self) -> bool {
-        matches!(self.elsewhere, Some(Some(_)))
+        self.elsewhere.get().is_some_and(Option::is_some)
     }
 
-    pub fn input(
-        &mut self,
-        call: &Call,
-        permission_mode: Option<&str>,
-    ) -> Result<Input, InputError> {
-        let context = self.context;
-        let project = context.project.to_string_lossy();
-        let mut cwd = call.cwd.as_deref().unwrap_or(&project).to_owned();
-        let mut arguments = call.arguments.clone();
-        let elsewhere =
-            self.elsewhere.get_or_insert_with(|| is_elsewhere(&cwd, context).then(|| cwd.clone()));
-        // Rules about the project's paths then apply, and no hook starts among a stranger's files.
-        if let Some(root) = elsewhere {
-            let below = Path::new(&cwd).strip_prefix(&root).unwrap_or("".as_ref());
-            cwd = files::absolute(&context.project, below).to_string_lossy().into();
-            for key in WITH_PATHS {
-                if let Some(Value::String(text)) = arguments.get_mut(key) {
-                    *text = replace_directory(text, root, &project).into_owned();
-                }
-            }
-        }
+    pub fn input(&self, call: &Call, permission_mode: Option<&str>) -> Result<Input, InputError> {
+        let (cwd, mut arguments) = self.relocate(call);
         // A transcript has the path as the model wrote it.
-        if let Some(Value::String(path)) =
-            arguments.get_mut("file_path").filter(|_| !call.tool.starts_with("mcp__"))
-        {
-            *path = tool_path(path, cwd.as_ref(), &context.home);
+        let path = arguments.get_mut("file_path").filter(|_| !call.tool.starts_with("mcp__"));
+        if let Some(Value::String(path)) = path {
+            *path = tool_path(path, &cwd, &self.context.home);
         }
         let fields = [
             ("session_id", self.id.as_str().into()),
             ("transcript_path", self.transcript.as_str().into()),
-            ("cwd", cwd.into()),
+            ("cwd", cwd.to_string_lossy().into()),
             ("permission_mode", permission_mode.unwrap_or("default").into()),
             ("hook_event_name", "PreToolUse".into()),
             ("tool_name", call.tool.as_str().into()),
@@ -74,6 +60,25 @@ impl<'a> Session<'a> {
         let agent = call.agent_id.as_deref().map(|id| ("agent_id", id.into()));
         let fields = fields.into_iter().chain(agent).map(|(key, value)| (key.to_owned(), value));
         Input::try_from(Value::Object(Map::from_iter(fields)))
+    }
+
+    /// A call's directory and arguments, with this project in place of another checkout.
+    ///
+    /// Rules about the project's paths then apply, and no hook starts among a stranger's files.
+    fn relocate(&self, call: &Call) -> (PathBuf, Value) {
+        let project = self.context.project.to_string_lossy();
+        let cwd = call.cwd.as_deref().unwrap_or(&project);
+        let mut arguments = call.arguments.clone();
+        let elsewhere =
+            self.elsewhere.get_or_init(|| is_elsewhere(cwd, self.context).then(|| cwd.into()));
+        let Some(root) = elsewhere else { return (cwd.into(), arguments) };
+        for key in WITH_PATHS {
+            if let Some(Value::String(text)) = arguments.get_mut(key) {
+                *text = replace_directory(text, root, &project).into_owned();
+            }
+        }
+        let below = Path::new(cwd).strip_prefix(root).unwrap_or(Path::new(""));
+        (files::absolute(&self.context.project, below), arguments)
     }
 }
 
@@ -95,6 +100,7 @@ pub struct Seen {
 }
 
 impl Seen {
+    /// How many calls a half holds. A table of 16,384 places takes that many without growing.
     const HALF: usize = 14_000;
 
     pub fn is_repeat(&mut self, call: &Call, transcript: u64) -> bool {

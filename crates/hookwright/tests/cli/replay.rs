@@ -49,6 +49,17 @@ fn it_reports_what_would_be_stopped_and_runs_no_command() {
 }
 
 #[test]
+fn a_transcripts_control_characters_reach_no_terminal() {
+    let line = "echo \u{1b}[2J\u{9b}2J\u{202e}";
+    let sandbox = with_user_hooks(&[command("exit 2")], &[line, "ls"]);
+    let json = sandbox.run(&["replay", "t.jsonl", "--yes", "--json"]);
+    assert_eq!(json.json()["findings"][0]["tool_input"]["command"], line);
+    for ran in [json, sandbox.run(&["replay", "t.jsonl", "--yes"])] {
+        assert!(!ran.stdout.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{ran:?}");
+    }
+}
+
+#[test]
 fn only_the_guard_runs_unasked() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();
@@ -124,7 +135,7 @@ fn another_checkouts_session_is_read_as_this_projects() {
         "t.jsonl",
         format!("{prompt}\n{}", call("/gone/app", "cat /gone/app/a /gone/apple")),
     );
-    sandbox.run(&["replay", "t.jsonl", "--yes"]).expect(0, "1 transcript from elsewhere");
+    sandbox.run(&["replay", "t.jsonl", "--yes"]).expect(0, "1 transcript from another directory");
     let input: Value = serde_json::from_str(&sandbox.read("inputs")).unwrap();
     let project = sandbox.project.to_str().unwrap();
     assert_eq!([&input["cwd"], &input["permission_mode"]], [project, "plan"]);
