@@ -4,13 +4,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use hookwright_engine::files;
+use hookwright_engine::{Context, files};
 
 use crate::cli::Common;
 use crate::runtime;
 use crate::terminal::{self, BOLD, paint};
-use crate::testing::report::junit::Junit;
-use crate::testing::report::{Case, Report, text};
+use crate::testing::report::{Case, Report, junit, text};
 use crate::testing::{self, Places, Runner, Suite};
 
 #[derive(Debug, clap::Args)]
@@ -56,34 +55,12 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         _ => (Suite::find(&context), filter),
     };
 
-    let mut last_file = String::new();
-    let mut on_case = |case: &Case| {
-        if args.format == Format::Text {
-            let heading =
-                (case.file != last_file).then(|| format!("{}\n", paint(BOLD, &case.file)));
-            last_file.clone_from(&case.file);
-            let _ = terminal::print(&(heading.unwrap_or_default() + &text::line(case)));
-        }
-    };
-    let report = runtime::block_on(async {
-        let mut runner = Runner {
-            context: &context,
-            places: &Places::new()?,
-            filter: filter.trim_start_matches("./").to_lowercase(),
-            on_case: &mut on_case,
-            report: Report::default(),
-        };
-        for suite in &suites {
-            runner.run(suite).await?;
-        }
-        anyhow::Ok(runner.report)
-    })??;
-
+    let report = runtime::block_on(run_suites(&suites, filter, args.format, &context))??;
     match args.format {
         Format::Text if report.cases.is_empty() => {}
         Format::Text => terminal::print(&text::Summary(&report).to_string())?,
         Format::Json => terminal::print_json(&report.to_json())?,
-        Format::Junit => terminal::print(&Junit(&report).to_string())?,
+        Format::Junit => terminal::print_plain(&junit::document(&report)?)?,
     }
     match (report.cases.len(), report.filtered_out) {
         (0, 0) => bail!(
@@ -94,4 +71,33 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         _ if report.has_passed() => Ok(ExitCode::SUCCESS),
         _ => Ok(ExitCode::FAILURE),
     }
+}
+
+/// Runs the tests. In the text format, each gets its line as it ends.
+async fn run_suites(
+    suites: &[Suite],
+    filter: &str,
+    format: Format,
+    context: &Context,
+) -> Result<Report> {
+    let mut last_file = String::new();
+    let mut on_case = |case: &Case| {
+        if format == Format::Text {
+            let heading =
+                (case.file != last_file).then(|| format!("{}\n", paint(BOLD, &case.file)));
+            last_file.clone_from(&case.file);
+            let _ = terminal::print(&(heading.unwrap_or_default() + &text::line(case)));
+        }
+    };
+    let mut runner = Runner {
+        context,
+        places: &Places::new()?,
+        filter: filter.trim_start_matches("./").to_lowercase(),
+        on_case: &mut on_case,
+        report: Report::default(),
+    };
+    for suite in suites {
+        runner.run(suite).await?;
+    }
+    Ok(runner.report)
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use hookwright_engine::event::Sample;
+use hookwright_engine::outcome::Effects;
 use hookwright_engine::{Context, Event, Input, files, limits};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -117,7 +118,18 @@ fn check_step(step: &Test, places: &Places, context: &Context) -> Result<()> {
 fn check_event(step: &Test, places: &Places, context: &Context) -> Result<()> {
     let mut paths = step.files.keys().chain(step.expect.files.keys());
     paths.try_for_each(|path| places.resolve(path).map(drop))?;
+    step.expect.effects.keys().try_for_each(|name| check_effect(name))?;
     step.build_input(context, &[]).map(drop)
+}
+
+/// A misspelt effect is never set, so a test that expects `false` of it would always pass.
+fn check_effect(name: &str) -> Result<()> {
+    let schema = schemars::schema_for!(Effects).to_value();
+    let known =
+        Vec::from_iter(schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned());
+    let is_known = known.iter().any(|it| it == name);
+    ensure!(is_known, "unknown effect `{name}`, expected one of {}", known.join(", "));
+    Ok(())
 }
 
 impl Expect {

@@ -1,5 +1,6 @@
 //! Tests of hooks: `*.test.toml` files, run through the real configuration in a scratch copy.
 
+mod coverage;
 mod expect;
 mod file;
 mod format;
@@ -8,6 +9,7 @@ mod run;
 mod save;
 mod scratch;
 mod suite;
+mod trial;
 
 pub use self::format::schema;
 pub use self::run::Runner;

@@ -154,6 +154,7 @@ fn a_mistake_in_a_file_is_an_error_with_its_line() {
         ("bash = 'ls'\nexpcet.halt = true", 3, "unknown key `expcet`"),
         ("bash = 'ls'\n\nexpect = { decison = 'none' }", 4, "unknown key `decison`"),
         ("expect.decision = 'deny'", 2, "`block`"),
+        ("expect.effects.retyr = false", 1, "unknown effect `retyr`"),
         ("bash = 'ls'", 1, "expects nothing"),
         ("expect = { not_ran = [] }", 1, "expects nothing"),
         ("event = 'stop'", 2, "did you mean Stop?"),
@@ -194,7 +195,7 @@ fn reports_hold_every_result_and_the_unreached() {
     let sandbox = project("PreToolUse", &[command("printf '\\033[31m]]>&' >&2"), idle]);
     sandbox.write(".claude/b.test.toml", "nonsense");
     one(&sandbox, "expect.halt = false\n[[test]]\nname = \"<a & \\u0001>\"\nexpect.halt = true")
-        .expect(1, "No test reached:\n  PreToolUse true idle .claude/settings.json:1");
+        .expect(1, "no test reached:\n  PreToolUse true idle (.claude/settings.json:1)");
 
     let report = sandbox.run(&["test", "--format", "json"]).json();
     assert_eq!([&report["passed"], &report["failed"], &report["errors"]], [1, 1, 1]);

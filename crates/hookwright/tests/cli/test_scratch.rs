@@ -128,18 +128,17 @@ fn git_works_and_leaves_the_repository_alone() {
     let change = "echo 2 > a; git commit -qam Second; git checkout -qb other; git tag v1";
     sandbox.write(".gitignore", "forced").write("forced/in", 1);
     sandbox.write("a", 1).write(TESTS, [look, change, look].map(running).concat());
-    let commit = "git -c user.name=T -c user.email=t@example.com commit -qm First";
-    shell(
-        &sandbox,
-        &format!("git init -qb first; git remote add origin ../x; git add -f .; {commit}"),
-    );
-    shell(&sandbox, "git worktree add -qb topic ../worktree");
+    sandbox.git(&["init", "-b", "first"]).git(&["remote", "add", "origin", "../x"]);
+    sandbox.git(&["add", "-f", "."]).git(&["commit", "-m", "First"]);
+    sandbox.git(&["worktree", "add", "-b", "topic", "../worktree"]);
     let state = || shell(&sandbox, "git for-each-ref; git status --short; git count-objects");
     let before = state();
     // As in a git hook.
     let mut binary = sandbox.command(&["-C", "../worktree", "test"]);
     Ran::of(binary.env("GIT_DIR", sandbox.path(".git")), "").expect(0, "3 passed");
     assert_eq!(state(), before);
+    // As in CI.
+    sandbox.git(&["checkout", "--detach"]).run(&["test"]).expect(0, "3 passed");
 }
 
 #[test]
@@ -158,10 +157,16 @@ fn the_built_in_guard_judges_the_copy_as_a_project() {
 fn the_copy_is_removed() {
     let sandbox = scripted();
     fs::create_dir(sandbox.path("~/tmp")).unwrap();
-    sandbox.write(TESTS, running("mkdir -p a/b; chmod 0 a"));
+    for n in 0..40 {
+        sandbox.write(&format!("wide/{n}/kept"), 1);
+    }
+    let script =
+        format!("mkdir -p a/b; chmod 0 a; ln -s '{}' link", sandbox.path("wide").display());
+    sandbox.write(TESTS, running(&script));
     Ran::of(sandbox.command(&["test"]).env("TMPDIR", sandbox.path("~/tmp")), "")
         .expect(0, "1 passed");
     assert_eq!(fs::read_dir(sandbox.path("~/tmp")).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(sandbox.path("wide")).unwrap().count(), 40);
 }
 
 #[test]

@@ -1,50 +1,69 @@
 //! Results as JUnit XML, for CI.
 
-use std::fmt::{self, Display, Formatter};
+use std::io;
 
-use quick_xml::escape::escape;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::{ElementWriter, Writer};
 
 use super::text::Details;
-use super::{Case, Report, unstyled};
+use super::{Case, Report, Status, unstyled};
 use crate::terminal::safe;
 
+type Xml = Writer<Vec<u8>>;
+
 /// A `testsuite` for each file.
-pub struct Junit<'a>(pub &'a Report);
-
-impl Display for Junit<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let cases = &self.0.cases;
-        writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        writeln!(f, r#"<testsuites name="hookwright" {}>"#, totals(cases))?;
-        for of_file in cases.chunk_by(|one, next| one.file == next.file) {
-            writeln!(f, r#"  <testsuite name="{}" {}>"#, xml(&of_file[0].file), totals(of_file))?;
-            of_file.iter().try_for_each(|case| write_case(f, case))?;
-            writeln!(f, "  </testsuite>")?;
+pub fn document(Report { cases, .. }: &Report) -> io::Result<Vec<u8>> {
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    group(&mut xml, "testsuites", "hookwright", cases).write_inner_content(|xml| {
+        for cases in cases.chunk_by(|one, next| one.file == next.file) {
+            group(xml, "testsuite", &cases[0].file, cases).write_inner_content(|xml| {
+                cases.iter().try_for_each(|case| write_case(xml, case))
+            })?;
         }
-        writeln!(f, "</testsuites>")
-    }
+        Ok(())
+    })?;
+    xml.get_mut().push(b'\n');
+    Ok(xml.into_inner())
 }
 
-fn totals(cases: &[Case]) -> String {
-    let count = |status| cases.iter().filter(|case| case.status() == status).count();
-    let time: f64 = cases.iter().map(|case| case.elapsed.as_secs_f64()).sum();
-    let (tests, failures, errors) = (cases.len(), count("failed"), count("error"));
-    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" time="{time:.3}""#)
+fn group<'x>(
+    xml: &'x mut Xml,
+    tag: &'x str,
+    name: &str,
+    cases: &[Case],
+) -> ElementWriter<'x, Vec<u8>> {
+    let seconds: f64 = cases.iter().map(|case| case.elapsed.as_secs_f64()).sum();
+    xml.create_element(tag).with_attributes([
+        ("name", &*line(name)),
+        ("tests", &cases.len().to_string()),
+        ("failures", &Status::Failed.count(cases).to_string()),
+        ("errors", &Status::Error.count(cases).to_string()),
+        ("time", &format!("{seconds:.3}")),
+    ])
 }
 
-fn write_case(f: &mut Formatter<'_>, case: &Case) -> fmt::Result {
-    let (name, file, time) = (xml(&case.name), xml(&case.file), case.elapsed.as_secs_f64());
-    write!(f, r#"    <testcase name="{name}" classname="{file}" file="{file}" "#)?;
-    write!(f, r#"line="{}" time="{time:.3}""#, case.line)?;
-    let Some(problem) = &case.problem else { return writeln!(f, "/>") };
-    let tag = if problem.error.is_some() { "error" } else { "failure" };
-    write!(f, ">\n      <{tag} message=\"{}\">", xml(&problem.message()))?;
+fn write_case(xml: &mut Xml, case: &Case) -> io::Result<()> {
+    let element = xml.create_element("testcase").with_attributes([
+        ("name", &*line(&case.name)),
+        ("classname", &line(&case.file)),
+        ("file", &line(&case.file)),
+        ("line", &case.line.to_string()),
+        ("time", &format!("{:.3}", case.elapsed.as_secs_f64())),
+    ]);
+    let Some(problem) = &case.problem else { return element.write_empty().map(drop) };
+    let tag = if case.status() == Status::Error { "error" } else { "failure" };
     let details = unstyled(&Details(case, problem).to_string());
-    details.lines().try_for_each(|line| writeln!(f, "{}", xml(line)))?;
-    writeln!(f, "</{tag}>\n    </testcase>")
+    let details = Vec::from_iter(details.lines().map(line)).join("\n");
+    element.write_inner_content(|xml| {
+        let reason =
+            xml.create_element(tag).with_attribute(("message", &*line(&problem.message())));
+        reason.write_text_content(BytesText::new(&details)).map(drop)
+    })?;
+    Ok(())
 }
 
 /// One line of text, with no character that XML forbids even when escaped.
-fn xml(text: &str) -> String {
-    escape(safe(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
+fn line(text: &str) -> String {
+    safe(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -31,6 +31,22 @@ pub struct Case {
     pub problem: Option<Problem>,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Passed,
+    Failed,
+    /// It could not be run.
+    Error,
+}
+
+impl Status {
+    /// How many of these tests have it.
+    fn count(self, cases: &[Case]) -> usize {
+        cases.iter().filter(|case| case.status() == self).count()
+    }
+}
+
 /// Why a test did not pass.
 #[derive(Default)]
 pub struct Problem {
@@ -57,20 +73,15 @@ pub struct Unreached {
 }
 
 impl Report {
-    /// How many tests have this [`Case::status`].
-    pub fn count(&self, status: &str) -> usize {
-        self.cases.iter().filter(|case| case.status() == status).count()
-    }
-
     pub fn has_passed(&self) -> bool {
         !self.cases.is_empty() && self.cases.iter().all(|case| case.problem.is_none())
     }
 
     pub fn to_json(&self) -> Value {
         json!({
-            "passed": self.count("passed"),
-            "failed": self.count("failed"),
-            "errors": self.count("error"),
+            "passed": Status::Passed.count(&self.cases),
+            "failed": Status::Failed.count(&self.cases),
+            "errors": Status::Error.count(&self.cases),
             "filtered_out": self.filtered_out,
             "tests": Vec::from_iter(self.cases.iter().map(Case::to_json)),
             "unreached": self.unreached,
@@ -83,12 +94,11 @@ impl Case {
         Self { name, file: file.into(), line, elapsed: Duration::ZERO, problem: None }
     }
 
-    /// `passed`, `failed` or `error`.
-    pub fn status(&self) -> &'static str {
+    fn status(&self) -> Status {
         match &self.problem {
-            None => "passed",
-            Some(Problem { error: None, .. }) => "failed",
-            Some(_) => "error",
+            None => Status::Passed,
+            Some(Problem { error: None, .. }) => Status::Failed,
+            Some(_) => Status::Error,
         }
     }
 

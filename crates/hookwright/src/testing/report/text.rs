@@ -4,15 +4,15 @@ use std::fmt::{self, Display, Formatter};
 
 use hookwright_engine::text::abridge;
 
-use super::{Case, Problem, Report};
+use super::{Case, Problem, Report, Status};
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines};
 
 /// One test's line, shown as it ends.
 pub fn line(case: &Case) -> String {
     let label = match case.status() {
-        "passed" => paint(GREEN, "ok"),
-        "failed" => paint(RED, "FAILED"),
-        _ => paint(RED, "ERROR"),
+        Status::Passed => paint(GREEN, "ok"),
+        Status::Failed => paint(RED, "FAILED"),
+        Status::Error => paint(RED, "ERROR"),
     };
     format!("  {label:7} {}\n", safe(&abridge(&case.name, 160)))
 }
@@ -56,18 +56,18 @@ impl Display for Summary<'_> {
         // Of a few chosen tests, nobody expects that they reach everything.
         let shows_reach = report.filtered_out == 0 && report.handlers > 0;
         if shows_reach && !report.unreached.is_empty() {
-            writeln!(f, "\n{}", paint(YELLOW, "No test reached:"))?;
+            writeln!(f, "\n{}", paint(YELLOW, "Handlers that no test reached:"))?;
             for hook in &report.unreached {
-                let place = format!("{}:{}", safe(&hook.file), hook.line);
+                let place = format!("({}:{})", safe(&hook.file), hook.line);
                 let runs = abridge(&hook.runs, 100);
                 writeln!(f, "  {} {} {}", hook.event, safe(&runs), paint(DIM, place))?;
             }
         }
         let style = if report.has_passed() { GREEN } else { RED };
-        let mut counts = format!("{} passed", report.count("passed"));
+        let mut counts = format!("{} passed", Status::Passed.count(&report.cases));
         let others = [
-            (report.count("failed"), "failed"),
-            (report.count("error"), "could not run"),
+            (Status::Failed.count(&report.cases), "failed"),
+            (Status::Error.count(&report.cases), "could not run"),
             (report.filtered_out, "filtered out"),
         ];
         counts.extend(others.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")));

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 
-use hookwright_engine::Context;
+use hookwright_engine::{Context, files, text};
 
 use super::Places;
 
@@ -35,7 +35,18 @@ const TOOLCHAINS: [(&str, &str); 11] = [
     ("VOLTA_HOME", ".volta"),
 ];
 
-pub fn inherited(real: &Context, places: &Places) -> Vec<(OsString, OsString)> {
+/// The context of the tests, given the user's own.
+pub fn context(real: &Context, places: &Places) -> Context {
+    let mut context = places.context();
+    context.env.extend(inherited(real, places));
+    context.settings = real.settings.as_ref().map(|flag| match text::trim(flag) {
+        json if json.starts_with('{') => flag.clone(),
+        _ => files::absolute(&real.cwd, flag).to_string_lossy().into(),
+    });
+    context
+}
+
+fn inherited(real: &Context, places: &Places) -> Vec<(OsString, OsString)> {
     let own = |name: &str| real.env.get(OsStr::new(name)).cloned();
     let mut path = places.programs().into_os_string();
     path.push(":");

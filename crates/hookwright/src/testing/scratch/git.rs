@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use hookwright_engine::Context;
 
-use super::{Places, mirror, program, run};
+use super::process::{program, run};
+use super::{Places, disk};
 
 const CONFIG: &str = "\
 [user]
@@ -40,38 +41,33 @@ pub fn repository(
         return Ok(None);
     }
     let repository = Repository { directory: places.lasting("git"), context };
-    mirror::remove(&repository.directory)?;
+    disk::remove(&repository.directory)?;
     let made = match project.filter(|project| has_git(project)) {
         Some(root) => repository.borrow(root),
         None => repository.start(),
     };
+    let is_absent = |error: &io::Error| error.kind() == ErrorKind::NotFound;
     match made {
-        Err(error)
-            if error
-                .downcast_ref()
-                .is_some_and(|it: &io::Error| it.kind() == ErrorKind::NotFound) =>
-        {
-            Ok(None)
-        }
+        Err(error) if error.downcast_ref().is_some_and(is_absent) => Ok(None),
         made => made.map(|()| Some(repository.directory)),
     }
 }
 
-/// The files that `repository` tracks and the copy lacks, from the project's root.
-pub fn missing_files(repository: &Path, context: &Context) -> Result<Vec<PathBuf>> {
+/// The files that `repository` tracks, from the project's root.
+pub fn tracked_files(repository: &Path, context: &Context) -> Result<Vec<PathBuf>> {
     let mut git = program("git", context);
-    let listed =
-        git.env("GIT_DIR", repository).args(["ls-files", "--deleted", "-z"]).output()?.stdout;
+    let listed = git.env("GIT_DIR", repository).args(["ls-files", "-z"]).output()?.stdout;
     let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
     Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
 }
 
 /// Puts the copy on a branch at its present commit, with the files as they are.
 pub fn switch(branch: &str, context: &Context) -> Result<()> {
-    if !context.project.join(".git").exists() {
-        run(program("git", context).args(["init", "--quiet", "--template="]))?;
+    let repository = Repository { directory: context.project.join(".git"), context };
+    if !repository.directory.exists() {
+        repository.init()?;
     }
-    run(program("git", context).args(["checkout", "--quiet", "-B", branch]))
+    repository.switch(branch)
 }
 
 struct Repository<'a> {
@@ -86,16 +82,30 @@ impl Repository<'_> {
             .context("git clone")?;
         self.git(&["config", "core.bare", "false"])?;
         self.git(&["config", "--remove-section", "remote.origin"])?;
-        self.git(&["reset", "--quiet"])?;
         // Many hooks look at the branch, which is another for each developer and none in CI.
-        self.git(&["checkout", "--quiet", "-B", "main"])
+        self.switch("main")?;
+        self.git(&["reset", "--quiet"])
     }
 
     fn start(&self) -> Result<()> {
-        self.git(&["init", "--quiet", "--template="])?;
-        self.git(&["config", "core.bare", "false"])?;
+        self.init()?;
         self.git(&["add", "--all"])?;
         self.git(&["commit", "--quiet", "--allow-empty", "--message=Start"])
+    }
+
+    fn init(&self) -> Result<()> {
+        self.git(&["init", "--quiet", "--template="])?;
+        self.git(&["config", "core.bare", "false"])
+    }
+
+    /// Does what `checkout -B` does, without looking at every file.
+    fn switch(&self, branch: &str) -> Result<()> {
+        let branch = format!("refs/heads/{branch}");
+        let has_commit = self.git(&["rev-parse", "--verify", "--quiet", "HEAD"]).is_ok();
+        if has_commit {
+            self.git(&["update-ref", &branch, "HEAD"])?;
+        }
+        self.git(&["symbolic-ref", "HEAD", &branch])
     }
 
     fn git(&self, arguments: &[&str]) -> Result<()> {

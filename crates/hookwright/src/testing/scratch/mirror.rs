@@ -1,15 +1,16 @@
 //! A directory tree that is made once, and put back as it was after each test.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use hookwright_engine::files;
 
 use super::changes::Changes;
+use super::disk;
 
 /// Below this many entries, looking at each is quicker than setting up and closing a watch.
 const WORTH_WATCHING: usize = 2000;
@@ -110,71 +111,72 @@ impl Mirror {
             }
         }
         files::create_private_dir(&self.root)?;
+        let mut restored = HashSet::new();
         while let Some(directory) = self.stale.pop_first() {
             let Some(listing) = self.directories.get_mut(&directory) else { continue };
-            restore_directory(&directory, listing, &mut self.stale).map_err(|error| {
-                io::Error::new(error.kind(), format!("{}: {error}", directory.display()))
-            })?;
-            self.changes.iter_mut().for_each(|changes| changes.watch(&directory));
+            restore_all_but_copies(&directory, listing, &mut self.stale).map_err(at(&directory))?;
+            restored.insert(directory);
         }
-        self.changes.iter_mut().for_each(Changes::forget);
+        self.copy_files(&restored)?;
+        if let Some(changes) = &mut self.changes {
+            restored.iter().for_each(|directory| changes.watch(directory));
+            changes.forget();
+        }
         Ok(())
+    }
+
+    /// Makes the copies that are missing from these directories.
+    fn copy_files(&mut self, directories: &HashSet<PathBuf>) -> io::Result<()> {
+        let mut missing = Vec::new();
+        for (directory, listing) in
+            self.directories.iter_mut().filter(|it| directories.contains(it.0))
+        {
+            for (name, Entry { item, stamp }) in listing {
+                if let (Item::Copy(source), None) = (item, &stamp) {
+                    missing.push((source, directory.join(name), stamp));
+                }
+            }
+        }
+        disk::in_parallel(&mut missing, |(source, path, stamp)| {
+            **stamp = disk::copy(source, path).map_err(at(path))?.map(Stamp::from);
+            Ok(())
+        })
     }
 }
 
-fn restore_directory(
+/// Removes what is not as listed, and makes the links and directories. Each new one is stale.
+fn restore_all_but_copies(
     directory: &Path,
     listing: &mut Listing,
     stale: &mut BTreeSet<PathBuf>,
 ) -> io::Result<()> {
-    let mut intact = std::collections::HashSet::new();
+    let mut intact = HashSet::new();
     for found in fs::read_dir(directory)? {
         let found = found?;
         let (name, stamp) = (found.file_name(), found.metadata().ok().map(Stamp::from));
         if stamp.is_some() && listing.get(&name).is_some_and(|entry| entry.stamp == stamp) {
             intact.insert(name);
         } else {
-            remove(&found.path())?;
+            disk::remove(&found.path())?;
         }
     }
     for (name, entry) in listing.iter_mut().filter(|(name, _)| !intact.contains(*name)) {
+        entry.stamp = None;
         let path = directory.join(name);
-        entry.stamp = create(&path, &entry.item)?.map(Stamp::from);
-        stale.extend(matches!(entry.item, Item::Directory).then_some(path));
+        match &entry.item {
+            Item::Copy(_) => continue,
+            Item::Link(target) => symlink(target, &path)?,
+            Item::Directory => {
+                fs::create_dir(&path)?;
+                stale.insert(path.clone());
+            }
+        }
+        entry.stamp = Some(path.symlink_metadata()?.into());
     }
     Ok(())
 }
 
-/// Makes an item. A file that the user cannot read, or has since removed, is left out.
-fn create(path: &Path, item: &Item) -> io::Result<Option<Metadata>> {
-    match item {
-        Item::Directory => fs::create_dir(path)?,
-        Item::Link(target) => symlink(target, path)?,
-        Item::Copy(source) => {
-            let Ok((mut source, metadata)) = files::open_regular(source) else { return Ok(None) };
-            let mut copy =
-                File::options().write(true).create_new(true).mode(metadata.mode()).open(path)?;
-            io::copy(&mut source, &mut copy)?;
-            // With an old time, even a write in this very tick of the clock changes the stamp.
-            copy.set_modified(metadata.modified()?)?;
-            return copy.metadata().map(Some);
-        }
-    }
-    path.symlink_metadata().map(Some)
-}
-
-/// Removes whatever is at `path`, read-only directories too, following no link.
-pub fn remove(path: &Path) -> io::Result<()> {
-    let Ok(metadata) = path.symlink_metadata() else { return Ok(()) };
-    if !metadata.is_dir() {
-        return fs::remove_file(path);
-    }
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-            fs::set_permissions(path, Permissions::from_mode(0o700))?;
-            files::sorted_entries(path).iter().try_for_each(|entry| remove(entry))?;
-            fs::remove_dir(path)
-        }
-        removed => removed,
-    }
+/// Says in an error where it happened.
+fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }

@@ -1,26 +1,28 @@
 //! The scratch copy that tests run in: a project, its plugins, a home and an environment.
 
 mod changes;
+mod disk;
 mod environment;
 mod git;
 mod mirror;
 mod places;
+mod process;
 mod tree;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::config::Config;
 use hookwright_engine::trust::scripts::Finder;
-use hookwright_engine::{Context, Event, Input, files, text};
+use hookwright_engine::{Context, Event, Input, files};
 
 use self::mirror::{Item, Mirror};
 pub use self::places::Places;
+pub use self::process::run_script;
 use super::format::Preparation;
 use super::suite::Suite;
 use crate::terminal::{self, short_path};
@@ -41,47 +43,49 @@ pub struct Scratch<'a> {
 impl<'a> Scratch<'a> {
     /// Copies the suite's project and plugins. `real` is the user's own context.
     pub fn new(places: &'a Places, suite: &Suite, real: &Context) -> Result<Self> {
-        let mut context = places.context();
-        context.env.extend(environment::inherited(real, places));
-        context.settings = real.settings.as_ref().map(|flag| match text::trim(flag) {
-            json if json.starts_with('{') => flag.clone(),
-            _ => files::absolute(&real.cwd, flag).to_string_lossy().into(),
-        });
-        let mut mirror = Mirror::new(places.work());
-        for directory in [places.project(), places.temporary(), places.managed(), places.programs()]
-        {
-            mirror.add(&directory, Item::Directory);
+        let mut scratch = Self {
+            places,
+            mirror: Mirror::new(places.work()),
+            context: environment::context(real, places),
+            plugins: Vec::new(),
+            is_plugins_own: suite.project.is_none(),
+        };
+        scratch.add_files(suite, real)?;
+        let entries = scratch.mirror.entries();
+        if entries >= SLOW_TO_COPY {
+            let _ = writeln!(io::stderr(), "copying {entries} files, once for all tests");
         }
-        mirror.add(&places.programs().join("hookwright"), Item::Link(std::env::current_exe()?));
-
-        let needed = needed_files(suite, &context);
-        if let Some(project) = &suite.project {
-            ensure!(
-                !real.home.starts_with(project),
-                "{} holds your home directory, so it is not copied; run this in a project",
-                project.display()
-            );
-            tree::add_tree(&mut mirror, project, &places.project(), &needed);
-        }
-        let mut plugins = Vec::new();
-        for (index, root) in suite.plugins.iter().enumerate() {
-            let copy = places.plugin(index, root);
-            tree::add_tree(&mut mirror, root, &copy, &needed);
-            context.plugin_dirs.push(copy.clone());
-            plugins.push((copy, short_path(root, real)));
-        }
-        if mirror.entries() >= SLOW_TO_COPY {
-            let _ =
-                writeln!(io::stderr(), "copying {} files, once for all tests", mirror.entries());
-        }
-        let mut scratch =
-            Self { places, mirror, context, plugins, is_plugins_own: suite.project.is_none() };
+        // The repository's index is made from the copy.
         scratch.reset()?;
         if let Err(error) = scratch.add_repository(suite.project.as_deref()) {
             terminal::warn(&format!("the tests have no git repository: {error:#}"));
         }
         scratch.reset()?;
         Ok(scratch)
+    }
+
+    fn add_files(&mut self, suite: &Suite, real: &Context) -> Result<()> {
+        let (places, mirror) = (self.places, &mut self.mirror);
+        let empty = [places.project(), places.temporary(), places.managed(), places.programs()];
+        empty.iter().for_each(|directory| mirror.add(directory, Item::Directory));
+        mirror.add(&places.programs().join("hookwright"), Item::Link(std::env::current_exe()?));
+
+        let needed = needed_files(suite, &self.context);
+        if let Some(project) = &suite.project {
+            ensure!(
+                !real.home.starts_with(project),
+                "{} holds your home directory, so it is not copied; run this in a project",
+                project.display()
+            );
+            tree::add_tree(mirror, project, &places.project(), &needed);
+        }
+        for (index, root) in suite.plugins.iter().enumerate() {
+            let copy = places.plugin(index, root);
+            tree::add_tree(mirror, root, &copy, &needed);
+            self.context.plugin_dirs.push(copy.clone());
+            self.plugins.push((copy, short_path(root, real)));
+        }
+        Ok(())
     }
 
     fn add_repository(&mut self, project: Option<&Path>) -> Result<()> {
@@ -91,13 +95,13 @@ impl<'a> Scratch<'a> {
         let copy = self.places.project();
         tree::add_all(&mut self.mirror, &made, &copy.join(".git"));
         if let Some(project) = project {
-            let tracked = git::missing_files(&made, &self.context)?;
+            let tracked = git::tracked_files(&made, &self.context)?;
             tree::add_files(&mut self.mirror, project, &copy, &tracked);
         }
         Ok(())
     }
 
-    /// Undoes all that a test did.
+    /// Makes the copy ready for a test, undoing all that an earlier one did.
     pub fn reset(&mut self) -> Result<()> {
         self.mirror.restore().context("cannot make the scratch copy")
     }
@@ -210,31 +214,4 @@ fn needed_files(suite: &Suite, scratch: &Context) -> Vec<PathBuf> {
     }
     needed.retain(|path| path.is_file());
     needed
-}
-
-/// Runs a test's own shell script in the copy.
-pub fn run_script(script: &str, context: &Context) -> Result<()> {
-    run(program("/bin/sh", context)
-        .env("CLAUDE_PROJECT_DIR", &context.project)
-        .args(["-ec", script]))
-}
-
-/// A program that starts in the copy, with the environment of the tests.
-fn program(name: &str, context: &Context) -> Command {
-    let mut command = Command::new(name);
-    command.env_clear().envs(&context.env).current_dir(&context.project);
-    command
-}
-
-/// Runs a program to its end. If it fails, the error has what it printed.
-fn run(command: &mut Command) -> Result<()> {
-    // Not a pipe, which a server that it leaves running would hold open.
-    let mut output: File = tempfile::tempfile()?;
-    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
-    let status = command.status()?;
-    let mut said = Vec::new();
-    output.rewind()?;
-    output.take(2000).read_to_end(&mut said)?;
-    ensure!(status.success(), "{status}\n{}", String::from_utf8_lossy(&said).trim_end());
-    Ok(())
 }

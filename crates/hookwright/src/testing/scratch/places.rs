@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Context, Trust, files, text};
 
-use super::mirror;
+use super::disk;
 
 /// A temporary directory, which is removed when this is dropped.
 pub struct Places {
@@ -115,6 +115,6 @@ impl Places {
 
 impl Drop for Places {
     fn drop(&mut self) {
-        let _ = mirror::remove(&self.root);
+        let _ = disk::remove_tree(&self.root);
     }
 }

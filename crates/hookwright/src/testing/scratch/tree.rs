@@ -20,23 +20,32 @@ const PERSONAL: [&str; 2] = [".claude/settings.local.json", ".claude/worktrees"]
 pub fn add_tree(mirror: &mut Mirror, from: &Path, to: &Path, needed: &[PathBuf]) {
     let real = files::real_path(from);
     let tree = Tree { from: &real, to };
-    tree.add(mirror, Path::new(""), true);
+    tree.add(mirror, Path::new(""), Ignored::LeftOut);
     for file in needed.iter().filter_map(|file| file.strip_prefix(from).ok()) {
         tree.bring(mirror, file);
     }
 }
 
-/// Adds those of these relative paths that are files at `from`, whatever `.gitignore` says.
+/// Adds those of these relative paths that are files at `from` and still missing, whatever `.gitignore` says.
 pub fn add_files(mirror: &mut Mirror, from: &Path, to: &Path, files: &[PathBuf]) {
-    let is_file = |file: &&PathBuf| from.join(file).symlink_metadata().is_ok_and(|it| it.is_file());
-    for file in files.iter().filter(|file| !is_personal(file)).filter(is_file) {
-        mirror.add(&to.join(file), Item::Copy(from.join(file)));
+    for file in files.iter().filter(|file| !is_personal(file)) {
+        let (source, copy) = (from.join(file), to.join(file));
+        if !mirror.has(&copy) && source.symlink_metadata().is_ok_and(|it| it.is_file()) {
+            mirror.add(&copy, Item::Copy(source));
+        }
     }
 }
 
 /// Adds all that is at `from`.
 pub fn add_all(mirror: &mut Mirror, from: &Path, to: &Path) {
-    Tree { from, to }.add(mirror, Path::new(""), false);
+    Tree { from, to }.add(mirror, Path::new(""), Ignored::Taken);
+}
+
+/// What becomes of the files that a `.gitignore` names.
+#[derive(PartialEq)]
+enum Ignored {
+    LeftOut,
+    Taken,
 }
 
 struct Tree<'a> {
@@ -45,7 +54,7 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn add(&self, mirror: &mut Mirror, directory: &Path, is_choosy: bool) {
+    fn add(&self, mirror: &mut Mirror, directory: &Path, ignored: Ignored) {
         let root = self.from.to_owned();
         let is_copied = move |entry: &ignore::DirEntry| {
             let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
@@ -55,7 +64,7 @@ impl Tree<'_> {
             !(entry.file_name() == ".git" || is_personal(relative) || is_linked || is_cache())
         };
         let mut walk = WalkBuilder::new(self.from.join(directory));
-        walk.standard_filters(false).git_ignore(is_choosy).require_git(false);
+        walk.standard_filters(false).git_ignore(ignored == Ignored::LeftOut).require_git(false);
         let mut directories = Vec::new();
         for entry in walk.filter_entry(is_copied).build().flatten() {
             let (path, Some(kind)) = (entry.path(), entry.file_type()) else { continue };
@@ -101,7 +110,7 @@ impl Tree<'_> {
         }
         // A script may import its neighbours. A compiled program needs none of its many.
         if file.extension().is_some() && !mirror.is_directory(&self.to.join(&directory)) {
-            self.add(mirror, &directory, false);
+            self.add(mirror, &directory, Ignored::Taken);
         } else {
             mirror.add(&self.to.join(&file), Item::Copy(self.from.join(&file)));
         }
