@@ -20,46 +20,57 @@ pub fn is_builtin(name: &str) -> bool {
     lists(BUILTINS, name)
 }
 
-/// The program and arguments that `/bin/sh -c command` would execute, if that is all it would do.
-///
-/// `var` looks up the environment that the shell would get. Anything that needs a shell, or that
-/// dash and Bash read differently, gives `None`; so does a variable that is not set.
+/// A command line that only starts a program, and so may need no shell.
 ///
 /// ```
+/// use hookwright_shell::Direct;
+///
 /// let var = |name: &str| (name == "DIR").then(|| "/my project".to_owned());
-/// let argv = hookwright_shell::direct_argv(r#""$DIR"/check.sh -q"#, &var);
-/// assert_eq!(argv.unwrap(), ["/my project/check.sh", "-q"]);
-/// assert_eq!(hookwright_shell::direct_argv("$DIR/check.sh", &var), None);
+/// let argv = |line| Direct::parse(line)?.argv(&var);
+/// assert_eq!(argv(r#""$DIR"/check.sh -q"#).unwrap(), ["/my project/check.sh", "-q"]);
+/// assert_eq!(argv("$DIR/check.sh"), None);
 /// ```
-pub fn direct_argv(command: &str, var: &dyn Fn(&str) -> Option<String>) -> Option<Vec<String>> {
-    // The parser is lenient about carriage returns, and only Bash has `$"…"` and `$[…]`.
-    if ["\r", "\0", "\\\n", "$\"", "$["].iter().any(|odd| command.contains(odd)) {
-        return None;
+#[derive(Clone, Debug)]
+pub struct Direct {
+    words: Vec<Word>,
+}
+
+impl Direct {
+    /// Anything that needs a shell, or that dash and Bash read differently, gives `None`.
+    pub fn parse(command: &str) -> Option<Self> {
+        // The parser is lenient about carriage returns, and only Bash has `$"…"` and `$[…]`.
+        if ["\r", "\0", "\\\n", "$\"", "$["].iter().any(|odd| command.contains(odd)) {
+            return None;
+        }
+        let script = parse(command);
+        let [statement] = script.statements.as_slice() else { return None };
+        let simple = statement.command()?;
+        let is_plain = script.problem.is_none()
+            && command[..statement.span.start].trim().is_empty()
+            && !statement.background
+            && statement.redirects.is_empty()
+            && simple.assignments.is_empty()
+            && !simple.words.iter().any(|word| word.has_glob() || word.has_braces());
+        is_plain.then(|| Self { words: simple.words.clone() })
     }
-    let script = parse(command);
-    let [statement] = script.statements.as_slice() else { return None };
-    let simple = statement.command()?;
-    let is_plain = script.problem.is_none()
-        && command[..statement.span.start].trim().is_empty()
-        && !statement.background
-        && statement.redirects.is_empty()
-        && simple.assignments.is_empty();
-    if !is_plain {
-        return None;
+
+    /// The program and arguments that `/bin/sh -c` would execute, if that is all it would do.
+    ///
+    /// `var` looks up the environment that the shell would get. A variable that is not set, or
+    /// whose value the shell would split, gives `None`.
+    pub fn argv(&self, var: &dyn Fn(&str) -> Option<String>) -> Option<Vec<String>> {
+        let argv: Vec<_> =
+            self.words.iter().map(|word| expand(word, var)).collect::<Option<_>>()?;
+        let name = argv.first()?;
+        // `sh -c` reads a leading `-` or `+` as its own option, and Bash a leading `%` as a job.
+        let is_special = name.is_empty() || name.starts_with(['-', '+', '%']) || name == "time";
+        // Bash imports functions from its environment.
+        let is_function = || var(&format!("BASH_FUNC_{name}%%")).is_some();
+        (!is_special && !is_builtin(name) && !is_function()).then_some(argv)
     }
-    let argv: Vec<_> = simple.words.iter().map(|word| expand(word, var)).collect::<Option<_>>()?;
-    let name = argv.first()?;
-    // `sh -c` reads a leading `-` or `+` as its own option, and Bash a leading `%` as a job.
-    let is_special = name.is_empty() || name.starts_with(['-', '+', '%']) || name == "time";
-    // Bash imports functions from its environment.
-    let is_function = || var(&format!("BASH_FUNC_{name}%%")).is_some();
-    (!is_special && !is_builtin(name) && !is_function()).then_some(argv)
 }
 
 fn expand(word: &Word, var: &dyn Fn(&str) -> Option<String>) -> Option<String> {
-    if word.has_glob() || word.has_braces() {
-        return None;
-    }
     let mut expanded = String::new();
     for (index, part) in word.parts.iter().enumerate() {
         match &part.kind {

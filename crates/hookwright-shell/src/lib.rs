@@ -24,7 +24,7 @@ pub use ast::{
     Assignment, Branch, CaseArm, Command, Connector, Problem, Redirect, RedirectKind, Script, Span,
     Statement, StatementKind,
 };
-pub use direct::{direct_argv, is_builtin};
+pub use direct::{Direct, is_builtin};
 pub use escape::{quote, unescape};
 pub use filter::{BashCall, CommandPattern};
 pub use parse::{MAX_DEPTH, parse};

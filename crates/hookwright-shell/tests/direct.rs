@@ -1,8 +1,8 @@
-//! `direct_argv` and `quote`, compared with the real shell.
+//! `Direct` and `quote`, compared with the real shell.
 
 use std::process::Command;
 
-use hookwright_shell::{direct_argv, parse, quote};
+use hookwright_shell::{Direct, parse, quote};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -16,7 +16,8 @@ const ENV: [(&str, &str); 6] = [
 ];
 
 fn direct(command: &str) -> Option<Vec<String>> {
-    direct_argv(command, &|name| ENV.iter().find(|it| it.0 == name).map(|it| it.1.to_owned()))
+    Direct::parse(command)?
+        .argv(&|name| ENV.iter().find(|it| it.0 == name).map(|it| it.1.to_owned()))
 }
 
 /// The arguments that `sh` makes of some words.

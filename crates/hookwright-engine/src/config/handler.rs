@@ -1,8 +1,10 @@
 //! A handler: what one hook does.
 
 use std::fmt;
+use std::sync::OnceLock;
 use std::time::Duration;
 
+use hookwright_shell::Direct;
 use serde_json::Value;
 
 use super::{HandlerType, Node};
@@ -59,6 +61,14 @@ pub struct Command {
     pub background: bool,
     /// Whether it has `asyncRewake`.
     pub rewake: bool,
+    direct: OnceLock<Option<Direct>>,
+}
+
+impl Command {
+    /// The command line, read once for all events, if it may need no shell.
+    pub(crate) fn direct(&self) -> Option<&Direct> {
+        self.direct.get_or_init(|| Direct::parse(&self.command)).as_ref()
+    }
 }
 
 /// The fields of an `http` handler.
@@ -152,6 +162,7 @@ impl Action {
                 powershell: text("shell") == "powershell",
                 background: is_true(node, "async") || is_true(node, "asyncRewake"),
                 rewake: is_true(node, "asyncRewake"),
+                direct: OnceLock::new(),
             }),
             HandlerType::Http => Self::Http(Http {
                 url: text("url"),

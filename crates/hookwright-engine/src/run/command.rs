@@ -59,7 +59,7 @@ pub(super) fn launch(hook: &Hook, command: &Command, env: &Environment) -> Resul
     // A value that is not text becomes one with a NUL, which fails to start and so goes to the shell.
     let variable =
         |name: &str| env.get_os(name).map(|value| value.to_str().unwrap_or("\0").to_owned());
-    Ok(match hookwright_shell::direct_argv(line, &variable) {
+    Ok(match command.direct().and_then(|direct| direct.argv(&variable)) {
         Some(argv) => Launch { argv, shell_line: Some(line.clone()) },
         None => Launch::shell(line),
     })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookwright_engine::config::Node;
-use hookwright_shell::direct_argv;
+use hookwright_shell::Direct;
 
 use super::support::words::command_line;
 use crate::program::{self, PROGRAM};
@@ -29,7 +29,8 @@ impl Invocation {
         let words = match args {
             Some(args) => [&[command.to_owned()], args].concat(),
             None => {
-                direct_argv(command.strip_prefix(UNLESS_MISSING).unwrap_or(command), &variable)?
+                let line = command.strip_prefix(UNLESS_MISSING).unwrap_or(command);
+                Direct::parse(line)?.argv(&variable)?
             }
         };
         let [program, hook, name, arguments @ ..] = words.as_slice() else { return None };
