@@ -60,8 +60,14 @@ impl<'a> Lexer<'a> {
         &rest[..length]
     }
 
+    /// Whether `text` is next. Mostly its first byte says no, which costs less than a `memcmp`.
+    fn sees(&self, text: &str) -> bool {
+        self.code.as_bytes().get(self.at) == text.as_bytes().first()
+            && self.rest().starts_with(text)
+    }
+
     fn eat(&mut self, text: &str) -> bool {
-        let is_there = self.rest().starts_with(text);
+        let is_there = self.sees(text);
         self.at += if is_there { text.len() } else { 0 };
         is_there
     }
@@ -155,7 +161,7 @@ impl<'a> Lexer<'a> {
 
     fn symbol(&mut self, first: char) -> Kind<'a> {
         let rest = self.rest();
-        let operator = OPERATORS.into_iter().find(|operator| rest.starts_with(operator));
+        let operator = OPERATORS.into_iter().find(|operator| self.sees(operator));
         let length = operator.map_or(first.len_utf8(), str::len);
         self.at += length;
         Kind::Symbol(&rest[..length])

@@ -97,6 +97,8 @@ impl Lexer<'_> {
         let rest = self.rest();
         let letters = rest.bytes().take(2).take_while(|byte| b"bfrtuBFRTU".contains(byte));
         let (prefix, after) = rest.split_at(letters.count());
+        // Every token is tried, so the usual answer comes first.
+        after.strip_prefix(['\'', '"'])?;
         let closer = ["'''", "\"\"\"", "'", "\""].into_iter().find(|it| after.starts_with(it))?;
         self.at += prefix.len() + closer.len();
         Some(Quotes {

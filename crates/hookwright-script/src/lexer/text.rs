@@ -26,6 +26,7 @@ impl<'a> Lexer<'a> {
                     open_brackets -= 1;
                 }
                 self.character(c, quotes, &mut written);
+                written += self.take_while(|c| c.is_ascii_alphanumeric() || c == ' ');
             }
         }
         parts.extend(literal(written));
@@ -57,12 +58,10 @@ impl<'a> Lexer<'a> {
             return None;
         }
         match self.language {
-            Language::Python => {
-                (!self.rest().starts_with("{{") && self.eat("{")).then(|| self.field())
-            }
+            Language::Python => (!self.sees("{{") && self.eat("{")).then(|| self.field()),
             Language::JavaScript => self.eat("${").then(|| self.braced()),
             Language::Ruby => self.eat("#{").then(|| self.braced()),
-            Language::Php if self.rest().starts_with("{$") => self.eat("{").then(|| self.braced()),
+            Language::Php if self.sees("{$") => self.eat("{").then(|| self.braced()),
             _ => self.variable(),
         }
     }
