@@ -61,7 +61,7 @@ pub struct Command {
     pub background: bool,
     /// Whether it has `asyncRewake`.
     pub rewake: bool,
-    direct: OnceLock<Option<Direct>>,
+    pub(crate) direct: OnceLock<Option<Direct>>,
 }
 
 impl Command {

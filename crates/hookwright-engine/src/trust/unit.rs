@@ -87,13 +87,15 @@ pub(super) fn definition(hook: &Hook) -> Value {
     // Taken apart in full, so that a new field cannot be left out of approvals unnoticed.
     let Handler { action, rule, timeout, blocks_on_failure, status_message, once } = &hook.handler;
     let own = match action {
-        Action::Command(Command { command, args, powershell, background, rewake }) => json!({
-            "command": command,
-            "args": args,
-            "shell": powershell.then_some("powershell"),
-            "async": background,
-            "asyncRewake": rewake,
-        }),
+        Action::Command(Command { command, args, powershell, background, rewake, direct: _ }) => {
+            json!({
+                "command": command,
+                "args": args,
+                "shell": powershell.then_some("powershell"),
+                "async": background,
+                "asyncRewake": rewake,
+            })
+        }
         Action::Http(Http { url, headers, allowed_env_vars }) => json!({
             "url": url,
             "headers": (!headers.is_empty()).then(|| BTreeMap::from_iter(headers.iter().cloned())),
