@@ -150,6 +150,8 @@ fn a_launcher_leads_to_the_script_that_it_is_given() {
     ]);
     assert_eq!(project.runs("./run.sh a.sh python3 b.py"), "a.sh b.py run.sh");
     assert_eq!(project.runs("sh run.sh a.sh; sh run.sh b.sh"), "a.sh b.sh run.sh");
+    let many = project.runs("for n in 0 1 2 3 4 5 6 7 8 9; do ./run.sh $n.sh; done");
+    assert_eq!(many, "0.sh 1.sh 2.sh 3.sh 4.sh 5.sh 6.sh 7.sh 8.sh 9.sh run.sh");
     assert_eq!(project.runs("node run.js hooks/c.js src/data.js"), "hooks/c.js run.js");
     assert_eq!(project.runs("hooks/d.sh"), "hooks/d.sh hooks/lib.sh");
 }

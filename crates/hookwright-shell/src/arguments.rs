@@ -102,5 +102,8 @@ impl<'a> Arguments<'a> {
 /// Tables of names are written this way because one string, unlike a slice of them, needs no
 /// relocation when the program starts.
 pub fn lists(names: &str, name: &str) -> bool {
-    !name.is_empty() && names.as_bytes().split(|byte| *byte == b' ').any(|it| it == name.as_bytes())
+    // Most names are in no table, and the search for a part is by far the faster.
+    !name.is_empty()
+        && names.contains(name)
+        && names.as_bytes().split(|byte| *byte == b' ').any(|it| it == name.as_bytes())
 }

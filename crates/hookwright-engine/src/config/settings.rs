@@ -84,8 +84,7 @@ const WORKTREE: Shape = Object(&[
 ]);
 
 fn shape_of(setting: &str) -> Option<Shape> {
-    let among =
-        |names: &str| names.contains(setting) && names.split(' ').any(|name| name == setting);
+    let among = |names| hookwright_shell::lists(names, setting);
     Some(match setting {
         "permissions" => PERMISSIONS,
         "statusLine" | "fileSuggestion" => COMMAND,

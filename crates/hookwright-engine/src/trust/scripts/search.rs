@@ -15,7 +15,8 @@ const MAX_STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 100;
 /// How many bytes may be copied or parsed for the cost of a step.
 const STEP_BYTES: usize = 256;
-/// For how many different calls a shell script is followed. A launcher has a few, a logger hundreds.
+/// After how many calls that led to nothing new a shell script is no longer followed. Each call of
+/// a launcher leads to another script, and none of a logger's hundreds does.
 const MAX_CALLS: usize = 8;
 /// How much of a file is looked at to tell a compiled program.
 const HEAD_BYTES: u64 = 512;
@@ -35,7 +36,7 @@ pub(super) struct Search<'a> {
     pub project: &'a Path,
     pub reach: Reach,
     found: Found,
-    /// The index of each script that was found, and the calls of it that were followed.
+    /// The index of each script that was found, and the calls of it that led to nothing new.
     seen: HashMap<PathBuf, (usize, Vec<Call>)>,
     tasks: HashSet<PathBuf>,
     /// The Python and JavaScript whose imports are still to be read, so that chains need no stack.
@@ -176,7 +177,13 @@ impl<'a> Search<'a> {
         if !is_sourced {
             inner.set("0", path.to_string_lossy());
         }
+        let known = self.found.scripts.len();
         self.shell_text(&text, &mut inner);
+        if self.found.scripts.len() > known
+            && let Some((_, calls)) = self.seen.get_mut(&path)
+        {
+            calls.pop();
+        }
         if is_sourced {
             *scope = Scope { file: scope.file.take(), ..inner };
         }
