@@ -28,6 +28,7 @@ mod sandbox;
 mod save;
 mod serve;
 mod sessions;
+#[cfg(target_os = "linux")]
 mod soak;
 mod test;
 mod test_scratch;

@@ -82,7 +82,6 @@ fn holdings(server: u32) -> Holdings {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn troublesome_hooks_lose_no_refusal_and_leave_nothing() {
     let [early, late] = soak(1000);
     assert!(

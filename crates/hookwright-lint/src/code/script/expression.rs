@@ -111,13 +111,11 @@ impl Reader {
             2 if is_all(DEFAULTS) && operands[1].path.is_none() => {
                 Value { text: HOLE.into(), is_json: false, taint, ..operands.swap_remove(0) }
             }
-            _ if is_any("if ?")
-                && let Some(code) = only_failure(&operands) =>
-            {
-                Value::text(format!("{code}{HOLE}"))
-            }
-            _ if is_comparison => Value::unknown(),
-            _ => Value::tainted(taint),
+            _ => match is_any("if ?").then(|| only_failure(&operands)).flatten() {
+                Some(code) => Value::text(format!("{code}{HOLE}")),
+                None if is_comparison => Value::unknown(),
+                None => Value::tainted(taint),
+            },
         }
     }
 
