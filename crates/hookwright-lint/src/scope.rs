@@ -19,6 +19,8 @@ pub struct Scope {
     pub files: Vec<File>,
     /// The roots of the plugins that are part of the project.
     pub plugins: Vec<PathBuf>,
+    /// Where the guard's policy would be.
+    pub policies: Vec<PathBuf>,
     /// Whether the project's files were all read, and not just one that was asked about.
     pub is_whole: bool,
     /// The one file to report on, where that is not a file of configuration.

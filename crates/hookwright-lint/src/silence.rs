@@ -11,8 +11,9 @@ use toml::Spanned;
 
 use crate::Rule;
 use crate::excerpt::Excerpt;
-use crate::target::ALLOW_LIST;
 
+/// The list of rules that a project silences, from its root.
+pub const ALLOW_LIST: &str = ".claude/hookwright-check.toml";
 const COMMENT: &str = "hookwright: allow ";
 
 /// A project's `.claude/hookwright-check.toml`.

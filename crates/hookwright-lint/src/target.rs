@@ -12,12 +12,11 @@ use hookwright_engine::{Context, Trust, files};
 
 use crate::Options;
 use crate::scope::{File, Scope};
+use crate::silence::ALLOW_LIST;
 use crate::site::Survey;
 
-/// The guard's policy, from a project's root.
-pub const POLICY: &str = ".claude/hookwright.toml";
-/// The rules that a project silences.
-pub const ALLOW_LIST: &str = ".claude/hookwright-check.toml";
+/// The guard's policy, beside the settings.
+const POLICY: &str = "hookwright.toml";
 /// The MCP servers of a project or a plugin.
 const SERVERS: &str = ".mcp.json";
 
@@ -55,6 +54,7 @@ pub fn session(context: &Context, options: &Options) -> Scope {
     if !options.portable && context.project_config_dir().is_some() {
         let own = components(&context.config_dir, Origin::new);
         scope.files.extend(own.map(|source| File::new(source, None)));
+        scope.policies.push(context.config_dir.join(POLICY));
     }
     scope
 }
@@ -92,7 +92,7 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
 
 /// Whether a file is one of hookwright's own, or a script that the scope runs.
 fn is_read_with(path: &Path, scope: &Scope) -> bool {
-    path.ends_with(POLICY)
+    scope.policies.iter().any(|policy| policy == path)
         || path.ends_with(ALLOW_LIST)
         || Survey::new(scope, &Options::default()).library.has(path)
 }
@@ -163,8 +163,15 @@ pub fn directory(root: &Path, context: &Context) -> Scope {
     let servers = (!is_plugin(root)).then(|| Source::read(servers, Format::Data)).flatten();
     let sources = settings.into_iter().filter_map(read).chain(own).chain(servers);
     let files = sources.map(|source| File::new(source, (!is_home).then_some(root))).collect();
-    let (plugins, also_owns) = (Vec::new(), Vec::new());
-    let mut scope = Scope { context, files, plugins, is_whole: true, only: None, also_owns };
+    let mut scope = Scope {
+        context,
+        files,
+        plugins: Vec::new(),
+        policies: vec![base.join(POLICY)],
+        is_whole: true,
+        only: None,
+        also_owns: Vec::new(),
+    };
     let itself = is_plugin(root).then(|| root.to_owned());
     for plugin in itself.into_iter().chain(marketplace_plugins(root)) {
         scope.add_plugin(plugin);

@@ -12,6 +12,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
+use serde_json::json;
 
 type Files = BTreeMap<String, String>;
 
@@ -105,19 +106,18 @@ fn a_fix_mends_its_fault_and_brings_no_other() {
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_no_finding_in_configuration() {
-    let places = |files| {
-        Vec::from_iter(
-            Project::new(&files).findings().iter().map(|it| (it.rule.name, it.line, it.column)),
-        )
+    let places = |files: &Files| {
+        let findings = Project::new(files).findings();
+        Vec::from_iter(findings.iter().map(|it| (it.rule.name, it.line, it.column)))
     };
     for case in cases() {
         let mut saved = case.broken.clone();
-        for (_, text) in
-            saved.iter_mut().filter(|(name, _)| name.ends_with(".json") || name.ends_with(".md"))
-        {
-            *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        for (name, text) in &mut saved {
+            if name.ends_with(".json") || name.ends_with(".md") {
+                *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            }
         }
-        assert_eq!(places(saved), places(case.broken), "{}", case.name);
+        assert_eq!(places(&saved), places(&case.broken), "{}", case.name);
     }
 }
 
@@ -127,20 +127,19 @@ fn deep_and_long_code_is_read_to_its_end() {
         "(", "{", "a=", "f(", "`${", "if x: ", "if (x) ", "x => ", "a.", "case ", "env ", "a && ",
         "$a", "a=$a$a;",
     ];
-    for (piece, (program, kind)) in pieces
-        .iter()
-        .flat_map(|piece| [("sh", "sh"), ("python3", "py"), ("node", "js")].map(|it| (piece, it)))
-    {
+    for (program, kind) in [("sh", "sh"), ("python3", "py"), ("node", "js")] {
+        // `once` gives a finding, which shows that the check came to its end.
         let command = format!("{program} \"$CLAUDE_PROJECT_DIR\"/a.{kind}");
-        let settings = serde_json::json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command, "once": true}]}]}});
-        let files = [
-            (".claude/settings.json".into(), settings.to_string()),
-            (format!("a.{kind}"), format!("a=x\n{}", piece.repeat(2_000))),
-        ];
-        assert!(
-            rules(&Project::new(&files.into()).findings()).contains("ignored-option"),
-            "{piece} in {kind}"
-        );
+        let handler = json!({"type": "command", "command": command, "once": true});
+        let settings = json!({"hooks": {"Stop": [{"hooks": [handler]}]}});
+        for piece in pieces {
+            let files = Files::from([
+                (".claude/settings.json".into(), settings.to_string()),
+                (format!("a.{kind}"), format!("a=x\n{}", piece.repeat(2_000))),
+            ]);
+            let found = rules(&Project::new(&files).findings());
+            assert!(found.contains("ignored-option"), "{piece} in {kind}");
+        }
     }
 }
 

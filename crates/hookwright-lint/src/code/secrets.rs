@@ -19,8 +19,9 @@ const SHORTEST_KEY: usize = 16;
 
 /// Whether `text`, which is the value of `name`, has a secret written out in it.
 pub fn holds_secret(name: &str, text: &str) -> bool {
-    let is_in_token = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    let known = text.split(|c| !is_in_token(c)).filter(|word| has_token_prefix(word));
+    let is_in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    let known =
+        text.split(|c| !is_in_token(c)).filter(|word| looks_random(word) && has_token_prefix(word));
     let bearer =
         text.split("Bearer ").skip(1).filter_map(|rest| rest.split([' ', '"', '\'', '\\']).next());
     let name = fold(name);
@@ -30,9 +31,11 @@ pub fn holds_secret(name: &str, text: &str) -> bool {
 
 /// Whether a line in any language has a secret written out in it.
 pub fn shows_secret(line: &str) -> bool {
-    let is_between = |c: char| c.is_whitespace() || "\"'\\:=,;&?{}()[]".contains(c);
+    let is_between =
+        |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-' | '.' | '+' | '/');
     let words = Vec::from_iter(line.split(is_between).filter(|word| !word.is_empty()));
-    holds_secret("", line) || words.windows(2).any(|pair| holds_secret(pair[0], pair[1]))
+    let is_named_secret = |pair: &[&str]| looks_random(pair[1]) && holds_secret(pair[0], pair[1]);
+    holds_secret("", line) || words.windows(2).any(is_named_secret)
 }
 
 fn looks_random(word: &str) -> bool {

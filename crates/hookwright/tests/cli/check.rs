@@ -190,7 +190,8 @@ fn portable_leaves_out_this_machine() {
     let sandbox = Sandbox::new();
     sandbox.write("~/.claude/settings.json", "{,}").write("../managed/managed-settings.json", "{");
     sandbox.write(SETTINGS, settings("Stop", &[command("no-such-tool"), command("~/bin/mine")]));
-    assert_eq!(found(&sandbox, &[]).len(), 4);
+    sandbox.write("~/.claude/hookwright.toml", "nonsense");
+    assert_eq!(found(&sandbox, &[]).len(), 5);
     sandbox.run(&["check", "--portable"]).expect(0, "2 hooks in 1 file: no problems");
 
     // A build makes what is in the project's `build`, but not a project that is under one.

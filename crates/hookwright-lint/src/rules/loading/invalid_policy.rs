@@ -1,6 +1,6 @@
 //! One of hookwright's own files has a mistake.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use hookwright_engine::{files, limits};
 use hookwright_guard::PolicyFile;
@@ -10,7 +10,6 @@ use crate::report::Report;
 use crate::rule::Check;
 use crate::scope::Scope;
 use crate::silence::AllowList;
-use crate::target::POLICY;
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -28,15 +27,15 @@ pub static RULE: Rule = Rule {
 
 fn check(scope: &Scope, report: &mut Report<'_>) {
     if scope.is_whole {
-        check_policy(scope.context.project.join(POLICY), report);
+        scope.policies.iter().for_each(|path| check_policy(path, report));
         check_allow_list(AllowList::read(&scope.context.project), report);
     }
 }
 
-fn check_policy(path: PathBuf, report: &mut Report<'_>) {
-    let (_, mistakes) = PolicyFile::read(&path);
-    let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
-    let policy = Excerpt::whole(path, String::from_utf8_lossy(&bytes).into_owned());
+fn check_policy(path: &Path, report: &mut Report<'_>) {
+    let (_, mistakes) = PolicyFile::read(path);
+    let bytes = files::read(path, limits::FILE_BYTES).unwrap_or_default();
+    let policy = Excerpt::whole(path.into(), String::from_utf8_lossy(&bytes).into_owned());
     let ends = policy.text().match_indices('\n').map(|(end, _)| end + 1);
     let starts = Vec::from_iter([0].into_iter().chain(ends));
     for mistake in mistakes {
