@@ -1,13 +1,24 @@
 //! What each of Claude Code's tools does with its input.
 
+use hookwright_shell::lists;
 use serde_json::Value;
 
 use crate::budget::MAX_COMMAND;
-use crate::files::Access;
+use crate::files::{Access, Entry};
 use crate::judge::{Judge, Quoted};
 use crate::shell::Shell;
-use crate::text::SOME;
+use crate::text::{SOME, parent};
 use crate::{Rule, Verdict, powershell, programs};
+
+/// The verbs in the names of MCP tools, such as `read_text_file`, and what each does to its path.
+const MCP_VERBS: [(&str, Access); 6] = [
+    ("read", Access::Read),
+    ("copy upload", Access::Copy),
+    ("append edit", Access::Edit),
+    ("create write", Access::Overwrite),
+    ("move rename", Access::Move),
+    ("delete remove", Access::Delete),
+];
 
 pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
     judge.part = Quoted::whole(tool);
@@ -27,6 +38,7 @@ pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
         "ExitWorktree" if input["action"] == "remove" && input["discard_changes"] == true => {
             judge.object(Rule::GitDiscard, "would discard the changes in the worktree");
         }
+        _ if tool.starts_with("mcp__") => mcp(&mut judge, tool, input),
         _ => {}
     }
     judge.finish()
@@ -92,5 +104,26 @@ fn transfer(judge: &mut Judge, input: &Value) {
     }
     if let Some(directory) = input["out_dir"].as_str() {
         touch(judge, Access::Edit, &format!("{directory}/{SOME}"));
+    }
+}
+
+/// An MCP tool whose name says what it does to a file, as those of file servers do.
+fn mcp(judge: &mut Judge, tool: &str, input: &Value) {
+    let name = tool.rsplit("__").next().unwrap_or(tool);
+    let says = |words| name.split(['_', '-']).any(|word| lists(words, word));
+    let verb = MCP_VERBS.iter().find(|(verbs, _)| says(verbs));
+    let Some(&(_, access)) = verb.filter(|_| says("directory file files")) else { return };
+    let several = input["paths"].as_array().into_iter().flatten();
+    let subjects = several.chain(["path", "file_path", "source"].map(|field| &input[field]));
+    let destination = (Access::Overwrite, &input["destination"]);
+    for (access, path) in subjects.map(|path| (access, path)).chain([destination]) {
+        let path = judge.guard.places.expand_tilde(path.as_str().unwrap_or_default());
+        // Any other path may be one in a repository or a cloud drive.
+        let is_local = path.starts_with('/')
+            && parent(&path) != "/"
+            && judge.disk.look(parent(&path)) == Entry::Directory;
+        if is_local {
+            touch(judge, access, &path);
+        }
     }
 }

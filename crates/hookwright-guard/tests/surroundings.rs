@@ -170,3 +170,16 @@ fn a_settings_file_for_another_agent_is_looked_into() {
     scene.write("project/off.json", r#"{"disableAllHooks": true}"#);
     scene.assert_rules(&scene.guard(false), &[("claude --settings off.json", "hook-settings")]);
 }
+
+#[test]
+fn a_walk_may_delete_litter_in_git_but_not_its_data() {
+    let scene = Scene::new();
+    scene.write("project/.git/objects/pack/pack-1.idx", "");
+    scene.write("project/.git/.DS_Store", "");
+    let cases = [
+        ("find . -name '*.idx' -delete", "git-directory"),
+        ("find . -name '*.idx' -not -path './.git/*' -delete", "pass"),
+        ("find . -name .DS_Store -delete", "pass"),
+    ];
+    scene.assert_rules(&scene.guard(false), &cases);
+}

@@ -127,6 +127,8 @@ impl Reader<'_, '_, '_> {
             _ if lists(OVERWRITES, name) => {
                 self.save(subject, if is_method { first } else { second })
             }
+            "sync" if owner == "rimraf" => self.paths(Access::Delete, first),
+            "require" if first.ends_with(".json") => self.paths(Access::Read, first),
             "make_archive" => self.paths(Access::Copy, arguments.get(2).map_or("", String::as_str)),
             "urlretrieve" => self.save(second, &FETCHED.to_string()),
             "symlink" | "symlinkSync" => self.paths(Access::Edit, second),

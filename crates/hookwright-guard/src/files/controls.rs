@@ -18,6 +18,7 @@ const STARTUP_PATHS: &[&str] = &[
     ".config/nushell/config.nu",
     ".config/powershell",
     ".config/zsh",
+    ".oh-my-zsh/custom",
     ".ssh/rc",
 ];
 

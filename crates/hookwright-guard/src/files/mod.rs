@@ -7,9 +7,10 @@ mod places;
 mod rules;
 mod secret_rules;
 mod secrets;
+mod walks;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use disk::{Disk, Entry, LastLink, normalize, read_bytes, read_text};
@@ -20,12 +21,6 @@ use crate::Rule;
 use crate::budget::{MAX_PATH, STEP};
 use crate::judge::Judge;
 use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join};
-
-/// A walk through all directories is looked at only in those where it could do harm by surprise:
-/// these if it deletes,
-const DELICATE_DIRECTORIES: &[&str] = &[".", "hooks", ".claude", ".claude/hooks"];
-/// and these otherwise.
-const SECRET_DIRECTORIES: &[&str] = &[".", ".aws"];
 
 /// What is done to a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,6 +113,8 @@ pub struct FileHistory {
     pub destroy_plans: HashSet<String>,
     /// Whether it has listed the crontab.
     pub has_listed_jobs: bool,
+    /// For each path that a walk selects, the directories that the walk stays out of.
+    unwalked: HashMap<String, Vec<&'static str>>,
     /// Whether it has read a file such as `.env.example`.
     has_read_example: bool,
     /// The linked worktree of the project that it starts in, if it does.
@@ -166,16 +163,12 @@ impl Judge<'_> {
         }
         let takes_all = is_everything(file_name(path));
         let searches = matches!(access, Access::Search | Access::Peek);
-        // What stands for `DEEP` when the files that the path selects are listed.
-        let places: &[&str] = match path.contains(DEEP) {
+        let found = match path.contains(DEEP) {
             true if takes_all => return,
-            true if access.destroys() => DELICATE_DIRECTORIES,
-            true => SECRET_DIRECTORIES,
+            true => self.walk(access, path),
             false if !has_wildcards(path) || (takes_all && searches) => return,
-            false => &[""],
+            false => self.disk.expand(path),
         };
-        let found: Vec<_> =
-            places.iter().flat_map(|it| self.disk.expand(&path.replace(DEEP, it))).collect();
         for found in found {
             // Packing up a whole directory keeps its links as links.
             if !(takes_all && access == Access::Copy && self.disk.is_link(&found)) {

@@ -1,5 +1,7 @@
 //! Editors, on a stream or on the screen.
 
+use hookwright_shell::lists;
+
 use super::git::UNCOMMITTED;
 use super::readers::rewritten;
 use super::{Call, Program};
@@ -7,6 +9,9 @@ use crate::Rule;
 use crate::budget::Budget;
 use crate::files::Access;
 use crate::text::{SOME, derived_from, has_marks, narrowed};
+
+/// The options with which any program changes the files that it is given.
+const REWRITING_OPTIONS: &str = "--fix --in-place --inplace --write";
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -19,6 +24,25 @@ pub fn find(name: &str) -> Option<Program> {
         | "unix2dos" => |call| call.files(Access::Edit, call.arguments("").operands),
         _ => return None,
     })
+}
+
+/// Whether a formatter, or a program that is used like one, changes the files that it is given.
+pub fn rewrites_operands(call: &Call) -> bool {
+    let has = |words| call.args.iter().any(|word| lists(words, word));
+    let rewrites = match call.name {
+        "black" | "isort" | "rustfmt" => true,
+        "ruff" => has("format"),
+        "gofmt" | "goimports" | "prettier" | "shfmt" => has("-w"),
+        "autopep8" | "clang-format" | "json" | "yapf" => has("-I -i"),
+        "dasel" => has("delete put"),
+        _ => false,
+    };
+    (rewrites || has(REWRITING_OPTIONS)) && !has("--check --check-only --diff --dry-run")
+}
+
+/// Whether the word after this one is a file to rewrite, and not the value of some option.
+pub fn precedes_operand(word: &str) -> bool {
+    !word.starts_with('-') || lists(REWRITING_OPTIONS, word) || lists("-- -I -f -i -q -w", word)
 }
 
 fn sed(call: &mut Call) {

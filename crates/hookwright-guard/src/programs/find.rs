@@ -1,10 +1,11 @@
-//! `find`, `fd`, `xargs` and `parallel`: programs that run a command on many paths.
+//! `find` and `fd`, which walk directories and act on what they select.
 
-use hookwright_shell::{Arguments, Wrapper, lists, quote};
+use hookwright_shell::{Arguments, lists};
 
+use super::xargs::run_with;
 use super::{Call, Program};
 use crate::files::{Access, Entry};
-use crate::text::{DEEP, SOME, STAR, as_glob, is_everything};
+use crate::text::{DEEP, SOME, STAR, as_glob, is_everything, join};
 
 /// The tests that leave out most files, whatever their names.
 const NARROWING: &str = "-amin -anewer -atime -cmin -cnewer -ctime -empty -executable -gid -group \
@@ -19,8 +20,6 @@ pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "find" | "bfs" => find_files,
         "fd" | "fdfind" => fd,
-        "xargs" => xargs,
-        "parallel" => parallel,
         _ => return None,
     })
 }
@@ -32,6 +31,8 @@ struct Selection {
     names: Vec<String>,
     /// Whether a test of something other than the name leaves out most files.
     is_narrowed: bool,
+    /// Globs for the contents of the directories that are left out.
+    skips: Vec<String>,
 }
 
 impl Selection {
@@ -39,6 +40,7 @@ impl Selection {
     fn run(&self, call: &mut Call, roots: &[&str], command: &[impl AsRef<str>]) {
         let any = [if self.is_narrowed { SOME } else { STAR }.to_string()];
         let names = if self.names.is_empty() { &any[..] } else { &self.names };
+        let budget = call.shell.judge.budget;
         for root in roots {
             if call.shell.judge.is_done() {
                 break;
@@ -46,8 +48,10 @@ impl Selection {
                 run_with(call, command, "{}", root);
                 continue;
             }
-            for name in names {
-                run_with(call, command, "{}", &format!("{root}/{DEEP}/{name}"));
+            for name in names.iter().take_while(|_| !budget.is_exhausted()) {
+                let path = format!("{root}/{DEEP}/{name}");
+                call.shell.judge.limit_walk(join(&call.cwd, &path), root, &self.skips);
+                run_with(call, command, "{}", &path);
             }
         }
     }
@@ -86,10 +90,37 @@ fn find_files(call: &mut Call) {
         depth = (depth + usize::from(word == "(")).saturating_sub(usize::from(word == ")"));
         depth == 0 && !in_command && lists("-o -or", word)
     };
+    let mut skips = Vec::from_iter(below_max_depth(expression, &roots));
+    // Going depth first, `find` has been through a directory before it could prune it.
+    let can_prune = !call.args.iter().any(|word| lists("-d -delete -depth", word));
     for alternative in expression.split(ends_alternative) {
+        let inherited = skips.len();
+        let mut selection = Selection { skips, ..Selection::default() };
         let implied = (!has_action).then_some("-print");
-        find_alternative(call, &roots, alternative.iter().map(String::as_str).chain(implied));
+        let words = alternative.iter().map(String::as_str).chain(implied);
+        find_alternative(call, &roots, &mut selection, words);
+        skips = selection.skips;
+        skips.truncate(inherited);
+        skips.extend(pruned(alternative).filter(|_| can_prune));
     }
+}
+
+/// A glob for what `-maxdepth` leaves out.
+fn below_max_depth(expression: &[String], roots: &[&str]) -> Option<String> {
+    let [root] = roots else { return None };
+    let depth: u8 = expression.windows(2).find(|pair| pair[0] == "-maxdepth")?[1].parse().ok()?;
+    Some(format!("{}{}", root.trim_end_matches('/'), "/*".repeat(usize::from(depth) + 1)))
+}
+
+/// Globs for what an alternative such as `-name .git -prune` leaves out.
+fn pruned(alternative: &[String]) -> impl Iterator<Item = String> {
+    let prunes = alternative.last().is_some_and(|word| word == "-prune")
+        && !alternative.iter().any(|word| lists("! -not", word) || lists(NARROWING, word));
+    alternative.windows(2).filter(move |_| prunes).filter_map(|pair| match pair[0].as_str() {
+        "-name" => Some(format!("*/{}/*", pair[1])).filter(|_| !pair[1].contains('*')),
+        "-path" => Some(format!("{}/*", pair[1])),
+        _ => None,
+    })
 }
 
 /// The links to directories that are directly in some directories.
@@ -101,17 +132,24 @@ fn links_in(call: &mut Call, directories: &[&str]) -> Vec<String> {
 }
 
 /// Follows tests and actions that are joined by "and", outside parentheses at least.
-fn find_alternative<'w>(call: &mut Call, roots: &[&str], mut words: impl Iterator<Item = &'w str>) {
-    let (mut selection, mut negation) = (Selection::default(), Negation::default());
+fn find_alternative<'w>(
+    call: &mut Call,
+    roots: &[&str],
+    selection: &mut Selection,
+    mut words: impl Iterator<Item = &'w str>,
+) {
+    let mut negation = Negation::default();
     while let Some(word) = words.next() {
         // A negated test leaves most files in.
         let is_negated = negation.covers(word);
         match word {
-            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
-                if let Some(glob) = words.next().filter(|_| !is_negated) {
-                    selection.add_name(glob);
+            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => match words.next() {
+                Some(glob) if !is_negated => selection.add_name(glob),
+                Some(glob) if word == "-path" && glob.ends_with('*') && !negation.is_in_group() => {
+                    selection.skips.push(glob.to_owned());
                 }
-            }
+                _ => {}
+            },
             "-type" => selection.is_narrowed |= words.next() == Some("l") && !is_negated,
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 call.files(Access::Overwrite, words.next())
@@ -136,31 +174,28 @@ struct Negation {
     follows_not: bool,
     /// How many parentheses are open in a negated group.
     depth: usize,
+    /// How many are open in all.
+    groups: usize,
 }
 
 impl Negation {
+    /// In parentheses a test may be only one of several ways to be selected.
+    fn is_in_group(&self) -> bool {
+        self.groups > 0
+    }
+
     /// Moves on by one word, and says whether that is negated.
     fn covers(&mut self, word: &str) -> bool {
         let is_negated = self.follows_not || self.depth > 0;
         self.follows_not = matches!(word, "!" | "-not");
+        self.groups =
+            (self.groups + usize::from(word == "(")).saturating_sub(usize::from(word == ")"));
         match word {
             "(" if is_negated => self.depth += 1,
             ")" => self.depth = self.depth.saturating_sub(1),
             _ => {}
         }
         is_negated
-    }
-}
-
-/// Runs a command with an item in place of each placeholder.
-fn run_with(call: &mut Call, command: &[impl AsRef<str>], placeholder: &str, item: &str) {
-    let size = |word: &str| 1 + word.len() + word.matches(placeholder).count() * item.len();
-    let budget = call.shell.judge.budget;
-    if !budget.is_exhausted() && budget.spend(command.iter().map(|word| size(word.as_ref())).sum())
-    {
-        let words: Vec<_> =
-            command.iter().map(|word| word.as_ref().replace(placeholder, item)).collect();
-        call.run(&words);
     }
 }
 
@@ -174,7 +209,7 @@ fn fd(call: &mut Call) {
     let (pattern, roots) = arguments.operands.split_first().unwrap_or((&".", &[]));
     let is_narrowed =
         !matches!(*pattern, "." | "") || arguments.has("e S extension size changed-before");
-    let mut selection = Selection { names: Vec::new(), is_narrowed };
+    let mut selection = Selection { is_narrowed, ..Selection::default() };
     if is_narrowed && *pattern != "." {
         selection.add_name(&pattern.replace(['^', '$', '\\'], ""));
     }
@@ -186,42 +221,4 @@ fn fd(call: &mut Call) {
         command.push("{}".to_owned());
     }
     selection.run(call, if roots.is_empty() { &["."] } else { roots }, &command);
-}
-
-fn xargs(call: &mut Call) {
-    let Some(wrapped) = Wrapper::named("xargs").map(|xargs| xargs.split(call.args)) else { return };
-    let options = Arguments { options: wrapped.options, ..Arguments::default() };
-    let text = call.input(Access::Read, options.value("a arg-file").as_slice());
-    let mut command = call.args[wrapped.command..].to_vec();
-    if command.is_empty() {
-        command.push("echo".to_owned());
-    }
-    let replaces = options.has("I J i replace");
-    let by_line = replaces || options.has("0 d null delimiter");
-    let separates = |c| matches!(c, '\n' | '\0') || (!by_line && matches!(c, ' ' | '\t'));
-    let items = text.split(separates).filter(|item| !item.is_empty());
-    let items = items.map(|item| item.trim_matches(['"', '\'']));
-    if replaces {
-        let placeholder =
-            options.value("I J i replace").filter(|it| !it.is_empty()).unwrap_or("{}");
-        items.for_each(|item| run_with(call, &command, placeholder, item));
-    } else {
-        command.extend(items.map(str::to_owned));
-        call.run(&command);
-    }
-}
-
-fn parallel(call: &mut Call) {
-    let (_, rest) = Arguments::leading(call.args, "I N P S a j n colsep jobs");
-    let (command, given) =
-        rest.split_at(rest.iter().position(|word| word == ":::").unwrap_or(rest.len()));
-    let items = if given.is_empty() { call.stdin() } else { given[1..].join("\n") };
-    let mut script = command.join(" ");
-    if !script.contains("{}") {
-        script += " {}";
-    }
-    for item in items.lines() {
-        let item = if command.is_empty() { item.into() } else { quote(item) };
-        run_with(call, &["sh", "-c", &script], "{}", &item);
-    }
 }

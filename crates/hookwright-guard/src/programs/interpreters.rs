@@ -141,6 +141,9 @@ fn node(call: &mut Call, args: &[String]) {
         (inline, _) => (inline, rest),
     };
     options.values("env-file").for_each(|file| call.load(file));
+    if inline.is_some() && options.values("r import require").any(|it| it == "dotenv/config") {
+        call.load(".env");
+    }
     let printed = inline
         .filter(|text| options.has("p print") && !text.contains([';', FETCHED]))
         .map(|it| format!("console.log({it}\n)"));

@@ -34,6 +34,7 @@ mod sql;
 mod system;
 mod verbs;
 mod web_services;
+mod xargs;
 
 use hookwright_shell::{is_shell, lists};
 
@@ -59,6 +60,7 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     copying::find,
     editors::find,
     find::find,
+    xargs::find,
     interpreters::find,
     network::find,
     archives::find,
@@ -166,13 +168,18 @@ fn hands_over(option: &str) -> bool {
 /// A file in its arguments is taken to be read, unless it is handed over as in `--env-file .env`.
 fn unknown(call: &mut Call) {
     let uploads = call.args.iter().any(|word| lists("upload put", word));
+    let rewrites = editors::rewrites_operands(call);
     let mut previous = "";
     for (index, argument) in call.args.iter().enumerate() {
         let attached = argument.split_once('=').filter(|_| argument.starts_with('-'));
         let (option, value) = attached.unwrap_or((previous, argument));
         if starts_command(previous, &call.args[index..]) {
             return call.run(&call.args[index..]);
-        } else if lists(OUTPUT_OPTIONS, option) {
+        } else if option == "--exec" {
+            call.run_helpers([value]);
+        } else if lists(OUTPUT_OPTIONS, option)
+            || (rewrites && !value.starts_with('-') && editors::precedes_operand(option))
+        {
             call.file(Access::Edit, value);
         } else if let Some(sent) =
             value.strip_prefix('@').or_else(|| Some(value.split_once("=@")?.1))

@@ -21,7 +21,18 @@ pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "curl" => curl,
         "wget" | "wget2" => wget,
-        "http" | "https" | "xh" | "xhs" | "fetch" | "aria2c" | "lynx" | "w3m" => http,
+        "aria2c" => |call| {
+            let arguments = call.arguments("d o s x dir out");
+            call.enter(arguments.value("d dir"));
+            for url in &arguments.operands {
+                download(call, arguments.value("o out").unwrap_or(remote_name(url)));
+            }
+        },
+        "http" | "https" | "xh" | "xhs" | "fetch" => http,
+        "lynx" | "w3m" => |call| {
+            super::unknown(call);
+            download(call, "-");
+        },
         "nc" | "ncat" | "netcat" | "socat" | "telnet" => socket,
         "ssh" | "mosh" | "autossh" => ssh,
         "ssh-add" | "ssh-copy-id" | "ssh-keyscan" => |_| {},

@@ -11,7 +11,7 @@ const STRUCTURE_FILTERS: [&str; 4] = ["keys", "length", "has(", ".metadata"];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "cat" | "bat" | "batcat" | "less" | "more" | "most" | "pv" | "tac" | "uniq" => |call| {
+        "cat" | "bat" | "batcat" | "less" | "more" | "most" | "pv" | "tac" => |call| {
             let text = call.input(Access::Read, &call.arguments("").operands);
             call.print(&text);
         },
@@ -20,6 +20,13 @@ pub fn find(name: &str) -> Option<Program> {
             call.print(&narrowed(&text));
         },
         "sort" => sort,
+        "uniq" => {
+            |call| input_to_output(call, "f s w check-chars skip-chars skip-fields", str::to_owned)
+        }
+        "json.tool" => |call| input_to_output(call, "indent", filtered),
+        "split" => {
+            |call| input_to_output(call, "C a b l n t bytes lines number suffix-length", filtered)
+        }
         "tee" | "sponge" => tee,
         "tr" => tr,
         "base64" | "base32" | "basenc" | "xxd" | "uudecode" | "rev" => decode,
@@ -28,7 +35,7 @@ pub fn find(name: &str) -> Option<Program> {
         "cmp" | "colordiff" | "column" | "comm" | "csplit" | "delta" | "diff" | "diff3"
         | "envsubst" | "expand" | "fmt" | "fold" | "hd" | "hexdump" | "iconv" | "join" | "look"
         | "lp" | "lpr" | "nl" | "od" | "paste" | "pr" | "ptx" | "pygmentize" | "sdiff"
-        | "split" | "strings" | "tsort" | "unexpand" | "uuencode" | "xclip" | "xsel" | "open"
+        | "strings" | "tsort" | "unexpand" | "uuencode" | "xclip" | "xsel" | "open"
         | "xdg-open" | "code" | "mail" | "mutt" => |call| transform(call, "o output"),
         _ => return None,
     })
@@ -39,6 +46,13 @@ fn transform(call: &mut Call, valued: &str) {
     let text = call.input(Access::Read, &arguments.operands);
     call.files(Access::Overwrite, arguments.values("o output"));
     call.print_line(&filtered(&text));
+}
+
+/// A filter whose second operand names its output.
+fn input_to_output(call: &mut Call, valued: &str, filter: fn(&str) -> String) {
+    let operands = call.arguments(valued).operands;
+    let text = call.input(Access::Read, operands.first().copied().as_slice());
+    call.save(Access::Overwrite, operands.get(1).unwrap_or(&"-"), &filter(&text));
 }
 
 fn sort(call: &mut Call) {
@@ -72,8 +86,9 @@ pub fn rewritten(text: &str) -> String {
 
 fn decode(call: &mut Call) {
     let arguments = call.arguments("o output w wrap");
-    // `xxd` alone names its output by position.
-    let inputs = if call.name == "xxd" && arguments.has("r") { 1 } else { usize::MAX };
+    // `xxd` alone names its output by position. After other options an operand may be their value.
+    let names_output = call.name == "xxd" && (arguments.has("r") || arguments.options.is_empty());
+    let inputs = if names_output { 1 } else { usize::MAX };
     let (inputs, outputs) = arguments.operands.split_at(inputs.min(arguments.operands.len()));
     let text = call.input(Access::Read, inputs);
     let decodes = arguments.has("d D r decode") || call.name == "uudecode";

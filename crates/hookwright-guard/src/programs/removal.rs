@@ -27,7 +27,10 @@ pub fn find(name: &str) -> Option<Program> {
         },
         "shred" | "wipe" => |call| each(call, Access::Wipe, "n s iterations random-source size"),
         "truncate" => |call| each(call, Access::Wipe, "r s reference size"),
-        "fallocate" => |call| each(call, Access::Edit, "l o length offset"),
+        "fallocate" => |call| {
+            let erases = call.arguments("l o").has("c p z collapse-range punch-hole zero-range");
+            each(call, if erases { Access::Wipe } else { Access::Edit }, "l o length offset");
+        },
         "rmdir" => rmdir,
         "mkfifo" | "mknod" => |call| each(call, Access::Touch, "m mode"),
         "touch" => |call| each(call, Access::Touch, "d r t date reference"),

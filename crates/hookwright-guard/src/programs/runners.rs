@@ -33,7 +33,10 @@ pub fn find(name: &str) -> Option<Program> {
             }
         },
         "su" | "runuser" | "sg" | "script" | "nix-shell" => |call| {
-            let arguments = call.arguments("c command run");
+            let arguments = call.arguments("c g u command run");
+            if call.name == "runuser" && arguments.has("u") {
+                return call.run(Arguments::leading(call.args, "g u").1);
+            }
             let script =
                 arguments.value("c command run").map_or_else(|| call.take_stdin(), str::to_owned);
             call.run_script(&script, &[]);

@@ -18,7 +18,8 @@ pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'stat
         "checkout" => (forced || checks_out_paths(call, arguments), CHANGES),
         "switch" => (forced || has(arguments, "discard-changes"), CHANGES),
         "restore" => {
-            (has(arguments, "W worktree") || !has(arguments, "S staged ours theirs"), CHANGES)
+            let is_safe = has(arguments, "S staged") || resolves_conflicts(call, arguments);
+            (has(arguments, "W worktree") || !is_safe, CHANGES)
         }
         "checkout-index" => (forced && !arguments.has("prefix"), CHANGES),
         "read-tree" => (arguments.has("reset") && arguments.has("u"), CHANGES),
@@ -84,8 +85,15 @@ fn is_path(call: &mut Call, word: &str) -> bool {
         && branches::exists(call, word) != Some(true)
 }
 
+/// Whether one side of a merge is taken for some files. In a whole directory, those without a
+/// conflict would lose their changes.
+fn resolves_conflicts(call: &mut Call, arguments: &Arguments) -> bool {
+    has(arguments, "ours theirs")
+        && arguments.operands.iter().all(|path| call.look(path) != Entry::Directory)
+}
+
 fn checks_out_paths(call: &mut Call, arguments: &Arguments) -> bool {
-    if arguments.has("b B orphan ours theirs") {
+    if arguments.has("b B orphan") || resolves_conflicts(call, arguments) {
         return false;
     }
     match (arguments.separator, arguments.operands.as_slice()) {

@@ -121,6 +121,7 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
                 wanted.map(|it| it.split_once(':').map_or(it, |(_, path)| path)),
             );
         }
+        "archive" => call.files(Access::Overwrite, arguments.values("o")),
         "commit" | "tag" => call.files(Access::Read, arguments.values("F file")),
         "credential" if arguments.operands.first() == Some(&"fill") => call.print_credential(),
         _ => {}
