@@ -118,8 +118,7 @@ impl<'a> Judge<'a> {
 
     pub fn object_to_path(&mut self, rule: Rule, path: Option<&str>, deed: &str) {
         let is_graver = self.verdict.as_ref().is_none_or(|it| it.decision < rule.decision());
-        let mut commands = self.scripts.iter().map(|script| &script.command).chain([&self.command]);
-        if !is_graver || commands.any(|command| self.guard.policy.excepts(rule, path, command)) {
+        if !is_graver || self.is_excepted(rule, path) {
             return;
         }
         let deed = match self.scripts.last() {
@@ -128,6 +127,15 @@ impl<'a> Judge<'a> {
         };
         let part = self.part.source.get(self.part.span.clone()).unwrap_or_default();
         self.verdict = Some(Verdict::new(rule, part, deed));
+    }
+
+    fn is_excepted(&self, rule: Rule, path: Option<&str>) -> bool {
+        let in_project = path.and_then(|path| self.as_in_project(path));
+        let mut commands = self.scripts.iter().map(|script| &script.command).chain([&self.command]);
+        commands.any(|command| {
+            let excepts = |path| self.guard.policy.excepts(rule, path, command);
+            excepts(path) || in_project.is_some() && excepts(in_project.as_deref())
+        })
     }
 
     /// Whether the command is in a package script that the project had before the call.

@@ -64,6 +64,11 @@ fn a_mistake_is_reported_and_never_loosens() {
         ("[[except]]\npaths = ['.env']", 3, "expected a rule"),
         ("[except]\nrule = 'secrets'", 3, "double brackets"),
         ("read = ['a[']", 3, "not a valid path pattern"),
+        ("read = ['Read(data)']", 3, "without the tool's name"),
+        (r"read = ['data\a.csv']", 3, "separated by /"),
+        ("read = ['$DATA/a']", 3, "are filled in"),
+        ("[ask]\ncommands = ['AWS_PROFILE=prod *']", 4, "without the variables"),
+        ("[ask]\ncommands = ['curl * | sh']", 4, "matched by itself"),
     ] {
         let scene = Scene::new();
         scene.write(USER_FILE, &format!("{protection}{mistake}"));
@@ -136,4 +141,37 @@ fn each_of_very_many_mistakes_has_its_line() {
     let scene = Scene::new();
     scene.write(USER_FILE, &format!("[deny]\nread = [\n{}]", "1,\n".repeat(100_000)));
     assert_eq!(scene.guard(false).mistakes().last().unwrap().line, 100_002);
+}
+
+#[test]
+fn entries_match_as_people_type_them() {
+    let entries = [
+        ("read", "*.{csv,tsv}", "cat data/a.tsv"),
+        ("read", " data/ ", "cat data/a"),
+        ("read", "$CLAUDE_PROJECT_DIR/data", "cat data/a"),
+        ("read", "${HOME}/other", "cat ~/other/a.txt"),
+        ("read", "données/", "cat DONNÉES/a"),
+        ("read", "./Секреты/*.txt", "cat секреты/a.txt"),
+        ("read", "caf\u{e9}", "cat cafe\u{301}/a"),
+        ("commands", "Bash(make ship *)", "make ship now"),
+        ("commands", " make\u{a0}ship ", "make ship"),
+        ("commands", r#"git commit -m "wip""#, "git commit -m 'wip'"),
+        ("commands", r#"say "it's late""#, r#"say "it's late""#),
+    ];
+    for (key, entry, command) in entries {
+        let scene = Scene::new();
+        scene.write(PROJECT_FILE, &format!("[deny]\n{key} = [{}]", serde_json::json!(entry)));
+        let guard = scene.guard(false);
+        assert_eq!(guard.mistakes(), []);
+        scene.assert_rules(&guard, &[(command, "policy-deny"), ("cat src/a", "pass")]);
+    }
+}
+
+#[test]
+fn a_link_to_a_missing_policy_is_a_mistake() {
+    let scene = Scene::new();
+    let file = scene.home.join(PROJECT_FILE);
+    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink("gone.toml", file).unwrap();
+    assert!(matches!(scene.guard(false).mistakes()[0].kind, MistakeKind::Unreadable(_)));
 }

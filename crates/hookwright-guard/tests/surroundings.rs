@@ -77,11 +77,15 @@ fn a_linked_worktree_is_part_of_the_project() {
         "topic/.git",
         &format!("gitdir: {}/.git/worktrees/topic\n", scene.project.display()),
     );
-    let guard = scene.guard(false);
+    let policy = "[deny]\nwrite = ['db/old']\n[[except]]\nrule = 'secrets'\npaths = ['test/.env']";
+    scene.write("project/.claude/hookwright.toml", policy);
+    let guard = scene.guard(true);
     let rule = |command: &str, cwd| {
         guard.judge("Bash", &json!({ "command": command }), &scene.home.join(cwd)).map(|it| it.rule)
     };
     assert_eq!(rule("rm -rf build", "topic"), None);
+    assert_eq!(rule("touch db/old/1.sql", "topic"), Some(Rule::PolicyDeny));
+    assert_eq!(rule("cat test/.env", "topic"), None);
     assert_eq!(rule("rm -rf *", "topic"), Some(Rule::DestroyProject));
     assert_eq!(rule("rm -rf build", "other"), Some(Rule::DestroyOutside));
 }

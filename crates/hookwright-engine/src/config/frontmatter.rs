@@ -6,15 +6,14 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{DuplicateKeyPolicy, Location, Spanned};
 
 use super::{Fault, Kind, Member, Node, Problem, Span};
-use crate::text::BOM;
+use crate::text::{BOM, note_odd_space, trim};
 
 /// The keys of the frontmatter that the engine reads.
 const KEYS: [&str; 2] = ["hooks", "name"];
 
 /// The frontmatter's value, or `None` if it has no hooks or is broken.
 pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Node> {
-    find_hooks(text).unwrap_or_else(|(at, cause)| {
-        let message = format!("the frontmatter is not valid YAML: {cause}");
+    find_hooks(text).unwrap_or_else(|(at, message)| {
         problems.push(Problem::fatal(at..at, Fault::Syntax(message)));
         None
     })
@@ -23,7 +22,8 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Node> {
 /// The value, or the offset and cause of what breaks it.
 fn find_hooks(text: &str) -> Result<Option<Node>, (usize, String)> {
     let Some(span) = locate(text) else {
-        return unreadable_encoding(text).map_or(Ok(None), |cause| Err((0, cause.into())));
+        let unread = |cause| Err((0, format!("the frontmatter is not read: {cause}")));
+        return why_unread(text).map_or(Ok(None), unread);
     };
     let yaml = &text[span.clone()];
     if !yaml.contains("hooks") {
@@ -37,23 +37,45 @@ fn find_hooks(text: &str) -> Result<Option<Node>, (usize, String)> {
         // The library counts lines from the frontmatter, not from the file.
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        (at, format!("{cause}{}", crate::text::note_odd_space(&known)))
+        (at, format!("the frontmatter is not valid YAML: {cause}{}", note_odd_space(&known)))
     })?;
-    Ok(root.get("hooks").is_some().then_some(root))
+    if root.get("hooks").is_some() {
+        return Ok(Some(root));
+    }
+    let is_meant =
+        |it: &&Member| matches!(&*it.key.to_lowercase(), "hook" | "hooks") && it.value.is_object();
+    root.written_members().iter().find(is_meant).map_or(
+        Ok(None),
+        |Member { key, key_span, .. }| {
+            Err((key_span.start, format!("`{key}` is not read; the key is `hooks`")))
+        },
+    )
 }
 
 /// Why a file that means to have hooks shows no frontmatter at all.
-fn unreadable_encoding(text: &str) -> Option<&'static str> {
-    if text.trim_start_matches(BOM).starts_with("---\r") && text.contains("\rhooks:") {
-        Some("its lines end in CR alone; save it with LF or CRLF")
+fn why_unread(text: &str) -> Option<&'static str> {
+    let mut lines = trim(text).lines();
+    let opens = lines.next().is_some_and(is_fence);
+    if text.contains("h\0o\0o\0k\0s\0:") {
+        Some("it is UTF-16; save it as UTF-8")
+    } else if !opens {
+        let has_returns = trim(text).starts_with("---\r") && text.contains("\rhooks:");
+        has_returns.then_some("its lines end in CR alone; save it with LF or CRLF")
+    } else if !lines.take_while(|line| !is_fence(line)).any(|line| line.starts_with("hooks:")) {
+        None
+    } else if text.lines().next().is_some_and(is_fence) {
+        Some("no line of `---` closes it")
     } else {
-        text.contains("h\0o\0o\0k\0s\0:").then_some("it is UTF-16; save it as UTF-8")
+        Some("its `---` must be the very start of the file")
     }
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start_matches(BOM).trim_end() == "---"
 }
 
 /// The text between the two `---` lines.
 fn locate(text: &str) -> Option<Span> {
-    let is_fence = |line: &str| line.trim_start_matches(BOM).trim_end() == "---";
     let mut lines = text.split_inclusive('\n');
     let start = lines.next().filter(|line| is_fence(line))?.len();
     let length: usize = lines.take_while(|line| !is_fence(line)).map(str::len).sum();

@@ -60,6 +60,11 @@ impl Source {
     /// Reads the file at the origin's path, if there is one.
     pub fn read(origin: Origin, format: Format) -> Option<Self> {
         match files::read(&origin.path, limits::FILE_BYTES) {
+            // Whoever made the link meant there to be a file, and its hooks would be lost in silence.
+            Err(error) if files::is_absent(&error) && origin.path.is_symlink() => {
+                let cause = io::Error::other("it is a link to a file that does not exist");
+                Some(Self::from_bytes(origin, format, Err(cause)))
+            }
             Err(error) if files::is_absent(&error) => None,
             bytes => Some(Self::from_bytes(origin, format, bytes)),
         }

@@ -9,7 +9,7 @@ use super::{
 use crate::Rule;
 use crate::budget::{LOOKUP, STEP};
 use crate::judge::Judge;
-use crate::text::{DEEP, below, file_name, has_marks, is_everything, is_unknown, parent};
+use crate::text::{DEEP, below, file_name, has_marks, is_everything, is_unknown, join, parent};
 
 /// An access, with its path in both of the forms that the rules look at.
 pub(super) struct Target<'a> {
@@ -53,11 +53,22 @@ impl Judge<'_> {
         }
         self.secrets(&target);
         for path in [&written, &real] {
-            if let Some(rule) = self.guard.policy.protecting_path(access, without_everything(path))
+            let policy = &self.guard.policy;
+            let protecting = |path: &str| policy.protecting_path(access, without_everything(path));
+            if let Some(rule) = protecting(path).or_else(|| protecting(&self.as_in_project(path)?))
             {
                 self.breach(rule, &target, "which hookwright.toml protects");
             }
         }
+    }
+
+    /// For the policy's patterns, the project's own path of a file in the call's worktree.
+    pub(crate) fn as_in_project(&self, path: &str) -> Option<String> {
+        if self.guard.policy.size() == 0 {
+            return None;
+        }
+        let rest = below(path, self.worktree()?)?;
+        Some(normalize(&join(&self.guard.places.project.written, rest)))
     }
 
     pub(super) fn breach(&mut self, rule: Rule, target: &Target, why: &str) {

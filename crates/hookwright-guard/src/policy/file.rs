@@ -7,14 +7,15 @@ use std::str::Utf8Error;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Exception, Mistake, MistakeKind, PolicyFile, Protections};
+use super::{Exception, Mistake, MistakeKind, PolicyFile, Protections, spelling};
 use crate::Rule;
 use crate::files::read_bytes;
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
 impl PolicyFile {
-    /// Reads as much of a file as makes sense. A missing file is an empty policy.
+    /// Reads as much of a file as makes sense. A missing file is an empty policy, but a link
+    /// to one is a mistake.
     pub fn read(file: &Path) -> (PolicyFile, Vec<Mistake>) {
         let bytes = read_bytes(file);
         let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
@@ -23,7 +24,8 @@ impl PolicyFile {
         let mut policy = PolicyFile::default();
         match &bytes {
             Ok(bytes) => policy = reader.policy(str::from_utf8(bytes).err()),
-            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {}
+            Err(error)
+                if matches!(error.kind(), NotFound | NotADirectory) && !file.is_symlink() => {}
             Err(error) => reader.report(0, MistakeKind::Unreadable(error.to_string())),
         }
         (policy, reader.mistakes)
@@ -93,9 +95,9 @@ impl Reader<'_> {
     fn add_protections(&mut self, value: &Value, protections: &mut Protections) {
         for (key, value) in self.expect(value, DeValue::as_table, "a table").into_iter().flatten() {
             match key.get_ref().as_ref() {
-                "read" => protections.read.extend(self.paths(value)),
-                "write" => protections.write.extend(self.paths(value)),
-                "commands" => protections.commands.extend(self.strings(value)),
+                "read" => protections.read.extend(self.patterns(value, spelling::paths)),
+                "write" => protections.write.extend(self.patterns(value, spelling::paths)),
+                "commands" => protections.commands.extend(self.patterns(value, spelling::commands)),
                 other => self.unknown_key(other, key.span().start, "read, write or commands"),
             }
         }
@@ -112,8 +114,8 @@ impl Reader<'_> {
         for (key, value) in self.expect(entry, DeValue::as_table, "a table")? {
             match key.get_ref().as_ref() {
                 "rule" => rule = self.rule(value),
-                "paths" => paths = Some(self.paths(value)),
-                "commands" => commands = Some(self.strings(value)),
+                "paths" => paths = Some(self.patterns(value, spelling::paths)),
+                "commands" => commands = Some(self.patterns(value, spelling::commands)),
                 other => self.unknown_key(other, key.span().start, "rule, paths or commands"),
             }
         }
@@ -136,13 +138,20 @@ impl Reader<'_> {
         None
     }
 
-    fn paths(&mut self, value: &Value) -> Vec<String> {
-        let is_valid = |path: &String| !path.is_empty() && glob::Pattern::new(path).is_ok();
-        let (valid, invalid) = self.strings(value).into_iter().partition::<Vec<_>, _>(is_valid);
-        for path in invalid {
-            self.report(value.span().start, MistakeKind::Pattern(path));
+    /// The patterns that a list's entries mean. One that could never match is a mistake.
+    fn patterns(
+        &mut self,
+        value: &Value,
+        read: fn(&str) -> Result<Vec<String>, MistakeKind>,
+    ) -> Vec<String> {
+        let mut patterns = Vec::new();
+        for entry in self.strings(value) {
+            match read(&entry) {
+                Ok(meant) => patterns.extend(meant),
+                Err(mistake) => self.report(value.span().start, mistake),
+            }
         }
-        valid
+        patterns
     }
 
     /// A lone string is reported, but still counts as a list of one.

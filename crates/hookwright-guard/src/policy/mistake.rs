@@ -53,6 +53,14 @@ pub enum MistakeKind {
     /// A path pattern that is not valid.
     #[error("{0:?} is not a valid path pattern")]
     Pattern(String),
+    /// A path or command that is written so that nothing could match it.
+    #[error("{entry:?} can never match: {why}")]
+    NeverMatches {
+        /// The entry as written.
+        entry: String,
+        /// What is wrong with it.
+        why: &'static str,
+    },
     /// The project's file has exceptions and is not approved.
     #[error("the exceptions are ignored until the file is approved with `hookwright trust`")]
     Unapproved,

@@ -4,6 +4,7 @@ mod file;
 mod format;
 mod mistake;
 mod path;
+mod spelling;
 
 use hookwright_shell::CommandPattern;
 

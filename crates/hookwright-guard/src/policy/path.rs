@@ -1,11 +1,14 @@
 //! The path patterns of `hookwright.toml`.
 
+use std::borrow::Cow;
+
 use glob::{MatchOptions, Pattern};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::files::{Places, Root};
 use crate::text::{below, join};
 
-/// Case is ignored, as macOS ignores it.
+/// Case is ignored, as macOS ignores it. Beyond ASCII, [`fold`] sees to that.
 const OPTIONS: MatchOptions = MatchOptions {
     case_sensitive: false,
     require_literal_separator: true,
@@ -33,14 +36,18 @@ impl PathPattern {
         let (base, rest) = written.split_at(split.unwrap_or(written.len()));
         let rest = match rest.trim_end_matches('/').trim_end_matches("/**") {
             "" | "**" => Vec::new(),
-            rest => [rest, &format!("{rest}/**")].into_iter().flat_map(Pattern::new).collect(),
+            rest => [rest, &format!("{rest}/**")]
+                .into_iter()
+                .flat_map(|it| Pattern::new(&fold(it)))
+                .collect(),
         };
         PathPattern { base: Root::new(join(&places.project.written, base)), rest }
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        self.base.spellings().any(|base| {
-            let start = path.get(..base.len()).filter(|start| start.eq_ignore_ascii_case(base));
+        let path = &*fold(path);
+        self.base.spellings().map(fold).any(|base| {
+            let start = path.get(..base.len()).filter(|start| start.eq_ignore_ascii_case(&base));
             start.and_then(|start| below(path, start)).is_some_and(|rest| {
                 self.rest.is_empty() || self.rest.iter().any(|it| it.matches_with(rest, OPTIONS))
             })
@@ -51,4 +58,9 @@ impl PathPattern {
     pub fn is_inside(&self, directory: &str) -> bool {
         self.base.is_inside(directory)
     }
+}
+
+/// One spelling for all those that macOS takes for the same name.
+fn fold(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() { path.into() } else { path.nfc().flat_map(char::to_lowercase).collect() }
 }

@@ -106,11 +106,12 @@ pub fn batch(line: &str) -> Option<Vec<&RawValue>> {
 /// A request, or the response that says why the text is none.
 pub fn parse(text: &str) -> Result<Request, Response> {
     let invalid = match serde_json::from_str::<Request>(text) {
-        Ok(request) if request.jsonrpc == "2.0" && text.starts_with('{') => match &request.id {
+        _ if !text.starts_with('{') => "expected an object, or an array of some".into(),
+        Ok(request) if request.jsonrpc == "2.0" => match &request.id {
             None | Some(Value::Null | Value::Number(_) | Value::String(_)) => return Ok(request),
             Some(_) => "`id` must be a string or a number".into(),
         },
-        Ok(_) => "expected an object whose `jsonrpc` is \"2.0\"".into(),
+        Ok(_) => "`jsonrpc` must be \"2.0\"".into(),
         Err(error) => error.to_string(),
     };
     Err(match serde_json::from_str::<Value>(text) {

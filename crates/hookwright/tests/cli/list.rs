@@ -1,5 +1,7 @@
 //! `list`, and through it the loader.
 
+use std::os::unix::fs::symlink;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, command, settings};
@@ -108,9 +110,15 @@ fn a_file_saved_or_pasted_oddly_gets_a_message_that_names_the_cause() {
     let skill = "---\nname: a\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: a\n---\n";
     let utf16: String = skill.chars().flat_map(|c| [c, '\0']).collect();
     let pasted = skill.replace("command: a", "command:\u{a0}a");
-    for (text, cause) in
-        [(skill.replace('\n', "\r"), "CR alone"), (utf16, "UTF-16"), (pasted, "U+00A0")]
-    {
+    let slips = [
+        (skill.replace('\n', "\r"), "CR alone"),
+        (utf16, "UTF-16"),
+        (format!("\n{skill}"), "very start"),
+        (skill.replace("a\n---", "a"), "closes it"),
+        (skill.replace("\nhooks", "\nHooks"), "the key is `hooks`"),
+        (pasted, "U+00A0"),
+    ];
+    for (text, cause) in slips {
         sandbox.write("~/.claude/skills/a/SKILL.md", text).run(&["list"]).expect(0, cause);
     }
     sandbox.run(&["list"]).expect(0, "SKILL.md:7:");
@@ -119,4 +127,14 @@ fn a_file_saved_or_pasted_oddly_gets_a_message_that_names_the_cause() {
         &[json!({"type": "command", "command": "a", "if": "Bash(rm\u{a0}*)"})],
     );
     sandbox.run(&["fire", "--bash", "rm a"]).expect(0, "U+00A0");
+}
+
+#[test]
+fn a_link_to_missing_settings_is_reported_and_if_managed_blocks() {
+    let sandbox = Sandbox::new();
+    symlink("gone.json", sandbox.path(".claude/settings.json")).unwrap();
+    sandbox.run(&["fire", "--bash", "ls"]).expect(0, "a link to a file that does not exist");
+    sandbox.write("../managed/keep", "");
+    symlink("gone.json", sandbox.path("../managed/managed-settings.json")).unwrap();
+    sandbox.run(&["fire", "--bash", "ls"]).expect(2, "an administrator must mend");
 }
