@@ -40,12 +40,16 @@ pub fn nearest<'a>(
     candidates.into_iter().filter_map(measure).min_by_key(|it| it.0).map(|it| it.1)
 }
 
-/// A clause that names the first space in `text` that only looks like one, or nothing.
-pub(crate) fn note_odd_space(text: &str) -> String {
+/// The first space in `text` that only looks like one, as those pasted from a web page do.
+pub fn odd_space(text: &str) -> Option<char> {
     let is_odd = |&c: &char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | BOM);
-    let odd = if text.is_ascii() { None } else { text.chars().find(is_odd) };
-    odd.map(|odd| format!("; it holds U+{:04X}, which is not a plain space", u32::from(odd)))
-        .unwrap_or_default()
+    if text.is_ascii() { None } else { text.chars().find(is_odd) }
+}
+
+/// A clause that names the [`odd_space`] in `text`, or nothing.
+pub(crate) fn note_odd_space(text: &str) -> String {
+    let note = |odd| format!("; it holds U+{:04X}, which is not a plain space", u32::from(odd));
+    odd_space(text).map(note).unwrap_or_default()
 }
 
 /// Whether all of `text` fits `pattern`, where `*` is any text and nothing else is special.

@@ -175,3 +175,20 @@ fn a_link_to_a_missing_policy_is_a_mistake() {
     std::os::unix::fs::symlink("gone.toml", file).unwrap();
     assert!(matches!(scene.guard(false).mistakes()[0].kind, MistakeKind::Unreadable(_)));
 }
+
+#[test]
+fn a_subcommand_is_not_the_directory_of_its_name() {
+    let scene = Scene::new();
+    scene.write(PROJECT_FILE, "[deny]\nread = ['secrets', 'build']");
+    scene.write("project/secrets/a", "");
+    scene.write("project/build/a", "");
+    let cases = [
+        ("gcloud secrets list", "pass"),
+        ("newtool secrets list", "pass"),
+        ("npm run build", "pass"),
+        ("cargo build --release", "pass"),
+        ("newtool secrets", "policy-deny"),
+        ("go run ./secrets", "policy-deny"),
+    ];
+    scene.assert_rules(&scene.guard(false), &cases);
+}

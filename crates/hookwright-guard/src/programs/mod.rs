@@ -43,7 +43,7 @@ pub use databases::judge_query;
 pub use printers::format_printf;
 pub use search::selected_by;
 
-use crate::files::Access;
+use crate::files::{Access, Entry};
 use crate::powershell::cmdlets;
 use crate::shell::Shell;
 use crate::text::{FETCHED, file_name, has_marks, has_wildcards, is_unknown, join};
@@ -163,6 +163,26 @@ fn hands_over(option: &str) -> bool {
             || HANDING_WORDS.split(' ').any(|word| option.contains(word)))
 }
 
+/// Whether an argument is a subcommand or a task, which may share its name with a directory, as in
+/// `cargo test` and `gcloud secrets list`.
+fn is_subcommand(call: &mut Call, index: usize) -> bool {
+    const TOOLS: &str = "az bun cargo composer deno dotnet fly flyctl gcloud gh go gradle gradlew \
+        helm just kubectl mvn npm pnpm task wrangler yarn";
+    /// As many as in `gcloud beta secrets`.
+    const DEPTH: usize = 3;
+    let is_plain = |word: &String| {
+        !word.starts_with('-') && word.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+    };
+    index < DEPTH
+        && call.args[..=index].iter().all(is_plain)
+        && (lists(TOOLS, call.name)
+            || call
+                .args
+                .get(index + 1)
+                .is_some_and(|next| is_plain(next) && call.look(next) == Entry::Missing))
+        && call.look(&call.args[index]) == Entry::Directory
+}
+
 /// A program of which only the usual conventions are known.
 ///
 /// A file in its arguments is taken to be read, unless it is handed over as in `--env-file .env`.
@@ -185,7 +205,9 @@ fn unknown(call: &mut Call) {
             value.strip_prefix('@').or_else(|| Some(value.split_once("=@")?.1))
         {
             call.read_if_there(sent);
-        } else if !hands_over(option) || (uploads && option == "-f") {
+        } else if (!hands_over(option) || (uploads && option == "-f"))
+            && !is_subcommand(call, index)
+        {
             call.read_if_there(value);
         }
         previous = if attached.is_some() { "" } else { argument };

@@ -85,7 +85,8 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     };
     let saved = args.save.as_ref().map_or(Ok(()), |file| {
         let (skills, agents, context) = (&args.skill, &args.agent, engine.context());
-        testing::save(file, &Fired { input: &input, outcome: &outcome, skills, agents, context })
+        let (input, outcome, config) = (&input, &outcome, &engine.config());
+        testing::save(file, &Fired { input, outcome, skills, agents, context, config })
             .with_context(|| format!("cannot save a test to {}", file.display()))
     });
     // A refusal stands even if it could not be printed or saved.

@@ -22,7 +22,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, getrlimit};
 
 pub use self::filter::Filter;
-pub use self::mask::Masker;
+pub use self::mask::{MASK, Masker};
 pub use self::read::Reader;
 use self::record::HookRun;
 pub use self::record::Record;
@@ -73,7 +73,7 @@ impl<'a> Log<'a> {
         let mut masker = lock(&self.masker);
         let masker = masker.get_or_insert_with(|| Masker::new(self.context));
         if let Some(engine) = self.engine {
-            engine.config().env().iter().for_each(|(name, value)| masker.learn(name, value));
+            masker.learn_settings(&engine.config());
         }
         let mut line = Vec::new();
         serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;

@@ -14,6 +14,7 @@ use super::roster::{Member, Roster};
 use super::totals::Totals;
 use super::transcript::Call;
 use crate::explain::{main_argument, title, verdict, warning_line, whereabouts};
+use crate::log::Masker;
 use crate::terminal::{self, BOLD, DIM, RED, YELLOW, counted, paint, safe, short_path};
 
 /// A call that would not have gone straight through.
@@ -53,13 +54,17 @@ impl Finding<'_> {
         })
     }
 
-    fn to_text(&self, context: &Context) -> Result<String> {
+    fn to_text(&self, context: &Context, masker: &Masker) -> Result<String> {
         let decision = verdict(self.outcome);
         let Call { tool, arguments, time, .. } = self.call;
         let subject = main_argument(arguments).map_or_else(|| arguments.to_string(), str::to_owned);
-        let mut text = format!("{decision:6} {}: {}\n", safe(tool), safe(&abridge(&subject, 160)));
+        let mut text = format!(
+            "{decision:6} {}: {}\n",
+            safe(tool),
+            safe(&masker.mask(&abridge(&subject, 160)))
+        );
         for reason in self.reasons() {
-            writeln!(text, "{:7}{}", "", safe(&abridge(reason.trim(), 300)))?;
+            writeln!(text, "{:7}{}", "", safe(&masker.mask(&abridge(reason.trim(), 300))))?;
         }
         for hook in self.deciders() {
             writeln!(text, "{:7}{}", "", paint(DIM, format_args!("by {}", title(hook))))?;
@@ -73,6 +78,7 @@ impl Finding<'_> {
 
 pub struct Printer<'a> {
     context: &'a Context,
+    masker: Masker,
     json: bool,
     has_begun: bool,
 }
@@ -81,12 +87,12 @@ impl<'a> Printer<'a> {
     const JSON_START: &'static str = "{\"findings\":[";
 
     pub fn new(context: &'a Context, json: bool) -> Self {
-        Self { context, json, has_begun: false }
+        Self { context, masker: Masker::new(context), json, has_begun: false }
     }
 
     pub fn finding(&mut self, finding: &Finding<'_>) -> Result<()> {
         if !self.json {
-            return Ok(terminal::print(&finding.to_text(self.context)?)?);
+            return Ok(terminal::print(&finding.to_text(self.context, &self.masker)?)?);
         }
         let before = if self.has_begun { "," } else { Self::JSON_START };
         self.has_begun = true;

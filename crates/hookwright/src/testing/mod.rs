@@ -8,6 +8,7 @@ pub mod report;
 mod run;
 mod save;
 mod scratch;
+mod secrets;
 mod suite;
 mod trial;
 

@@ -11,6 +11,7 @@ use super::file::{Fault, TestFile};
 use super::format::Test;
 use super::report::{Case, Problem, Report, Unreached};
 use super::scratch::{Places, Scratch};
+use super::secrets::Secrets;
 use super::suite::Suite;
 use super::trial::Trial;
 use crate::terminal::short_path;
@@ -36,6 +37,7 @@ impl Runner<'_> {
         }
         let mut scratch = Scratch::new(self.places, suite, self.context)?;
         let mut coverage = Coverage::new(scratch.context())?;
+        let secrets = Secrets::new(scratch.context(), &coverage.hooks);
         for (file, test, mut case) in selected {
             // Neither copying nor a test that waits for nothing lets a signal be seen.
             tokio::task::yield_now().await;
@@ -43,12 +45,16 @@ impl Runner<'_> {
             let started = Instant::now();
             let mut trial = Trial { file, test, scratch: &scratch, coverage: &mut coverage };
             case.problem = trial.run(case.line).await;
-            case.problem.iter_mut().for_each(|it| it.reword(|text| scratch.as_shown(text)));
+            if let Some(problem) = &mut case.problem {
+                problem.reword(|text| scratch.as_shown(&secrets.hide(text)));
+            }
             case.elapsed = started.elapsed();
             self.finish(case);
         }
         self.report.handlers += coverage.hooks.len();
-        self.report.unreached.extend(coverage.unreached().map(|it| Unreached::new(it, &scratch)));
+        let unreached =
+            coverage.unreached().map(|it| Unreached::new(it, &scratch, &secrets.masker));
+        self.report.unreached.extend(unreached);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use hookwright_engine::config::Layer;
+use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::select::Skip;
 use hookwright_engine::text::abridge;
 use hookwright_engine::trust::scripts::Finder;
@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 use super::file::{describe, read_text};
 use super::format::{Document, Test};
 use super::suite::Suite;
+use crate::log::{MASK, Masker};
 use crate::terminal;
 
 /// Fields that are new in every session or call.
@@ -30,6 +31,7 @@ pub struct Fired<'a> {
     pub skills: &'a [PathBuf],
     pub agents: &'a [PathBuf],
     pub context: &'a Context,
+    pub config: &'a Config,
 }
 
 /// Appends a test to `file`, and warns of what may keep it from passing.
@@ -158,8 +160,8 @@ impl Fired<'_> {
         for (key, texts) in [("to_model", &outcome.to_model), ("to_user", &outcome.to_user)] {
             // Later lines tend to hold what changes: listings, times, a tool's output.
             let starts = texts.iter().filter_map(|text| text.trim().lines().next());
-            let start = |line| self.portable(line).chars().take(EXPECTED_TEXT).collect::<String>();
-            expected.extend(one_or_many(starts.map(start).collect()).map(|it| (key.into(), it)));
+            let starts = starts.map(|line| self.expected_start(line));
+            expected.extend(one_or_many(starts.collect()).map(|it| (key.into(), it)));
         }
         let input = outcome.updated_input.clone().map(Value::from);
         for (key, value) in
@@ -169,6 +171,16 @@ impl Fired<'_> {
                 .extend(value.map(|it| (key.into(), if has_null(&it) { true.into() } else { it })));
         }
         expected
+    }
+
+    /// A line up to its first secret, since the test file is meant to be committed.
+    fn expected_start(&self, line: &str) -> String {
+        let mut masker = Masker::new(self.context);
+        masker.learn_settings(self.config);
+        let masked = masker.mask_known(line);
+        let open =
+            if masked == line { line } else { masked.split(MASK).next().unwrap_or_default() };
+        self.portable(open).chars().take(EXPECTED_TEXT).collect()
     }
 
     /// A skill's or agent's path as a test gives it.

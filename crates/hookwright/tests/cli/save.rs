@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Ran, Sandbox, command};
+use crate::sandbox::{Ran, Sandbox, command, settings};
 use crate::test::{TESTS, project};
 
 fn save(sandbox: &Sandbox, args: &[&str]) -> Ran {
@@ -56,4 +56,28 @@ fn what_would_mislead_is_refused_or_warned_of() {
     sandbox.write(TESTS, "test = []");
     save(&sandbox, &["--bash", "ls"]).expect(2, "not a valid test file");
     assert_eq!(sandbox.read(TESTS), "test = []");
+}
+
+#[test]
+fn secrets_reach_neither_a_saved_test_nor_a_report() {
+    let sandbox = Sandbox::new();
+    let token = format!("ghp_{}", "a1B".repeat(12));
+    let hooks = [
+        command("echo \"cannot log in with $DB_PASSWORD\" >&2; exit 2"),
+        json!({"type": "command", "command": format!("true {token}"), "if": "Read"}),
+    ];
+    let mut settings = settings("PreToolUse", &hooks);
+    settings["env"] = json!({"DB_PASSWORD": "hunter2hunter2"});
+    sandbox.write(".claude/settings.json", settings);
+    save(&sandbox, &["--bash", "ls"]).expect(2, "block");
+    sandbox.run(&["test"]).expect(0, "1 passed");
+    let saved = sandbox.read(TESTS);
+    assert!(saved.contains("cannot log in") && !saved.contains("hunter2"), "{saved}");
+
+    sandbox.write(TESTS, saved.replace("block", "none"));
+    for format in ["text", "json", "junit"] {
+        let ran = sandbox.run(&["test", "--format", format]);
+        let report = &ran.expect(1, "cannot log in with ***").stdout;
+        assert!(!report.contains("hunter2") && !report.contains(&token), "{report}");
+    }
 }

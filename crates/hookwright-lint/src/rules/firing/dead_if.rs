@@ -2,6 +2,7 @@
 
 use hookwright_engine::config::Hook;
 use hookwright_engine::select::{FILE_TOOLS, Matcher};
+use hookwright_engine::text::odd_space;
 use hookwright_shell::lists;
 
 use crate::report::Report;
@@ -74,6 +75,10 @@ fn in_pattern(tool: &str, pattern: &str) -> Option<Fault> {
     } else if !is_file_tool && !lists("Bash PowerShell", tool) {
         let help = format!("write \"if\": \"{tool}\", and test the input in the hook itself");
         fault(format!("patterns never match on {tool}"), help)
+    } else if let Some(odd) = odd_space(pattern) {
+        let cause =
+            format!("the pattern holds U+{:04X}, which is not a plain space", u32::from(odd));
+        fault(cause, "type the space again")
     } else if is_file_tool && has_choices {
         fault("a path pattern has no alternatives", ONE_RULE)
     } else if tool == "Bash" && pattern.contains("*|") {

@@ -5,11 +5,12 @@ mod signs;
 #[cfg(test)]
 mod tests;
 
+use hookwright_engine::config::Config;
 use hookwright_engine::{Context, text};
 
 use self::signs::names_secret;
 
-const MASK: &str = "***";
+pub const MASK: &str = "***";
 /// A variable's value that is shorter would also be found where it is no secret.
 const SHORTEST_VALUE: usize = 8;
 
@@ -26,6 +27,11 @@ impl Masker {
         let mut masker = Self { known: Vec::new() };
         variables.for_each(|(name, value)| masker.learn(name, value));
         masker
+    }
+
+    /// Hides the secrets in the `env` of some settings from now on.
+    pub fn learn_settings(&mut self, config: &Config) {
+        config.env().iter().for_each(|(name, value)| self.learn(name, value));
     }
 
     /// Hides a variable's value from now on, if it is named like a secret.
@@ -51,12 +57,17 @@ impl Masker {
 
     /// All of `text`, masked.
     pub fn mask(&self, text: &str) -> String {
+        scan::mask(&self.mask_known(text))
+    }
+
+    /// `text` without the variables' secret values. It guesses at no others, so prose stays whole.
+    pub fn mask_known(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for secret in &self.known {
             if text.contains(secret) {
                 text = text.replace(secret, MASK);
             }
         }
-        scan::mask(&text)
+        text
     }
 }

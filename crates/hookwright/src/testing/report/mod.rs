@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::expect::Mismatch;
 use super::scratch::Scratch;
+use crate::log::Masker;
 
 #[derive(Default)]
 pub struct Report {
@@ -149,11 +150,11 @@ impl Problem {
 }
 
 impl Unreached {
-    pub fn new(hook: &Hook, scratch: &Scratch<'_>) -> Self {
+    pub fn new(hook: &Hook, scratch: &Scratch<'_>, masker: &Masker) -> Self {
         Self {
             event: hook.event,
             kind: hook.handler.action.kind(),
-            runs: hook.handler.action.to_string(),
+            runs: masker.mask(&hook.handler.action.to_string()),
             file: scratch.as_shown(&hook.origin.path.to_string_lossy()),
             line: hook.line,
         }
