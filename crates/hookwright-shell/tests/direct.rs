@@ -53,7 +53,9 @@ proptest! {
     })]
 
     #[test]
-    fn direct_words_are_the_shells(pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('|'))), 0..8)) {
+    fn direct_words_are_the_shells(
+        pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('|'))), 0..8),
+    ) {
         let command = format!("program {}", pieces.concat());
         if let Some(argv) = direct(&command) {
             prop_assert_eq!(argv, shell_words(&command)?);

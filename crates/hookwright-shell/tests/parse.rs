@@ -120,7 +120,9 @@ proptest! {
     })]
 
     #[test]
-    fn any_text_gives_spans_inside_it(pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('¦'))), 0..24)) {
+    fn any_text_gives_spans_inside_it(
+        pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('¦'))), 0..24),
+    ) {
         let source = pieces.concat();
         parse(&source).walk(&mut |statement| {
             assert!(source.get(statement.span.clone()).is_some());

@@ -78,7 +78,8 @@ fn decide(outcome: &mut Outcome, votes: &[Vote], input: &Input) {
     if let (Some(vote), Event::PermissionRequest, Decision::Block) =
         (allowing, event, outcome.decision)
     {
-        let message = "this hook allows what another denies; here the deny wins, but Claude Code takes whichever answers first";
+        let message = "this hook allows what another denies; here the deny wins, but Claude \
+            Code takes whichever answers first";
         outcome.warnings.push(vote.warning(message).differing());
     }
 }
@@ -133,7 +134,8 @@ fn last_rewrite<T: Clone + PartialEq>(
     let place = winner.hook.as_ref().map(|hook| hook.place()).unwrap_or_default();
     for (loser, _) in rewrites.filter(|(_, earlier)| *earlier != last) {
         outcome.warnings.push(loser.warning(format_args!(
-            "its rewrite of the {what} conflicts with that of {place}, which comes later and wins; in Claude Code the slower hook wins"
+            "its rewrite of the {what} conflicts with that of {place}, which comes later and \
+             wins; in Claude Code the slower hook wins"
         )));
     }
     Some(last.clone())

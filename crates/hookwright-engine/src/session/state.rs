@@ -113,7 +113,8 @@ impl State {
                 return;
             }
             let message = format!(
-                "a hook blocked {} {cap} times in a row, so the turn ends; CLAUDE_CODE_STOP_HOOK_BLOCK_CAP sets the limit",
+                "a hook blocked {} {cap} times in a row, so the turn ends; \
+                 CLAUDE_CODE_STOP_HOOK_BLOCK_CAP sets the limit",
                 outcome.event
             );
             outcome.decision = Decision::None;

@@ -108,7 +108,8 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
         let outcome = runtime.block_on(builder.build().fire(scene.input(Event::PreToolUse)));
         let top = *ranks.iter().max().unwrap();
-        let winners = Vec::from_iter((0..ranks.len()).filter(|&index| ranks[index] == top).map(|index| index.to_string()));
+        let winners = (0..ranks.len()).filter(|&index| ranks[index] == top);
+        let winners = Vec::from_iter(winners.map(|index| index.to_string()));
         prop_assert_eq!(outcome.decision, ORDER[top].1);
         prop_assert_eq!(&outcome.to_model, if top == 3 { &winners[..] } else { &[] });
         prop_assert_eq!(outcome.reasons, winners);

@@ -159,7 +159,8 @@ fn ask_about(scripts: &[String]) -> Result<Consent> {
     let list: String = scripts.iter().map(|script| format!("  {script}\n")).collect();
     write!(
         io::stderr(),
-        "These scripts would run for each past call that they select, with whatever effects they have:\n{list}Run them? [y/N] "
+        "These scripts would run for each past call that they select, with whatever effects \
+         they have:\n{list}Run them? [y/N] "
     )?;
     Ok(if terminal::read_yes()? { Consent::Given } else { Consent::Refused })
 }

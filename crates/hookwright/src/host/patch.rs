@@ -95,20 +95,26 @@ mod tests {
 
     #[test]
     fn loosely_written_headers_are_found() {
-        let patch = "<<EOF\r\n*** Begin Patch\r\n  *** Add File: a b \r\n+x\r\n\t*** Delete File:c\r\n*** End Patch\r\n*** Add File: d";
+        let patch = "<<EOF\r\n*** Begin Patch\r\n  *** Add File: a b \r\n+x\r\n\t*** Delete \
+            File:c\r\n*** End Patch\r\n*** Add File: d";
         assert_eq!(outline(patch), [(Kind::Add, "a b"), (Kind::Delete, "c"), (Kind::Add, "d")]);
     }
 
     #[test]
     fn a_header_in_a_files_text_is_text() {
-        let patch = "*** Update File: a\n*** Move to: b\n@@\n *** Add File: c\n-x\n+*** Delete File: d\n*** End of File\n";
+        let patch = "*** Update File: a\n*** Move to: b\n@@\n *** Add File: c\n-x\n+*** Delete \
+            File: d\n*** End of File\n";
         assert_eq!(outline(patch), [(Kind::MoveTo("b"), "a")]);
         assert_eq!(parse(patch)[0].old, "*** Add File: c\nx\n");
         assert_eq!(parse(patch)[0].new, "*** Add File: c\n*** Delete File: d\n");
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
         fn an_addition_reads_back(path in "[a-zé/]{1,9}", content in "(([ +é@-]|\\*\\*\\* Add File: x){0,4}\n){0,5}") {

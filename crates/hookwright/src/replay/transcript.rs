@@ -141,7 +141,10 @@ mod tests {
 
     use super::*;
 
-    const CALL: &str = r#"{"type":"assistant","cwd":"/p","message":{"content":[{"type":"text","text":"\ud83d"},{"type":"tool_use","id":"a","name":"Bash","input":{"command":"ls \ud83d"}}]}}"#;
+    const CALL: &str = concat!(
+        r#"{"type":"assistant","cwd":"/p","message":{"content":[{"type":"text","text":"\ud83d"},"#,
+        r#"{"type":"tool_use","id":"a","name":"Bash","input":{"command":"ls \ud83d"}}]}}"#,
+    );
 
     fn read(bytes: &[u8]) -> (Vec<Call>, u64) {
         let (mut transcript, mut calls) = (Transcript::new(bytes), Vec::new());

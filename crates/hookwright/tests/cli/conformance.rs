@@ -181,7 +181,10 @@ fn observe(outcome: &Value, sandbox: &Sandbox, requests: &[Request]) -> Value {
         "to_user": markers(&outcome["to_user"]),
         "differs": items(&outcome["warnings"]).any(|warning| warning["claude_code_differs"] == true),
         "ran": Vec::from_iter(ran.lines()),
-        "posts": Vec::from_iter(posts.iter().map(|post| json!({"path": post.path, "x-test": post.headers.get("x-test")}))),
+        "posts": Vec::from_iter(posts.iter().map(|post| json!({
+            "path": post.path,
+            "x-test": post.headers.get("x-test"),
+        }))),
         "judged": !judged.is_empty(),
     })
 }

@@ -139,7 +139,15 @@ fn mcp_works_over_streamable_http() {
     let sandbox = Sandbox::new();
     let remote = json!({"type": "http", "url": server.url, "headers": {"x-home": "${HOME}"}});
     sandbox.write(".mcp.json", json!({"mcpServers": {"remote": remote}}));
-    sandbox.user_hooks("UserPromptSubmit", &[json!({"type": "mcp_tool", "server": "remote", "tool": "say", "input": {"text": "<${prompt}>"}})]);
+    sandbox.user_hooks(
+        "UserPromptSubmit",
+        &[json!({
+            "type": "mcp_tool",
+            "server": "remote",
+            "tool": "say",
+            "input": {"text": "<${prompt}>"},
+        })],
+    );
     assert_eq!(sandbox.fire(&["--prompt", "hi"])["hooks"][0]["status"], "failed");
     assert!(server.requests().is_empty(), "an unapproved server was called");
     assert_eq!(sandbox.fire(&["--prompt", "hi", "--trust"])["to_model"], json!(["<hi>"]));

@@ -19,7 +19,8 @@ fn list(sandbox: &Sandbox, columns: &[&str]) -> Value {
 fn every_layer_is_listed_with_its_line_and_state() {
     let sandbox = Sandbox::new();
     let pretty = format!("{:#}", settings("Stop", &[command("a")]));
-    let yaml = "\u{feff}---\r\ndescription: Use when: ever\r\nhooks:\r\n  Stop:\r\n    - hooks:\r\n        - type: command\r\n          command: a\r\n---\r\n";
+    let yaml = "\u{feff}---\r\ndescription: Use when: ever\r\nhooks:\r\n  Stop:\r\n    - \
+        hooks:\r\n        - type: command\r\n          command: a\r\n---\r\n";
     sandbox.write("~/.claude/settings.json", &pretty).write(".claude/settings.json", &pretty);
     sandbox.write("../managed/managed-settings.d/a.json", settings("Stop", &[command("a")]));
     sandbox.write("~/.claude/skills/a/SKILL.md", yaml).write("~/.claude/agents/a.md", yaml);
@@ -41,12 +42,23 @@ fn an_installed_plugin_counts_when_enabled_and_gets_its_options() {
     let installs =
         json!({"version": 2, "plugins": {"kit@shop": [{"scope": "user", "installPath": root}]}});
     sandbox.write("~/.claude/plugins/installed_plugins.json", installs);
-    let echo = json!({"type": "command", "command": "echo", "args": ["${user_config.to}", "${user_config.tone}", "${CLAUDE_PLUGIN_DATA}"]});
-    let manifest = json!({"name": "kit", "userConfig": {"tone": {"default": "dry"}}, "hooks": settings("SessionStart", &[echo])["hooks"]});
+    let echo = json!({
+        "type": "command",
+        "command": "echo",
+        "args": ["${user_config.to}", "${user_config.tone}", "${CLAUDE_PLUGIN_DATA}"],
+    });
+    let manifest = json!({
+        "name": "kit",
+        "userConfig": {"tone": {"default": "dry"}},
+        "hooks": settings("SessionStart", &[echo])["hooks"],
+    });
     sandbox.write(root.join(".claude-plugin/plugin.json").to_str().unwrap(), manifest);
     assert_eq!(list(&sandbox, &["layer"]), json!([]));
 
-    let enabled = json!({"enabledPlugins": {"kit@shop": true}, "pluginConfigs": {"kit@shop": {"options": {"to": "$(a) b"}}}});
+    let enabled = json!({
+        "enabledPlugins": {"kit@shop": true},
+        "pluginConfigs": {"kit@shop": {"options": {"to": "$(a) b"}}},
+    });
     sandbox.write("~/.claude/settings.json", enabled);
     let data = sandbox.path("~/.claude/plugins/data/kit-shop");
     assert_eq!(

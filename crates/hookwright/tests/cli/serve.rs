@@ -66,7 +66,11 @@ fn a_slow_event_holds_up_no_other_and_can_be_cancelled() {
 #[test]
 fn a_rewake_is_announced_and_delivered_once() {
     let sandbox = Sandbox::new();
-    let hook = json!({"type": "command", "command": format!("{WAIT_FOR_GO}; echo broke >&2; exit 2"), "asyncRewake": true});
+    let hook = json!({
+        "type": "command",
+        "command": format!("{WAIT_FOR_GO}; echo broke >&2; exit 2"),
+        "asyncRewake": true,
+    });
     sandbox.user_hooks("PreToolUse", &[hook]);
     let mut client = serve(&sandbox);
     assert_eq!(client.call("fire", &bash("ls"))["decision"], "none");
@@ -117,7 +121,12 @@ fn named_files_and_watch_paths_fire_file_changed() {
     for (file, change, status) in changes {
         sandbox.write("other.txt", change).write(file, change);
         let watched = client.notified("watched");
-        let expected = json!({"session_id": "s", "cwd": sandbox.project, "file_path": sandbox.path(file), "event": change});
+        let expected = json!({
+            "session_id": "s",
+            "cwd": sandbox.project,
+            "file_path": sandbox.path(file),
+            "event": change,
+        });
         assert_eq!(watched["input"], event("FileChanged", expected));
         assert_eq!(watched["outcome"]["hooks"][0]["status"], status);
     }

@@ -71,7 +71,15 @@ fn a_detached_hook_still_has_its_timeout() {
     for announcement in ["", r#"echo '{"async": true}';"#] {
         let sandbox = Sandbox::new();
         let line = format!("{announcement} sleep 60 & echo $! > pid; wait");
-        sandbox.user_hooks("PostToolUse", &[json!({"type": "command", "command": line, "async": announcement.is_empty(), "timeout": 1})]);
+        sandbox.user_hooks(
+            "PostToolUse",
+            &[json!({
+                "type": "command",
+                "command": line,
+                "async": announcement.is_empty(),
+                "timeout": 1,
+            })],
+        );
         fire(&sandbox, &["PostToolUse"]);
         eventually("it is reported", || {
             fire(&sandbox, &["--prompt", "next"])["warnings"].to_string().contains("timed out")
@@ -178,7 +186,13 @@ fn version_1_of_the_state_opens() {
 #[test]
 fn concurrent_calls_count_every_block() {
     let sandbox = Sandbox::new();
-    sandbox.write("~/.claude/settings.json", json!({"env": {"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP": 20}, "hooks": {"Stop": [{"hooks": [command("exit 2")]}]}}));
+    sandbox.write(
+        "~/.claude/settings.json",
+        json!({
+            "env": {"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP": 20},
+            "hooks": {"Stop": [{"hooks": [command("exit 2")]}]},
+        }),
+    );
     let blocks = std::thread::scope(|scope| {
         let calls = Vec::from_iter(
             (0..32).map(|_| scope.spawn(|| fire(&sandbox, &["Stop"])["decision"] == "block")),

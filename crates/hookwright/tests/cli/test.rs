@@ -137,7 +137,8 @@ fn steps_share_a_session_and_wait_for_background_hooks() {
     let build =
         json!({"type": "command", "command": format!("sleep 0.1; echo '{reply}'"), "async": true});
     let sandbox = project("PostToolUse", &[build]);
-    let skill = "---\nhooks:\n  UserPromptSubmit:\n    - hooks:\n        - {type: command, command: echo hello, once: true}\n---\n";
+    let skill = "---\nhooks:\n  UserPromptSubmit:\n    - hooks:\n        - {type: command, \
+        command: echo hello, once: true}\n---\n";
     sandbox.write(".claude/skills/s/SKILL.md", skill);
     let steps = "skill = '.claude/skills/s/SKILL.md'
         [[test.step]]\nevent = 'PostToolUse'\nexpect.to_model = 'built'

@@ -86,8 +86,10 @@ fn files_are_never_written_outside_the_copy() {
     {
         symlink(sandbox.path(target), sandbox.path(link)).unwrap();
     }
-    let files = "files = { 'dir/old' = '2', 'dir/new/x' = '2', file = '2', dangling = '2', inner = '2', 'node_modules/p/index.js' = '2' }";
-    let check = "for f in dir/old file dangling real node_modules/p/index.js; do grep -q 2 $f; done; grep -q 1 dir/other";
+    let files = "files = { 'dir/old' = '2', 'dir/new/x' = '2', file = '2', dangling = '2', \
+        inner = '2', 'node_modules/p/index.js' = '2' }";
+    let check = "for f in dir/old file dangling real node_modules/p/index.js; do grep -q 2 $f; \
+        done; grep -q 1 dir/other";
     test(&sandbox, &(running(check) + files)).expect(0, "1 passed");
     assert_eq!(
         ["~/out/old", "real", "node_modules/p/index.js"].map(|it| sandbox.read(it)),

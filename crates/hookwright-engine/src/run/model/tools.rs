@@ -36,7 +36,8 @@ pub(super) fn definitions() -> [Value; 3] {
         ),
         tool(
             "Grep",
-            "Gives the lines that match a regular expression in the files under `path`, or those of them that match `glob`.",
+            "Gives the lines that match a regular expression in the files under `path`, or \
+             those of them that match `glob`.",
             "pattern",
             json!({"pattern": text, "path": text, "glob": text, "-i": {"type": "boolean"}}),
         ),

@@ -48,7 +48,8 @@ fn check(sites: &[Site<'_>], report: &mut Report<'_>) {
         if let Some((tool, rival)) = rival {
             let file = rival.origin.path.file_name().unwrap_or_default().to_string_lossy();
             let message = format!(
-                "the hook at {file}:{} also rewrites the input of {tool}, and Claude Code keeps whichever finishes last",
+                "the hook at {file}:{} also rewrites the input of {tool}, and Claude Code \
+                 keeps whichever finishes last",
                 rival.line
             );
             report.add(site.at("command"), message, "make both changes in one hook");

@@ -21,7 +21,8 @@ pub static RULE: Rule = Rule {
 fn check(code: &Code, report: &mut Report<'_>) {
     // What an MCP server is asked to run has been through the permission prompt.
     for place in code.dangers(Danger::RunsInput).filter(|_| code.is_hooked(|_| true)) {
-        let message = "this runs text from the hook's input as code, so a crafted file name or command can run anything";
+        let message = "this runs text from the hook's input as code, so a crafted file name or \
+            command can run anything";
         report.add(
             place,
             message,

@@ -55,7 +55,11 @@ fn a_patch_is_a_call_for_each_file() {
 fn one_refusal_refuses_a_patch_and_names_the_file() {
     let sandbox = Sandbox::new();
     sandbox.user_hooks("PreToolUse", &[merged(refusing("keep it"), json!({"if": "Edit(junk)"}))]);
-    let denial = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "/w/app/junk: keep it"});
+    let denial = json!({
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": "/w/app/junk: keep it",
+    });
     assert_eq!(patch(&sandbox, "PreToolUse", PATCH), json!({"hookSpecificOutput": denial}));
 }
 

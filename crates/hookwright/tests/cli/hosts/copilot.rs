@@ -59,7 +59,11 @@ fn a_list_of_paths_past_the_limit_is_refused() {
 #[test]
 fn an_ask_is_passed_on_with_its_rewrite() {
     let sandbox = Sandbox::new();
-    let ask = json!({"permissionDecision": "ask", "permissionDecisionReason": "sure?", "updatedInput": {"file_path": "/b", "content": "y"}});
+    let ask = json!({
+        "permissionDecision": "ask",
+        "permissionDecisionReason": "sure?",
+        "updatedInput": {"file_path": "/b", "content": "y"},
+    });
     sandbox.user_hooks("PreToolUse", &[saying("PreToolUse", ask)]);
     let reply = sandbox.bridge(
         "copilot",
@@ -68,7 +72,11 @@ fn an_ask_is_passed_on_with_its_rewrite() {
     );
     assert_eq!(
         reply,
-        json!({"permissionDecision": "ask", "permissionDecisionReason": "sure?", "modifiedArgs": {"path": "/b", "file_text": "y"}})
+        json!({
+            "permissionDecision": "ask",
+            "permissionDecisionReason": "sure?",
+            "modifiedArgs": {"path": "/b", "file_text": "y"},
+        })
     );
 }
 

@@ -42,7 +42,12 @@ fn an_mcp_call_is_judged_once_where_its_server_is_known() {
         sandbox.bridge("cursor", "preToolUse", &call("MCP:query", json!({"q": 1}))),
         json!({"permission": "allow"})
     );
-    let fields = json!({"hook_event_name": "beforeMCPExecution", "tool_name": "query", "tool_input": "{\"q\": 1}", "mcp_server_name": "db"});
+    let fields = json!({
+        "hook_event_name": "beforeMCPExecution",
+        "tool_name": "query",
+        "tool_input": "{\"q\": 1}",
+        "mcp_server_name": "db",
+    });
     assert_eq!(
         sandbox.bridge("cursor", "beforeMCPExecution", &input(fields))["permission"],
         "deny"

@@ -164,7 +164,10 @@ fn hooks_that_can_never_fire_are_listed_with_the_reason() {
     let sandbox = Sandbox::new();
     let group = |matcher, name| json!({"matcher": matcher, "hooks": [command(name)]});
     let hooks = json!({
-        "PreToolUse": [group("Read", "reader"), group("^(Glob|Grep)$", "searcher"), group("Read|Bash", "fine-1"), group("mcp__.*", "fine-2"), group("Task", "fine-3")],
+        "PreToolUse": [
+            group("Read", "reader"), group("^(Glob|Grep)$", "searcher"),
+            group("Read|Bash", "fine-1"), group("mcp__.*", "fine-2"), group("Task", "fine-3"),
+        ],
         "SessionEnd": [group("logout", "leaver"), group("", "fine-4")],
         "Notification": [group("", "notifier")],
     });

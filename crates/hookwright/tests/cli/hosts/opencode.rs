@@ -57,7 +57,12 @@ fn results_and_failures_are_read() {
             "output": {"title": "make", "output": "said", "metadata": {"exit": exit}},
         })
     };
-    let part = json!({"type": "tool", "tool": "read", "callID": "d", "state": {"status": "error", "input": {"filePath": "/a"}, "error": "gone"}});
+    let part = json!({
+        "type": "tool",
+        "tool": "read",
+        "callID": "d",
+        "state": {"status": "error", "input": {"filePath": "/a"}, "error": "gone"},
+    });
     sandbox.bridge("opencode", "tool.execute.after", &after(0));
     sandbox.bridge("opencode", "tool.execute.after", &after(2));
     sandbox.bridge(
@@ -78,7 +83,11 @@ fn results_and_failures_are_read() {
 fn the_prompt_is_what_the_user_typed() {
     let sandbox = Sandbox::new();
     sandbox.user_hooks("UserPromptSubmit", &[super::recorder(), refusing("not that")]);
-    let parts = json!([{"type": "text", "text": "hi"}, {"type": "text", "text": "added", "synthetic": true}, {"type": "file"}]);
+    let parts = json!([
+        {"type": "text", "text": "hi"},
+        {"type": "text", "text": "added", "synthetic": true},
+        {"type": "file"},
+    ]);
     let message = json!({"input": {"sessionID": "ses_1"}, "output": {"parts": parts}});
     assert_eq!(sandbox.bridge("opencode", "chat.message", &message), json!({"block": "not that"}));
     assert_eq!(sandbox.seen()[0]["prompt"], "hi");
