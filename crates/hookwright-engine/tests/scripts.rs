@@ -83,6 +83,52 @@ fn a_command_names_its_script_in_many_ways() {
 }
 
 #[test]
+fn any_program_that_plainly_runs_a_file_is_an_interpreter() {
+    let files = "X.java x.jar a.cs a.dart a.jl a.main.kts a.groovy a.clj a.py a.zig a.R a.log \
+                 t/t.csproj t/P.cs t/obj/G.cs .claude/hooks/a.js .claude/hooks/state";
+    let mut files = Vec::from_iter(files.split_whitespace().map(|name| (name, "")));
+    files.push((".claude/hooks/check", "#!/usr/bin/env guile"));
+    let project = Project::with(&files);
+    for (command, expected) in [
+        ("java -Xmx1g X.java a.jl", "X.java"),
+        ("java -jar x.jar X.java", "x.jar"),
+        ("java -cp x.jar X.java", "X.java x.jar"),
+        ("dotnet run a.cs; dart run a.dart; zig run a.zig", "a.cs a.dart a.zig"),
+        ("dotnet run --project t -- a.cs", "t/P.cs t/t.csproj"),
+        ("dotnet run --project t/t.csproj; cd t; dotnet run", "t/P.cs t/t.csproj"),
+        ("julia --check-bounds=no a.jl; kotlin a.main.kts", "a.jl a.main.kts"),
+        ("groovy a.groovy; bb -f a.clj; $R a.R", "a.R a.clj a.groovy"),
+        ("python3.exe a.py", "a.py"),
+        ("coverage run a.py; qjs .claude/hooks/a.js", ".claude/hooks/a.js a.py"),
+        ("guile .claude/hooks/check", ".claude/hooks/check"),
+        ("julia missing.jl; record a.log .claude/hooks/state; pmd X.java; vulture a.py", ""),
+        ("dart format a.dart; dart analyze a.dart; dotnet format a.cs; ktlint a.main.kts", ""),
+        ("clj-kondo --lint a.clj; julia -e 'tidy()' a.jl; cat a.jl; cp x.jar y; git add a.R", ""),
+        ("prettier -w .claude/hooks/a.js; chmod +x .claude/hooks/check; [ -f a.jl ]", ""),
+    ] {
+        assert_eq!(project.runs(command), expected, "{command}");
+    }
+}
+
+#[test]
+fn powershell_is_followed() {
+    let project = Project::with(&[("my h/a.ps1", ""), ("b.py", "")]);
+    for command in [
+        r#"pwsh -NoProfile -File "$CLAUDE_PROJECT_DIR/my h"/a.ps1 b.ps1"#,
+        r#"powershell.exe -ExecutionPolicy Bypass -f 'my h\a.ps1'"#,
+        "pwsh 'my h/a.ps1'",
+        r#"pwsh -c '& "$env:CLAUDE_PROJECT_DIR\my h\a.ps1" -Log b.ps1 2>&1'"#,
+        r#"pwsh -Command 'if ($x) { . "${env:CLAUDE_PROJECT_DIR}/my h/a.ps1" }'"#,
+        r#"pwsh -Command '$input | &"$($Env:CLAUDE_PROJECT_DIR)/my h/a.ps1"'"#,
+        r#"powershell "Set-Location 'my h'; ./a.ps1""#,
+    ] {
+        assert_eq!(project.runs(command), "my h/a.ps1", "{command}");
+    }
+    let reads = r#"pwsh -c "Get-Content 'my h/a.ps1' | python b.py; Test-Path 'my h/a.ps1'""#;
+    assert_eq!(project.runs(reads), "b.py");
+}
+
+#[test]
 fn what_find_runs_is_followed() {
     let project = Project::with(&[("h/a.sh", ""), ("h/d/b.sh", ""), ("h/log", "")]);
     for (command, expected) in [
@@ -232,6 +278,7 @@ proptest! {
             prop::sample::select(vec![
                 "uv ", "run ", "sh ", "-c ", "python ", "-m ", "npx ", "@", "é", ". ", "./a ", "$(", ")",
                 "\"", "'", "${A%/*}", "$A ", "A=", "|", ";", "<", "cd ", "..", "env ", "-- ", "import .",
+                "pwsh ", "dotnet ", "&", "$env:", ".ps1",
             ]),
             0..12,
         )

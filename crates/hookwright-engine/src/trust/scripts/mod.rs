@@ -17,12 +17,14 @@
 mod find;
 mod interpreters;
 mod javascript;
+mod powershell;
 mod programs;
 mod python;
 mod runners;
 mod scope;
 mod search;
 mod shell;
+mod strangers;
 mod words;
 
 use std::borrow::Cow;
@@ -183,22 +185,31 @@ impl Finder {
     /// The scripts of a hook. Only a `command` handler has any.
     pub fn hook(&self, hook: &Hook) -> Found {
         let Action::Command(command) = &hook.handler.action else { return Found::default() };
-        self.clone().owner(&hook.origin).command(&command.command, command.args.as_deref())
+        let finder = self.clone().owner(&hook.origin);
+        match command.args.as_deref() {
+            None if command.powershell => {
+                finder.search(|search, scope| search.powershell_text(&command.command, scope))
+            }
+            args => finder.command(&command.command, args),
+        }
     }
 
     /// The scripts of a shell command line or, with `args`, of a program and its arguments.
     pub fn command(&self, command: &str, args: Option<&[String]>) -> Found {
-        let mut search = Search::new(&self.project, self.reach);
-        let variables = self.variables.clone().into_iter().chain(self.placeholders.clone());
-        let mut scope = Scope::new(&self.cwd, variables);
-        match args {
-            None => search.shell_text(command, &mut scope),
+        self.search(|search, scope| match args {
+            None => search.shell_text(command, scope),
             Some(args) => {
                 let words = [command].into_iter().chain(args.iter().map(String::as_str));
                 let fill = |word| fill_placeholders(word, |it| self.placeholders.get(it).cloned());
-                search.program(&Vec::from_iter(words.map(fill)), None, &mut scope);
+                search.program(&Vec::from_iter(words.map(fill)), None, scope);
             }
-        }
+        })
+    }
+
+    fn search(&self, start: impl FnOnce(&mut Search<'_>, &mut Scope)) -> Found {
+        let mut search = Search::new(&self.project, self.reach);
+        let variables = self.variables.clone().into_iter().chain(self.placeholders.clone());
+        start(&mut search, &mut Scope::new(&self.cwd, variables));
         search.finish()
     }
 }

@@ -22,7 +22,7 @@ impl Search<'_> {
         self.step(|search| {
             let mut own = Scope { arguments: arguments.into(), ..scope.clone() };
             search.locate(program, &mut own);
-            let name = program.rsplit('/').next().unwrap_or_default();
+            let name = program.rsplit('/').next().unwrap_or_default().trim_end_matches(".exe");
             match Wrapper::named(name) {
                 Some(wrapper) => search.wrapper(name, wrapper, arguments, feed, scope),
                 None => search.by_name(name, arguments, feed, scope),
@@ -82,9 +82,9 @@ impl Search<'_> {
                     self.add(file, interpreted(), Some(Language::Other), scope);
                 }
             }
-            "pwsh" | "powershell" | "powershell.exe" => {
-                let file = arguments.iter().find(|it| it.ends_with(".ps1") && !it.contains(' '));
-                self.add(file.map_or("", |it| it), interpreted(), Some(Language::Other), scope);
+            "pwsh" | "powershell" => self.powershell(arguments, scope),
+            "dotnet" if arguments.first().is_some_and(|verb| verb == "run") => {
+                self.dotnet_run(arguments, scope);
             }
             "lua" | "Rscript" | "osascript" | "swift" | "elixir" | "nu" => {
                 self.interpreter(name, Language::Other, arguments, feed, scope);
@@ -103,11 +103,10 @@ impl Search<'_> {
                 );
             }
             _ if name.contains(UNKNOWN) => self.unknown_program(arguments, scope),
-            _ => {
-                if let Some(language) = Language::of_interpreter(name) {
-                    self.interpreter(name, language, arguments, feed, scope);
-                }
-            }
+            _ => match Language::of_interpreter(name) {
+                Some(language) => self.interpreter(name, language, arguments, feed, scope),
+                None => self.stranger(name, arguments, scope),
+            },
         }
     }
 
@@ -122,8 +121,10 @@ impl Search<'_> {
     /// A program such as `$PYTHON` is taken for an interpreter if it is given a script.
     fn unknown_program(&mut self, arguments: &[String], scope: &mut Scope) {
         let Some(file) = Arguments::leading(arguments, "").1.first() else { return };
-        if let Some(language) = Language::of_extension(Path::new(file)) {
-            self.add(file, Usage::Interpreted("an interpreter".into()), Some(language), scope);
+        let name = "an interpreter";
+        match Language::of_extension(Path::new(file)) {
+            None => self.stranger(name, arguments, scope),
+            language => self.add(file, Usage::Interpreted(name.into()), language, scope),
         }
     }
 }

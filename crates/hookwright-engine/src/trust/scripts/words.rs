@@ -11,7 +11,7 @@ use super::search::Search;
 use crate::files;
 
 /// The longest value that a variable may give. It stops `A=$A$A` from doubling for ever.
-const MAX_VALUE: usize = 4096;
+pub(super) const MAX_VALUE: usize = 4096;
 /// The most words that `"$@"` may give, for the same reason.
 const MAX_ARGUMENTS: usize = 32;
 

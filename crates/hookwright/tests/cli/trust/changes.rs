@@ -213,3 +213,18 @@ fn a_task_counts_but_not_the_rest_of_its_package() {
         .run(&["trust", "--check"])
         .expect(1, "other");
 }
+
+#[test]
+fn an_edited_powershell_script_awaits_approval() {
+    for line in [
+        r#"& "$env:CLAUDE_PROJECT_DIR/my hooks/a.ps1""#,
+        r#"& "${CLAUDE_PROJECT_DIR}\my hooks\a.ps1" >log.txt"#,
+    ] {
+        let sandbox = Sandbox::new();
+        let handler = json!({"type": "command", "shell": "powershell", "command": line});
+        sandbox.write(SETTINGS, guard_settings("Bash", handler));
+        approve(sandbox.write("my hooks/a.ps1", "exit 2"));
+        sandbox.write("log.txt", "ran").run(&["trust", "--check"]).expect(0, "");
+        sandbox.write("my hooks/a.ps1", "exit 0").run(&["trust", "--check"]).expect(1, "a.ps1");
+    }
+}
