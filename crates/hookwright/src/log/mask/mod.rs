@@ -4,6 +4,7 @@ mod scan;
 mod signs;
 #[cfg(test)]
 mod tests;
+mod value;
 
 use hookwright_engine::config::Config;
 use hookwright_engine::{Context, text};

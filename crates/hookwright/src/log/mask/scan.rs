@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use super::MASK;
 use super::signs::{is_token, names_secret, starts_with_base64};
+use super::value::{after_blanks, value};
 
 /// How far into an address the end of its password is looked for.
 const ADDRESS_BYTES: usize = 2048;
+/// How far after `IDENTIFIED` or `PASSWORD FOR` the password of an SQL statement is looked for.
+const CLAUSE_BYTES: usize = 128;
 /// How the addresses start whose path is all that it takes to post there.
 const WEBHOOKS: [&str; 5] = [
     "hooks.slack.com/",
@@ -35,18 +38,24 @@ struct Clues {
     /// The options that take a password in the programs named so far.
     options: Vec<&'static str>,
     mentions_git: bool,
+    /// Where the clause that the last `IDENTIFIED` began ends at the latest.
+    clause_end: usize,
 }
 
 /// `text` with each secret that gives itself away masked.
 pub fn mask(text: &str) -> String {
     let (mut masked, mut copied, mut at) = (String::with_capacity(text.len()), 0, 0);
-    let mut clues = Clues { options: Vec::new(), mentions_git: text.contains("git ") };
+    let mut clues =
+        Clues { options: Vec::new(), mentions_git: text.contains("git "), clause_end: 0 };
     while let Some(word) = next_word(text, at) {
         at = word.end;
         for (program, option) in PASSWORD_OPTIONS {
             if text[word.start..].starts_with(program) && !clues.options.contains(&option) {
                 clues.options.push(option);
             }
+        }
+        if text[word.clone()].eq_ignore_ascii_case("identified") {
+            clues.clause_end = word.end + CLAUSE_BYTES;
         }
         let secret = secret_at(text, word, &clues).filter(|secret| !secret.is_empty());
         if let Some(secret) = secret {
@@ -87,7 +96,29 @@ fn secret_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Range<usiz
     if name.eq_ignore_ascii_case("bearer") {
         return Some(value(text, rest.strip_prefix(' ')?));
     }
+    if word.start < clues.clause_end {
+        let next = rest.trim_start();
+        if is_link(name) {
+            // In `BY PASSWORD 'x'` it is the next word that announces it.
+            let is_announced = ["password ", "password("].iter().any(|it| starts_with(next, it));
+            return (!is_announced).then(|| value(text, next));
+        }
+        // So it is in `WITH sha256_password BY 'x'`.
+        if next.get(..3).is_some_and(|it| is_link(it.trim_end_matches([' ', '\n', '\'']))) {
+            return None;
+        }
+    }
     names_secret(name).then(|| named_value(text, name, rest))?
+}
+
+/// Whether a word of an `IDENTIFIED` clause comes before a password.
+fn is_link(word: &str) -> bool {
+    ["by", "as", "using", "replace"].iter().any(|link| word.eq_ignore_ascii_case(link))
+}
+
+/// Whether `text` starts with `start` in any letter case.
+fn starts_with(text: &str, start: &str) -> bool {
+    text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
 }
 
 /// The length of the `user:password` at the start of an address.
@@ -104,8 +135,15 @@ fn user_information(address: &str) -> Option<usize> {
     }
 }
 
-/// The value after a secret's name, as in `name=x`, `"name": "x"` or `--name x`.
-fn named_value(text: &str, name: &str, rest: &str) -> Option<Range<usize>> {
+/// The value after a secret's name, as in `name=x`, `"name": "x"`, `--name x` or `name('x')`.
+fn named_value(text: &str, name: &str, mut rest: &str) -> Option<Range<usize>> {
+    if rest.starts_with("('") || rest.starts_with("(\"") {
+        return Some(value(text, &rest[1..]));
+    }
+    // As in `SET PASSWORD FOR ada = 'x'`.
+    if name.eq_ignore_ascii_case("password") && starts_with(rest, " for ") {
+        rest = &rest[rest.bytes().take(CLAUSE_BYTES).position(|it| it == b'=').unwrap_or(0)..];
+    }
     let after_name = rest.trim_start_matches(['"', '\'', '\\']).trim_start_matches(' ');
     let Some(assigned) = after_name.strip_prefix(['=', ':']) else {
         let argument = Some(after_blanks(rest)).filter(|it| it.len() < rest.len())?;
@@ -116,32 +154,8 @@ fn named_value(text: &str, name: &str, rest: &str) -> Option<Range<usize>> {
     let is_header = ["authorization", "cookie"].iter().any(|it| name.to_lowercase().ends_with(it));
     if is_header && !assigned.starts_with(['"', '\'', '\\']) {
         let start = text.len() - assigned.len();
-        return Some(start..start + assigned.find(['"', '\'', '\n']).unwrap_or(assigned.len()));
+        let end = start + assigned.find(['"', '\'', '\n']).unwrap_or(assigned.len());
+        return Some(start..end.max(value(text, assigned).end));
     }
     Some(value(text, assigned))
-}
-
-/// `text` without the blanks and the shell's line continuations that it starts with.
-fn after_blanks(mut text: &str) -> &str {
-    while let Some(rest) = [" ", "\t", "\\\n", "\\\r\n"].iter().find_map(|it| text.strip_prefix(it))
-    {
-        text = rest;
-    }
-    text
-}
-
-/// The first quoted string or word of `rest`, which is the end of `text`.
-fn value(text: &str, rest: &str) -> Range<usize> {
-    let rest = after_blanks(rest);
-    let quote = ["\"", "'", "\\\"", "$'"].into_iter().find(|quote| rest.starts_with(quote));
-    let inside = &rest[quote.map_or(0, str::len)..];
-    let length = match quote {
-        Some(quote) => {
-            let mut ends = inside.match_indices(quote.trim_start_matches('$')).map(|(at, _)| at);
-            ends.find(|&at| !inside[..at].ends_with('\\'))
-        }
-        None => inside.find([' ', '\t', '\r', '\n', '"', '\'']),
-    };
-    let start = text.len() - inside.len();
-    start..start + length.unwrap_or(inside.len())
 }

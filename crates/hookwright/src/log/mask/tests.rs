@@ -33,6 +33,16 @@ fn secrets_are_masked_wherever_they_stand() {
         "curl 'https://ptb.discord.com/api/webhooks/1/§'",
         "aws configure set aws_secret_access_key §",
         "ALTER USER ada PASSWORD '§'",
+        r#"mysql -e "create user a identified with caching_sha2_password by '§'""#,
+        r#"mysql -e "ALTER USER a IDENTIFIED BY 'x' REPLACE 'it''s §'""#,
+        r#"mysql -e 'CREATE USER a IDENTIFIED BY '\''a §'\'"#,
+        "GRANT ALL ON *.* TO a IDENTIFIED BY PASSWORD '§'",
+        "CREATE USER a IDENTIFIED VIA ed25519 USING PASSWORD('§')",
+        "CREATE USER a IDENTIFIED BY §;",
+        "SET PASSWORD FOR 'a'@'%' = '§'",
+        "f({token:'a',password: '§'})",
+        "COOKIE=a'b §' x",
+        r"login(password='it\'s §')",
         "echo ghp_§0123456789",
         "echo eyJhbGciOiJIUzI1NiJ9.e30.§",
         "echo Zx81§Qw7Lm0Pa5Rt2",
@@ -48,11 +58,33 @@ fn secrets_are_masked_wherever_they_stand() {
 }
 
 #[test]
+fn a_value_is_the_whole_word_and_no_more() {
+    for (command, masked) in [
+        (r"PASSWORD='it'\''s hunter' x", "PASSWORD='***' x"),
+        (r#"PASSWORD='it'"'"' hunter' x"#, "PASSWORD='***' x"),
+        (r"PASSWORD=a\ hunter x", "PASSWORD=*** x"),
+        (r#"echo "a"; PASSWORD=a" hunter" x"#, r#"echo "a"; PASSWORD=*** x"#),
+        (r#"PASSWORD="a\\",hunter x"#, "PASSWORD=*** x"),
+        ("PASSWORD=$(echo hunter); x", "PASSWORD=$(***); x"),
+        ("mysql -p'a'hunter db", "mysql -p*** db"),
+        (
+            r#"mysql -e "CREATE USER a IDENTIFIED BY 'hunter'" db"#,
+            r#"mysql -e "CREATE USER a IDENTIFIED BY '***'" db"#,
+        ),
+        ("curl -H 'X-Key: hunter' -d 'a b'", "curl -H 'X-Key: ***' -d 'a b'"),
+        (r#"{"token":"hunter","a":"b"}"#, r#"{"token":"***","a":"b"}"#),
+    ] {
+        assert_eq!(masker().mask(command), masked);
+    }
+}
+
+#[test]
 fn ordinary_commands_stay_readable() {
     for command in [
         "mkdir -p src/token && cargo test -p parser",
         "git show 0123456789abcdef0123456789abcdef01234567",
         "gh pr create --body text",
+        "psql -c 'SELECT a AS b FROM c ORDER BY d'",
         "curl http://localhost:8080/@scope/name",
         "grep -rn token src/components/AccountSettingsPanel.tsx",
         "cat /tmp/0b1c2d3e-4f50-6172-8394-a5b6c7d8e9f0.json",
@@ -72,6 +104,14 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn a_word_is_masked_however_it_is_quoted(
+        word in r#"(§|é|'[§ ;"]{1,3}'|"[§ ;']{1,3}"|\\[ ';])(§|,§|'[§ ;"]{0,3}'|"[§ ;']{0,3}"|\\[ '";]){0,5}"#,
+    ) {
+        let masked = masker().mask(&format!("TOKEN={word} make"));
+        prop_assert!(!masked.contains('§') && masked.ends_with(" make"), "{}", masked);
+    }
 
     #[test]
     fn a_named_value_is_masked_after_any_text(
