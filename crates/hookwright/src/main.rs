@@ -3,6 +3,7 @@
 mod builtin;
 mod cli;
 mod command;
+mod delivery;
 mod event_flags;
 mod explain;
 mod host;

@@ -13,7 +13,7 @@ use hookwright_engine::{Context, Engine, Event, Outcome, json, text};
 use crate::cli::{Common, require_flag_settings};
 use crate::host::{Host, Occurrence, Route, Scope, Verdict, notes, reach};
 use crate::log::Log;
-use crate::{runtime, terminal};
+use crate::{delivery, runtime};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -36,8 +36,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         .unwrap_or_else(|_| Err(anyhow!("it crashed")))
         .unwrap_or_else(|error| Verdict::failure(route, &error));
     // A refusal is in the reply. With exit 2, some hosts would drop its reason.
-    (args.host.write)(&verdict).iter().try_for_each(terminal::print_json)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(delivery::deliver(&(args.host.write)(&verdict), verdict.objection()))
 }
 
 fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {

@@ -13,7 +13,7 @@ use hookwright_engine::{Context, Decision, Event, Input, Reply};
 use crate::builtin::{Builtin, guard};
 use crate::cli::Common;
 use crate::log::{Log, Record};
-use crate::{runtime, terminal};
+use crate::{delivery, runtime};
 
 #[derive(Debug, clap::Args)]
 #[command(subcommand_value_name = "NAME", subcommand_help_heading = "Built-in hooks")]
@@ -33,8 +33,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         return Ok(run_guard(None));
     }
     let (event, reply) = answer(&args.builtin, common)?;
-    print(&reply, event)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(print(&reply, event))
 }
 
 /// Whether a host, and not a person, started this process to be the guard, rightly or wrongly.
@@ -54,13 +53,7 @@ pub fn run_guard(mistake: Option<anyhow::Error>) -> ExitCode {
         (Ok((event, reply)), Some(_)) if decision(&reply).0 == Decision::Block => (event, reply),
         (_, Some(cause)) | (Err(cause), None) => (Event::PreToolUse, guard::unsure(&cause)),
     };
-    print(&reply, event).map_or_else(
-        |_| {
-            terminal::report(&anyhow!("{}", decision(&reply).1));
-            ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    print(&reply, event)
 }
 
 fn answer(builtin: &Builtin, common: &Common) -> Result<(Event, Reply)> {
@@ -75,8 +68,10 @@ fn answer(builtin: &Builtin, common: &Common) -> Result<(Event, Reply)> {
     Ok((input.event(), reply))
 }
 
-fn print(reply: &Reply, event: Event) -> io::Result<()> {
-    if *reply == Reply::default() { Ok(()) } else { terminal::print_json(&reply.to_json(event)) }
+fn print(reply: &Reply, event: Event) -> ExitCode {
+    let (decision, reason) = decision(reply);
+    let line = (*reply != Reply::default()).then(|| reply.to_json(event));
+    delivery::deliver(line.as_slice(), (decision != Decision::None).then_some(reason))
 }
 
 /// Logs an objection, which under Claude Code nothing else sees. Our own engine logs for itself.

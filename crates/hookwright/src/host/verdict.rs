@@ -109,6 +109,15 @@ impl Verdict {
         self.reason.as_deref().filter(|_| self.decision == Decision::Block)
     }
 
+    /// Why the host must not go on as if there were no hooks.
+    pub fn objection(&self) -> Option<&str> {
+        let objects = !matches!(self.decision, Decision::None | Decision::Allow)
+            || self.halt.is_some()
+            || self.arguments.is_some();
+        let reason = self.reason.as_deref().or(self.halt.as_deref());
+        objects.then(|| reason.unwrap_or("a hook's answer could not be delivered"))
+    }
+
     /// Claude Code's word for the decision, which other hosts borrow.
     pub fn permission(&self) -> Option<&'static str> {
         match self.decision {

@@ -91,6 +91,17 @@ fn a_rule_refuses_only_its_command_and_the_log_says_so() {
 }
 
 #[test]
+fn a_refusal_that_cannot_be_printed_is_exit_2() {
+    let sandbox = Sandbox::new();
+    sandbox.user_hooks("PreToolUse", &[merged(refusing("not today"), json!({"if": "Bash(make)"}))]);
+    for Host { name, before_tool, shell, .. } in HOSTS {
+        let closed = |line| sandbox.under("exec >&-", &["bridge", name, before_tool], shell(line));
+        closed("make").expect(2, "not today");
+        closed("ls").expect(0, "");
+    }
+}
+
+#[test]
 fn a_refusal_always_has_a_reason() {
     assert_all_refuse(refusing(""), " ");
     let blank = json!({"permissionDecision": "deny", "permissionDecisionReason": " "});
