@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use clap::{FromArgMatches, Subcommand};
 use hookwright_engine::config::Node;
 use hookwright_shell::Direct;
 
+use super::Builtin;
 use super::support::words::command_line;
 use crate::program::{self, PROGRAM};
 
@@ -53,6 +55,22 @@ impl Invocation {
         self.arguments.splitn(2, |word| word == "--").nth(1).unwrap_or_default()
     }
 
+    /// The built-in with these arguments, if they are valid.
+    pub fn builtin(&self) -> Option<Builtin> {
+        let parser = Builtin::augment_subcommands(clap::Command::default());
+        Builtin::from_arg_matches(&parser.try_get_matches_from(self.args()).ok()?).ok()
+    }
+
+    /// A handler's `command` and `args`, where no shell expands `~`.
+    pub fn exec_form(&self, home: &Path) -> (String, Vec<String>) {
+        let from_home = self.program.strip_prefix("~/").map(|rest| home.join(rest));
+        (from_home.map_or(self.program.clone(), |it| it.to_string_lossy().into()), self.args())
+    }
+
+    fn args(&self) -> Vec<String> {
+        [&["hook".into(), self.name.clone()], &*self.arguments].concat()
+    }
+
     /// The shell command. Other agents read Claude Code's settings too, and not all know `args`.
     pub fn line(&self, fails_closed: bool) -> String {
         let (before, program) = match self.program.strip_prefix("~/") {
@@ -60,7 +78,7 @@ impl Invocation {
             None if fails_closed && self.program == PROGRAM => (UNLESS_MISSING, PROGRAM),
             None => ("", &*self.program),
         };
-        let words = [&[program, "hook", &self.name].map(String::from), &*self.arguments].concat();
+        let words = [vec![program.to_owned()], self.args()].concat();
         format!("{before}{}", command_line(&words))
     }
 }

@@ -59,7 +59,7 @@ impl Builtin {
 
 /// A built-in hook with its arguments.
 pub trait Recipe {
-    /// Where `add` puts it.
+    /// Where `add` puts it, which is at least one place.
     fn entries(&self) -> Vec<Entry>;
 
     /// The words after its name that give these arguments.

@@ -130,22 +130,52 @@ impl Addition<'_> {
         })
     }
 
-    /// Puts each entry in place of an earlier form of it. Other events are left as they are.
+    /// Brings every copy up to date, and adds an entry under each of its events that has none.
     fn apply(&self, document: &mut Document) -> Result<()> {
-        for entry in &self.entries {
-            let (event, handler) = (entry.event.name(), self.handler(entry));
-            let groups = document.get(&["hooks", event]).map(Node::items).unwrap_or_default();
-            if groups.iter().any(|group| holds(group, entry, &handler)) {
-                continue;
-            }
-            document.remove_handlers(|under, old| under == event && self.is_same(old))?;
+        let mut missing = self.entries.clone();
+        document.edit_handlers(
+            |handler| self.is_same(handler),
+            |event, handler| {
+                missing.retain(|entry| entry.event.name() != event);
+                self.update(event, handler)
+            },
+        )?;
+        for entry in missing {
+            let handler = self.handler(&entry);
             let group = match entry.matcher {
                 Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
                 None => json!({"hooks": [handler]}),
             };
-            document.push(&["hooks", event], &group)?;
+            document.push(&["hooks", entry.event.name()], &group)?;
         }
         Ok(())
+    }
+
+    /// Changes what the options and the program's path decide. The rest is the user's.
+    fn update(&self, event: &str, handler: &mut Document) -> Result<()> {
+        let entry = entry_for(&self.entries, event);
+        let old = handler.get(&[]).and_then(|it| Invocation::of_handler(it, &self.context.home));
+        let old = old.and_then(|it| it.builtin()).map(|it| it.row().1.entries());
+        let old_timeout = old.and_then(|entries| entry_for(&entries, event).timeout);
+        let seconds = handler.get(&["timeout"]).and_then(Node::as_f64).map(|it| it as u64);
+        // A timeout of the user's stays, unless it would cut the built-in's own short.
+        if seconds == old_timeout || entry.timeout > seconds {
+            match entry.timeout {
+                Some(timeout) => handler.set(&["timeout"], &timeout.into())?,
+                None => handler.remove(&["timeout"])?,
+            }
+        }
+        for (key, value) in self.handler(&entry).as_object().into_iter().flatten() {
+            if handler.get(&[key]).is_none() {
+                handler.set(&[key], value)?;
+            }
+        }
+        if handler.get(&["args"]).is_none() {
+            return handler.set(&["command"], &self.invocation.line(entry.fails_closed).into());
+        }
+        let (program, args) = self.invocation.exec_form(&self.context.home);
+        handler.set(&["command"], &program.into())?;
+        handler.set(&["args"], &args.into())
     }
 
     fn handler(&self, entry: &Entry) -> Value {
@@ -177,12 +207,11 @@ impl Addition<'_> {
 
     /// Keeps what the user has just asked for from being reported as a hook that appeared.
     fn acknowledge(&self) -> Result<(), StoreError> {
-        let is_added = |unit: &Unit| {
-            let is_entry = |entry: &Entry| {
-                unit.name == entry.event.name()
-                    && unit.definition["command"] == self.handler(entry)["command"]
-            };
-            self.entries.iter().any(is_entry)
+        let (program, args) = self.invocation.exec_form(&self.context.home);
+        let is_added = |Unit { name, definition, .. }: &Unit| {
+            let line = self.invocation.line(entry_for(&self.entries, name).fails_closed);
+            definition["command"] == line
+                || definition["command"] == program && definition["args"] == json!(args)
         };
         let review = Review::new(self.context);
         // From here on `approvals` must know which of the user's hooks are new.
@@ -213,18 +242,7 @@ impl Addition<'_> {
     }
 }
 
-/// Whether a group has the wanted handler, at most with a timeout or a message of the user's.
-fn holds(group: &Node, entry: &Entry, wanted: &Value) -> bool {
-    let is_wanted = |handler: &Node| {
-        let mut handler = handler.to_value();
-        let is_users =
-            |key: &str| ["timeout", "statusMessage"].contains(&key) && wanted[key].is_null();
-        if let Some(fields) = handler.as_object_mut() {
-            fields.retain(|key, _| !is_users(key));
-        }
-        handler == *wanted
-    };
-    let matcher = group.get("matcher").and_then(Node::as_str).filter(|it| !["", "*"].contains(it));
-    matcher == entry.matcher
-        && group.get("hooks").is_some_and(|it| it.items().iter().any(is_wanted))
+/// The entry of this event. A copy that the user made under another one follows the first.
+fn entry_for(entries: &[Entry], event: &str) -> Entry {
+    *entries.iter().find(|entry| entry.event.name() == event).unwrap_or(&entries[0])
 }

@@ -40,7 +40,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let context = common.context()?;
     let path = args.scope.file(&context)?;
     let change = json_edit::edit(&path, &context, |document| {
-        document.remove_handlers(|_, handler| args.chooses(handler, &context)).map(drop)
+        document.remove_handlers(|handler| args.chooses(handler, &context)).map(drop)
     })?;
     let name = command_line(&[vec![args.name.clone()], trailing(&args.command)].concat());
     let name = terminal::safe(&name);

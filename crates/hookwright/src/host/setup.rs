@@ -122,9 +122,9 @@ impl Host {
         let path = self.file(scope, context);
         match self.setup.format {
             Format::Json { version, .. } => edit(&path, context, |document| {
-                let removed = document.remove_handlers(|_, handler| self.is_bridge(handler))?;
+                let removed = document.remove_handlers(|handler| self.is_bridge(handler))?;
                 let is_all_ours = document.get(&[]).is_some_and(|root| root.members().len() == 1);
-                if removed > 0 && version.is_some() && is_all_ours {
+                if removed && version.is_some() && is_all_ours {
                     document.remove(&["version"])?;
                 }
                 Ok(())

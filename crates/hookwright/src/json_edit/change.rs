@@ -1,6 +1,7 @@
 //! What an edit did to a file.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use hookwright_engine::Context;
 use hookwright_engine::text::BOM;
@@ -8,6 +9,9 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::log::Masker;
 use crate::terminal::{self, BOLD, DIM, GREEN, RED, paint, safe};
+
+/// The search for the shortest diff is quadratic. After this long a longer one will do.
+const DIFF_TIME: Duration = Duration::from_millis(200);
 
 /// A file before and after an edit. `None` is no file.
 #[derive(Debug)]
@@ -35,7 +39,7 @@ impl Change {
         let [before, after] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or(""));
         // The neighbouring lines may be the settings' `env`, and an agent may be reading.
         let masker = Masker::new(context);
-        let diff = TextDiff::from_lines(before, after);
+        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(before, after);
         for hunk in diff.unified_diff().context_radius(1).iter_hunks() {
             shown += &format!("{}\n", paint(DIM, hunk.header()));
             for line in hunk.iter_changes() {

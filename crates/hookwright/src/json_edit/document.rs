@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use hookwright_engine::config::{Format, Layer, Node, Origin, Source};
+use hookwright_engine::config::{Format, Layer, Member, Node, Origin, Source, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::layout::{Container, Style};
+use super::layout::{Container, Style, spliced};
 
 /// What the text no longer shows once an entry is in it, and its removal needs to put back.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -113,37 +113,69 @@ impl Document {
         }
     }
 
-    /// Removes the chosen handlers under `hooks`, and counts them.
-    ///
-    /// `is_chosen` gets an event's name and a handler, which may be in a group or directly in the
-    /// event's array. A group goes with its last handler.
-    pub fn remove_handlers(&mut self, is_chosen: impl Fn(&str, &Node) -> bool) -> Result<usize> {
-        let mut removed = 0;
-        while let Some((event, entry, handler)) = self.find_handler(&is_chosen) {
-            let keys = ["hooks", &event];
-            let group = self.get(&keys).and_then(|list| list.items().get(entry)?.get("hooks"));
-            match group.filter(|handlers| handlers.items().len() > 1) {
-                Some(handlers) => {
-                    self.update(Container::new(&self.text, handlers).without(handler))
-                }
-                None => self.remove_entry(&keys, entry),
-            }?;
-            removed += 1;
+    /// Has `change` edit each chosen handler that is in a group, as a document of its own. It also
+    /// gets the event's name.
+    pub fn edit_handlers(
+        &mut self,
+        is_chosen: impl Fn(&Node) -> bool,
+        mut change: impl FnMut(&str, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut edits = Vec::new();
+        for event in self.events() {
+            let lists = event.value.items().iter().filter_map(|group| group.get("hooks"));
+            for handler in lists.flat_map(Node::items).filter(|handler| is_chosen(handler)) {
+                let text = &self.text[handler.span.clone()];
+                let mut part = Self::open(Some(text), Scaffold::default())?;
+                part.style = self.style.within(text);
+                change(&event.key, &mut part)?;
+                edits.extend((part.text != text).then(|| (handler.span.clone(), part.text)));
+            }
         }
-        Ok(removed)
+        if edits.is_empty() { Ok(()) } else { self.update(spliced(&self.text, edits)) }
     }
 
-    /// A chosen handler's event, the index of its entry there, and its index in that entry.
-    fn find_handler(
-        &self,
-        is_chosen: impl Fn(&str, &Node) -> bool,
-    ) -> Option<(String, usize, usize)> {
-        self.get(&["hooks"])?.members().into_iter().find_map(|event| {
-            event.value.items().iter().enumerate().find_map(|(index, entry)| {
-                let handler = handlers_in(entry).iter().position(|it| is_chosen(&event.key, it))?;
-                Some((event.key.clone(), index, handler))
-            })
-        })
+    /// Removes the chosen handlers under `hooks`, and says whether there were any.
+    ///
+    /// A handler may be in a group or directly in the event's array. A group goes with its last
+    /// handler. Each round reads the whole text again, so it takes as many as it can.
+    pub fn remove_handlers(&mut self, is_chosen: impl Fn(&Node) -> bool) -> Result<bool> {
+        let mut has_removed = false;
+        loop {
+            let events = self.events();
+            let cuts =
+                Vec::from_iter(events.iter().flat_map(|it| self.cuts(&it.value, &is_chosen)));
+            if cuts.is_empty() {
+                // Only an event's sole entry can be left, and its array may go with it.
+                let mut handlers = events.iter().flat_map(|event| {
+                    event.value.items().iter().flat_map(handlers_in).map(move |it| (event, it))
+                });
+                let found = handlers.find(|(_, handler)| is_chosen(handler));
+                let Some(event) = found.map(|(event, _)| event.key.clone()) else {
+                    return Ok(has_removed);
+                };
+                self.remove_entry(&["hooks", &event], 0)?;
+            } else {
+                self.update(spliced(&self.text, cuts.into_iter().map(|cut| (cut, ""))))?;
+            }
+            has_removed = true;
+        }
+    }
+
+    /// What can be cut at once from an event's array and its groups.
+    fn cuts(&self, entries: &Node, is_chosen: &impl Fn(&Node) -> bool) -> Vec<Span> {
+        let cut = |list: &Node, goes: &dyn Fn(&Node) -> bool| {
+            let chosen = list.items().iter().enumerate().filter(|(_, item)| goes(item));
+            let chosen = Vec::from_iter(chosen.map(|(index, _)| index));
+            Container::new(&self.text, list).cuts_of_many(chosen)
+        };
+        let mut cuts = cut(entries, &|entry| matches!(handlers_in(entry), [it] if is_chosen(it)));
+        let lists = entries.items().iter().filter_map(|group| group.get("hooks"));
+        cuts.extend(lists.flat_map(|handlers| cut(handlers, is_chosen)));
+        cuts
+    }
+
+    fn events(&self) -> Vec<&Member> {
+        self.get(&["hooks"]).map(Node::members).unwrap_or_default()
     }
 
     fn append(&mut self, keys: &[&str], key: Option<&str>, value: &Value) -> Result<()> {

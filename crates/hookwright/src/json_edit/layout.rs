@@ -9,7 +9,7 @@ use serde_json::Value;
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// How a file is laid out.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Style {
     newline: &'static str,
     /// One level of indentation.
@@ -27,6 +27,11 @@ impl Style {
             step: step.unwrap_or("  ").to_owned(),
             is_one_line: first.is_some() && !text[root.span.clone()].contains(LINE_ENDS),
         }
+    }
+
+    /// The style of a part of the file, which may be on one line where the whole is not.
+    pub fn within(&self, part: &str) -> Self {
+        Self { is_one_line: !part.contains(LINE_ENDS), ..self.clone() }
     }
 
     /// `text` with `value` in place of `node`.
@@ -85,7 +90,7 @@ impl<'a> Container<'a> {
     }
 
     pub fn emptied(&self, blank: &str) -> String {
-        self.spliced([(self.inside.clone(), blank)])
+        spliced(self.text, [(self.inside.clone(), blank)])
     }
 
     /// With one more entry at the end, after any comments.
@@ -107,16 +112,30 @@ impl<'a> Container<'a> {
         }
         let end = self.text[..self.inside.end].trim_end().len();
         match self.entries.last() {
-            None => self.spliced([(end..end, &*entry)]),
+            None => spliced(self.text, [(end..end, &*entry)]),
             Some(_) if self.comma(self.entries.len()).is_some() => {
-                self.spliced([(end..end, &*(entry + ","))])
+                spliced(self.text, [(end..end, &*(entry + ","))])
             }
-            Some(last) => self.spliced([(last.end..last.end, ","), (end..end, &entry)]),
+            Some(last) => spliced(self.text, [(last.end..last.end, ","), (end..end, &entry)]),
         }
     }
 
     /// Without one entry and one comma. Comments around it stay.
     pub fn without(&self, index: usize) -> String {
+        spliced(self.text, self.cuts(index).map(|cut| (cut, "")))
+    }
+
+    /// What to cut for as many of these entries as can go at once, leaving at least one entry.
+    ///
+    /// The last entry takes the comma before it, so it waits until the others have gone.
+    pub fn cuts_of_many(&self, mut chosen: Vec<usize>) -> Vec<Span> {
+        if self.entries.len() == 1 || chosen.len() > 1 {
+            chosen.retain(|index| index + 1 < self.entries.len());
+        }
+        chosen.into_iter().flat_map(|index| self.cuts(index)).collect()
+    }
+
+    fn cuts(&self, index: usize) -> impl Iterator<Item = Span> + use<> {
         let Span { mut start, mut end } = self.entries[index].clone();
         let comma = self.comma(index + 1).or_else(|| self.comma(index));
         let comma = match comma {
@@ -136,9 +155,7 @@ impl<'a> Container<'a> {
         } else if !would_join_comment {
             start = self.text[..start].trim_end().len();
         }
-        let mut cuts = Vec::from_iter(comma.into_iter().chain(std::iter::once(start..end)));
-        cuts.sort_by_key(|cut| cut.start);
-        self.spliced(cuts.into_iter().map(|cut| (cut, "")))
+        comma.into_iter().chain(std::iter::once(start..end))
     }
 
     /// What comes before the entry at `index`, or before the closing bracket.
@@ -160,14 +177,19 @@ impl<'a> Container<'a> {
             Some((token, gap.start + scanner.token_start()..gap.start + scanner.token_end()))
         })
     }
+}
 
-    /// The text with these spans, which are in order, replaced.
-    fn spliced<'n>(&self, edits: impl IntoIterator<Item = (Span, &'n str)>) -> String {
-        let (mut text, mut copied) = (String::new(), 0);
-        for (span, new) in edits {
-            text.extend([&self.text[copied..span.start], new]);
-            copied = span.end;
-        }
-        text + &self.text[copied..]
+/// `text` with these spans, which do not overlap, replaced.
+pub(super) fn spliced(
+    text: &str,
+    edits: impl IntoIterator<Item = (Span, impl AsRef<str>)>,
+) -> String {
+    let mut edits = Vec::from_iter(edits);
+    edits.sort_by_key(|(span, _)| span.start);
+    let (mut edited, mut copied) = (String::new(), 0);
+    for (span, new) in edits {
+        edited.extend([&text[copied..span.start], new.as_ref()]);
+        copied = span.end;
     }
+    edited + &text[copied..]
 }

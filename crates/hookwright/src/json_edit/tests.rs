@@ -22,9 +22,8 @@ fn add(file: File, event: &str, command: &str) -> File {
 
 fn remove(file: File, command: &str) -> File {
     edited(file, |it| {
-        let chosen = |_: &str, handler: &hookwright_engine::config::Node| {
-            handler.to_value()["command"] == command
-        };
+        let chosen =
+            |handler: &hookwright_engine::config::Node| handler.to_value()["command"] == command;
         it.remove_handlers(chosen).unwrap();
     })
 }

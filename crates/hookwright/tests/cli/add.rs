@@ -149,8 +149,53 @@ fn new_options_replace_an_entry_and_a_new_command_adds_one() {
     assert_eq!(commands(&sandbox, USER, "Stop").len(), 3);
     sandbox.run(&["remove", "gate", "--", "make"]).expect(0, "gate -- make is not in");
     sandbox.run(&["remove", "gate", "--", "false"]);
-    let left = commands(&sandbox, USER, "Stop");
-    assert!(left.len() == 2 && left[0] == "mine" && left[1].ends_with("--attempts 2 -- true"));
+    assert_eq!(commands(&sandbox, USER, "Stop"), [BINARY, "mine"]);
+    assert!(sandbox.read(USER).contains(r#"["hook","gate","--attempts","2","--","true"]"#));
+}
+
+#[test]
+fn adding_again_keeps_the_users_fields_in_every_copy() {
+    let text = |program: &str, options: &str| {
+        format!(
+            r#"{{"hooks": {{
+              "Notification": [{{"matcher": "idle_prompt", "hooks": [
+                {{"type": "command", "command": "{program} hook notify"}}]}}],
+              "Stop": [{{"hooks": [
+                {{ "command": "{program} hook notify", "async": true, "type": "command" }},
+                {{"type": "command", "command": "{program} hook gate {options}-- true",
+                  "timeout": 1.8e3, "statusMessage": "Testing"}}]}}]}}}}"#
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write(USER, text("/gone/hookwright", "")).run(&["trust", "--yes"]);
+    sandbox.run(&["add", "notify"]).expect(0, "Added");
+    sandbox.run(&["add", "gate", "--attempts", "2", "--", "true"]).expect(0, "Added");
+    assert_eq!(sandbox.read(USER), text(&hookwright_shell::quote(BINARY), "--attempts 2 "));
+    sandbox.run(&["trust", "--check"]).expect(0, "");
+}
+
+#[test]
+fn a_handlers_timeout_follows_the_gates() {
+    let sandbox = Sandbox::new();
+    let after = |seconds| {
+        sandbox.run(&["add", "gate", "--timeout", seconds, "--", "true"]).expect(0, "");
+        let settings: Value = serde_json::from_str(&sandbox.read(USER)).unwrap();
+        settings["hooks"]["Stop"][0]["hooks"][0]["timeout"].as_u64()
+    };
+    assert_eq!(["900", "800", "60", "700"].map(after), [Some(930), Some(830), None, Some(730)]);
+    sandbox.write(USER, sandbox.read(USER).replace(": 730", ": 1000"));
+    assert_eq!(["60", "900", "2000"].map(after), [Some(1000), Some(1000), Some(2030)]);
+}
+
+#[test]
+fn thousands_of_entries_are_removed() {
+    let (ours, mine) = (command("hookwright hook notify"), command("mine"));
+    let groups = [json!([ours, mine, ours]), json!([ours]), json!([ours, ours])];
+    let groups = groups.iter().map(|handlers| json!({"hooks": handlers})).cycle().take(3000);
+    let sandbox = Sandbox::new();
+    sandbox.write(USER, format!("{:#}", json!({"hooks": {"Stop": Vec::from_iter(groups)}})));
+    sandbox.run(&["remove", "notify"]).expect(0, "Removed");
+    assert_eq!(commands(&sandbox, USER, "Stop"), ["mine"; 1000]);
 }
 
 #[test]
