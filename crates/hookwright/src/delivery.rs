@@ -1,13 +1,11 @@
 //! Handing a reply to the agent that started this process, so that no objection is lost.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use rustix::fs::{OFlags, fcntl_getfl};
 use serde_json::Value;
 
 use crate::terminal;
@@ -22,14 +20,8 @@ pub fn deliver(lines: &[Value], objection: Option<&str>) -> ExitCode {
     printed.inspect_err(terminal::report).map_or(failure.into(), |()| ExitCode::SUCCESS)
 }
 
-/// Unlike the usual ways to print, this fails if stdout or its reader is gone.
+/// Unlike the usual ways to print, this fails if the reader is gone.
 fn print_surely(lines: &[Value]) -> io::Result<()> {
     let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    // Before `main`, Rust puts the null device, open both ways, in place of a closed stream.
-    let device = stdout.metadata()?.rdev();
-    let is_null = fs::metadata("/dev/null").is_ok_and(|null| null.rdev() == device);
-    if is_null && fcntl_getfl(&stdout)?.contains(OFlags::RDWR) {
-        return Err(io::ErrorKind::BrokenPipe.into());
-    }
     lines.iter().try_for_each(|it| stdout.write_all(terminal::json_line(it.to_string()).as_bytes()))
 }

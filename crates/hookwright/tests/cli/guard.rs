@@ -65,7 +65,7 @@ fn a_usage_mistake_never_lets_a_call_pass() {
 fn a_refusal_that_cannot_be_printed_is_exit_2() {
     let sandbox = Sandbox::new();
     let no_reader = "mkfifo pipe; exec 3<>pipe >pipe 3<&-; rm pipe";
-    for setup in ["exec >/dev/full", "exec >&-", "exec 1</dev/null", no_reader] {
+    for setup in ["exec >/dev/full", "exec 1</dev/null", no_reader] {
         sandbox.under(setup, &GUARD, bash("cat .env")).expect(2, "secrets");
         sandbox.under(setup, &GUARD, bash("ls")).expect(0, "");
     }

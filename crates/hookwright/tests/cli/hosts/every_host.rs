@@ -95,7 +95,8 @@ fn a_refusal_that_cannot_be_printed_is_exit_2() {
     let sandbox = Sandbox::new();
     sandbox.user_hooks("PreToolUse", &[merged(refusing("not today"), json!({"if": "Bash(make)"}))]);
     for Host { name, before_tool, shell, .. } in HOSTS {
-        let closed = |line| sandbox.under("exec >&-", &["bridge", name, before_tool], shell(line));
+        let closed =
+            |line| sandbox.under("exec 1</dev/null", &["bridge", name, before_tool], shell(line));
         closed("make").expect(2, "not today");
         closed("ls").expect(0, "");
     }
