@@ -23,5 +23,7 @@ pub fn deliver(lines: &[Value], objection: Option<&str>) -> ExitCode {
 /// Unlike the usual ways to print, this fails if the reader is gone.
 fn print_surely(lines: &[Value]) -> io::Result<()> {
     let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    lines.iter().try_for_each(|it| stdout.write_all(terminal::json_line(it.to_string()).as_bytes()))
+    lines
+        .iter()
+        .try_for_each(|it| stdout.write_all(terminal::json_line(&it.to_string()).as_bytes()))
 }

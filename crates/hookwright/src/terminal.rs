@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
@@ -83,23 +83,44 @@ pub fn print(text: &str) -> io::Result<()> {
     unless_closed(anstream::stdout().write_all(text.as_bytes()))
 }
 
-/// Writes a value to stdout as one line of JSON.
+/// Writes a value to stdout as one line of JSON, without holding all of its text.
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    print_plain(json_line(serde_json::to_string(value)?).as_bytes())
+    struct Escaping;
+    impl serde_json::ser::Formatter for Escaping {
+        fn write_string_fragment<W: Write + ?Sized>(
+            &mut self,
+            out: &mut W,
+            text: &str,
+        ) -> io::Result<()> {
+            out.write_all(escape_in_json(text).as_bytes())
+        }
+    }
+    let write = || {
+        let mut out = BufWriter::new(io::stdout().lock());
+        value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Escaping))?;
+        out.write_all(b"\n")?;
+        out.flush()
+    };
+    unless_closed(write())
 }
 
-/// JSON text as a line, with the hidden characters that JSON lets stand written as escapes.
-pub fn json_line(json: String) -> String {
+/// JSON text as a line that is safe for a terminal.
+pub fn json_line(json: &str) -> String {
+    format!("{}\n", escape_in_json(json))
+}
+
+/// JSON text with the hidden characters that JSON lets stand written as escapes.
+fn escape_in_json(json: &str) -> Cow<'_, str> {
     if json.is_ascii() && !json.contains('\u{7f}') {
-        return json + "\n";
+        return json.into();
     }
-    let (mut line, mut copied) = (String::with_capacity(json.len() + 1), 0);
+    let (mut escaped, mut copied) = (String::with_capacity(json.len()), 0);
     for (at, hidden) in json.match_indices(|c| c >= '\u{7f}' && is_hidden(c)) {
-        line.push_str(&json[copied..at]);
-        line.extend(hidden.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+        escaped.push_str(&json[copied..at]);
+        escaped.extend(hidden.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
         copied = at + hidden.len();
     }
-    line + &json[copied..] + "\n"
+    (escaped + &json[copied..]).into()
 }
 
 /// Writes to stdout as it is, for a program to read.

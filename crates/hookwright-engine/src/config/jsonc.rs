@@ -106,11 +106,17 @@ fn convert(value: ast::Value<'_>, offset: usize) -> Node {
         ast::Value::NumberLit(literal) => literal.value.parse().map_or(Kind::Null, Kind::Number),
         ast::Value::StringLit(literal) => Kind::Text(literal.value.into_owned()),
         ast::Value::Array(array) => {
-            Kind::List(array.elements.into_iter().map(|item| convert(item, offset)).collect())
+            Kind::List(map_snugly(array.elements, |item| convert(item, offset)))
         }
-        ast::Value::Object(object) => {
-            Kind::Object(object.properties.into_iter().map(member).collect())
-        }
+        ast::Value::Object(object) => Kind::Object(map_snugly(object.properties, member)),
     };
     Node { span, kind }
+}
+
+/// Unlike `collect`, this does not keep the parser's roomy buffer. Each page that a short-lived
+/// process can use again is one less for the system to give it.
+fn map_snugly<T, U>(items: Vec<T>, change: impl FnMut(T) -> U) -> Vec<U> {
+    let mut changed = Vec::with_capacity(items.len());
+    changed.extend(items.into_iter().map(change));
+    changed
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
+use super::expected::{Expected, ExpectedList};
 use super::store::Approvals;
 use super::survey::Survey;
-use super::unit::{digest, digest_of};
+use super::unit::digest_of;
 use crate::config::{Config, Hook, Source};
 use crate::event::Event;
 
@@ -23,47 +25,10 @@ pub(super) struct Baseline {
     /// The digest of `hooks` as they were written. While it stays, none of them needs a look.
     written: String,
     /// Those of settings and plugins.
-    hooks: Vec<Expected>,
+    hooks: ExpectedList,
     /// Those of skills and agents, whose files an event reads only if they are active.
     #[serde(default)]
-    frontmatter_hooks: Vec<Expected>,
-}
-
-/// A hook that was there at an approval.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Expected {
-    /// The name of its event.
-    pub event: String,
-    /// Its matcher, empty if it had none.
-    pub matcher: String,
-    /// Its `if`.
-    #[serde(default, rename = "if", skip_serializing_if = "Option::is_none")]
-    pub rule: Option<String>,
-    /// Its file, from the project's root.
-    pub file: String,
-    /// Whether it ran in the background, and so could refuse nothing.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub background: bool,
-    /// The id of its plugin.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plugin: Option<String>,
-    /// Its [key](super::Unit::key), unless it is in a plugin that the project only enables.
-    pub key: Option<String>,
-}
-
-impl Expected {
-    fn new(hook: &Hook, survey: &Survey) -> Self {
-        Self {
-            event: hook.event.to_string(),
-            matcher: hook.matcher.as_str().into(),
-            rule: hook.handler.rule.as_ref().map(|rule| rule.as_str().into()),
-            file: survey.name(&hook.origin.path),
-            background: hook.handler.action.is_background(),
-            plugin: hook.origin.plugin.as_ref().map(|plugin| plugin.id.clone()),
-            key: hook.origin.in_project.then(|| survey.bare_hook(hook).key),
-        }
-    }
+    frontmatter_hooks: ExpectedList,
 }
 
 impl Baseline {
@@ -212,5 +177,6 @@ fn written(config: &Config) -> String {
     let own = config.sources().iter().filter(|source| source.origin.in_project);
     let texts = own.filter_map(|source| source.text.get(source.get("hooks")?.span.clone()));
     let plugins = config.plugins().map(|plugin| plugin.id.as_str());
-    digest(Vec::from_iter(texts.chain(plugins)).join("\0"))
+    let hash = |hasher: Sha256, part| hasher.chain_update(part).chain_update("\0");
+    format!("{:x}", texts.chain(plugins).fold(Sha256::new(), hash).finalize())
 }

@@ -4,6 +4,7 @@
 //! [approves](Review::approve) it.
 
 mod baseline;
+mod expected;
 mod gate;
 mod repository;
 mod review;
@@ -14,7 +15,7 @@ mod survey;
 mod unit;
 mod watch;
 
-pub use self::baseline::Expected;
+pub use self::expected::Expected;
 pub(crate) use self::gate::Gate;
 use self::repository::Repository;
 pub use self::repository::other_worktree;

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::baseline::{Baseline, Expected};
+use super::baseline::Baseline;
+use super::expected::Expected;
 use super::repository::Repository;
 use super::store::{Approvals, Store, StoreError};
 use super::survey::{Survey, is_project_settings};

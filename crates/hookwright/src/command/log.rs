@@ -83,7 +83,7 @@ impl<W: Write> View<'_, W> {
         let Self { args, context, reader, out } = self;
         let display = Display::new(context);
         let show = |out: &mut W, record: &Record<'_>, text: &str| match args.json {
-            true => out.write_all(terminal::json_line(text.into()).as_bytes()),
+            true => out.write_all(terminal::json_line(text).as_bytes()),
             false => display.record(out, record),
         };
         let (mut latest, mut is_empty, mut has_passed) = (VecDeque::new(), true, false);
@@ -134,7 +134,7 @@ impl<W: Write> View<'_, W> {
         })?;
         let hooks = stats.finish();
         if *json {
-            out.write_all(terminal::json_line(serde_json::to_string(&hooks)?).as_bytes())
+            out.write_all(terminal::json_line(&serde_json::to_string(&hooks)?).as_bytes())
         } else if hooks.is_empty() {
             writeln!(out, "No runs found.")
         } else {

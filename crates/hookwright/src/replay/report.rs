@@ -96,7 +96,7 @@ impl<'a> Printer<'a> {
         }
         let before = if self.has_begun { "," } else { Self::JSON_START };
         self.has_begun = true;
-        print_json_part(format!("{before}{}", finding.to_json()))
+        print_json_part(&format!("{before}{}", finding.to_json()))
     }
 
     pub fn summary(&self, totals: &Totals, roster: &Roster) -> Result<()> {
@@ -109,7 +109,7 @@ impl<'a> Printer<'a> {
         rest["hooks"] = roster.members.iter().map(member_json).collect();
         // They join the object that is already open, so they need no brace of their own.
         let fields = rest.to_string().split_off(1);
-        print_json_part(format!("{before}],{fields}"))
+        print_json_part(&format!("{before}],{fields}"))
     }
 
     fn table(&self, roster: &Roster) -> Result<String> {
@@ -140,7 +140,7 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn print_json_part(json: String) -> Result<()> {
+fn print_json_part(json: &str) -> Result<()> {
     Ok(terminal::print_plain(terminal::json_line(json).as_bytes())?)
 }
 

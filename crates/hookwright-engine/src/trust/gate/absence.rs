@@ -10,7 +10,8 @@ use crate::outcome::HookReport;
 use crate::select::{Matcher, Rule, Skip};
 use crate::sync::lock;
 use crate::trust::Standing;
-use crate::trust::baseline::{Baseline, Expected};
+use crate::trust::baseline::Baseline;
+use crate::trust::expected::Expected;
 use crate::trust::survey::is_project_settings;
 
 /// An approved hook that would have been selected, and is gone.
