@@ -18,10 +18,12 @@ mod state;
 mod terminal;
 mod testing;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::cli::Cli;
 use crate::command::hook;
 
 fn main() -> ExitCode {
@@ -30,7 +32,7 @@ fn main() -> ExitCode {
     if arguments.len() == 2 && hook::is_guard(&arguments) {
         return hook::run_guard(None);
     }
-    match run() {
+    match run(&arguments) {
         Ok(code) => code,
         Err(error) if hook::is_guard(&arguments) => hook::run_guard(Some(error)),
         // Not clap's 2, which a host would take for a block.
@@ -39,8 +41,8 @@ fn main() -> ExitCode {
 }
 
 /// Runs the command. An error has been reported by the time that it is returned.
-fn run() -> anyhow::Result<ExitCode> {
-    match cli::Cli::try_parse() {
+fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
+    match Cli::of_agent(arguments).map_or_else(Cli::try_parse, Ok) {
         Ok(cli) => cli.run().inspect_err(terminal::report),
         Err(usage) => {
             let _ = usage.print();

@@ -14,7 +14,7 @@ use crate::explain::Explanation;
 use crate::testing::{self, Fired};
 use crate::{runtime, terminal};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
   hookwright fire PreToolUse --bash 'git push --force'
   hookwright fire SessionStart --set source=resume
@@ -49,6 +49,13 @@ pub struct Args {
 
     #[command(flatten)]
     flags: EventFlags,
+}
+
+impl Args {
+    /// Only `--json`.
+    pub fn json() -> Self {
+        Self { json: true, ..Self::default() }
+    }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {

@@ -74,7 +74,11 @@ impl Host {
     /// Reads a host's name on the command line.
     pub fn parser() -> impl TypedValueParser<Value = &'static Self> {
         PossibleValuesParser::new(HOSTS.map(|host| host.name))
-            .try_map(|name| HOSTS.into_iter().find(|host| host.name == name).ok_or("unknown host"))
+            .try_map(|name| Self::named(&name).ok_or("unknown host"))
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        HOSTS.into_iter().find(|host| host.name == name)
     }
 
     /// The route with this name, in the host's spelling or in Claude Code's.
