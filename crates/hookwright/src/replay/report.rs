@@ -58,13 +58,11 @@ impl Finding<'_> {
         let decision = verdict(self.outcome);
         let Call { tool, arguments, time, .. } = self.call;
         let subject = main_argument(arguments).map_or_else(|| arguments.to_string(), str::to_owned);
-        let mut text = format!(
-            "{decision:6} {}: {}\n",
-            safe(tool),
-            safe(&masker.mask(&abridge(&subject, 160)))
-        );
+        // Masked before it is cut, since half a secret may have lost the shape that gives it away.
+        let shown = |text: &str, limit| safe(&abridge(&masker.mask(text), limit)).into_owned();
+        let mut text = format!("{decision:6} {}: {}\n", safe(tool), shown(&subject, 160));
         for reason in self.reasons() {
-            writeln!(text, "{:7}{}", "", safe(&masker.mask(&abridge(reason.trim(), 300))))?;
+            writeln!(text, "{:7}{}", "", shown(reason.trim(), 300))?;
         }
         for hook in self.deciders() {
             writeln!(text, "{:7}{}", "", paint(DIM, format_args!("by {}", title(hook))))?;

@@ -60,6 +60,16 @@ fn a_transcripts_control_characters_reach_no_terminal() {
 }
 
 #[test]
+fn a_secret_is_masked_where_a_long_text_is_cut() {
+    let line =
+        |gap: usize| format!("psql {} postgres://ada:hunter2hunter2@localhost", "x".repeat(gap));
+    let refusal = command(&format!("echo {} >&2; exit 2", line(270)));
+    let ran = with_user_hooks(&[refusal], &[&line(130)]).run(&["replay", "t.jsonl", "--yes"]);
+    assert!(!ran.stdout.contains("hunter"), "{ran:?}");
+    assert_eq!(ran.stdout.matches("postgres://***@localhost").count(), 2, "{ran:?}");
+}
+
+#[test]
 fn only_the_guard_runs_unasked() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();
