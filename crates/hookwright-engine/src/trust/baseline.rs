@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::expected::{Expected, ExpectedList};
+use super::expected::Expected;
 use super::store::Approvals;
 use super::survey::Survey;
 use super::unit::digest_of;
@@ -25,10 +25,10 @@ pub(super) struct Baseline {
     /// The digest of `hooks` as they were written. While it stays, none of them needs a look.
     written: String,
     /// Those of settings and plugins.
-    hooks: ExpectedList,
+    hooks: Vec<Expected>,
     /// Those of skills and agents, whose files an event reads only if they are active.
     #[serde(default)]
-    frontmatter_hooks: ExpectedList,
+    frontmatter_hooks: Vec<Expected>,
 }
 
 impl Baseline {

@@ -1,10 +1,6 @@
 //! What is stored of each hook that an approval saw.
 
-use std::ops::Deref;
-use std::sync::OnceLock;
-
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::survey::Survey;
 use crate::config::Hook;
@@ -43,30 +39,5 @@ impl Expected {
             plugin: hook.origin.plugin.as_ref().map(|plugin| plugin.id.clone()),
             key: hook.origin.in_project.then(|| survey.bare_hook(hook).key),
         }
-    }
-}
-
-/// A stored list of them. Every event opens the store and few need a list, so it is parsed on
-/// first use.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(super) struct ExpectedList {
-    json: Box<RawValue>,
-    #[serde(skip)]
-    parsed: OnceLock<Vec<Expected>>,
-}
-
-impl Deref for ExpectedList {
-    type Target = [Expected];
-
-    fn deref(&self) -> &[Expected] {
-        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).unwrap_or_default())
-    }
-}
-
-impl FromIterator<Expected> for ExpectedList {
-    fn from_iter<I: IntoIterator<Item = Expected>>(hooks: I) -> Self {
-        let hooks = Vec::from_iter(hooks);
-        Self { json: to_raw_value(&hooks).unwrap_or_default(), parsed: hooks.into() }
     }
 }

@@ -54,7 +54,7 @@ impl Gate {
     pub fn misses_any(&self, event: Event, config: &Config, active: &[Arc<Source>]) -> bool {
         let Some(checks) = &self.0 else { return false };
         if checks.approvals.baselines.is_empty() {
-            return checks.has_lost_plugins();
+            return checks.may_have_lost(event, config).is_some();
         }
         !checks.missing(event, config).is_empty()
             || !checks.missing_from(active, event, config).is_empty()
@@ -77,8 +77,8 @@ impl Gate {
         reports: &[HookReport],
     ) -> Vec<Absence> {
         let Some(checks) = &self.0 else { return Vec::new() };
-        if checks.has_lost_plugins() {
-            let message = "without their approvals, the project's plugins cannot be loaded".into();
+        if let Some(what) = checks.may_have_lost(input.event(), config) {
+            let message = format!("without their approvals, the project's {what} cannot be loaded");
             return vec![Absence { message, is_disarmed: true }];
         }
         let of_settings = checks.missing(input.event(), config);
@@ -90,9 +90,17 @@ impl Gate {
 }
 
 impl Checks {
-    /// Whether a damaged store keeps out plugins, any of which may be a guard.
-    fn has_lost_plugins(&self) -> bool {
-        self.is_damaged && self.withheld.iter().any(|(_, name)| name.starts_with("enabledPlugins."))
+    /// What cannot be loaded and may have held a guard, where a damaged store no longer says.
+    fn may_have_lost(&self, event: Event, config: &Config) -> Option<&'static str> {
+        if !self.is_damaged {
+            return None;
+        }
+        if self.withheld.iter().any(|(_, name)| name.starts_with("enabledPlugins.")) {
+            return Some("plugins");
+        }
+        let own = config.sources().iter().filter(|source| source.origin.in_project);
+        let mut problems = own.flat_map(|source| &source.problems);
+        problems.any(|problem| problem.loses_hooks_of(event)).then_some("hooks")
     }
 
     fn baseline(&self) -> Option<&Baseline> {

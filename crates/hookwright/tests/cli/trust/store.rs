@@ -87,6 +87,22 @@ fn a_damaged_store_runs_nothing_and_passes_nothing() {
 }
 
 #[test]
+fn a_damaged_list_of_hooks_hides_no_broken_guard() {
+    let sandbox = approved();
+    let file = project_directory(&sandbox).join("approvals.json");
+    let sound = fs::read_to_string(&file).unwrap();
+    sandbox.write(SETTINGS, "{\"hooks\":");
+    for (part, damage) in
+        [("\"event\"", "\"evemt\""), ("\"frontmatter_hooks\":[]", "\"frontmatter_hooks\":7")]
+    {
+        fs::write(&file, sound.replace(part, damage)).unwrap();
+        let outcome = danger(&sandbox);
+        assert!(warnings(&outcome).contains("approvals.json"), "{outcome}");
+        assert_eq!(outcome["decision"], "ask", "{damage}");
+    }
+}
+
+#[test]
 fn a_damaged_store_loses_no_refusal_of_a_prompt_or_by_a_plugin() {
     let sandbox = Sandbox::new();
     let mut project = settings("UserPromptSubmit", &[command("exit 2")]);
