@@ -7,11 +7,10 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::State;
-use crate::files;
 use crate::sync::lock;
+use crate::{files, trust};
 
 const FORMAT: u32 = 1;
 const STATE_FILE: &str = "state.json";
@@ -122,7 +121,7 @@ impl Sessions {
         if (1..=64).contains(&id.len()) && id.bytes().all(is_plain) {
             sessions.join(id)
         } else {
-            sessions.join(format!("+{:x}", Sha256::digest(id)))
+            sessions.join(format!("+{}", trust::digest(id)))
         }
     }
 

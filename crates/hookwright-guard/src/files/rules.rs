@@ -1,5 +1,6 @@
 //! The rules for one access to one path.
 
+use std::iter;
 use std::path::Path;
 
 use super::places::{is_built, is_stream};
@@ -23,8 +24,12 @@ pub(super) struct Target<'a> {
 
 impl Target<'_> {
     /// A link and what it leads to are both protected by their names.
+    fn forms(&self) -> impl Iterator<Item = &str> {
+        iter::once(self.written).chain((self.real != self.written).then_some(self.real))
+    }
+
     pub fn is(&self, test: impl Fn(&str) -> bool) -> bool {
-        test(self.written) || (self.real != self.written && test(self.real))
+        self.forms().any(test)
     }
 
     /// The directory that it is or empties.
@@ -52,7 +57,7 @@ impl Judge<'_> {
             self.controls(&target);
         }
         self.secrets(&target);
-        for path in [&written, &real] {
+        for path in target.forms() {
             let policy = &self.guard.policy;
             let protecting = |path: &str| policy.protecting_path(access, without_everything(path));
             if let Some(rule) = protecting(path).or_else(|| protecting(&self.as_in_project(path)?))

@@ -4,12 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
 use hookwright_engine::config::{Config, Hook};
 use hookwright_engine::select::Skip;
 use hookwright_engine::{Context, Outcome};
-
-use crate::cli::require_flag_settings;
 
 pub struct Coverage {
     pub hooks: Vec<Arc<Hook>>,
@@ -17,12 +14,10 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn new(context: &Context) -> Result<Self> {
-        let config = Config::load(context);
-        require_flag_settings(&config)?;
+    pub fn new(context: &Context, config: &Config) -> Self {
         let components = config.components(context).into_iter().flat_map(|source| source.hooks);
         let hooks = config.hooks().cloned().chain(components).collect();
-        Ok(Self { hooks, reached: HashSet::new() })
+        Self { hooks, reached: HashSet::new() }
     }
 
     pub fn record(&mut self, outcome: &Outcome) {

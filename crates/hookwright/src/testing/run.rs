@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use hookwright_engine::Context;
+use hookwright_engine::config::Config;
 
 use super::coverage::Coverage;
 use super::file::{Fault, TestFile};
@@ -14,6 +15,7 @@ use super::scratch::{Places, Scratch};
 use super::secrets::Secrets;
 use super::suite::Suite;
 use super::trial::Trial;
+use crate::cli::require_flag_settings;
 use crate::terminal::short_path;
 
 /// Runs suites and gathers their results.
@@ -36,8 +38,10 @@ impl Runner<'_> {
             return Ok(());
         }
         let mut scratch = Scratch::new(self.places, suite, self.context)?;
-        let mut coverage = Coverage::new(scratch.context())?;
-        let secrets = Secrets::new(scratch.context(), &coverage.hooks);
+        let config = Config::load(scratch.context());
+        require_flag_settings(&config)?;
+        let mut coverage = Coverage::new(scratch.context(), &config);
+        let secrets = Secrets::new(scratch.context(), &config, &coverage.hooks);
         for (file, test, mut case) in selected {
             // Neither copying nor a test that waits for nothing lets a signal be seen.
             tokio::task::yield_now().await;

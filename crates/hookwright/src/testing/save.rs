@@ -157,10 +157,11 @@ impl Fired<'_> {
         let outcome = self.outcome;
         let mut expected = Map::from_iter([("decision".into(), json!(outcome.decision))]);
         expected.extend(outcome.halt.then(|| ("halt".into(), true.into())));
+        let masker = Masker::with_settings(self.context, self.config);
         for (key, texts) in [("to_model", &outcome.to_model), ("to_user", &outcome.to_user)] {
             // Later lines tend to hold what changes: listings, times, a tool's output.
             let starts = texts.iter().filter_map(|text| text.trim().lines().next());
-            let starts = starts.map(|line| self.expected_start(line));
+            let starts = starts.map(|line| self.expected_start(line, &masker));
             expected.extend(one_or_many(starts.collect()).map(|it| (key.into(), it)));
         }
         let input = outcome.updated_input.clone().map(Value::from);
@@ -174,9 +175,7 @@ impl Fired<'_> {
     }
 
     /// A line up to its first secret, since the test file is meant to be committed.
-    fn expected_start(&self, line: &str) -> String {
-        let mut masker = Masker::new(self.context);
-        masker.learn_settings(self.config);
+    fn expected_start(&self, line: &str, masker: &Masker) -> String {
         let masked = masker.mask_known(line);
         let open =
             if masked == line { line } else { masked.split(MASK).next().unwrap_or_default() };

@@ -16,9 +16,8 @@ pub struct Secrets {
 
 impl Secrets {
     /// Those of the environment, the settings and the hooks that tests run with.
-    pub fn new(context: &Context, hooks: &[Arc<Hook>]) -> Self {
-        let mut masker = Masker::new(context);
-        masker.learn_settings(&Config::load(context));
+    pub fn new(context: &Context, config: &Config, hooks: &[Arc<Hook>]) -> Self {
+        let masker = Masker::with_settings(context, config);
         let titles = hooks.iter().map(|hook| title(hook)).map(|it| (it.clone(), masker.mask(&it)));
         Self { titles: titles.filter(|(plain, masked)| plain != masked).collect(), masker }
     }

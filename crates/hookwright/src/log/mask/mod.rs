@@ -30,6 +30,13 @@ impl Masker {
         masker
     }
 
+    /// One that also knows the secrets in the `env` of some settings.
+    pub fn with_settings(context: &Context, config: &Config) -> Self {
+        let mut masker = Self::new(context);
+        masker.learn_settings(config);
+        masker
+    }
+
     /// Hides the secrets in the `env` of some settings from now on.
     pub fn learn_settings(&mut self, config: &Config) {
         config.env().iter().for_each(|(name, value)| self.learn(name, value));
