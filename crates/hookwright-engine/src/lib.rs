@@ -28,7 +28,6 @@ pub mod config;
 mod context;
 mod engine;
 pub mod event;
-pub mod files;
 pub mod json;
 pub mod limits;
 pub mod outcome;
@@ -39,8 +38,6 @@ pub mod schema;
 pub mod select;
 mod session;
 pub mod shape;
-pub mod sync;
-pub mod text;
 pub mod trust;
 
 pub use self::context::Context;

@@ -190,7 +190,7 @@ fn describe(view: &View<'_>) -> String {
         View::Null => "null".into(),
         View::Bool => "a boolean".into(),
         View::Number(number) => number.to_string(),
-        View::Text(text) => format!("the string {:?}", crate::text::abridge(text, 60)),
+        View::Text(text) => format!("the string {:?}", hookwright_base::text::abridge(text, 60)),
         View::List => "an array".into(),
         View::Object => "an object".into(),
     }

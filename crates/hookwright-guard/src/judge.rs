@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_shell::Span;
+use hookwright_code::shell::Span;
 
 use crate::budget::Budget;
 use crate::files::{Disk, FileHistory, Machine};

@@ -1,6 +1,6 @@
 //! What each of Claude Code's tools does with its input.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 use serde_json::Value;
 
 use crate::budget::MAX_COMMAND;

@@ -5,8 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use hookwright_base::files;
 use hookwright_engine::config::Span;
-use hookwright_engine::{files, limits};
+use hookwright_engine::limits;
 
 use crate::Finding;
 

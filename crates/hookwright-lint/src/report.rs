@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_engine::text::BOM;
+use hookwright_base::text::BOM;
 
 use crate::code::secrets::shows_secret;
 use crate::excerpt::{Document, Place};

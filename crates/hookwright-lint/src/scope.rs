@@ -6,8 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use hookwright_base::files;
 use hookwright_engine::config::{Format, Layer, Member, Node, Source, Span};
-use hookwright_engine::{Context, files, limits};
+use hookwright_engine::{Context, limits};
 
 use crate::excerpt::{Excerpt, Place};
 

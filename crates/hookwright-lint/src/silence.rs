@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
+use hookwright_base::files;
 use hookwright_engine::config::Span;
-use hookwright_engine::{files, limits};
+use hookwright_engine::limits;
 use serde::Deserialize;
 use toml::Spanned;
 

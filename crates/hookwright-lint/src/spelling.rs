@@ -1,7 +1,7 @@
 //! Reading what people meant by their words, and quoting them.
 
-pub use hookwright_engine::text::fold;
-use hookwright_engine::text::{abridge, nearest};
+pub use hookwright_base::text::fold;
+use hookwright_base::text::{abridge, nearest};
 
 /// The candidate that `word` was surely meant to be, whatever its case and punctuation.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

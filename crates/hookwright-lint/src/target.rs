@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hookwright_base::files;
 use hookwright_engine::config::{
     Config, Format, Layer, Node, Origin, Source, component_files, is_plugin, marketplace_plugins,
     read_plugin,
 };
-use hookwright_engine::{Context, Trust, files};
+use hookwright_engine::{Context, Trust};
 
 use crate::Options;
 use crate::scope::{File, Scope};

@@ -1,8 +1,8 @@
 //! Claude Code's own tools.
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::Hook;
 use hookwright_engine::select::MatcherKind;
-use hookwright_shell::lists;
 
 /// Their names, the most used first. Those of earlier releases are here too, and do no harm.
 const NAMES: &str = "Bash Edit Write Read Glob Grep Agent WebFetch WebSearch NotebookEdit Skill \

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
 use clap::{Args, Parser, Subcommand};
+use hookwright_base::files;
+use hookwright_engine::Context;
 use hookwright_engine::config::{Config, Layer};
-use hookwright_engine::{Context, files};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;

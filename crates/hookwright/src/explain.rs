@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::Style;
+use hookwright_base::text::abridge;
 use hookwright_engine::config::Hook;
 use hookwright_engine::outcome::{HookReport, Run, Status};
 use hookwright_engine::run::Failure;
-use hookwright_engine::text::abridge;
 use hookwright_engine::{Context, Decision, Input, Outcome, Warning};
 
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines, short_path};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use hookwright_engine::files;
+use hookwright_base::files;
 
 /// The absolute path that Claude Code gives hooks for a tool's `path`, which may start with `~/`.
 pub fn tool_path(path: &str, cwd: &Path, home: &Path) -> String {

@@ -5,7 +5,8 @@ use std::io::Read;
 use anyhow::{Context as _, Result, anyhow};
 use bstr::ByteVec;
 use futures_util::FutureExt;
-use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, files, limits};
+use hookwright_base::files;
+use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, limits};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::builtin::in_process::InProcess;

@@ -3,7 +3,8 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io;
 
-use hookwright_engine::{Context, files, limits};
+use hookwright_base::files;
+use hookwright_engine::{Context, limits};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::{Config, Format, Hook, Layer, Node, Origin, Plugin, Source};
-use crate::sync::lock;
+use crate::Context;
 use crate::trust::Standing;
-use crate::{Context, files};
+use hookwright_base::files;
+use hookwright_base::sync::lock;
 
 /// How far below `commands` and `agents` files are looked for.
 const DEPTH: usize = 8;

@@ -6,7 +6,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{DuplicateKeyPolicy, Location, Spanned};
 
 use super::{Fault, Kind, Member, Node, Problem, Span};
-use crate::text::{BOM, note_odd_space, trim};
+use hookwright_base::text::{BOM, note_odd_space, trim};
 
 /// The keys of the frontmatter that the engine reads.
 const KEYS: [&str; 2] = ["hooks", "name"];

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use hookwright_shell::Direct;
+use hookwright_code::shell::Direct;
 use serde_json::Value;
 
 use super::{HandlerType, Node};
@@ -206,7 +206,7 @@ impl fmt::Display for Action {
             Self::Command(Command { command, args, .. }) => {
                 f.write_str(command)?;
                 let mut args = args.iter().flatten();
-                args.try_for_each(|arg| write!(f, " {}", hookwright_shell::quote(arg)))
+                args.try_for_each(|arg| write!(f, " {}", hookwright_code::shell::quote(arg)))
             }
             Self::Http(http) => f.write_str(&http.url),
             Self::McpTool(call) => write!(f, "{}: {}", call.server, call.tool),

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::{Fault, Kind, Member, Node, Problem, Span};
 use crate::json;
-use crate::text::BOM;
+use hookwright_base::text::BOM;
 
 const FORGIVING: ParseOptions = ParseOptions {
     allow_comments: true,

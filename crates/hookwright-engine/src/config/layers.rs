@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::{Format, Layer, Origin, Source};
-use crate::{Context, files, limits, text};
+use crate::{Context, limits};
+use hookwright_base::{files, text};
 
 /// The settings files that count if they exist, in order. `--settings` is not among them.
 pub fn settings_files(context: &Context) -> Vec<(Layer, PathBuf)> {

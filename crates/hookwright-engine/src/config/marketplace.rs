@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Format, Layer, Node, Origin, Source};
-use crate::files;
+use hookwright_base::files;
 
 /// Whether a directory is the root of a plugin.
 pub fn is_plugin(directory: &Path) -> bool {

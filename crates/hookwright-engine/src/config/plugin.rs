@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::entries::Entries;
 use super::{Fault, Format, Layer, Node, Origin, Policy, Problem, Source};
 use crate::shape::{self, Field, Shape};
-use crate::{Context, Trust, files};
+use crate::{Context, Trust};
+use hookwright_base::files;
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const HOOKS: &str = "hooks/hooks.json";

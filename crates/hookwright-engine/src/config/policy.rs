@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 use url::Url;
 
 use super::url_pattern::url_matches;

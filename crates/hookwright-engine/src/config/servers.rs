@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::plugin::{MANIFEST, one_or_many};
 use super::{Config, Format, Layer, Node, Origin, Plugin, Source};
+use crate::Context;
 use crate::run::Failure;
 use crate::trust::Standing;
-use crate::{Context, files};
+use hookwright_base::files;
 
 /// An MCP server that `mcp_tool` handlers can name.
 #[derive(Clone, Debug)]

@@ -84,7 +84,7 @@ const WORKTREE: Shape = Object(&[
 ]);
 
 fn shape_of(setting: &str) -> Option<Shape> {
-    let among = |names| hookwright_shell::lists(names, setting);
+    let among = |names| hookwright_code::shell::lists(names, setting);
     Some(match setting {
         "permissions" => PERMISSIONS,
         "statusLine" | "fileSuggestion" => COMMAND,

@@ -9,9 +9,10 @@ use super::entries::Entries;
 use super::strays::{self, Sought};
 use super::{Fault, Hook, Layer, Node, Origin, Problem, frontmatter, jsonc, plugin, settings};
 use crate::event::Event;
+use crate::limits;
 use crate::shape::Shape;
-use crate::text::BOM;
-use crate::{files, limits};
+use hookwright_base::files;
+use hookwright_base::text::BOM;
 
 /// How a file is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

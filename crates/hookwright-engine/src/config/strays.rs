@@ -3,7 +3,7 @@
 //! Claude Code searches most of a file for what may be meant as a guard, and would rather drop the
 //! file than lose one. How far it looks was tried in Claude Code 2.1.358.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Fault, Member, Node, Problem};
 use crate::event::Event;

@@ -2,7 +2,7 @@
 
 use url::{Position, Url};
 
-use crate::text::wildcard_matches;
+use hookwright_base::text::wildcard_matches;
 
 /// A wildcard in the host stays in the host: `https://*.a.test/*` is not `https://b.test/.a.test/`.
 ///

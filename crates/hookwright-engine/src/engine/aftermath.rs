@@ -5,8 +5,9 @@ use std::path::Path;
 use super::snapshot::Snapshot;
 use super::{Session, Shared};
 use crate::event::{Event, Input};
+use crate::limits;
 use crate::outcome::{self, Outcome, Warning};
-use crate::{files, limits};
+use hookwright_base::files;
 
 /// How many times in a row hooks may keep the agent from stopping.
 const STOP_CAP: u32 = 8;

@@ -13,7 +13,7 @@ use crate::event::{Event, Input};
 use crate::outcome::{Decision, HookReport, Run, Status, Vote};
 use crate::reply::{self, Answer};
 use crate::run::{Call, Environment, Finished};
-use crate::text::abridge;
+use hookwright_base::text::abridge;
 
 /// How many characters of each stream a report keeps.
 const EXCERPT: usize = 2000;

@@ -28,7 +28,7 @@ use crate::event::Input;
 use crate::outcome::Outcome;
 use crate::run::Services;
 use crate::session::Sessions;
-use crate::sync::lock;
+use hookwright_base::sync::lock;
 
 /// Runs the hooks of one project, for any number of sessions and of events at once.
 ///

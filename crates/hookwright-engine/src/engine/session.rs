@@ -9,7 +9,7 @@ use crate::config::{Layer, Source};
 use crate::event::{Event, Input};
 use crate::outcome::Outcome;
 use crate::session::{ActiveAgent, BackgroundResult, State};
-use crate::sync::lock;
+use hookwright_base::sync::lock;
 
 /// Why a skill's or an agent's hooks are not active.
 #[derive(Debug, thiserror::Error)]
@@ -65,7 +65,7 @@ impl Session<'_> {
 
     /// Removes the hooks of a skill or an agent now.
     pub fn deactivate(&self, file: &Path) {
-        let file = crate::files::absolute(&self.shared.context.cwd, file);
+        let file = hookwright_base::files::absolute(&self.shared.context.cwd, file);
         let _ = self.shared.sessions.update(self.id, |state| {
             state.skills.retain(|skill| *skill != file);
             state.agents.retain(|agent| agent.file != file);

@@ -9,7 +9,7 @@ use crate::event::{Event, Input};
 use crate::outcome::{HookReport, Warning};
 use crate::run::Environment;
 use crate::select;
-use crate::sync::lock;
+use hookwright_base::sync::lock;
 
 /// How many subjects of one event are remembered. A session uses a few dozen tools.
 const SUBJECTS: usize = 256;

@@ -12,10 +12,10 @@ use tokio::sync::Notify;
 use super::{Engine, Shared};
 use crate::config::{Layer, settings_files};
 use crate::event::{Event, Input, Payload};
-use crate::files::{self, Stamp};
 use crate::outcome::Outcome;
 use crate::select::MatcherKind;
-use crate::sync::lock;
+use hookwright_base::files::{self, Stamp};
+use hookwright_base::sync::lock;
 
 /// How long a file must stay as it is, so that one save is one change.
 const SETTLING: Duration = Duration::from_millis(50);

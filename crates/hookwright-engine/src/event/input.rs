@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 
 use super::{Event, Payload, UnknownEvent};
 use crate::shape::{self, Field, Mismatch, Shape};
-use crate::{json, limits, text};
+use crate::{json, limits};
+use hookwright_base::text;
 
 /// Why some JSON is not an event's input.
 #[derive(Debug, thiserror::Error)]

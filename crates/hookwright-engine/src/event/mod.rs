@@ -14,7 +14,7 @@ pub use self::input::{Input, InputError};
 pub use self::sample::Sample;
 pub use self::spec::{Audience, Block, COMMON_FIELDS, InputField, Spec, Subject};
 pub use self::table::{Event, Payload};
-use crate::text;
+use hookwright_base::text;
 
 impl Event {
     /// The event's name, as settings and inputs spell it.

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::{Event, Input, InputError};
-use crate::{Context, files};
+use crate::Context;
+use hookwright_base::files;
 
 /// Fields that are absolute paths in real inputs.
 const PATHS: [&str; 6] = ["cwd", "file_path", "old_cwd", "new_cwd", "worktree_path", "directory"];

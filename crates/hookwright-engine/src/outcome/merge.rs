@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Decision, Outcome, Warning, terminal};
 use crate::config::Hook;
 use crate::event::{Audience, Block, Event, Input};
-use crate::files;
 use crate::reply::{Answer, ElicitationAction, Specific};
+use hookwright_base::files;
 
 /// An answer and the hook that gave it. The engine's own refusals have no hook.
 pub(crate) struct Vote {

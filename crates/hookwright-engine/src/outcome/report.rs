@@ -10,7 +10,7 @@ use super::{Decision, Warning};
 use crate::config::{HandlerType, Hook, Layer};
 use crate::run::{Exit, Failure};
 use crate::select::{Rule, Skip};
-use crate::text::abridge;
+use hookwright_base::text::abridge;
 
 /// One hook's line in an outcome.
 #[derive(Clone, Debug)]

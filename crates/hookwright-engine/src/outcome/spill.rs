@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Outcome, Warning};
-use crate::{limits, text};
+use crate::limits;
+use hookwright_base::text;
 
 /// How many characters of the start the model gets.
 const PREVIEW: usize = 2000;

@@ -6,9 +6,10 @@ use super::interpret::names_missing_script;
 use super::{Answer, REPLY_FIELDS, Stdout, read};
 use crate::config::Hook;
 use crate::event::Event;
+use crate::json;
 use crate::outcome::Decision;
 use crate::run::{Exit, Failure, Finished, Output};
-use crate::{json, text};
+use hookwright_base::text;
 
 /// What the hook's author probably did not intend.
 pub(crate) fn hints(hook: &Hook, finished: &Finished, answer: &Answer) -> Vec<String> {

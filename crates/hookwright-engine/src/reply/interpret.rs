@@ -7,7 +7,7 @@ use crate::config::{Action, Hook};
 use crate::event::{Block, Event};
 use crate::outcome::Decision;
 use crate::run::{Exit, Failure, Finished, Output, Verdict};
-use crate::text;
+use hookwright_base::text;
 
 /// One hook's part in an outcome.
 #[derive(Clone, Debug, Default)]

@@ -10,7 +10,7 @@ use super::process::{Launch, Process};
 use super::{Call, Failure, supervisor};
 use crate::config::Action;
 use crate::session::{BackgroundResult, Sessions, Ticket};
-use crate::sync::lock;
+use hookwright_base::sync::lock;
 
 pub(crate) type Listener = Arc<dyn Fn(&BackgroundResult) + Send + Sync>;
 

@@ -6,7 +6,7 @@ use super::background::Work;
 use super::process::{Launch, Process};
 use super::{Call, Environment, Failure, Finished};
 use crate::config::{Command, Hook};
-use crate::text;
+use hookwright_base::text;
 
 const PLACEHOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::command::launch;
 use super::{Call, Exit, Failure, Finished, find_program, sys};
 use crate::config::Command;
-use crate::files;
+use hookwright_base::files;
 
 /// The shell's exit codes for a file that cannot be executed, and for one that is not there.
 const NOT_EXECUTABLE: Exit = Exit::Code(126);
@@ -52,7 +52,7 @@ fn of_program(call: &Call<'_>, command: &Command) -> Option<String> {
         return Some(format!("the program is missing: `{name}` {place}{note}"));
     };
     if !sys::is_executable(&path) {
-        let quoted = hookwright_shell::quote(name);
+        let quoted = hookwright_code::shell::quote(name);
         return Some(format!(
             "the script is not executable (no run bit); mend it with `chmod +x {quoted}`"
         ));

@@ -18,7 +18,7 @@ pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failu
         let is_listed = |list: &Vec<String>| list.iter().any(|allowed| allowed == name);
         let is_allowed = is_listed(&http.allowed_env_vars)
             && narrowed_to.is_none_or(is_listed)
-            && !hookwright_shell::lists(WITHHELD, name);
+            && !hookwright_code::shell::lists(WITHHELD, name);
         call.env.get(name).filter(|_| is_allowed).unwrap_or_default()
     };
     let own =
@@ -41,7 +41,7 @@ pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failu
 /// Replaces each `$NAME` and `${NAME}`, and trims the result. A name has no lower-case letters.
 fn fill_variables<'a>(template: &str, value: impl Fn(&str) -> &'a str) -> String {
     let ends_name = |c: char| !matches!(c, 'A'..='Z' | '0'..='9' | '_');
-    let is_name = |name: &str| hookwright_shell::is_name(name) && !name.contains(ends_name);
+    let is_name = |name: &str| hookwright_code::shell::is_name(name) && !name.contains(ends_name);
     let mut pieces = template.split('$');
     let mut filled = String::from(pieces.next().unwrap_or_default());
     for piece in pieces {

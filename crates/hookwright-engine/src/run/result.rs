@@ -99,7 +99,7 @@ pub enum Failure {
 impl Failure {
     /// A failure of a server or a model. `detail` is its own text, which the model never gets.
     pub fn remote(summary: impl Into<String>, detail: impl fmt::Display) -> Self {
-        let detail = crate::text::abridge(detail.to_string().trim(), 500).into();
+        let detail = hookwright_base::text::abridge(detail.to_string().trim(), 500).into();
         Self::Remote { summary: summary.into(), detail }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::event::Input;
-use crate::text::fill_placeholders;
+use hookwright_base::text::fill_placeholders;
 
 const ARGUMENTS: &str = "$ARGUMENTS";
 
@@ -33,7 +33,7 @@ pub(super) fn arguments(template: &Value, input: &Input) -> Value {
 }
 
 fn look_up(input: &Value, path: &str) -> Option<String> {
-    if !hookwright_shell::is_name(&path.replace('.', "_")) {
+    if !hookwright_code::shell::is_name(&path.replace('.', "_")) {
         return None;
     }
     Some(match input.pointer(&format!("/{}", path.replace('.', "/"))) {

@@ -11,7 +11,7 @@ use rustls::pki_types::pem::PemObject;
 
 use super::{Environment, Failure};
 use crate::limits;
-use crate::sync::lock;
+use hookwright_base::sync::lock;
 
 /// Keeps a client, and so its connections, for each route. None is built until needed.
 #[derive(Default)]

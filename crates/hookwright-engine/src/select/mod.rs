@@ -28,7 +28,7 @@ pub(crate) fn by_subject<'a>(
     config: &Config,
     warnings: &mut Vec<Warning>,
 ) -> Vec<HookReport> {
-    let shown: Arc<str> = crate::text::abridge(subject, 200).into();
+    let shown: Arc<str> = hookwright_base::text::abridge(subject, 200).into();
     let mut judge = |hook: &Hook| {
         if let Some(forbidden) = config.policy.forbids(hook) {
             return Status::Skipped(forbidden);

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::GitignoreBuilder;
 
-use crate::text::wildcard_matches;
-use crate::{Context, files};
+use crate::Context;
+use hookwright_base::files;
+use hookwright_base::text::wildcard_matches;
 
 /// The file that a tool call names.
 pub(super) struct FileCall<'a> {

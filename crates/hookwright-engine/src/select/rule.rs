@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use hookwright_shell::BashCall;
+use hookwright_code::shell::BashCall;
 
 use super::matcher::alias_of;
 use super::path_rule::FileCall;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Matcher, PatternError, Rule};
 use crate::config::{Hook, Layer, Origin};
-use crate::text::{abridge, note_odd_space};
+use hookwright_base::text::{abridge, note_odd_space};
 
 /// How many characters of a matcher are quoted.
 const QUOTED: usize = 200;

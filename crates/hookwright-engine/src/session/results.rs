@@ -9,7 +9,8 @@ use crate::config::Hook;
 use crate::event::{Event, Input};
 use crate::outcome::{Decision, Outcome, Warning};
 use crate::run::{Exit, Failure, Finished};
-use crate::{json, limits, text};
+use crate::{json, limits};
+use hookwright_base::text;
 
 /// How long past its timeout a hook may stay unheard of before its supervisor counts as dead.
 const SLACK: Duration = Duration::from_secs(10);

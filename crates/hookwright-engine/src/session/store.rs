@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use crate::sync::lock;
-use crate::{files, trust};
+use crate::trust;
+use hookwright_base::files;
+use hookwright_base::sync::lock;
 
 const FORMAT: u32 = 1;
 const STATE_FILE: &str = "state.json";

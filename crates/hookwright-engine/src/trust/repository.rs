@@ -3,7 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::{Context, files};
+use crate::Context;
+use hookwright_base::files;
 
 /// A project's place in its repository. Outside git, it is taken as one of its own.
 #[derive(Clone, Debug)]

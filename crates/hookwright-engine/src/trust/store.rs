@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::baseline::Baseline;
 use super::repository::Repository;
 use super::unit::{Unit, digest};
-use crate::{Context, files, limits};
+use crate::{Context, limits};
+use hookwright_base::files;
 
 const VERSION: u32 = 1;
 

@@ -15,8 +15,9 @@ use super::settings::{self, Setting};
 use super::unit::{self, Kind, ProjectFile, Unit, digest, digest_of};
 use super::watch::Watch;
 use crate::config::{Action, Hook, Layer, McpServer, Node, Origin, Source};
-use crate::text::fill_placeholders;
-use crate::{Context, files, json, limits};
+use crate::{Context, json, limits};
+use hookwright_base::files;
+use hookwright_base::text::fill_placeholders;
 
 /// The largest program that is read for its digest.
 const PROGRAM_BYTES: u64 = 1 << 30;

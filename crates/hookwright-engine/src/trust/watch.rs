@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use crate::files::Stamp;
+use hookwright_base::files::Stamp;
 
 /// The paths that a conclusion rests on, as they were before they were read.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! awk's redirections and pipes.
 
-use hookwright_script::Tokens;
+use hookwright_code::script::Tokens;
 
 use super::Reader;
 use crate::files::Access;

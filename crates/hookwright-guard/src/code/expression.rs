@@ -1,8 +1,8 @@
 //! Working out the values of expressions.
 
-use hookwright_script::Kind::{Group, Line, Name, Regex, Symbol, Text};
-use hookwright_script::{Form, Language, Part, Token, Tokens, ahead};
-use hookwright_shell::lists;
+use hookwright_code::script::Kind::{Group, Line, Name, Regex, Symbol, Text};
+use hookwright_code::script::{Form, Language, Part, Token, Tokens, ahead};
+use hookwright_code::shell::lists;
 
 use super::Reader;
 use crate::shell::list;

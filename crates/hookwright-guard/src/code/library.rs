@@ -1,6 +1,6 @@
 //! The effects of each language's well-known functions.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Language, Reader};
 use crate::Rule;

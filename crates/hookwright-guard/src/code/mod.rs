@@ -11,8 +11,8 @@ mod values;
 
 use std::collections::HashMap;
 
-pub use hookwright_script::Language;
-use hookwright_script::{Tokens, trim};
+pub use hookwright_code::script::Language;
+use hookwright_code::script::{Tokens, trim};
 
 use crate::programs::Call;
 use crate::shell::list;
@@ -54,7 +54,7 @@ impl Reader<'_, '_, '_> {
         if !self.call.shell.judge.budget.spend(code.len() * READING) {
             return String::new();
         }
-        let tokens = hookwright_script::tokens(code, self.language);
+        let tokens = hookwright_code::script::tokens(code, self.language);
         if self.language == Language::Awk {
             self.awk_redirections(&tokens);
         }

@@ -1,7 +1,7 @@
 //! What the names in some code stand for: variables, imports and the parameters of callbacks.
 
-use hookwright_script::Kind::{Group, Name, Symbol};
-use hookwright_script::{Token, Tokens, ahead, split};
+use hookwright_code::script::Kind::{Group, Name, Symbol};
+use hookwright_code::script::{Token, Tokens, ahead, split};
 
 use super::Reader;
 use super::expression::module_name;

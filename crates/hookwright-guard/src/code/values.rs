@@ -1,6 +1,6 @@
 //! The values of well-known names and functions.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::Reader;
 use super::expression::filled;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::Places;
 use super::secrets::in_any_home;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::controls::in_claude_directory;
 use super::places::is_built;

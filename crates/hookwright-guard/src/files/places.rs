@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Disk, LastLink, normalize};
 use crate::Context;

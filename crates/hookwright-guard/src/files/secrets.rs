@@ -1,6 +1,6 @@
 //! Which files are secrets. They are known by name and place, and never opened.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::Places;
 use crate::text::{self, below, file_name, has_wildcards, is_mark};

@@ -2,7 +2,7 @@
 //! guard looks only there, and does not repeat the walk.
 
 use glob::Pattern;
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::Access;
 use crate::budget::STEP;

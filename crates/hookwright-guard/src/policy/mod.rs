@@ -6,7 +6,7 @@ mod mistake;
 mod path;
 mod spelling;
 
-use hookwright_shell::CommandPattern;
+use hookwright_code::shell::CommandPattern;
 
 pub use format::{Exception, PolicyFile, Protections};
 pub use mistake::{Mistake, MistakeKind};

@@ -1,6 +1,6 @@
 //! The entries of `hookwright.toml` as people type them, turned into the patterns that they mean.
 
-use hookwright_shell::{is_name, lists};
+use hookwright_code::shell::{is_name, lists};
 
 use super::MistakeKind;
 use crate::budget::Budget;

@@ -1,6 +1,6 @@
 //! The cmdlets that delete, write, read, send or run something, and those that pass paths on.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::parameters;
 use crate::files::{Access, Entry};

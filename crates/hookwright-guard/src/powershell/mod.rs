@@ -40,7 +40,7 @@ pub fn program(call: &mut Call) {
             return run(call, &rest.join(" "));
         } else if "encodedcommand".starts_with(&option) || option == "ec" {
             return call.run_fetched();
-        } else if hookwright_shell::lists(VALUED, &option) {
+        } else if hookwright_code::shell::lists(VALUED, &option) {
             words = rest.get(1..).unwrap_or_default();
         }
     }

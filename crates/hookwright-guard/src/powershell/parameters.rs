@@ -1,6 +1,6 @@
 //! Reading a cmdlet's arguments.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 /// The parameters without a value that could be taken for the start of one with a value.
 const SWITCHES: &str = "append confirm directory file force raw recurse verbose wait whatif";

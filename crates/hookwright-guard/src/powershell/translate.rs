@@ -11,7 +11,7 @@
 //! | `if (A) { B } else { C }`, and loops | `{ A; B; C; }` |
 //! | `ForEach-Object { A }` | `{ _=($(cat)); A; }` |
 
-use hookwright_shell::{is_name, lists, quote};
+use hookwright_code::shell::{is_name, lists, quote};
 
 use super::cmdlets;
 use crate::budget::Budget;

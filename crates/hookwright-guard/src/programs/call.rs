@@ -1,6 +1,6 @@
 //! One run of a program, through which its description reports effects.
 
-use hookwright_shell::Arguments;
+use hookwright_code::shell::Arguments;
 
 use crate::Rule;
 use crate::files::{Access, Entry, LastLink, Machine, Zone, normalize};

@@ -1,6 +1,6 @@
 //! Containers and clusters.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::{Call, Program};
 use crate::files::{Access, Machine, Mount};

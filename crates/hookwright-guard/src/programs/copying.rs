@@ -1,6 +1,6 @@
 //! Programs that copy, move and link files, here or between machines.
 
-use hookwright_shell::{Arguments, quote};
+use hookwright_code::shell::{Arguments, quote};
 
 use super::{Call, Program};
 use crate::Rule;

@@ -1,6 +1,6 @@
 //! Programs that print or change stored credentials without naming the file that holds them.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::Call;
 use crate::Rule;

@@ -1,6 +1,6 @@
 //! The tools that make keys, and encrypt or decrypt.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Call, Program};
 use crate::Rule;

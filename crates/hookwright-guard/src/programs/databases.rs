@@ -1,6 +1,6 @@
 //! Database clients and migration tools.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Call, Program, sql};
 use crate::Rule;

@@ -1,6 +1,6 @@
 //! Editors, on a stream or on the screen.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::git::UNCOMMITTED;
 use super::readers::rewritten;

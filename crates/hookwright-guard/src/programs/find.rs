@@ -1,6 +1,6 @@
 //! `find` and `fd`, which walk directories and act on what they select.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::xargs::run_with;
 use super::{Call, Program};

@@ -1,6 +1,6 @@
 //! Shells and the interpreters of other languages: where each gets its program from.
 
-use hookwright_shell::{Arguments, is_shell, lists};
+use hookwright_code::shell::{Arguments, is_shell, lists};
 
 use super::package_scripts::{self, DENO, NODE};
 use super::{Call, Program, runners};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hookwright_shell::is_name;
+use hookwright_code::shell::is_name;
 
 use super::{Call, Program};
 use crate::files::Access;

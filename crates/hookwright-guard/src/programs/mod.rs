@@ -5,7 +5,7 @@
 //!
 //! Lists of names are strings with spaces between the names. `call.arguments("o output")` reads the
 //! arguments given that `-o` and `--output` take a value, and `arguments.has("f force")` asks for
-//! `-f` or `--force`; see [`hookwright_shell::Arguments`].
+//! `-f` or `--force`; see [`hookwright_code::shell::Arguments`].
 
 mod agents;
 mod archives;
@@ -36,7 +36,7 @@ mod verbs;
 mod web_services;
 mod xargs;
 
-use hookwright_shell::{is_shell, lists};
+use hookwright_code::shell::{is_shell, lists};
 
 pub use call::Call;
 pub use databases::judge_query;

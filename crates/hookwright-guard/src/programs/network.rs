@@ -1,6 +1,6 @@
 //! Programs that download, send, or run a command on another host.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::web_services::judge_request;
 use super::{Call, Program};

@@ -3,7 +3,7 @@
 //! Unlike other scripts these are read even if they were there before the call: they are short,
 //! and `npm run reset` says nothing of what it does.
 
-use hookwright_shell::{Arguments, lists, quote};
+use hookwright_code::shell::{Arguments, lists, quote};
 use serde_json::Value;
 
 use super::{Call, Program, runners, verbs};

@@ -1,6 +1,6 @@
 //! Programs whose output can be worked out, and those that look only at names.
 
-use hookwright_shell::{Arguments, unescape};
+use hookwright_code::shell::{Arguments, unescape};
 
 use super::{Call, Program};
 use crate::budget::Budget;

@@ -1,6 +1,6 @@
 //! Programs that read files and print what they make of them.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Call, Program};
 use crate::files::Access;

@@ -1,6 +1,6 @@
 //! The subcommands of hosting tools that run a command on another machine, as `ssh` does.
 
-use hookwright_shell::Arguments;
+use hookwright_code::shell::Arguments;
 
 use super::Call;
 

@@ -1,6 +1,6 @@
 //! Programs that delete or wipe files and devices, or change who may use them.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Call, Program};
 use crate::Rule;

@@ -1,6 +1,6 @@
 //! Programs whose job is to run another.
 
-use hookwright_shell::{Arguments, Wrapper, lists};
+use hookwright_code::shell::{Arguments, Wrapper, lists};
 
 use super::{Call, Program};
 use crate::files::Access;

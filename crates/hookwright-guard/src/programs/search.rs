@@ -1,6 +1,6 @@
 //! `grep` and its relatives.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::{Call, Program};
 use crate::budget::Budget;

@@ -1,6 +1,6 @@
 //! Finding the SQL statements that destroy data.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 /// A description of the first such statement. Strings and comments do not count.
 pub fn destructive(sql: &str) -> Option<&'static str> {

@@ -12,7 +12,7 @@
 //! Operands after the pattern's end are ignored. So is one that follows an option, as it may be the
 //! option's value.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Call, agents, cloud, containers, credentials, databases, packages, system};
 use crate::Rule;

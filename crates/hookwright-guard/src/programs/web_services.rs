@@ -2,7 +2,7 @@
 //!
 //! A `DELETE` sent anywhere else is taken to be an application's own business.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::{Call, judge_query};
 use crate::Rule;

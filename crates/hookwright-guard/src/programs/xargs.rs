@@ -1,6 +1,6 @@
 //! `xargs` and `parallel`, which run a command on each item of a list.
 
-use hookwright_shell::{Arguments, Wrapper, quote};
+use hookwright_code::shell::{Arguments, Wrapper, quote};
 
 use super::{Call, Program};
 use crate::files::Access;

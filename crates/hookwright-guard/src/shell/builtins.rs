@@ -1,6 +1,6 @@
 //! The builtins that change the shell's own state.
 
-use hookwright_shell::{Arguments, is_name, lists};
+use hookwright_code::shell::{Arguments, is_name, lists};
 
 use super::command::DECLARATIONS;
 use super::variables::{CWD, PARAMETERS};

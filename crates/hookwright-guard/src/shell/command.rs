@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_shell::{Assignment, Command, Redirect, Statement, lists, quote};
+use hookwright_code::shell::{Assignment, Command, Redirect, Statement, lists, quote};
 
 use super::Shell;
 use super::redirect::Redirection;

@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use hookwright_shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word, lists};
+use hookwright_code::shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word, lists};
 
 use super::variables::Changes;
 use super::{FileTest, Shell};

@@ -1,6 +1,6 @@
 //! From words to the arguments that they become. Globs stay globs until a path is judged.
 
-use hookwright_shell::{Part, PartKind, Statement, Word};
+use hookwright_code::shell::{Part, PartKind, Statement, Word};
 
 use super::variables::CWD;
 use super::{Shell, braces, list};

@@ -15,7 +15,7 @@ mod variables;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use hookwright_shell::{Problem, Statement};
+use hookwright_code::shell::{Problem, Statement};
 
 pub use braces::expand_written as expand_braces;
 
@@ -109,7 +109,7 @@ impl<'a> Shell<'a> {
         if !self.judge.budget.spend(STEP + text.len() * PARSING) {
             return;
         }
-        let script = hookwright_shell::parse(text);
+        let script = hookwright_code::shell::parse(text);
         let outer = std::mem::replace(&mut self.source, text.into());
         self.sequence(&script.statements);
         if script.problem == Some(Problem::TooBig) {

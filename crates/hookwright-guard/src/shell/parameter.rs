@@ -1,6 +1,6 @@
 //! The values of `$NAME` and `${…}`.
 
-use hookwright_shell::{Parameter, Word};
+use hookwright_code::shell::{Parameter, Word};
 
 use super::Shell;
 use super::variables::{CWD, PARAMETERS};

@@ -1,6 +1,6 @@
 //! Redirections, and what flows through them.
 
-use hookwright_shell::{Redirect, RedirectKind};
+use hookwright_code::shell::{Redirect, RedirectKind};
 
 use super::Shell;
 use crate::files::Access;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hookwright_base::text::{BOM, fill_placeholders};
 use hookwright_engine::config::{Hook, Node, Span};
-use hookwright_engine::text::{BOM, fill_placeholders};
 use hookwright_engine::trust::scripts::{Finder, Script, Usage};
 
 use super::{Code, DIRECTORIES, Status, Wiring, is_posix_shell};

@@ -13,10 +13,10 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hookwright_code::shell::Script;
 use hookwright_engine::Event;
 use hookwright_engine::config::{Hook, Span};
 use hookwright_engine::trust::scripts::Language;
-use hookwright_shell::Script;
 
 pub use self::facts::{Act, Condition, Danger, Facts, FieldRead, Status, Step, Stream, Wiring};
 pub use self::library::{Library, Named, Program};
@@ -60,7 +60,8 @@ impl Code {
     }
 
     fn read(excerpt: Rc<Excerpt>, language: Language, is_posix: bool, depth: usize) -> Rc<Self> {
-        let tree = (language == Language::Shell).then(|| hookwright_shell::parse(excerpt.text()));
+        let tree =
+            (language == Language::Shell).then(|| hookwright_code::shell::parse(excerpt.text()));
         let mut facts = match (&tree, language) {
             (Some(tree), _) => shell::read(tree, excerpt.text()),
             (None, Language::Python | Language::JavaScript) => {

@@ -1,9 +1,9 @@
 //! The JSON replies that code prints.
 
+use hookwright_code::shell::lists;
 use hookwright_engine::Event;
 use hookwright_engine::config::Span;
 use hookwright_engine::reply::{Reply, ReplyError};
-use hookwright_shell::lists;
 use serde_json::Value;
 
 use super::{Act, Facts, HOLE, Step, Stream};

@@ -1,7 +1,7 @@
 //! What counts as a credential, and where it may go.
 
+use hookwright_code::shell::lists;
 use hookwright_guard::has_token_prefix;
-use hookwright_shell::lists;
 
 use super::value::HOLE;
 use crate::spelling::{fold, mentions};

@@ -32,7 +32,7 @@ impl Taint {
     pub fn of_field(key: &str) -> Self {
         let chosen = "tool_input tool_response tool_calls prompt message last_assistant_message \
                       command_args task_subject task_description";
-        if hookwright_shell::lists(chosen, key) { Self::INPUT } else { Self::default() }
+        if hookwright_code::shell::lists(chosen, key) { Self::INPUT } else { Self::default() }
     }
 }
 

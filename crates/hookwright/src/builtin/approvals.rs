@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use hookwright_base::files;
 use hookwright_engine::config::{Layer, Origin, settings_files};
 use hookwright_engine::trust::{Review, Unit};
-use hookwright_engine::{Context, Event, Input, Reply, files};
+use hookwright_engine::{Context, Event, Input, Reply};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Recipe, support};

@@ -7,7 +7,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{Context, Event, Input, Reply, files, limits, text};
+use hookwright_base::{files, text};
+use hookwright_engine::{Context, Event, Input, Reply, limits};
 
 use super::support::child::{self, Keep};
 use super::support::words::flags;
@@ -39,7 +40,7 @@ pub struct Briefing {
 
 fn assignment(text: &str) -> Result<String, &'static str> {
     match text.split_once('=') {
-        Some((name, _)) if hookwright_shell::is_name(name) => Ok(text.to_owned()),
+        Some((name, _)) if hookwright_code::shell::is_name(name) => Ok(text.to_owned()),
         _ => Err("expected NAME=VALUE, with only letters, digits and _ in the name"),
     }
 }
@@ -58,7 +59,7 @@ impl Recipe for Briefing {
 
     fn review(&self, context: &Context) -> Result<Option<String>> {
         for line in &self.commands {
-            let problem = hookwright_shell::parse(line).problem;
+            let problem = hookwright_code::shell::parse(line).problem;
             ensure!(problem.is_none(), "`{line}` is not a complete shell command");
         }
         let root = support::work_root(context);

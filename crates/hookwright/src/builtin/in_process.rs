@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use hookwright_base::sync::lock;
 use hookwright_engine::config::{Action, Hook};
 use hookwright_engine::run::{Environment, Output, Shortcut};
-use hookwright_engine::sync::lock;
 use hookwright_engine::trust::Watch;
 use hookwright_engine::{Context, Input, Reply, Trust};
 

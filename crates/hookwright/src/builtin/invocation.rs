@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::{FromArgMatches, Subcommand};
+use hookwright_code::shell::Direct;
 use hookwright_engine::config::Node;
-use hookwright_shell::Direct;
 
 use super::Builtin;
 use super::support::words::command_line;

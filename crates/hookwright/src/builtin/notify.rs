@@ -4,7 +4,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwright_engine::{Context, Event, Input, Reply, text};
+use hookwright_base::text;
+use hookwright_engine::{Context, Event, Input, Reply};
 
 use super::support::child::{self, Keep};
 use super::{Entry, Recipe};

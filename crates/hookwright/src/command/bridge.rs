@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::ValueEnum;
+use hookwright_base::text;
 use hookwright_engine::config::Config;
 use hookwright_engine::event::Block;
-use hookwright_engine::{Context, Engine, Event, Outcome, json, text};
+use hookwright_engine::{Context, Engine, Event, Outcome, json};
 
 use crate::cli::{Common, require_flag_settings};
 use crate::host::{Host, Occurrence, Route, Scope, Verdict, notes, reach};

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{Context, Trust, files};
+use hookwright_base::files;
+use hookwright_engine::{Context, Trust};
 
 use crate::cli::{Common, require_flag_settings};
 use crate::explain::title;

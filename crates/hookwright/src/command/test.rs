@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use hookwright_engine::{Context, files};
+use hookwright_base::files;
+use hookwright_engine::Context;
 
 use crate::cli::Common;
 use crate::runtime;

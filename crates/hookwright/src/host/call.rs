@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use hookwright_engine::files;
+use hookwright_base::files;
 use serde_json::{Map, Value, json};
 
 use super::part::Part;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use anyhow::{Context as _, Result};
+use hookwright_code::shell::quote;
 use hookwright_engine::Context;
-use hookwright_shell::quote;
 
 use super::{Host, Route, Scope};
 use crate::program::{self, PROGRAM};

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hookwright_engine::{Context, Event, Input, files, json};
+use hookwright_base::files;
+use hookwright_engine::{Context, Event, Input, json};
 use serde_json::Value;
 
 use super::Route;

@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
+use hookwright_base::files;
+use hookwright_engine::Context;
 use hookwright_engine::config::{self, Layer, Node, Origin, Source};
-use hookwright_engine::{Context, files};
 use serde_json::Value;
 
 use super::{Host, Launch, Route};

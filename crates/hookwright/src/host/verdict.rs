@@ -1,7 +1,8 @@
 //! What the hooks decided, fitted to what a host can do without being weakened.
 
+use hookwright_base::text;
 use hookwright_engine::event::Block;
-use hookwright_engine::{Decision, Event, Outcome, text};
+use hookwright_engine::{Decision, Event, Outcome};
 use serde_json::Value;
 
 use super::call::Call;

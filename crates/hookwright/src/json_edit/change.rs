@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use hookwright_base::text::BOM;
 use hookwright_engine::Context;
-use hookwright_engine::text::BOM;
 use similar::{ChangeTag, TextDiff};
 
 use crate::log::Masker;

@@ -5,7 +5,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{files, limits};
+use hookwright_base::files;
+use hookwright_engine::limits;
 
 /// A file's text, if there is a file.
 pub fn read(path: &Path) -> Result<Option<String>> {

@@ -16,7 +16,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use hookwright_engine::{Context, files};
+use hookwright_base::files;
+use hookwright_engine::Context;
 
 pub use self::change::Change;
 use self::document::Scaffold;

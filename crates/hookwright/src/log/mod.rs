@@ -16,8 +16,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use hookwright_engine::sync::lock;
-use hookwright_engine::{Context, Decision, Engine, Input, Outcome, files};
+use hookwright_base::files;
+use hookwright_base::sync::lock;
+use hookwright_engine::{Context, Decision, Engine, Input, Outcome};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, getrlimit};
 

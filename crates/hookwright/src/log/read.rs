@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::{Context, files};
+use hookwright_base::files;
+use hookwright_engine::Context;
 
 use super::record::{Record, VERSION};
 use super::{is_at, paths};

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use hookwright_base::text;
 use hookwright_engine::outcome::HookReport;
-use hookwright_engine::{Context, Decision, Input, Outcome, text};
+use hookwright_engine::{Context, Decision, Input, Outcome};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use hookwright_engine::text::abridge;
+use hookwright_base::text::abridge;
 use hookwright_engine::{Context, Decision};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

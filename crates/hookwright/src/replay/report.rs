@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use hookwright_base::text::abridge;
 use hookwright_engine::config::Hook;
-use hookwright_engine::text::abridge;
 use hookwright_engine::{Context, Outcome};
 use serde_json::{Value, json};
 

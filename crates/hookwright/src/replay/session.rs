@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::{Context, Input, InputError, files};
+use hookwright_base::files;
+use hookwright_engine::{Context, Input, InputError};
 use serde_json::{Map, Value};
 
 use super::transcript::Call;

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
-use hookwright_engine::{json, limits, text};
+use hookwright_base::text;
+use hookwright_engine::{json, limits};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

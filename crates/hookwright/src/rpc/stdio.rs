@@ -7,7 +7,8 @@ use std::io;
 use std::os::fd::AsFd;
 
 use bstr::ByteVec;
-use hookwright_engine::{limits, text};
+use hookwright_base::text;
+use hookwright_engine::limits;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe::{Receiver, Sender};
 use tokio::sync::mpsc::UnboundedReceiver;

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hookwright_base::files;
+use hookwright_base::text::abridge;
 use hookwright_engine::config::Hook;
 use hookwright_engine::outcome::HookReport;
-use hookwright_engine::text::abridge;
-use hookwright_engine::{BackgroundResult, Decision, Engine, Outcome, files, limits};
+use hookwright_engine::{BackgroundResult, Decision, Engine, Outcome, limits};
 use serde::Serialize;
 use serde_json::{Value, json};
 

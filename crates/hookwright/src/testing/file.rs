@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use hookwright_base::files;
 use hookwright_engine::event::Sample;
 use hookwright_engine::outcome::Effects;
-use hookwright_engine::{Context, Event, Input, files, limits};
+use hookwright_engine::{Context, Event, Input, limits};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml::Spanned;

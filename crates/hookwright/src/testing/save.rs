@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
+use hookwright_base::files;
+use hookwright_base::text::abridge;
 use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::select::Skip;
-use hookwright_engine::text::abridge;
 use hookwright_engine::trust::scripts::Finder;
-use hookwright_engine::{Context, Event, Input, Outcome, files};
+use hookwright_engine::{Context, Event, Input, Outcome};
 use serde_json::{Map, Value, json};
 
 use super::file::{describe, read_text};

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex, mpsc};
 
 use anyhow::{Result, bail};
+use hookwright_base::sync::lock;
 use hookwright_engine::config::Hook;
 use hookwright_engine::run::{BoxFuture, Failure, Model, Question, Verdict};
-use hookwright_engine::sync::lock;
 use hookwright_engine::{BackgroundResult, Engine, Input};
 
 use super::coverage::Coverage;

@@ -170,7 +170,7 @@ fn adding_again_keeps_the_users_fields_in_every_copy() {
     sandbox.write(USER, text("/gone/hookwright", "")).run(&["trust", "--yes"]);
     sandbox.run(&["add", "notify"]).expect(0, "Added");
     sandbox.run(&["add", "gate", "--attempts", "2", "--", "true"]).expect(0, "Added");
-    assert_eq!(sandbox.read(USER), text(&hookwright_shell::quote(BINARY), "--attempts 2 "));
+    assert_eq!(sandbox.read(USER), text(&hookwright_code::shell::quote(BINARY), "--attempts 2 "));
     sandbox.run(&["trust", "--check"]).expect(0, "");
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hookwright_engine::files;
+use hookwright_base::files;
 
 use crate::docs::repository;
 use crate::sandbox::{Ran, Sandbox};

@@ -15,10 +15,11 @@ use serde_json::Value;
 use tokio::net::unix::pipe::{Receiver, Sender};
 
 use crate::config::McpServer;
+use crate::limits;
 use crate::run::child::Child;
 use crate::run::web::{self, Web};
 use crate::run::{Failure, ToolRequest};
-use crate::{limits, text};
+use hookwright_base::text;
 
 /// How long a server has to notice that its session has ended.
 const CLOSING: Duration = Duration::from_millis(300);

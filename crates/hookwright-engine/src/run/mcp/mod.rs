@@ -13,7 +13,7 @@ use rmcp::service::Peer;
 use self::connection::{Connection, without_urls};
 use super::web::Web;
 use super::{BoxFuture, Failure, Mcp, ToolRequest};
-use crate::sync::lock;
+use hookwright_base::sync::lock;
 
 /// How many sessions keep their servers, for a host that never ends any.
 const SESSIONS: usize = 64;

@@ -7,8 +7,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::event::{Block, Input};
-use crate::text::abridge;
-use crate::{files, json};
+use crate::json;
+use hookwright_base::files;
+use hookwright_base::text::abridge;
 
 /// How much of a transcript's end is read.
 const TAIL_BYTES: u64 = 2 << 20;

@@ -13,7 +13,7 @@ use self::api::Api;
 use self::tools::Workspace;
 use super::web::Web;
 use super::{BoxFuture, Failure, Model, Question, Verdict};
-use crate::text;
+use hookwright_base::text;
 
 const MAX_TOKENS: u32 = 8192;
 const TURNS: usize = 50;

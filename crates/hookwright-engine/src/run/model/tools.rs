@@ -9,9 +9,10 @@ use ignore::WalkBuilder;
 use ignore::overrides::OverrideBuilder;
 use serde_json::{Value, json};
 
+use crate::limits;
 use crate::run::Question;
-use crate::text::abridge;
-use crate::{files, limits};
+use hookwright_base::files;
+use hookwright_base::text::abridge;
 
 const RESULT_BYTES: usize = 64 * 1024;
 const LINE_CHARS: usize = 2000;

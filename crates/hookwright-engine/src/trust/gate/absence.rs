@@ -8,11 +8,11 @@ use crate::config::{Config, Hook, Source};
 use crate::event::{Event, Input};
 use crate::outcome::HookReport;
 use crate::select::{Matcher, Rule, Skip};
-use crate::sync::lock;
 use crate::trust::Standing;
 use crate::trust::baseline::Baseline;
 use crate::trust::expected::Expected;
 use crate::trust::survey::is_project_settings;
+use hookwright_base::sync::lock;
 
 /// An approved hook that would have been selected, and is gone.
 pub(crate) struct Absence {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::Checks;
 use crate::config::{Action, Config, Hook};
-use crate::sync::lock;
 use crate::trust::survey::Survey;
 use crate::trust::watch::Watch;
+use hookwright_base::sync::lock;
 
 /// How many answers are kept. Only skills that are read again and again could make more.
 const VERDICTS: usize = 4096;

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use hookwright_shell::{Wrapper, lists};
+use hookwright_code::shell::{Wrapper, lists};
 
 use super::Language;
 use super::scope::{Scope, UNKNOWN};
 use super::search::{Reach, Search};
-use crate::text::wildcard_matches;
+use hookwright_base::text::wildcard_matches;
 
 impl Search<'_> {
     /// Follows each `-exec`, for every file that it may be given.

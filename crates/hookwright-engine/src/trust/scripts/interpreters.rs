@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_shell::Arguments;
+use hookwright_code::shell::Arguments;
 
 use super::programs::Feed;
 use super::scope::{Scope, UNKNOWN};

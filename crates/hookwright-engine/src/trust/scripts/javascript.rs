@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_script::javascript_imports;
+use hookwright_code::script::javascript_imports;
 
 use super::scope::Scope;
 use super::search::Search;
 use super::{Language, Usage};
-use crate::files;
+use hookwright_base::files;
 
 const EXTENSIONS: &str = "js ts mjs cjs mts cts jsx tsx";
 

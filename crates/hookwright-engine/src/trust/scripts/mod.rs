@@ -31,7 +31,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use hookwright_script::Language;
+pub use hookwright_code::script::Language;
 
 pub(super) use self::runners::package_tasks;
 use self::scope::Scope;
@@ -39,7 +39,7 @@ use self::search::{Reach, Search};
 use super::watch::Watch;
 use crate::Context;
 use crate::config::{Action, Format, Hook, Layer, Node, Origin, Source, settings_files};
-use crate::text::fill_placeholders;
+use hookwright_base::text::fill_placeholders;
 
 /// How a script is used.
 #[derive(Clone, Debug, PartialEq, Eq)]

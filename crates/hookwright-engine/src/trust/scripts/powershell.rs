@@ -2,13 +2,13 @@
 
 use std::mem::take;
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::scope::{Scope, UNKNOWN};
 use super::search::Search;
 use super::words::MAX_VALUE;
 use super::{Language, Usage};
-use crate::text::fill_placeholders;
+use hookwright_base::text::fill_placeholders;
 
 impl Search<'_> {
     /// Follows the arguments of `pwsh`, whose options may be cut short and be in any letter case.

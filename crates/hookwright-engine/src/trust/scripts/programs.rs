@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_shell::{Arguments, Wrapper};
+use hookwright_code::shell::{Arguments, Wrapper};
 
 use super::scope::{Scope, UNKNOWN};
 use super::search::Search;

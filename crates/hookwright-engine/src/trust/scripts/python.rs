@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_script::python_imports;
+use hookwright_code::script::python_imports;
 
 use super::scope::{Scope, UNKNOWN};
 use super::search::Search;
 use super::{Language, Usage};
-use crate::files;
+use hookwright_base::files;
 
 /// Keeps the directory of the first script, where the modules that it imports look too. No shell
 /// variable can have this name.

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 use serde_json::Value;
 
 use super::programs::Feed;
 use super::scope::Scope;
 use super::search::Search;
 use super::{Language, Usage};
-use crate::{files, json, limits, text};
+use crate::{json, limits};
+use hookwright_base::{files, text};
 
 /// The options that take a value in the programs that run another in a project's environment.
 const RUNNER: &str = "p w C n package with with-requirements with-editable python project directory \

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::files;
+use hookwright_base::files;
 
 /// Stands for text that only running the command would tell. No path or argument can hold it.
 pub(super) const UNKNOWN: &str = "\0";

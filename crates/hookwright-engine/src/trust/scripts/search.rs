@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use super::scope::{Scope, UNKNOWN};
 use super::{Found, Language, Script, Usage};
-use crate::{files, limits};
+use crate::limits;
+use hookwright_base::files;
 
 const MAX_SCRIPTS: usize = 2_000;
 const MAX_BYTES: usize = 4 * limits::FILE_BYTES;

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use hookwright_shell::{Command, RedirectKind, Statement, StatementKind, Word};
+use hookwright_code::shell::{Command, RedirectKind, Statement, StatementKind, Word};
 
 use super::programs::Feed;
 use super::scope::{Scope, UNKNOWN};
 use super::search::Search;
 use super::{Language, Usage};
-use crate::text::{BOM, wildcard_matches};
+use hookwright_base::text::{BOM, wildcard_matches};
 
 impl Search<'_> {
     pub(super) fn shell_text(&mut self, text: &str, scope: &mut Scope) {
         self.charge(text.len());
         let text = text.trim_start_matches(BOM);
-        let Some(script) = self.step(|_| Some(hookwright_shell::parse(text))) else { return };
+        let Some(script) = self.step(|_| Some(hookwright_code::shell::parse(text))) else { return };
         self.statements(&script.statements, scope);
         // A function may use variables that are set between its definition and its call.
         for statement in &script.statements {

@@ -5,12 +5,12 @@
 use std::io::Read;
 use std::path::Path;
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::scope::Scope;
 use super::search::Search;
 use super::{Language, Usage};
-use crate::files;
+use hookwright_base::files;
 
 /// The extensions of files that are there to be run, whichever program is given them.
 const SCRIPTS: &str = "bb clj cljc cljs csx dll el escript exs fnl fsx groovy janet jar jl kts lisp \

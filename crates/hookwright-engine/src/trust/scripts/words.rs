@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use hookwright_shell::{
+use hookwright_code::shell::{
     Command, Connector, Parameter, Part, PartKind, Statement, StatementKind, Word,
 };
 
 use super::scope::{Scope, UNKNOWN};
 use super::search::Search;
-use crate::files;
+use hookwright_base::files;
 
 /// The longest value that a variable may give. It stops `A=$A$A` from doubling for ever.
 pub(super) const MAX_VALUE: usize = 4096;

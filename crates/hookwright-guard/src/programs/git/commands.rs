@@ -1,6 +1,6 @@
 //! The commands that git runs: aliases, editors and the like, and those in its arguments.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::Call;
 use crate::text::SOME;

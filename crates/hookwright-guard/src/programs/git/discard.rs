@@ -1,6 +1,6 @@
 //! The ways to lose work with git.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::{Call, branches, has};
 use crate::files::{Entry, is_built};

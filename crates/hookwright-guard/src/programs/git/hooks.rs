@@ -1,6 +1,6 @@
 //! The ways to skip git's hooks.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::{Call, has};
 use crate::Rule;

@@ -5,7 +5,7 @@ mod commands;
 mod discard;
 mod hooks;
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use super::{Call, Program, editors, search};
 use crate::Rule;

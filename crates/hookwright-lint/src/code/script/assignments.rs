@@ -1,6 +1,6 @@
 //! Giving names their values.
 
-use hookwright_script::{Kind, Token, Tokens, split, split_once};
+use hookwright_code::script::{Kind, Token, Tokens, split, split_once};
 
 use super::Reader;
 use super::literals::key_of;

@@ -1,7 +1,7 @@
 //! What well-known functions do.
 
-use hookwright_script::{Token, Tokens, split, split_once};
-use hookwright_shell::lists;
+use hookwright_code::script::{Token, Tokens, split, split_once};
+use hookwright_code::shell::lists;
 
 use super::Reader;
 use super::expression::{Chain, STDIN, STDOUT};
@@ -174,7 +174,8 @@ impl Reader {
     /// Notes that a string is run, and reads it as a command line.
     fn run(&mut self, line: &Value, chain: &Chain) {
         self.facts.runs(line, &chain.span);
-        let inner = crate::code::shell::read(&hookwright_shell::parse(&line.text), &line.text);
+        let inner =
+            crate::code::shell::read(&hookwright_code::shell::parse(&line.text), &line.text);
         self.facts
             .dangers
             .extend(inner.dangers.into_iter().map(|(danger, _)| (danger, chain.span.clone())));
@@ -195,8 +196,9 @@ impl Reader {
             return;
         };
         let program = if first.is_json { words.first() } else { Some(&first.text) };
-        let is_shell =
-            program.and_then(|it| it.rsplit('/').next()).is_some_and(hookwright_shell::is_shell);
+        let is_shell = program
+            .and_then(|it| it.rsplit('/').next())
+            .is_some_and(hookwright_code::shell::is_shell);
         if let ([.., option, line], true) = (words.as_slice(), is_shell)
             && option == "-c"
         {

@@ -1,8 +1,8 @@
 //! Expressions, which are much the same in both languages.
 
+use hookwright_code::script::{Kind, Token, Tokens, trim};
+use hookwright_code::shell::lists;
 use hookwright_engine::config::Span;
-use hookwright_script::{Kind, Token, Tokens, trim};
-use hookwright_shell::lists;
 
 use super::Reader;
 use crate::code::facts::{Condition, FieldRead, VariableRead};

@@ -1,6 +1,6 @@
 //! JavaScript's statements.
 
-use hookwright_script::{Kind, Token, Tokens};
+use hookwright_code::script::{Kind, Token, Tokens};
 
 use super::Reader;
 use crate::code::facts::Condition;

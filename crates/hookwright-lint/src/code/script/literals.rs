@@ -1,6 +1,6 @@
 //! The values of names, strings, lists and objects.
 
-use hookwright_script::{Form, Kind, Part, Token, Tokens, split, split_once};
+use hookwright_code::script::{Form, Kind, Part, Token, Tokens, split, split_once};
 
 use super::Reader;
 use crate::code::value::{HOLE, Taint, Value};

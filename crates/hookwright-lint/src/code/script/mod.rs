@@ -12,7 +12,7 @@ mod python;
 
 use std::collections::HashMap;
 
-use hookwright_script::{Kind, Language, Tokens, split};
+use hookwright_code::script::{Kind, Language, Tokens, split};
 
 use super::facts::{Act, BlockId, Condition, Facts};
 use super::value::{Bindings, Value};
@@ -45,7 +45,7 @@ pub fn read(text: &str, language: Language) -> Facts {
         ["exit(main(", "Exit(main(", "exit(await main("].iter().any(|it| text.contains(it));
     let mut reader =
         Reader { is_python, exits_with_main, can_send: text.contains("://"), ..Reader::default() };
-    let tokens = hookwright_script::tokens(text, language);
+    let tokens = hookwright_code::script::tokens(text, language);
     if is_python {
         reader.python(&tokens)
     } else {
@@ -57,7 +57,7 @@ pub fn read(text: &str, language: Language) -> Facts {
 /// The JSON, with holes, of text that is one object literal. jq writes those as JavaScript does.
 pub fn object_literal(text: &str) -> Option<String> {
     let text = Some(text).filter(|text| text.starts_with('{'))?;
-    let tokens = hookwright_script::tokens(text, Language::JavaScript);
+    let tokens = hookwright_code::script::tokens(text, Language::JavaScript);
     let value = Reader::default().expression(&tokens);
     (tokens.len() == 1 && value.is_json).then_some(value.text)
 }

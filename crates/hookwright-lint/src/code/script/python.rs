@@ -1,6 +1,6 @@
 //! Python's statements.
 
-use hookwright_script::{Kind, Tokens, split, split_once};
+use hookwright_code::script::{Kind, Tokens, split, split_once};
 
 use super::Reader;
 use crate::code::facts::Condition;
@@ -33,7 +33,7 @@ impl Reader {
         let keywords = "if elif else for while try except finally with def class";
         let is_compound = |(head, _): &(Tokens<'_>, _)| {
             head.first().is_some_and(|first| {
-                hookwright_shell::lists(keywords, first.word()) || !body.is_empty()
+                hookwright_code::shell::lists(keywords, first.word()) || !body.is_empty()
             })
         };
         let Some(([keyword, head @ ..], tail)) = split_once(line, ":").filter(is_compound) else {

@@ -1,6 +1,6 @@
 //! The commands that the shell runs itself.
 
-use hookwright_shell::{Word, is_name, lists, unescape};
+use hookwright_code::shell::{Word, is_name, lists, unescape};
 
 use super::Reader;
 use super::call::Call;

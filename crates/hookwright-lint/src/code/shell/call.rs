@@ -1,6 +1,6 @@
 //! Simple commands: their assignments, their wrappers and what they start.
 
-use hookwright_shell::{Command, Statement, Word, Wrapper, is_builtin, lists};
+use hookwright_code::shell::{Command, Statement, Word, Wrapper, is_builtin, lists};
 
 use super::Reader;
 use super::flow::{Flow, Stdin};

@@ -1,6 +1,6 @@
 //! The circumstances of a statement: where its streams lead, and what becomes of its status.
 
-use hookwright_shell::Span;
+use hookwright_code::shell::Span;
 
 use crate::code::facts::{BlockId, Status, Stream, Wiring};
 use crate::code::value::Value;

@@ -13,7 +13,7 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 
-use hookwright_shell::{Script, Span};
+use hookwright_code::shell::{Script, Span};
 
 use self::flow::Flow;
 use super::facts::Facts;

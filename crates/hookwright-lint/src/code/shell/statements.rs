@@ -1,6 +1,6 @@
 //! Which statements run when.
 
-use hookwright_shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word};
+use hookwright_code::shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word};
 
 use super::Reader;
 use super::flow::{Flow, Stdin};

@@ -1,6 +1,6 @@
 //! Reading and writing: stdin, stdout and files.
 
-use hookwright_shell::{Part, PartKind, Redirect, RedirectKind, Statement, Word};
+use hookwright_code::shell::{Part, PartKind, Redirect, RedirectKind, Statement, Word};
 
 use super::Reader;
 use super::flow::{Flow, Stdin};

@@ -1,6 +1,6 @@
 //! What a word expands to.
 
-use hookwright_shell::{Parameter, Part, PartKind, Statement, Word, is_name};
+use hookwright_code::shell::{Parameter, Part, PartKind, Statement, Word, is_name};
 
 use super::Reader;
 use super::flow::{Flow, Stdin};

@@ -1,9 +1,9 @@
 //! An `if` rule can never match.
 
+use hookwright_base::text::odd_space;
+use hookwright_code::shell::lists;
 use hookwright_engine::config::Hook;
 use hookwright_engine::select::{FILE_TOOLS, Matcher};
-use hookwright_engine::text::odd_space;
-use hookwright_shell::lists;
 
 use crate::report::Report;
 use crate::rule::Check;

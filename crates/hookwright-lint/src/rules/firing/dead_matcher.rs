@@ -1,9 +1,9 @@
 //! A matcher names something that never occurs.
 
+use hookwright_code::shell::lists;
 use hookwright_engine::Event;
 use hookwright_engine::config::Hook;
 use hookwright_engine::select::{Matcher, MatcherKind};
-use hookwright_shell::lists;
 
 use crate::fix::Fix;
 use crate::report::Report;

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::Node;
-use hookwright_shell::lists;
 
 use crate::report::Report;
 use crate::rule::Check;

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::{Fault, Node, Part, Span};
 use hookwright_engine::shape::{Mismatch, Shape};
-use hookwright_shell::lists;
 
 use crate::excerpt::json_string;
 use crate::fix::Fix;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use hookwright_engine::{files, limits};
+use hookwright_base::files;
+use hookwright_engine::limits;
 use hookwright_guard::PolicyFile;
 
 use crate::excerpt::Excerpt;

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use hookwright_code::shell::lists;
 use hookwright_engine::Event;
 use hookwright_engine::config::{Format, GROUP_FIELDS, HandlerType, Member, Node};
-use hookwright_shell::lists;
 
 use crate::excerpt::json_string;
 use crate::fix::Fix;

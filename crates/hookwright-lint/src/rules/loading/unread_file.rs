@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use hookwright_base::files;
+use hookwright_engine::Event;
 use hookwright_engine::config::{
     Fault, Format, Hook, Layer, Origin, Source, Span, read_marketplace,
 };
-use hookwright_engine::{Event, files};
 
 use crate::report::Report;
 use crate::rule::Check;

@@ -1,7 +1,7 @@
 //! A project's `env` redirects the API or injects code.
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::{Member, Node};
-use hookwright_shell::lists;
 
 use crate::code::secrets::{host_of, is_loopback};
 use crate::report::Report;

@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 
-use hookwright_engine::text::BOM;
+use hookwright_base::text::BOM;
+use hookwright_code::shell::lists;
 use hookwright_engine::trust::scripts::{Language, Usage};
-use hookwright_shell::lists;
 
 use crate::code::{Code, Named};
 use crate::fix::Fix;

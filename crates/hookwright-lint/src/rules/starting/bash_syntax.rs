@@ -1,7 +1,7 @@
 //! Code that `/bin/sh` runs uses Bash's syntax.
 
+use hookwright_code::shell::{PartKind, RedirectKind, Statement, StatementKind, Word};
 use hookwright_engine::config::Span;
-use hookwright_shell::{PartKind, RedirectKind, Statement, StatementKind, Word};
 
 use crate::code::Code;
 use crate::report::Report;

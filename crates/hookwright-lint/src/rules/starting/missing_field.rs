@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::Hook;
 use hookwright_engine::event::COMMON_FIELDS;
-use hookwright_shell::lists;
 
 use crate::code::{Code, FieldRead};
 use crate::report::Report;

@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 
+use hookwright_code::shell::lists;
 use hookwright_engine::run::find_program;
 use hookwright_engine::trust::scripts::Usage;
-use hookwright_shell::lists;
 
 use crate::code::Code;
 use crate::excerpt::Place;

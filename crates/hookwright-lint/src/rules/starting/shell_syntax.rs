@@ -22,7 +22,7 @@ fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
     let is_invalid = line
         .tree
         .as_ref()
-        .is_some_and(|tree| tree.problem == Some(hookwright_shell::Problem::Syntax));
+        .is_some_and(|tree| tree.problem == Some(hookwright_code::shell::Problem::Syntax));
     // Claude Code reports `${user_config.KEY}` itself, and fills it in where it is allowed.
     if is_invalid && !line.text().contains("${user_config.") {
         let message = "this is not valid shell, so it fails with exit 2";

@@ -1,7 +1,7 @@
 //! A variable is passed on as text.
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::Node;
-use hookwright_shell::lists;
 
 use crate::code::{Code, DIRECTORIES};
 use crate::report::Report;

@@ -1,7 +1,7 @@
 //! A directory's variable is not in quotes.
 
+use hookwright_code::shell::{PartKind, lists};
 use hookwright_engine::config::Layer;
-use hookwright_shell::{PartKind, lists};
 
 use crate::report::Report;
 use crate::rule::Check;

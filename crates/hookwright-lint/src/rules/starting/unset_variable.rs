@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use hookwright_code::shell::lists;
 use hookwright_engine::config::{Hook, Layer};
-use hookwright_shell::lists;
 
 use crate::code::{Act, Code, DIRECTORIES, Wiring};
 use crate::report::Report;

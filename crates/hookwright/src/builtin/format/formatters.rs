@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use super::job::Job;
 use super::project_code::PRETTIER_FILES;

@@ -7,7 +7,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{Context, files, limits, text};
+use hookwright_base::{files, text};
+use hookwright_engine::{Context, limits};
 
 use super::formatters::directories;
 use super::project_code;

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use hookwright_engine::{Context, Event, Input, Reply, files};
+use hookwright_base::files;
+use hookwright_engine::{Context, Event, Input, Reply};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde_json::Value;
 

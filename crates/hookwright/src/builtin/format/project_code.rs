@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::{Context, files, json, text, trust};
+use hookwright_base::{files, text};
+use hookwright_engine::{Context, json, trust};
 
 use super::formatters::directories;
 use crate::builtin::support::read_text;
@@ -56,7 +57,7 @@ fn names_toolchain_path(_: &Path, contents: &str) -> bool {
 fn extends_prettier(path: &Path, contents: &str) -> bool {
     let loads = |options: &str| options.contains("plugin") || options.contains("parser");
     let (contents, extension) = (text::trim(contents), path.extension().unwrap_or_default());
-    if hookwright_shell::lists("js cjs mjs ts cts mts", &extension.to_string_lossy()) {
+    if hookwright_code::shell::lists("js cjs mjs ts cts mts", &extension.to_string_lossy()) {
         return true;
     }
     if let Ok(value) = json::parse(contents) {

@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hookwright_engine::files;
+use hookwright_base::files;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// How many bytes of output are kept.

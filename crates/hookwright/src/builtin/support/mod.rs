@@ -8,7 +8,8 @@ pub mod words;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use hookwright_engine::{Context, Reply, files, trust};
+use hookwright_base::files;
+use hookwright_engine::{Context, Reply, trust};
 
 use crate::program;
 

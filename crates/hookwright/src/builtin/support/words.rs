@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use anyhow::{Result, ensure};
+use hookwright_code::shell::quote;
 use hookwright_engine::Context;
-use hookwright_shell::quote;
 
 use crate::program;
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::PathBuf;
 
+use hookwright_base::files;
 use hookwright_engine::trust::{Kind, Review, Unit};
-use hookwright_engine::{Context, files, limits};
+use hookwright_engine::{Context, limits};
 use serde::{Deserialize, Serialize};
 
 use super::lines::{self, Kept, Line};

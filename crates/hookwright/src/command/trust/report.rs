@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
+use hookwright_base::text::abridge;
 use hookwright_engine::Context;
-use hookwright_engine::text::abridge;
 use hookwright_engine::trust::{Expected, Kind, ProjectFile, Review, Unit};
 use hookwright_lint::{Finding, Severity};
 use similar::{Algorithm, DiffTag};

@@ -6,9 +6,10 @@
 
 use std::path::Path;
 
+use hookwright_base::{files, text};
 use hookwright_engine::config::{Action, Config, Hook, Layer, Node, Source};
 use hookwright_engine::select::MatcherKind;
-use hookwright_engine::{Context, Engine, Event, Input, files, text};
+use hookwright_engine::{Context, Engine, Event, Input};
 
 use super::handover::Record;
 use crate::host::setup::read_json;

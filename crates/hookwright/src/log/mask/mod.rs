@@ -6,8 +6,9 @@ mod signs;
 mod tests;
 mod value;
 
+use hookwright_base::text;
+use hookwright_engine::Context;
 use hookwright_engine::config::Config;
-use hookwright_engine::{Context, text};
 
 use self::signs::names_secret;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use hookwright_engine::text::abridge;
+use hookwright_base::text::abridge;
 
 use super::{Case, Problem, Report, Status};
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines};

@@ -7,7 +7,7 @@ use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use hookwright_engine::files;
+use hookwright_base::files;
 
 /// Past this many threads, file systems gain little.
 const MOST_THREADS: usize = 8;

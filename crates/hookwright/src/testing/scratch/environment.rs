@@ -2,7 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 
-use hookwright_engine::{Context, files, text};
+use hookwright_base::{files, text};
+use hookwright_engine::Context;
 
 use super::Places;
 

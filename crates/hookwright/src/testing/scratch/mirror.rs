@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::files;
+use hookwright_base::files;
 
 use super::changes::Changes;
 use super::disk;

@@ -16,9 +16,10 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
+use hookwright_base::files;
 use hookwright_engine::config::Config;
 use hookwright_engine::trust::scripts::Finder;
-use hookwright_engine::{Context, Event, Input, files};
+use hookwright_engine::{Context, Event, Input};
 
 use self::mirror::{Item, Mirror};
 pub use self::places::Places;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{Context, Trust, files, text};
+use hookwright_base::{files, text};
+use hookwright_engine::{Context, Trust};
 
 use super::disk;
 

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookwright_engine::files;
+use hookwright_base::files;
 use ignore::WalkBuilder;
 
 use super::mirror::{Item, Mirror};

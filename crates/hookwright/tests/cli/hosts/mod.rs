@@ -8,7 +8,7 @@ mod gemini;
 mod install;
 mod opencode;
 
-use hookwright_shell::quote;
+use hookwright_code::shell::quote;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox, command};

@@ -1,7 +1,7 @@
 //! Shells and other interpreters, and the code that they are given.
 
+use hookwright_code::shell::{Arguments, Span, lists};
 use hookwright_engine::trust::scripts::Language;
-use hookwright_shell::{Arguments, Span, lists};
 
 use crate::code::facts::{Act, Embedded};
 use crate::code::shell::Reader;

@@ -1,6 +1,6 @@
 //! `jq`, which reads the input's fields and builds replies.
 
-use hookwright_shell::Word;
+use hookwright_code::shell::Word;
 
 use super::jq_paths::paths;
 use crate::code::facts::FieldRead;

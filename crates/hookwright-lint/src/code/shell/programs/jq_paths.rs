@@ -1,6 +1,6 @@
 //! The fields that the plain forms of a jq filter read.
 
-use hookwright_shell::lists;
+use hookwright_code::shell::lists;
 
 use crate::code::facts::FieldRead;
 

@@ -5,8 +5,8 @@ mod jq;
 mod jq_paths;
 mod network;
 
+use hookwright_code::shell::{Arguments, lists};
 use hookwright_engine::trust::scripts::Language;
-use hookwright_shell::{Arguments, lists};
 
 pub use self::network::SENDERS;
 use super::Reader;

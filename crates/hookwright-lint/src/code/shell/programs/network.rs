@@ -1,6 +1,6 @@
 //! Programs that fetch from another machine, or send to it.
 
-use hookwright_shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, lists};
 
 use crate::code::facts::Danger;
 use crate::code::secrets::is_third_party;

@@ -1,0 +1,157 @@
+//! Reading files that strangers wrote, and writing files that must survive a crash.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+/// Reads all of `reader`, or fails with [`io::ErrorKind::FileTooLarge`] past `limit` bytes.
+pub fn read_up_to(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+/// Opens a regular file. A link to a pipe or a device, which could block or never end, is an error.
+pub fn open_regular(path: &Path) -> io::Result<(File, fs::Metadata)> {
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+    }
+    Ok((file, metadata))
+}
+
+/// Reads a regular file of at most `limit` bytes.
+pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let (file, metadata) = open_regular(path)?;
+    if metadata.len() > limit as u64 {
+        return Err(too_large(limit));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn too_large(limit: usize) -> io::Error {
+    let message = format!("it is over the limit of {} MiB", limit >> 20);
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
+}
+
+/// Whether an error only says that nothing is at the path.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// The entries of a directory, by name. One that cannot be read has none.
+pub fn sorted_entries(directory: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Makes a directory and its parents, open to the user alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Opens a file for appending. A new one is open to the user alone.
+pub fn append(path: &Path) -> io::Result<File> {
+    File::options().append(true).create(true).mode(0o600).open(path)
+}
+
+/// Takes the lock that `path` stands for, waiting for its holder. Dropping the file releases it.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = append(path)?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// Replaces a file in one step, so that a reader or a crash sees the old contents or the new.
+///
+/// A link is followed and permissions are kept. A new file is open to the user alone.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    if let Ok(old) = fs::metadata(&path) {
+        staged.as_file().set_permissions(old.permissions())?;
+    }
+    staged.write_all(contents)?;
+    staged.as_file().sync_data()?;
+    staged.persist(&path)?;
+    Ok(())
+}
+
+/// `path` under `base`, with `.` and `..` resolved by name alone.
+pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in base.join(path).components() {
+        match component {
+            Component::ParentDir => drop(resolved.pop()),
+            Component::CurDir => {}
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}
+
+/// An absolute path with its links resolved, also one to a file that does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    /// Where the system gives up on a loop.
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let existing = |it| Some((fs::canonicalize(it).ok()?, path.strip_prefix(it).ok()?));
+        let Some((mut real, missing)) = path.ancestors().find_map(existing) else { break };
+        let mut names = missing.iter();
+        let Some(target) = names.next().and_then(|name| real.join(name).read_link().ok()) else {
+            real.extend(missing);
+            return real;
+        };
+        real.push(target);
+        real.extend(names);
+        path = real;
+    }
+    path
+}
+
+/// Enough of a file's metadata to tell that it was written or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Stamp {
+    identity: (u64, u64),
+    length: u64,
+    /// Since the epoch.
+    time: Duration,
+}
+
+impl Stamp {
+    /// By the time of change, which cannot be set back, and which `chmod` alters too.
+    pub fn new(metadata: &fs::Metadata) -> Self {
+        Self::at(metadata, metadata.ctime(), metadata.ctime_nsec())
+    }
+
+    /// The [same](Self::new), of the file at `path` if there is one.
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::new)
+    }
+
+    /// By the time of modification, so that a change of mode or owner is none.
+    pub fn of_contents(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|file| Self::at(&file, file.mtime(), file.mtime_nsec()))
+    }
+
+    fn at(metadata: &fs::Metadata, seconds: i64, nanoseconds: i64) -> Self {
+        let time =
+            Duration::new(seconds.try_into().unwrap_or(0), nanoseconds.try_into().unwrap_or(0));
+        Self { identity: (metadata.dev(), metadata.ino()), length: metadata.len(), time }
+    }
+
+    /// Whether another change could still fall in the same tick of the file system's clock.
+    pub fn is_fresh(&self) -> bool {
+        let is_coarse = self.time.subsec_nanos() == 0;
+        let tick = Duration::from_millis(if is_coarse { 2000 } else { 20 });
+        SystemTime::UNIX_EPOCH.elapsed().is_ok_and(|now| now.abs_diff(self.time) < tick)
+    }
+}

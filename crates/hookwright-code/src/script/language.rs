@@ -1,0 +1,66 @@
+//! Telling a script's language.
+
+use std::path::Path;
+
+use crate::shell::is_shell;
+
+use crate::script::BOM;
+
+/// The language of a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// `sh`, Bash and their like, which are for [`crate::shell::parse`] to read.
+    Shell,
+    /// Python.
+    Python,
+    /// JavaScript or TypeScript.
+    JavaScript,
+    /// Perl.
+    Perl,
+    /// Ruby.
+    Ruby,
+    /// PHP.
+    Php,
+    /// awk.
+    Awk,
+    /// Another language, or a compiled program.
+    Other,
+}
+
+impl Language {
+    /// The language of the file in `NAME FILE`, for the well-known interpreters.
+    pub fn of_interpreter(name: &str) -> Option<Self> {
+        Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            "python" | "pypy" | "py" | "uv" => Self::Python,
+            "node" | "nodejs" | "tsx" | "ts-node" | "esno" | "jiti" | "zx" | "bun" | "deno" => {
+                Self::JavaScript
+            }
+            "perl" => Self::Perl,
+            "ruby" => Self::Ruby,
+            "php" => Self::Php,
+            name if is_shell(name) => Self::Shell,
+            _ => return None,
+        })
+    }
+
+    /// The language of a file whose extension is that of a script.
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_str()? {
+            "sh" | "bash" | "zsh" => Self::Shell,
+            "py" => Self::Python,
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => Self::JavaScript,
+            "pl" => Self::Perl,
+            "rb" => Self::Ruby,
+            "php" => Self::Php,
+            "lua" | "ps1" => Self::Other,
+            _ => return None,
+        })
+    }
+
+    /// The language of a text that starts with `#!`.
+    pub fn of_first_line(text: &str) -> Option<Self> {
+        let line = text.trim_start_matches(BOM).strip_prefix("#!")?.lines().next()?;
+        let mut names = line.split_whitespace().filter_map(|word| word.rsplit('/').next());
+        Some(names.find_map(Self::of_interpreter).unwrap_or(Self::Other))
+    }
+}

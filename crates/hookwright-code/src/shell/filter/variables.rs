@@ -1,0 +1,91 @@
+//! What is known of a line's variables.
+
+use std::collections::HashMap;
+
+use crate::shell::word::name_length;
+use crate::shell::{Command, Statement, is_name, lists};
+
+/// A longer value counts as unknown, so that repeated doubling cannot fill the memory.
+const MAX_VALUE_LENGTH: usize = 1024;
+
+/// The variables that the shell or the system sets.
+const PRESET: &str = "? $ ! # - BASHPID BASH_VERSION EUID HOSTNAME IFS LINENO LOGNAME OLDPWD PATH \
+    PPID PWD RANDOM SECONDS SHELL TMPDIR UID USER";
+
+/// The builtins whose arguments are assignments.
+pub(super) const DECLARATIONS: &str = "declare export local readonly typeset";
+/// The builtins whose arguments name variables to set.
+const SETTERS: &str = "getopts let mapfile printf read readarray unset";
+
+/// The variables whose values Bash or zsh evaluates, or that change how words expand.
+const SPECIAL: &str = "BASHPID BASH_ENV CDPATH EGID ENV EUID GID GLOBIGNORE HISTCMD HISTSIZE HOME \
+    IFS LINENO MAILCHECK OPTIND PATH PROMPT4 PS4 RANDOM SHLVL SRANDOM TMOUT UID cdpath fpath path";
+
+pub(super) fn is_special(variable: &str) -> bool {
+    lists(SPECIAL, variable)
+}
+
+/// Whether a builtin such as `unset` is given a special variable, or an element of an array.
+pub(super) fn sets_special(builtin: &str, arguments: &[String]) -> bool {
+    let has_index = |word: &str| is_name(word.split_once('[').map_or("", |(name, _)| name));
+    let is_odd_name = |word: &str| builtin == "unset" && !word.starts_with('-') && !is_name(word);
+    lists(SETTERS, builtin)
+        && arguments.iter().any(|word| is_special(word) || has_index(word) || is_odd_name(word))
+}
+
+/// The value of a word or a variable.
+#[derive(Clone)]
+pub(super) struct Value {
+    /// With what is not known left as written.
+    pub text: String,
+    pub is_known: bool,
+}
+
+impl Value {
+    /// Whether it stays one word, and the same, without quotes.
+    pub fn is_one_word(&self) -> bool {
+        self.is_known
+            && !self.text.is_empty()
+            && !self.text.contains([' ', '\t', '\n', '*', '?', '[', '$', '`', '~'])
+    }
+}
+
+/// The variables that are surely set.
+pub(super) struct Variables(HashMap<String, Value>);
+
+impl Variables {
+    pub fn new(home: &str) -> Self {
+        Self(HashMap::from([("HOME".into(), Value { text: home.into(), is_known: true })]))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let preset = || Value { text: format!("${name}"), is_known: false };
+        self.0.get(name).cloned().or_else(|| lists(PRESET, name).then(preset))
+    }
+
+    pub fn set(&mut self, name: &str, value: Value) {
+        if value.text.len() <= MAX_VALUE_LENGTH && name != "HOME" {
+            self.0.insert(name.into(), value);
+        }
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
+    pub fn forget_set_in(&mut self, statement: &Statement) {
+        statement
+            .walk(&mut |inner| inner.command().into_iter().for_each(|it| self.forget_set_by(it)));
+    }
+
+    pub fn forget_set_by(&mut self, command: &Command) {
+        command.assignments.iter().for_each(|assignment| self.forget(&assignment.name));
+        let name = command.name().unwrap_or_default();
+        if lists("eval source .", &name) {
+            self.0.retain(|name, _| name == "HOME");
+        } else if lists(DECLARATIONS, &name) || lists(SETTERS, &name) {
+            let texts = command.words.iter().filter_map(|word| word.parts.first()?.text());
+            texts.for_each(|text| self.forget(&text[..name_length(text)]));
+        }
+    }
+}
