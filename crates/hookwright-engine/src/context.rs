@@ -5,7 +5,6 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::trust::Trust;
 use hookwright_base::files;
 
 const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
@@ -13,6 +12,18 @@ const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/claude-code"
 };
+
+/// Which of a project's own hooks may run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trust {
+    /// Those that the user has approved.
+    #[default]
+    Approved,
+    /// In a project approved before, new and changed ones too, with a notice. For their author.
+    Author,
+    /// All of them.
+    All,
+}
 
 /// Where the configuration is, and what hooks inherit.
 ///

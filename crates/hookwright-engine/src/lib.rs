@@ -28,6 +28,7 @@ pub mod config;
 mod context;
 mod engine;
 pub mod event;
+mod hook;
 pub mod json;
 pub mod limits;
 pub mod outcome;
@@ -40,7 +41,7 @@ mod session;
 pub mod shape;
 pub mod trust;
 
-pub use self::context::Context;
+pub use self::context::{Context, Trust};
 pub use self::engine::{Builder, ComponentError, Engine, Plan, Progress, Session};
 #[cfg(feature = "watch")]
 pub use self::engine::{WatchError, Watcher};
@@ -48,7 +49,6 @@ pub use self::event::{Event, Input, InputError, Payload};
 pub use self::outcome::{Decision, Outcome, Warning};
 pub use self::reply::Reply;
 pub use self::session::BackgroundResult;
-pub use self::trust::Trust;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]

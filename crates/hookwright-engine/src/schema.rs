@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::config::{GROUP_FIELDS, HandlerType};
-use crate::event::{COMMON_FIELDS, Event};
+use crate::config::GROUP_FIELDS;
+use crate::event::{COMMON_FIELDS, Event, HandlerType};
 use crate::outcome::Outcome;
 use crate::reply::REPLY_FIELDS;
 use crate::shape::{Field, Shape, object_schema};

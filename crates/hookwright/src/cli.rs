@@ -4,11 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use clap::{Args, Parser, Subcommand};
 use hookwright_base::files;
 use hookwright_engine::Context;
-use hookwright_engine::config::{Config, Layer};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -163,15 +162,6 @@ impl Common {
         }
         tracing::debug!(project = ?context.project, "context");
         Ok(context)
-    }
-}
-
-/// Fails if `--settings` gave nothing. Files that were only found are warnings; this was asked for.
-pub fn require_flag_settings(config: &Config) -> Result<()> {
-    let flag = config.sources().iter().find(|source| source.origin.layer == Layer::Flag);
-    match flag.and_then(|source| source.describe_failure()) {
-        Some(failure) => bail!(failure),
-        None => Ok(()),
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, bail};
 use bstr::ByteVec;
 use futures_util::FutureExt;
 use hookwright_base::files;
+use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, limits};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -80,4 +81,13 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
 pub fn read_input(reader: impl Read) -> Result<String> {
     let bytes = files::read_up_to(reader, limits::INPUT_BYTES).context("cannot read the input")?;
     Ok(bytes.into_string_lossy())
+}
+
+/// Fails if `--settings` gave nothing. Files that were only found are warnings; this was asked for.
+pub fn require_flag_settings(config: &Config) -> Result<()> {
+    let flag = config.sources().iter().find(|source| source.origin.layer == Layer::Flag);
+    match flag.and_then(|source| source.describe_failure()) {
+        Some(failure) => bail!(failure),
+        None => Ok(()),
+    }
 }

@@ -5,9 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::{Config, Format, Hook, Layer, Node, Origin, Plugin, Source};
+use super::{Config, Format, Layer, Origin, Plugin, Source};
 use crate::Context;
-use crate::trust::Standing;
 use hookwright_base::files;
 use hookwright_base::sync::lock;
 
@@ -82,27 +81,11 @@ impl Config {
         bases.into_iter().find_map(find)
     }
 
-    /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's
-    /// only once approved.
-    pub(crate) fn find_agent(&self, name: &str, context: &Context) -> Option<PathBuf> {
+    /// Reads every agent of the project, and then every agent of the user.
+    pub(crate) fn agents(&self, context: &Context) -> impl Iterator<Item = Source> {
         let bases = context.project_config_dir().into_iter().chain([context.config_dir.clone()]);
         let paths = bases.flat_map(|base| markdown(&base.join("agents")));
-        let agents = paths.map(|path| self.component(Layer::Agent, &path, context));
-        // A file that is broken or has lost its hooks shows no `name`, and goes by its own so that
-        // its trouble is reported.
-        let named = agents.filter(|agent| match &agent.root {
-            Some(root) => root.get("name").and_then(Node::as_str) == Some(name),
-            None => {
-                agent.origin.path.file_stem() == Some(name.as_ref())
-                    && (agent.failure().is_some() || self.gate.expects_hooks_in(agent))
-            }
-        });
-        let is_approved = |agent: &Source| {
-            let is_approved =
-                |hook: &Arc<Hook>| self.gate.standing(hook, self) == Standing::Approved;
-            agent.hooks.iter().any(is_approved)
-        };
-        named.min_by_key(|agent| !is_approved(agent)).map(|agent| agent.origin.path.clone())
+        paths.map(|path| self.component(Layer::Agent, &path, context))
     }
 
     /// The plugins in use.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::strays::{self, Sought, guards};
 use super::{Action, Fault, Handler, Member, Node, Part, Problem};
 use crate::event::{Event, UnknownEvent};
-use crate::select::Matcher;
+use crate::hook::Matcher;
 use crate::shape::{self, Field, Mismatch, Shape};
 
 const LIST: Shape = Shape::List(&Shape::Any);
@@ -82,7 +82,7 @@ impl<'a> Entries<'a> {
         let pattern = group.get("matcher").and_then(Node::as_str);
         let matcher = Arc::new(Matcher::new(pattern.unwrap_or_default(), event));
         for node in group.get("hooks").map_or(&[][..], Node::items) {
-            match Handler::read(node) {
+            match super::handler::read(node) {
                 Ok(handler) => {
                     // Such a handler is whole enough to list, though it never runs.
                     if let (Action::Http(_), Err(invalid)) = (&handler.action, URL.check(node)) {

@@ -1,137 +1,81 @@
-//! A handler: what one hook does.
+//! Reads one entry of a group's `hooks`.
 
-use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use hookwright_code::shell::Direct;
 use serde_json::Value;
 
-use super::{HandlerType, Node};
-use crate::run::Function;
-use crate::select::Rule;
-use crate::shape::Mismatch;
+use super::Node;
+use crate::event::HandlerType;
+use crate::hook::{Action, Command, Handler, Http, McpTool, Prompt, Rule};
+use crate::shape::{self, Field, Mismatch, Shape};
 
-/// A valid entry of a group's `hooks`.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Handler {
-    /// What it runs.
-    pub action: Action,
-    /// Its `if`.
-    pub rule: Option<Rule>,
-    /// Its own `timeout`.
-    pub timeout: Option<Duration>,
-    /// Whether it has `onFailure: "block"`.
-    pub blocks_on_failure: bool,
-    /// What a host shows while it runs.
-    pub status_message: Option<String>,
-    /// Whether it has `once: true`, which counts only in a skill.
-    pub once: bool,
+const TYPE: Shape = Shape::Object(&[Field::required(
+    "type",
+    Shape::Word(&["command", "http", "mcp_tool", "prompt", "agent"]),
+)]);
+
+/// The handler at `node`, or the first value in it that is not valid.
+pub(super) fn read(node: &Node) -> Result<Handler, (&Node, Mismatch)> {
+    let action = read_action(checked_type(node)?, node);
+    let text = |key| node.get(key).and_then(Node::as_str);
+    let asks_a_model = matches!(action, Action::Prompt(_) | Action::Agent(_));
+    Ok(Handler {
+        rule: text("if").filter(|rule| !rule.is_empty()).map(Rule::new),
+        timeout: node.get("timeout").and_then(Node::as_f64).map(seconds),
+        blocks_on_failure: text("onFailure") == Some("block") && !asks_a_model,
+        status_message: text("statusMessage").map(str::to_owned),
+        once: is_true(node, "once"),
+        action,
+    })
 }
 
-/// What a handler runs.
-#[derive(Clone, Debug)]
-pub enum Action {
-    /// A program.
-    Command(Command),
-    /// An HTTP request.
-    Http(Http),
-    /// An MCP tool.
-    McpTool(McpTool),
-    /// One model call.
-    Prompt(Prompt),
-    /// A model with tools.
-    Agent(Prompt),
-    /// A function of the host.
-    Function(Function),
+/// The type of the handler at `node`, if its fields are valid for that type.
+fn checked_type(node: &Node) -> Result<HandlerType, (&Node, Mismatch)> {
+    TYPE.check(node)?;
+    let name = node.get("type").and_then(Node::as_str);
+    let named = HandlerType::CONFIGURABLE.into_iter().find(|kind| Some(kind.name()) == name);
+    let kind = named.unwrap_or(HandlerType::Command);
+    shape::check_fields(kind.fields(), node)?;
+    shape::check_fields(HandlerType::COMMON_FIELDS, node)?;
+    Ok(kind)
 }
 
-/// The fields of a `command` handler.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Command {
-    /// A shell command line or, with `args`, a program.
-    pub command: String,
-    /// The arguments of the exec form, which uses no shell.
-    pub args: Option<Vec<String>>,
-    /// Whether `shell` is `powershell`. Otherwise it is `/bin/sh`, even when it says `bash`.
-    pub powershell: bool,
-    /// Whether it has `async` or `asyncRewake`.
-    pub background: bool,
-    /// Whether it has `asyncRewake`.
-    pub rewake: bool,
-    pub(crate) direct: OnceLock<Option<Direct>>,
-}
-
-impl Command {
-    /// The command line, read once for all events, if it may need no shell.
-    pub(crate) fn direct(&self) -> Option<&Direct> {
-        self.direct.get_or_init(|| Direct::parse(&self.command)).as_ref()
-    }
-}
-
-/// The fields of an `http` handler.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Http {
-    /// Where to post.
-    pub url: String,
-    /// Header names and values, with variables not yet filled in.
-    pub headers: Vec<(String, String)>,
-    /// The variables that headers may use.
-    pub allowed_env_vars: Vec<String>,
-}
-
-/// The fields of an `mcp_tool` handler.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct McpTool {
-    /// The server's name.
-    pub server: String,
-    /// The tool's name.
-    pub tool: String,
-    /// The tool's arguments, with `${path}` not yet filled in, or `null`.
-    pub input: Value,
-}
-
-/// The fields of a `prompt` or `agent` handler.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Prompt {
-    /// The question, with `$ARGUMENTS` not yet filled in.
-    pub prompt: String,
-    /// The model to ask.
-    pub model: Option<String>,
-    /// Whether "not ok" only blocks, and never halts. Always so for an agent.
-    pub continue_on_block: bool,
-}
-
-impl Handler {
-    /// A handler with nothing but its action.
-    pub(crate) fn plain(action: Action) -> Self {
-        Self {
-            action,
-            rule: None,
-            timeout: None,
-            blocks_on_failure: false,
-            status_message: None,
-            once: false,
+fn read_action(kind: HandlerType, node: &Node) -> Action {
+    let optional = |key| node.get(key).and_then(Node::as_str).map(str::to_owned);
+    let text = |key| optional(key).unwrap_or_default();
+    let texts = |key| node.get(key).map(|list| list.texts().map(str::to_owned).collect());
+    let prompt = |continue_on_block| Prompt {
+        prompt: text("prompt"),
+        model: optional("model"),
+        continue_on_block,
+    };
+    match kind {
+        HandlerType::Command | HandlerType::Function => Action::Command(Command {
+            command: text("command"),
+            args: texts("args"),
+            powershell: text("shell") == "powershell",
+            background: is_true(node, "async") || is_true(node, "asyncRewake"),
+            rewake: is_true(node, "asyncRewake"),
+            direct: OnceLock::new(),
+        }),
+        HandlerType::Http => {
+            let headers = node.get("headers").into_iter().flat_map(Node::members);
+            Action::Http(Http {
+                url: text("url"),
+                headers: headers
+                    .map(|header| (header.key.clone(), header.value.to_variable()))
+                    .collect(),
+                allowed_env_vars: texts("allowedEnvVars").unwrap_or_default(),
+            })
         }
-    }
-
-    pub(super) fn read(node: &Node) -> Result<Self, (&Node, Mismatch)> {
-        let action = Action::read(HandlerType::check(node)?, node);
-        let text = |key| node.get(key).and_then(Node::as_str);
-        Ok(Self {
-            rule: text("if").filter(|rule| !rule.is_empty()).map(Rule::new),
-            timeout: node.get("timeout").and_then(Node::as_f64).map(seconds),
-            blocks_on_failure: text("onFailure") == Some("block")
-                && !matches!(action, Action::Prompt(_) | Action::Agent(_)),
-            status_message: text("statusMessage").map(str::to_owned),
-            once: is_true(node, "once"),
-            action,
-        })
+        HandlerType::McpTool => Action::McpTool(McpTool {
+            server: text("server"),
+            tool: text("tool"),
+            input: node.get("input").map_or(Value::Null, Node::to_value),
+        }),
+        HandlerType::Prompt => Action::Prompt(prompt(is_true(node, "continueOnBlock"))),
+        HandlerType::Agent => Action::Agent(prompt(true)),
     }
 }
 
@@ -143,75 +87,4 @@ fn is_true(node: &Node, key: &str) -> bool {
 fn seconds(seconds: f64) -> Duration {
     const YEAR: f64 = 365.0 * 24.0 * 3600.0;
     Duration::from_secs_f64(seconds.min(YEAR))
-}
-
-impl Action {
-    fn read(kind: HandlerType, node: &Node) -> Self {
-        let optional = |key| node.get(key).and_then(Node::as_str).map(str::to_owned);
-        let text = |key| optional(key).unwrap_or_default();
-        let texts = |key| node.get(key).map(|list| list.texts().map(str::to_owned).collect());
-        let prompt = |continue_on_block| Prompt {
-            prompt: text("prompt"),
-            model: optional("model"),
-            continue_on_block,
-        };
-        match kind {
-            HandlerType::Command | HandlerType::Function => Self::Command(Command {
-                command: text("command"),
-                args: texts("args"),
-                powershell: text("shell") == "powershell",
-                background: is_true(node, "async") || is_true(node, "asyncRewake"),
-                rewake: is_true(node, "asyncRewake"),
-                direct: OnceLock::new(),
-            }),
-            HandlerType::Http => Self::Http(Http {
-                url: text("url"),
-                headers: (node.get("headers").into_iter().flat_map(Node::members))
-                    .map(|header| (header.key.clone(), header.value.to_variable()))
-                    .collect(),
-                allowed_env_vars: texts("allowedEnvVars").unwrap_or_default(),
-            }),
-            HandlerType::McpTool => Self::McpTool(McpTool {
-                server: text("server"),
-                tool: text("tool"),
-                input: node.get("input").map_or(Value::Null, Node::to_value),
-            }),
-            HandlerType::Prompt => Self::Prompt(prompt(is_true(node, "continueOnBlock"))),
-            HandlerType::Agent => Self::Agent(prompt(true)),
-        }
-    }
-
-    /// The handler's `type`.
-    pub fn kind(&self) -> HandlerType {
-        match self {
-            Self::Command(_) => HandlerType::Command,
-            Self::Http(_) => HandlerType::Http,
-            Self::McpTool(_) => HandlerType::McpTool,
-            Self::Prompt(_) => HandlerType::Prompt,
-            Self::Agent(_) => HandlerType::Agent,
-            Self::Function(_) => HandlerType::Function,
-        }
-    }
-
-    /// Whether the event goes on without waiting for it.
-    pub fn is_background(&self) -> bool {
-        matches!(self, Self::Command(command) if command.background)
-    }
-}
-
-/// What a person would call the action: its command line, URL, tool or prompt.
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Command(Command { command, args, .. }) => {
-                f.write_str(command)?;
-                let mut args = args.iter().flatten();
-                args.try_for_each(|arg| write!(f, " {}", hookwright_code::shell::quote(arg)))
-            }
-            Self::Http(http) => f.write_str(&http.url),
-            Self::McpTool(call) => write!(f, "{}: {}", call.server, call.tool),
-            Self::Prompt(ask) | Self::Agent(ask) => f.write_str(&ask.prompt),
-            Self::Function(function) => f.write_str(function.name()),
-        }
-    }
 }

@@ -1,14 +1,11 @@
 //! A JSON or YAML value that knows where it was written.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::hook::Span;
 use crate::shape::{Json, View};
-
-/// A range of bytes in a file's text.
-pub type Span = Range<usize>;
 
 /// A value and its place in the file.
 #[derive(Clone, Debug)]

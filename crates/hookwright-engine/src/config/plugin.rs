@@ -5,38 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entries::Entries;
-use super::{Fault, Format, Layer, Node, Origin, Policy, Problem, Source};
+use super::{Fault, Format, Layer, Node, Origin, Plugin, Policy, Problem, Source};
 use crate::shape::{self, Field, Shape};
 use crate::{Context, Trust};
 use hookwright_base::files;
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const HOOKS: &str = "hooks/hooks.json";
-
-/// A plugin that is in use.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Plugin {
-    /// Its name.
-    pub name: String,
-    /// `name@marketplace`, where the marketplace of a plugin given by directory is `inline`.
-    pub id: String,
-    /// Its directory: `CLAUDE_PLUGIN_ROOT`.
-    pub root: PathBuf,
-    /// The directory for what it stores: `CLAUDE_PLUGIN_DATA`.
-    pub data_dir: PathBuf,
-    /// Its `userConfig` values, by key.
-    pub options: Vec<(String, String)>,
-    /// Whether managed settings enable it.
-    pub managed: bool,
-}
-
-impl Plugin {
-    /// The value of `${user_config.KEY}`.
-    pub fn option(&self, key: &str) -> Option<&str> {
-        self.options.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
-    }
-}
 
 /// Plugins and their files.
 #[derive(Debug, Default)]

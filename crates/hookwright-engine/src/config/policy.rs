@@ -1,6 +1,7 @@
 //! The settings that govern hooks, merged over the layers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hookwright_code::shell::lists;
@@ -8,11 +9,32 @@ use url::Url;
 
 use super::url_pattern::url_matches;
 use super::{Action, HandlerType, Hook, Layer, Member, Node, Origin, Source};
-use crate::select::Skip;
-use crate::trust::Gate;
+use crate::hook::Skip;
 
 /// The variables that a project's settings cannot set.
 const USERS_OWN: &str = "CLAUDE_CONFIG_DIR HOME TMPDIR XDG_CONFIG_HOME";
+
+/// The project's settings that must not count, because they await approval.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Withheld {
+    /// Whether its `env` is one. That is approved as a whole, over the project and local layers.
+    pub env: bool,
+    /// The others, by file and name. An entry of `enabledPlugins` is `enabledPlugins.ID`.
+    pub settings: BTreeSet<(PathBuf, String)>,
+}
+
+impl Withheld {
+    /// Whether the setting `name` of a file counts.
+    fn admits(&self, source: &Source, name: &str) -> bool {
+        if !source.origin.in_project {
+            return true;
+        }
+        match name {
+            "env" => !self.env,
+            _ => !self.settings.contains(&(source.origin.path.clone(), name.into())),
+        }
+    }
+}
 
 /// What the settings files say about all hooks.
 #[derive(Clone, Debug, Default)]
@@ -34,9 +56,9 @@ pub(crate) struct Policy {
 
 impl Policy {
     /// Adds the next layer. A file that Claude Code drops may restrict, but switches nothing off.
-    pub fn add(&mut self, source: &Source, gate: &Gate) {
+    pub fn add(&mut self, source: &Source, withheld: &Withheld) {
         let origin = &source.origin;
-        let admitted = |key| source.get(key).filter(|_| gate.admits(source, key));
+        let admitted = |key| source.get(key).filter(|_| withheld.admits(source, key));
         let is_projects = matches!(origin.layer, Layer::Project | Layer::Local);
         for variable in admitted("env").into_iter().flat_map(Node::members) {
             if !(is_projects && lists(USERS_OWN, &variable.key)) {
@@ -54,17 +76,17 @@ impl Policy {
             Some(false) if origin.layer != Layer::Project => self.disabled_by = None,
             _ => {}
         }
-        self.add_plugins(source, gate);
+        self.add_plugins(source, withheld);
         if origin.layer == Layer::Managed {
             self.add_restrictions(source);
         }
     }
 
-    fn add_plugins(&mut self, source: &Source, gate: &Gate) {
+    fn add_plugins(&mut self, source: &Source, withheld: &Withheld) {
         let origin = &source.origin;
         let members = |key| source.get(key).into_iter().flat_map(Node::members);
         for Member { key: id, value, .. } in members("enabledPlugins") {
-            if !gate.admits(source, &format!("enabledPlugins.{id}")) {
+            if !withheld.admits(source, &format!("enabledPlugins.{id}")) {
                 continue;
             }
             let enabled = value.as_bool() != Some(false);

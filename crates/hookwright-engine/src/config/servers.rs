@@ -7,8 +7,6 @@ use serde_json::Value;
 use super::plugin::{MANIFEST, one_or_many};
 use super::{Config, Format, Layer, Node, Origin, Plugin, Source};
 use crate::Context;
-use crate::run::Failure;
-use crate::trust::Standing;
 use hookwright_base::files;
 
 /// An MCP server that `mcp_tool` handlers can name.
@@ -29,23 +27,6 @@ impl Config {
     /// Every server of the user, the project and the plugins. Of several with one name, the first counts.
     pub fn mcp_servers(&self, context: &Context) -> &[McpServer] {
         self.servers.get_or_init(|| self.find_servers(context))
-    }
-
-    /// The definition that counts for `name`. An unapproved one neither runs nor hides the user's.
-    pub(crate) fn mcp_server(
-        &self,
-        name: &str,
-        context: &Context,
-    ) -> Result<Option<&McpServer>, Failure> {
-        let named = || self.mcp_servers(context).iter().filter(|server| server.name == name);
-        let first = |standing| named().find(|server| self.gate.server_standing(server) == standing);
-        let is_defined = named().next().is_some();
-        match first(Standing::Approved).or_else(|| first(Standing::Edited)) {
-            None if is_defined => Err(Failure::Start(format!(
-                "the MCP server `{name}` is not approved; review it with `hookwright trust`"
-            ))),
-            admitted => Ok(admitted),
-        }
     }
 
     fn find_servers(&self, context: &Context) -> Vec<McpServer> {

@@ -5,18 +5,19 @@ use std::sync::{Arc, Mutex};
 use super::snapshot::Snapshot;
 use super::{Engine, Shared};
 use crate::Context;
-use crate::config::{Action, Config, Handler, Hook, Layer, Origin};
 use crate::event::{Event, Input};
+use crate::hook::{Action, Function, Handler, Hook, Layer, Matcher, Origin};
 use crate::reply::Reply;
-use crate::run::{Background, Function, Listener, Mcp, Model, Services, Shortcut};
-use crate::select::Matcher;
+use crate::run::{Background, HostFunction, Listener, Mcp, Model, Services, Shortcut};
 use crate::session::{BackgroundResult, Sessions};
+use crate::trust::GatedConfig;
 
 /// The choices that a host can make. Start from [`Engine::builder`].
 #[must_use]
 pub struct Builder {
     context: Context,
     handlers: Vec<Arc<Hook>>,
+    functions: Vec<HostFunction>,
     can_defer: bool,
     model: Option<Arc<dyn Model>>,
     mcp: Option<Arc<dyn Mcp>>,
@@ -30,6 +31,7 @@ impl Builder {
         Self {
             context,
             handlers: Vec::new(),
+            functions: Vec::new(),
             can_defer: true,
             model: None,
             mcp: None,
@@ -52,7 +54,8 @@ impl Builder {
     where
         F: Future<Output = Reply> + Send + 'static,
     {
-        let action = Action::Function(Function::new(name, function));
+        let action = Action::Function(Function { name: name.into(), index: self.functions.len() });
+        self.functions.push(HostFunction::new(function));
         self.handlers.push(Arc::new(Hook {
             event,
             matcher: Arc::new(Matcher::new(matcher, event)),
@@ -113,8 +116,9 @@ impl Builder {
         services.model = self.model.or(services.model);
         services.mcp = self.mcp.or(services.mcp);
         services.shortcut = self.shortcut;
+        services.functions = self.functions;
         let shared = Shared {
-            snapshot: Mutex::new(Arc::new(Snapshot::new(Config::load(&context)))),
+            snapshot: Mutex::new(Arc::new(Snapshot::new(GatedConfig::load(&context)))),
             components: Mutex::default(),
             handlers: self.handlers,
             can_defer: self.can_defer,

@@ -8,8 +8,8 @@ use futures_util::future::join_all;
 
 use super::Shared;
 use super::snapshot::Snapshot;
-use crate::config::{HandlerType, Hook};
-use crate::event::{Event, Input};
+use crate::event::{Event, HandlerType, Input};
+use crate::hook::Hook;
 use crate::outcome::{Decision, HookReport, Run, Status, Vote};
 use crate::reply::{self, Answer};
 use crate::run::{Call, Environment, Finished};

@@ -23,11 +23,13 @@ use self::snapshot::Snapshot;
 #[cfg(feature = "watch")]
 pub use self::watch::{WatchError, Watcher};
 use crate::Context;
-use crate::config::{Config, Hook, Layer, Source};
+use crate::config::Source;
 use crate::event::Input;
+use crate::hook::{Hook, Layer};
 use crate::outcome::Outcome;
 use crate::run::Services;
 use crate::session::Sessions;
+use crate::trust::GatedConfig;
 use hookwright_base::sync::lock;
 
 /// Runs the hooks of one project, for any number of sessions and of events at once.
@@ -91,14 +93,15 @@ impl Engine {
     }
 
     /// The configuration in force.
-    pub fn config(&self) -> Arc<Config> {
+    pub fn config(&self) -> Arc<GatedConfig> {
         let snapshot = self.shared.snapshot();
         self.shared.renew(&snapshot, true).unwrap_or(snapshot).config.clone()
     }
 
     /// Reads the whole configuration and the approvals again, asking no hook.
     pub fn reload(&self) {
-        *lock(&self.shared.snapshot) = Arc::new(Snapshot::new(Config::load(&self.shared.context)));
+        *lock(&self.shared.snapshot) =
+            Arc::new(Snapshot::new(GatedConfig::load(&self.shared.context)));
     }
 
     /// Waits until no background hook is running, for a host that would not have them cut short.

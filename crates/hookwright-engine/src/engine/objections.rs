@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::config::{Config, Hook, Layer, Source};
+use crate::config::Source;
 use crate::event::{Event, Input};
+use crate::hook::{Hook, Layer, PatternError, Skip};
 use crate::outcome::{Decision, HookReport, Vote, Warning};
 use crate::reply::Answer;
-use crate::select::{PatternError, Skip};
+use crate::trust::{Candidate, GatedConfig};
 use crate::{Context, limits, run};
 
 /// An event's votes and warnings. The engine's own come first, and the hooks' join them.
@@ -18,7 +19,7 @@ pub(super) struct Objections {
 
 impl Objections {
     /// A managed policy that cannot be read may be one that forbids this.
-    pub fn note_unreadable_policy(&mut self, config: &Config, event: Event) {
+    pub fn note_unreadable_policy(&mut self, config: &GatedConfig, event: Event) {
         let mut managed =
             config.sources().iter().filter(|source| source.origin.layer == Layer::Managed);
         let cause = managed.find_map(|source| source.describe_failure());
@@ -72,12 +73,19 @@ impl Objections {
     /// the user.
     pub fn note_missing_guards(
         &mut self,
-        config: &Config,
+        config: &GatedConfig,
         input: &Input,
         active: &[Arc<Source>],
         reports: &[HookReport],
     ) {
-        let absences = config.gate.absences(input, config, active, reports);
+        let mut candidates = Vec::new();
+        for report in reports {
+            let is_changed = matches!(report.skipped(), Some(Skip::Changed));
+            if is_changed || report.is_selected() {
+                candidates.push(Candidate { hook: &report.hook, is_changed });
+            }
+        }
+        let absences = config.gate.absences(input, config, active, &candidates);
         self.warnings.extend(absences.iter().map(|absence| Warning::new(&absence.message)));
         if let Some(disarmed) = absences.iter().find(|absence| absence.is_disarmed)
             && let Some(decision) = in_place_of_guard(input.event())
@@ -87,7 +95,7 @@ impl Objections {
     }
 
     /// Where nobody can be asked, damaged approvals must not let pass what a hook might have refused.
-    pub fn note_damaged_approvals(&mut self, config: &Config, reports: &[HookReport]) {
+    pub fn note_damaged_approvals(&mut self, config: &GatedConfig, reports: &[HookReport]) {
         let is_kept_out = |report: &&HookReport| {
             let Hook { event, handler, .. } = &*report.hook;
             matches!(report.skipped(), Some(Skip::Changed))

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::execute::{Execution, Observer, Progress};
 use super::selection::Selection;
 use super::{Shared, aftermath};
-use crate::config::{Action, Hook};
 use crate::event::{Event, Input};
+use crate::hook::{Action, Hook, Skip};
 use crate::outcome::{self, Outcome, Warning};
-use crate::select::Skip;
 
 /// The hooks that one input selects, ready to run. Made by [`Engine::plan`](super::Engine::plan).
 #[must_use]

@@ -7,10 +7,11 @@ use super::objections::Objections;
 use super::snapshot::Snapshot;
 use super::{Session, Shared};
 use crate::Context;
-use crate::config::{Hook, Source};
+use crate::config::Source;
 use crate::event::Input;
+use crate::hook::{Hook, Skip};
 use crate::outcome::HookReport;
-use crate::select::{self, Skip};
+use crate::select;
 use crate::session::once_key;
 
 pub(super) struct Selection {

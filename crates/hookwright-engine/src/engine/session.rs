@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Shared;
-use crate::config::{Layer, Source};
+use crate::config::Source;
 use crate::event::{Event, Input};
+use crate::hook::Layer;
 use crate::outcome::Outcome;
 use crate::session::{ActiveAgent, BackgroundResult, State};
 use hookwright_base::sync::lock;

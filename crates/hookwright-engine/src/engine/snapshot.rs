@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::Context;
-use crate::config::{Config, Hook, Source};
+use crate::config::Source;
 use crate::event::{Event, Input};
+use crate::hook::Hook;
 use crate::outcome::{HookReport, Warning};
 use crate::run::Environment;
 use crate::select;
+use crate::trust::GatedConfig;
 use hookwright_base::sync::lock;
 
 /// How many subjects of one event are remembered. A session uses a few dozen tools.
@@ -17,7 +19,7 @@ const SUBJECTS: usize = 256;
 const SUBJECT_BYTES: usize = 256;
 
 pub(super) struct Snapshot {
-    pub config: Arc<Config>,
+    pub config: Arc<GatedConfig>,
     env: OnceLock<Environment>,
     matched: Mutex<HashMap<Event, HashMap<String, Matched>>>,
 }
@@ -31,7 +33,7 @@ pub(super) struct Matched {
 }
 
 impl Snapshot {
-    pub fn new(config: Config) -> Self {
+    pub fn new(config: GatedConfig) -> Self {
         Self { config: Arc::new(config), env: OnceLock::new(), matched: Mutex::default() }
     }
 

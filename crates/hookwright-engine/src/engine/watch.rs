@@ -10,10 +10,10 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
 use super::{Engine, Shared};
-use crate::config::{Layer, settings_files};
+use crate::config::settings_files;
 use crate::event::{Event, Input, Payload};
+use crate::hook::{Layer, MatcherKind};
 use crate::outcome::Outcome;
-use crate::select::MatcherKind;
 use hookwright_base::files::{self, Stamp};
 use hookwright_base::sync::lock;
 

@@ -1,6 +1,8 @@
 //! The events, and the input that each gives its hooks.
 
+mod handler_type;
 mod input;
+mod reply_fields;
 mod sample;
 mod spec;
 mod table;
@@ -10,7 +12,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use self::handler_type::HandlerType;
 pub use self::input::{Input, InputError};
+pub use self::reply_fields::REPLY_FIELDS;
 pub use self::sample::Sample;
 pub use self::spec::{Audience, Block, COMMON_FIELDS, InputField, Spec, Subject};
 pub use self::table::{Event, Payload};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::config::HandlerType;
+use super::HandlerType;
 use crate::shape::{Field, Shape};
 
 /// How one event behaves.

@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Audience::{Model, Nobody, User};
+use super::HandlerType;
+use super::reply_fields::*;
 use super::spec::{Block, FieldType, InputField, Spec, Subject, events, unraw};
-use crate::config::HandlerType;
-use crate::reply::fields::*;
 use crate::shape::Field;
 
 type Object = serde_json::Map<String, Value>;

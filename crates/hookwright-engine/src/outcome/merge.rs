@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Decision, Outcome, Warning, terminal};
-use crate::config::Hook;
 use crate::event::{Audience, Block, Event, Input};
+use crate::hook::Hook;
 use crate::reply::{Answer, ElicitationAction, Specific};
 use hookwright_base::files;
 

@@ -5,49 +5,19 @@ mod report;
 mod spill;
 mod terminal;
 
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub(crate) use self::merge::{Vote, merge};
 pub use self::report::{HookReport, Run, Status};
 pub(crate) use self::spill::spill;
-use crate::config::Hook;
 use crate::event::{Audience, Block, Event};
+pub use crate::hook::Warning;
+pub use crate::reply::Decision;
 use crate::reply::ElicitationAction;
-
-/// What the host must do about the event. Over several hooks, the later variant wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    /// Go on as if there were no hooks.
-    #[default]
-    None,
-    /// Skip the permission prompt. The host's own deny and ask rules still apply.
-    Allow,
-    /// Ask the user, in every permission mode.
-    Ask,
-    /// Pause the run at this call, to resume it later.
-    Defer,
-    /// Do what the event's block does: refuse the call, drop the prompt, go on after a Stop.
-    Block,
-}
-
-impl fmt::Display for Decision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::None => "none",
-            Self::Allow => "allow",
-            Self::Ask => "ask",
-            Self::Defer => "defer",
-            Self::Block => "block",
-        })
-    }
-}
 
 /// The result of firing one event.
 #[derive(Clone, Debug, Serialize)]
@@ -131,31 +101,6 @@ pub struct Effects {
     /// Escape sequences to write to the terminal: titles, notifications and the bell only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub terminal_sequence: Option<String>,
-}
-
-/// Something that the hooks' owner should know.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Warning {
-    /// What happened.
-    pub message: String,
-    /// Whether Claude Code would have dropped a hook or a refusal that counted here.
-    pub claude_code_differs: bool,
-}
-
-impl Warning {
-    /// A warning about something that Claude Code does the same way.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), claude_code_differs: false }
-    }
-
-    pub(crate) fn about(hook: &Hook, message: impl fmt::Display) -> Self {
-        Self::new(format!("{}: {message}", hook.place()))
-    }
-
-    pub(crate) fn differing(self) -> Self {
-        Self { claude_code_differs: true, ..self }
-    }
 }
 
 impl Outcome {

@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use super::{Decision, Warning};
-use crate::config::{HandlerType, Hook, Layer};
-use crate::run::{Exit, Failure};
-use crate::select::{Rule, Skip};
+use crate::event::HandlerType;
+use crate::hook::{Hook, Layer, Rule, Skip};
+use crate::reply::{Exit, Failure};
 use hookwright_base::text::abridge;
 
 /// One hook's line in an outcome.

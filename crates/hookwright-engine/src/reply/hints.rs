@@ -3,12 +3,10 @@
 use serde_json::Value;
 
 use super::interpret::names_missing_script;
-use super::{Answer, REPLY_FIELDS, Stdout, read};
-use crate::config::Hook;
+use super::{Answer, Decision, Exit, Failure, Finished, Output, REPLY_FIELDS, Stdout, read};
 use crate::event::Event;
+use crate::hook::Hook;
 use crate::json;
-use crate::outcome::Decision;
-use crate::run::{Exit, Failure, Finished, Output};
 use hookwright_base::text;
 
 /// What the hook's author probably did not intend.

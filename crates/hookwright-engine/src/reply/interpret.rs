@@ -1,12 +1,11 @@
 //! What one hook's result means on its event.
 
 use super::{
-    Behavior, ElicitationAction, Permission, Reply, ReplyError, Ruling, Specific, Stdout, read,
+    Behavior, Decision, ElicitationAction, Exit, Failure, Finished, Output, Permission, Reply,
+    ReplyError, Ruling, Specific, Stdout, Verdict, read,
 };
-use crate::config::{Action, Hook};
 use crate::event::{Block, Event};
-use crate::outcome::Decision;
-use crate::run::{Exit, Failure, Finished, Output, Verdict};
+use crate::hook::{Action, Hook};
 use hookwright_base::text;
 
 /// One hook's part in an outcome.

@@ -13,8 +13,9 @@ use super::{
     template,
 };
 use crate::Context;
-use crate::config::{Action, Config, Hook, McpTool, Prompt};
 use crate::event::Input;
+use crate::hook::{Action, Hook, McpTool, Prompt};
+use crate::trust::GatedConfig;
 
 /// One hook about to run on one input.
 pub(crate) struct Call<'a> {
@@ -24,7 +25,7 @@ pub(crate) struct Call<'a> {
     pub cwd: &'a Path,
     pub timeout: Duration,
     pub context: &'a Context,
-    pub config: &'a Config,
+    pub config: &'a GatedConfig,
     pub services: &'a Services,
 }
 
@@ -47,7 +48,9 @@ impl Call<'_> {
             Action::McpTool(tool) => Box::pin(self.call_tool(tool)),
             Action::Prompt(prompt) => Box::pin(self.ask(prompt, false)),
             Action::Agent(prompt) => Box::pin(self.ask(prompt, true)),
-            Action::Function(function) => Box::pin(function.run(self.input)),
+            Action::Function(function) => {
+                Box::pin(self.services.functions[function.index].run(self.input))
+            }
         };
         let finished = tokio::time::timeout(self.timeout, work).await;
         let finished = finished.unwrap_or(Err(Failure::TimedOut(self.timeout)));
@@ -76,7 +79,8 @@ impl Call<'_> {
 
     async fn call_tool(&self, tool: &McpTool) -> Result<Finished, Failure> {
         let mcp = self.services.mcp.as_ref().ok_or_else(|| built_without("mcp"))?;
-        let definition = self.config.mcp_server(&tool.server, self.context)?;
+        let definition = self.config.mcp_server(&tool.server, self.context);
+        let definition = definition.map_err(|error| Failure::Start(error.to_string()))?;
         let mut env = self.env.without_owner();
         if let Some(server) = definition {
             env.add_owner(&server.origin);

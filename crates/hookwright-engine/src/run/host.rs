@@ -1,17 +1,16 @@
 //! What a host can supply: its own handlers, and its own ways to a model and to MCP servers.
 
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
 pub use futures_util::future::BoxFuture;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Environment, Failure, Finished, Output};
-use crate::config::{Hook, McpServer};
+use super::{Environment, Failure, Finished, Output, Verdict};
+use crate::config::McpServer;
 use crate::event::Input;
+use crate::hook::Hook;
 use crate::reply::Reply;
 
 /// Answers `prompt` and `agent` handlers.
@@ -38,19 +37,6 @@ pub struct Question<'a> {
     pub project: &'a Path,
     /// The hook's environment, which has the API's address and key.
     pub env: &'a Environment,
-}
-
-/// A model's answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Verdict {
-    /// Whether the event may go on.
-    pub ok: bool,
-    /// Why not.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// Whether the condition can never be met, which lets the agent stop.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub impossible: bool,
 }
 
 /// Answers `mcp_tool` handlers.
@@ -95,35 +81,20 @@ pub trait Shortcut: Send + Sync {
     fn run(&self, hook: &Hook, input: &Input, env: &Environment) -> Output;
 }
 
-/// A handler that is a function of the host.
-#[derive(Clone)]
-pub struct Function {
-    name: String,
-    call: Arc<dyn Fn(Arc<Input>) -> BoxFuture<'static, Reply> + Send + Sync>,
-}
+/// The function behind a handler that the host added.
+pub(crate) struct HostFunction(Box<dyn Fn(Arc<Input>) -> BoxFuture<'static, Reply> + Send + Sync>);
 
-impl Function {
-    pub(crate) fn new<F>(name: &str, call: impl Fn(Arc<Input>) -> F + Send + Sync + 'static) -> Self
+impl HostFunction {
+    pub fn new<F>(call: impl Fn(Arc<Input>) -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = Reply> + Send + 'static,
     {
-        Self { name: name.into(), call: Arc::new(move |input| call(input).boxed()) }
-    }
-
-    /// The name that the host gave it.
-    pub fn name(&self) -> &str {
-        &self.name
+        Self(Box::new(move |input| call(input).boxed()))
     }
 
     pub(super) async fn run(&self, input: &Arc<Input>) -> Result<Finished, Failure> {
-        let guarded = std::panic::AssertUnwindSafe(async { (self.call)(input.clone()).await });
+        let guarded = std::panic::AssertUnwindSafe(async { (self.0)(input.clone()).await });
         let reply = guarded.catch_unwind().await.map_err(|_| Failure::remote("it panicked", ""))?;
         Ok(Finished::Responded(reply.to_json(input.event()).to_string()))
-    }
-}
-
-impl fmt::Debug for Function {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Function").field(&self.name).finish()
     }
 }

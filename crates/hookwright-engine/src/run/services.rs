@@ -10,14 +10,16 @@ use super::mcp;
 use super::model;
 #[cfg(feature = "http")]
 use super::web;
-use super::{Background, Mcp, Model, Shortcut, sys};
-use crate::config::{Action, Hook};
+use super::{Background, HostFunction, Mcp, Model, Shortcut, sys};
+use crate::hook::{Action, Hook};
 
 /// What an engine keeps for running hooks.
 pub(crate) struct Services {
     pub model: Option<Arc<dyn Model>>,
     pub mcp: Option<Arc<dyn Mcp>>,
     pub shortcut: Option<Arc<dyn Shortcut>>,
+    /// The host's own handlers, which hooks name by their place here.
+    pub functions: Vec<HostFunction>,
     pub background: Background,
     /// One for each command that there are descriptors for.
     pub(super) turns: Semaphore,
@@ -41,6 +43,7 @@ impl Services {
             #[cfg(not(feature = "mcp"))]
             mcp: None,
             shortcut: None,
+            functions: Vec::new(),
             background,
             turns,
             #[cfg(feature = "http")]

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Rule, Skip};
-use crate::config::{Action, Hook, Layer};
+use crate::hook::{Action, Hook, Layer};
 use crate::outcome::HookReport;
 
 /// Of the selected hooks that are the same, the last runs, as in Claude Code. One in a file that

@@ -1,25 +1,17 @@
 //! Selection: which of an event's hooks run for one input, and why the others do not.
 
 mod duplicates;
-mod matcher;
-mod path_rule;
-mod pattern;
-mod rule;
-mod skip;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use self::matcher::{Matcher, MatcherKind};
-pub use self::pattern::PatternError;
-use self::rule::ToolCall;
-pub use self::rule::{FILE_TOOLS, Rule};
-pub use self::skip::Skip;
 use crate::Context;
-use crate::config::{Config, Hook};
+use crate::config::Config;
 use crate::event::Input;
+pub use crate::hook::{FILE_TOOLS, Matcher, MatcherKind, PatternError, Rule, Skip};
+use crate::hook::{Hook, ToolCall};
 use crate::outcome::{HookReport, Status, Warning};
-use crate::trust::Standing;
+use crate::trust::{GatedConfig, Standing};
 
 /// The first half of selection, which depends on nothing in the input but its subject.
 pub(crate) fn by_subject<'a>(
@@ -57,7 +49,7 @@ pub(crate) fn by_input(
     reports: &mut [HookReport],
     input: &Input,
     cwd: &Path,
-    config: &Config,
+    config: &GatedConfig,
     context: &Context,
     warnings: &mut Vec<Warning>,
 ) {

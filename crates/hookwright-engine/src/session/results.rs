@@ -5,10 +5,10 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::{Sessions, State};
-use crate::config::Hook;
 use crate::event::{Event, Input};
+use crate::hook::Hook;
 use crate::outcome::{Decision, Outcome, Warning};
-use crate::run::{Exit, Failure, Finished};
+use crate::reply::{Exit, Failure, Finished};
 use crate::{json, limits};
 use hookwright_base::text;
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::results::Slot;
-use crate::config::{Hook, Layer};
 use crate::event::{Block, Event, Input};
+use crate::hook::{Hook, Layer};
 use crate::outcome::{Decision, HookReport, Outcome, Status, Warning};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

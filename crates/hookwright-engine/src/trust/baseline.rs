@@ -11,8 +11,9 @@ use super::expected::Expected;
 use super::store::Approvals;
 use super::survey::Survey;
 use super::unit::digest_of;
-use crate::config::{Config, Hook, Source};
+use crate::config::{Config, Source};
 use crate::event::Event;
+use crate::hook::Hook;
 
 /// How many pairs of a worktree and a branch are remembered.
 const BASELINES: usize = 8;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::survey::Survey;
-use crate::config::Hook;
+use crate::hook::Hook;
 
 /// A hook that was there at an approval.
 #[derive(Clone, Debug, Serialize, Deserialize)]

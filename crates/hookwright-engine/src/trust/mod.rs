@@ -6,6 +6,7 @@
 mod baseline;
 mod expected;
 mod gate;
+mod gated;
 mod repository;
 mod review;
 pub mod scripts;
@@ -16,7 +17,9 @@ mod unit;
 mod watch;
 
 pub use self::expected::Expected;
-pub(crate) use self::gate::Gate;
+pub(crate) use self::gate::Candidate;
+use self::gate::Gate;
+pub use self::gated::GatedConfig;
 use self::repository::Repository;
 pub use self::repository::other_worktree;
 pub use self::review::{Item, Review};
@@ -26,18 +29,7 @@ use self::survey::Survey;
 pub use self::unit::{Kind, ProjectFile, Unit, digest};
 pub use self::watch::Watch;
 use crate::Context;
-
-/// Which of a project's own hooks may run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Trust {
-    /// Those that the user has approved.
-    #[default]
-    Approved,
-    /// In a project approved before, new and changed ones too, with a notice. For their author.
-    Author,
-    /// All of them.
-    All,
-}
+pub use crate::context::Trust;
 
 /// Whether a hook may run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

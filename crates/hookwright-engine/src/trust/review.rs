@@ -12,7 +12,8 @@ use super::survey::{Survey, is_project_settings};
 use super::watch::Watch;
 use super::{Kind, Trust, Unit, settings};
 use crate::Context;
-use crate::config::{Config, Format, Layer, Origin, Source};
+use crate::config::{Config, Format, Source};
+use crate::hook::{Layer, Origin};
 
 /// A unit, and whether it awaits approval.
 #[derive(Clone, Debug)]

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use crate::config::{Layer, Member, Node, Source};
+use crate::config::{Member, Node, Source};
 use crate::event::Event;
+use crate::hook::Layer;
 
 /// The settings that change which hooks run, beside `enabledPlugins`.
 const GOVERNING: &str = "disableAllHooks allowedHttpHookUrls httpHookAllowedEnvVars";

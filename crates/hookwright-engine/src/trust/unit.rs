@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::config::{Action, Command, Handler, Hook, Http, McpTool, Origin, Prompt};
-use crate::select::{MatcherKind, Rule};
+use crate::hook::{
+    Action, Command, Handler, Hook, Http, MatcherKind, McpTool, Origin, Prompt, Rule,
+};
 
 /// What a [`Unit`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -129,4 +130,19 @@ pub(super) fn definition(hook: &Hook) -> Value {
         .flatten()
         .filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false)))
         .collect()
+}
+
+impl Unit {
+    /// The unit in a few words, such as `PreToolUse hook`. It is not yet safe for a terminal.
+    pub fn describe(&self) -> String {
+        let name = &self.name;
+        let whose = if self.origin.in_project { "" } else { "your own " };
+        match self.kind {
+            Kind::Hook => format!("{whose}{name} hook"),
+            Kind::Setting => format!("{whose}setting `{name}`"),
+            Kind::Server => format!("MCP server `{name}`"),
+            Kind::Policy => "guard policy".into(),
+            Kind::Unreadable => "file that cannot be read, and may hold hooks".into(),
+        }
+    }
 }

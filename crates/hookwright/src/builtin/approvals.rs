@@ -10,7 +10,6 @@ use hookwright_engine::{Context, Event, Input, Reply};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Recipe, support};
-use crate::command::trust::describe;
 use crate::state;
 use crate::terminal::{safe, short_path};
 
@@ -145,7 +144,7 @@ fn deliver_notices(input: &Input, context: &Context) -> Reply {
 fn names(units: &[&Unit], context: &Context) -> String {
     let name = |unit: &&Unit| {
         let place = short_path(&unit.origin.path, context);
-        format!("{} ({place}:{})", safe(&describe(unit)), unit.line)
+        format!("{} ({place}:{})", safe(&unit.describe()), unit.line)
     };
     let named = Vec::from_iter(units.iter().take(MOST_NAMED).map(name)).join(", ");
     match units.len().saturating_sub(MOST_NAMED) {

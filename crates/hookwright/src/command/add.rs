@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Subcommand;
-use hookwright_engine::config::{Config, Format, Layer, Node, Origin, Source, settings_files};
+use hookwright_engine::config::{Format, Layer, Node, Origin, Source, settings_files};
+use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::trust::{Review, StoreError, Unit};
 use hookwright_engine::{Context, Trust};
 use serde_json::{Value, json};
@@ -196,7 +197,7 @@ impl Addition<'_> {
             let fault = &problem.fault;
             bail!("Claude Code ignores the whole file, because {fault}; see `hookwright check`");
         }
-        let config = Config::load(self.context);
+        let config = GatedConfig::load(self.context);
         for (hook, ..) in source.hook_nodes().filter(|(.., handler)| self.is_same(handler)) {
             if let Some(why) = config.why_inactive(hook) {
                 bail!("Claude Code would not run the hook: {}", why.explain(hook));

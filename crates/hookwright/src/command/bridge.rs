@@ -8,11 +8,11 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::ValueEnum;
 use hookwright_base::text;
-use hookwright_engine::config::Config;
 use hookwright_engine::event::Block;
+use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Engine, Event, Outcome, json};
 
-use crate::cli::{Common, require_flag_settings};
+use crate::cli::Common;
 use crate::host::{Host, Occurrence, Route, Scope, Verdict, notes, reach};
 use crate::log::Log;
 use crate::{delivery, runtime};
@@ -62,7 +62,7 @@ fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict>
     let engine = runtime::one_shot_engine(context(common)?).build();
     runtime::keep_until_exit(&engine);
     let context = engine.context();
-    require_flag_settings(&engine.config())?;
+    runtime::require_flag_settings(&engine.config())?;
     if is_taken(args, route, &written, &engine) {
         return Ok(Verdict::silent(route));
     }
@@ -150,7 +150,7 @@ fn follow_up(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, engine
     }
 }
 
-fn awaiting_approval(config: &Config) -> Option<String> {
+fn awaiting_approval(config: &GatedConfig) -> Option<String> {
     const NAMED: usize = 10;
     let waiting = Vec::from_iter(reach::awaiting_approval(config));
     let mut names: Vec<_> =

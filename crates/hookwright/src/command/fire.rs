@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{ComponentError, Event, Input, Trust};
 
-use crate::cli::{Common, require_flag_settings};
+use crate::cli::Common;
 use crate::event_flags::EventFlags;
 use crate::explain::Explanation;
 use crate::testing::{self, Fired};
@@ -72,7 +72,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         None => Trust::Approved,
     };
     let engine = runtime::one_shot_engine(context).build();
-    require_flag_settings(&engine.config())?;
+    runtime::require_flag_settings(&engine.config())?;
     runtime::keep_until_exit(&engine);
     let session = engine.session(input.session_id());
     for file in &args.skill {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use hookwright_engine::Context;
-use hookwright_engine::config::Config;
+use hookwright_engine::trust::GatedConfig;
 
 use crate::cli::Common;
 use crate::explain::{title, whereabouts};
@@ -31,7 +31,7 @@ pub fn install(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCode
     let state = if is_changed { "Installed" } else { "Already installed" };
     let mut text = format!("{} for {} in {file}\n", paint(GREEN, state), host.title);
 
-    let config = Config::load(&context);
+    let config = GatedConfig::load(&context);
     text += &unreachable_hooks(host, &config, &context);
     if let Some(overlap) = &host.overlap {
         text += &section("Hooks that it runs by itself:", &(overlap.take_over)(&config, &context)?);
@@ -71,7 +71,7 @@ fn context(scope: Scope, common: &Common) -> Result<Context> {
     Ok(context)
 }
 
-fn unreachable_hooks(host: &Host, config: &Config, context: &Context) -> String {
+fn unreachable_hooks(host: &Host, config: &GatedConfig, context: &Context) -> String {
     let components = config.components(context);
     let hooks = config.hooks().chain(components.iter().flat_map(|source| &source.hooks));
     let list = String::from_iter(hooks.filter_map(|hook| {
@@ -83,7 +83,7 @@ fn unreachable_hooks(host: &Host, config: &Config, context: &Context) -> String 
     if list.is_empty() { list } else { format!("\n{heading}\n{list}") }
 }
 
-fn steps(host: &Host, launch: &Launch, config: &Config, context: &Context) -> Vec<String> {
+fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) -> Vec<String> {
     let (mut steps, title) = (Vec::new(), host.title);
     if let count @ 1.. = reach::awaiting_approval(config).count() {
         steps.push(format!(

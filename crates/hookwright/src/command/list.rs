@@ -5,16 +5,17 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use hookwright_engine::config::{Config, HandlerType, Hook, Layer, Node, Source};
+use hookwright_engine::config::{HandlerType, Hook, Layer, Node, Source};
 use hookwright_engine::select::{Rule, Skip};
+use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::trust::{Expected, Kind, Review};
 use hookwright_engine::{Context, Event, Trust};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::cli::{Common, require_flag_settings};
-use crate::command::trust::describe;
+use crate::cli::Common;
 use crate::explain::{title, whereabouts};
+use crate::runtime::require_flag_settings;
 use crate::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 
 #[derive(Debug, clap::Args)]
@@ -66,7 +67,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     if args.trust {
         context.trust = Trust::All;
     }
-    let config = Config::load(&context);
+    let config = GatedConfig::load(&context);
     require_flag_settings(&config)?;
     let components = config.components(&context);
     let sources: Vec<&Source> =
@@ -125,7 +126,7 @@ fn warn_of_approvals(review: &Review, context: &Context) {
     for unit in review.pending().filter(|unit| unit.kind != Kind::Hook || !unit.origin.in_project) {
         let place = terminal::short_path(&unit.origin.path, context);
         let fate = if unit.origin.in_project { "is skipped until approved" } else { "is new" };
-        terminal::warn(&format!("{place}:{}: {} {fate}; {ADVICE}", unit.line, describe(unit)));
+        terminal::warn(&format!("{place}:{}: {} {fate}; {ADVICE}", unit.line, unit.describe()));
     }
     for Expected { event, file, .. } in review.removed() {
         terminal::warn(&format!("{file}: an approved {event} hook was removed; {ADVICE}"));

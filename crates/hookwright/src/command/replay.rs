@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result, ensure};
 use hookwright_base::files;
 use hookwright_engine::{Context, Trust};
 
-use crate::cli::{Common, require_flag_settings};
+use crate::cli::Common;
 use crate::explain::title;
 use crate::replay::{Printer, Remote, Replay, Roster};
 use crate::{runtime, terminal};
@@ -66,7 +66,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     }
     context.env.insert("HOOKWRIGHT_REPLAY".into(), "1".into());
     let engine = runtime::engine(context).build();
-    require_flag_settings(&engine.config())?;
+    runtime::require_flag_settings(&engine.config())?;
 
     let mut roster = Roster::new(&engine, &args.include);
     let consent = args.consent(&mut roster)?;

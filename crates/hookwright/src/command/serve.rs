@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use crate::cli::{Common, require_flag_settings};
+use crate::cli::Common;
 use crate::log::Log;
 use crate::rpc::{self, Error, Line, Lines, Request, Response};
 use crate::{runtime, terminal};
@@ -52,7 +52,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         }
     });
     let engine = engine.build();
-    require_flag_settings(&engine.config())?;
+    runtime::require_flag_settings(&engine.config())?;
     let log = Log::of_engine(&engine, "serve");
     let server = Server { engine: &engine, log, out, running: RefCell::default() };
     let served = runtime::block_on(async {

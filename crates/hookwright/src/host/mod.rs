@@ -23,7 +23,8 @@ mod verdict;
 
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hookwright_engine::config::{Config, Hook};
+use hookwright_engine::config::Hook;
+use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Engine, Event, Input};
 use serde_json::Value;
 
@@ -65,7 +66,7 @@ pub struct Overlap {
     /// What the user should know of those hooks when a session starts.
     pub notice: fn(&Engine) -> Option<String>,
     /// Has the host leave the project's hooks to the bridge, and says what came of it.
-    pub take_over: fn(&Config, &Context) -> Result<Vec<String>>,
+    pub take_over: fn(&GatedConfig, &Context) -> Result<Vec<String>>,
     /// Undoes `take_over`.
     pub give_back: fn(&Context) -> Result<()>,
 }

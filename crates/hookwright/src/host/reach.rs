@@ -1,13 +1,14 @@
 //! Which hooks will not fire under a host.
 
 use hookwright_engine::Event;
-use hookwright_engine::config::{Config, Hook, Layer};
+use hookwright_engine::config::{Hook, Layer};
 use hookwright_engine::select::MatcherKind;
+use hookwright_engine::trust::GatedConfig;
 
 use super::Host;
 
 /// The hooks that will not run until the user approves them.
-pub fn awaiting_approval(config: &Config) -> impl Iterator<Item = &Hook> {
+pub fn awaiting_approval(config: &GatedConfig) -> impl Iterator<Item = &Hook> {
     let hooks = config.hooks().map(AsRef::as_ref);
     hooks.filter(|hook| config.why_inactive(hook).is_some_and(|why| why.awaits_approval()))
 }

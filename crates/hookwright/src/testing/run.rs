@@ -15,7 +15,7 @@ use super::scratch::{Places, Scratch};
 use super::secrets::Secrets;
 use super::suite::Suite;
 use super::trial::Trial;
-use crate::cli::require_flag_settings;
+use crate::runtime::require_flag_settings;
 use crate::terminal::short_path;
 
 /// Runs suites and gathers their results.

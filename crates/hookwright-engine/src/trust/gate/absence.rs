@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::verdict::Judgement;
 use super::{Checks, Gate};
 use crate::Context;
-use crate::config::{Config, Hook, Source};
+use crate::config::{Config, Source};
 use crate::event::{Event, Input};
-use crate::outcome::HookReport;
-use crate::select::{Matcher, Rule, Skip};
+use crate::hook::{Hook, Matcher, Rule};
 use crate::trust::Standing;
 use crate::trust::baseline::Baseline;
 use crate::trust::expected::Expected;
 use crate::trust::survey::is_project_settings;
+use crate::trust::watch::Watch;
 use hookwright_base::sync::lock;
 
 /// An approved hook that would have been selected, and is gone.
@@ -19,6 +20,13 @@ pub(crate) struct Absence {
     pub message: String,
     /// Whether it looks disarmed rather than removed, so that its calls are left to the user.
     pub is_disarmed: bool,
+}
+
+/// A hook that the input selects, and that may therefore have replaced one that is gone.
+pub(crate) struct Candidate<'a> {
+    pub hook: &'a Hook,
+    /// Whether it is kept from running because it is new or changed.
+    pub is_changed: bool,
 }
 
 /// An expected hook that is gone, ready to be tried on inputs.
@@ -74,7 +82,7 @@ impl Gate {
         input: &Input,
         config: &Config,
         active: &[Arc<Source>],
-        reports: &[HookReport],
+        candidates: &[Candidate<'_>],
     ) -> Vec<Absence> {
         let Some(checks) = &self.0 else { return Vec::new() };
         if let Some(what) = checks.may_have_lost(input.event(), config) {
@@ -85,7 +93,7 @@ impl Gate {
         let of_components = checks.missing_from(active, input.event(), config);
         let missing = of_settings.iter().chain(&of_components);
         let selected = missing.filter(|it| it.would_select(input, &checks.survey.context));
-        selected.filter_map(|it| checks.absence(it, config, reports)).collect()
+        selected.filter_map(|it| checks.absence(it, config, candidates)).collect()
     }
 }
 
@@ -95,7 +103,7 @@ impl Checks {
         if !self.is_damaged {
             return None;
         }
-        if self.withheld.iter().any(|(_, name)| name.starts_with("enabledPlugins.")) {
+        if self.withheld.settings.iter().any(|(_, name)| name.starts_with("enabledPlugins.")) {
             return Some("plugins");
         }
         let own = config.sources().iter().filter(|source| source.origin.in_project);
@@ -129,7 +137,7 @@ impl Checks {
         &self,
         missing: &Missing,
         config: &Config,
-        reports: &[HookReport],
+        candidates: &[Candidate<'_>],
     ) -> Option<Absence> {
         let Missing { expected, event, component, .. } = missing;
         let subject = format!("an approved {event} hook of {}", expected.file);
@@ -143,14 +151,15 @@ impl Checks {
         }
         // Another version in its place has either been approved, or is reported as changed.
         let is_known = self.is_known_set(missing, config);
-        let succeeds = |report: &&HookReport| {
-            let origin = &report.hook.origin;
+        let succeeds = |candidate: &&Candidate<'_>| {
+            let origin = &candidate.hook.origin;
             origin.in_project
                 && component.as_ref().is_none_or(|it| it.origin.path == origin.path)
-                && (matches!(report.skipped(), Some(Skip::Changed))
-                    || report.is_selected() && (is_known || self.is_edited(&report.hook, config)))
+                && (candidate.is_changed || is_known || self.is_edited(candidate.hook, config))
         };
-        let successors = Vec::from_iter(reports.iter().filter(succeeds).map(|it| &it.hook.handler));
+        let successors = Vec::from_iter(
+            candidates.iter().filter(succeeds).map(|candidate| &candidate.hook.handler),
+        );
         if successors.is_empty() {
             return Some(absence("would have run here, but was removed or narrowed", false));
         }
@@ -185,6 +194,8 @@ impl Checks {
     }
 
     fn is_edited(&self, hook: &Hook, config: &Config) -> bool {
-        self.otherwise == Standing::Edited && config.gate.standing(hook, config) == Standing::Edited
+        let project = &self.survey.context.project;
+        self.otherwise == Standing::Edited
+            && self.judge(hook, project, config, &mut Watch::default()) != Judgement::Approved
     }
 }

@@ -4,9 +4,10 @@ mod absence;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+pub(crate) use self::absence::Candidate;
 use self::absence::Missing;
 use self::verdict::{Judgement, Verdict};
 use super::repository::Repository;
@@ -15,9 +16,9 @@ use super::survey::{Survey, is_project_settings};
 use super::watch::Watch;
 use super::{Standing, Trust, Unit, settings};
 use crate::Context;
-use crate::config::{Config, Hook, McpServer, Source};
+use crate::config::{Config, McpServer, Source, Withheld};
 use crate::event::Event;
-use crate::outcome::Warning;
+use crate::hook::{Hook, Warning};
 
 /// Decides what counts of one project, by the approvals as they were when it was opened.
 #[derive(Debug)]
@@ -34,10 +35,7 @@ struct Checks {
     is_damaged: bool,
     /// Whether the project has settings that could leave an event with nothing selected.
     governs: bool,
-    /// Whether the project's `env`, which is approved as one over both layers, awaits approval.
-    withholds_env: bool,
-    /// The other settings that do, by file and name.
-    withheld: BTreeSet<(PathBuf, String)>,
+    withheld: Withheld,
     /// What every event says.
     notices: Vec<Warning>,
     /// By the hook's address, which the verdict keeps from being used again.
@@ -63,21 +61,15 @@ impl Gate {
         self.0.as_ref().is_some_and(|checks| checks.is_damaged)
     }
 
-    /// Whether a setting of a file counts. An entry of `enabledPlugins` is `enabledPlugins.ID`.
-    pub fn admits(&self, source: &Source, name: &str) -> bool {
-        let Some(checks) = self.0.as_ref().filter(|_| source.origin.in_project) else {
-            return true;
-        };
-        match name {
-            "env" => !checks.withholds_env,
-            _ => !checks.withheld.contains(&(source.origin.path.clone(), name.into())),
-        }
+    /// The project's settings that await approval.
+    pub fn withheld(&self) -> Withheld {
+        self.0.as_ref().map(|checks| checks.withheld.clone()).unwrap_or_default()
     }
 
     /// The `env` that awaits approval, for a hook of the project that runs for its author.
     pub fn draft_env(&self, hook: &Hook) -> Option<&BTreeMap<String, String>> {
         let checks = self.0.as_ref().filter(|checks| checks.otherwise == Standing::Edited)?;
-        (hook.origin.in_project && checks.withholds_env).then_some(&checks.survey.env)
+        (hook.origin.in_project && checks.withheld.env).then_some(&checks.survey.env)
     }
 
     pub fn server_standing(&self, server: &McpServer) -> Standing {
@@ -153,8 +145,12 @@ impl Checks {
             store: watch,
             is_damaged: damage.is_some(),
             governs: !switches.is_empty(),
-            withholds_env: survey.env().is_some_and(|unit| !approvals.has(&unit)),
-            withheld: withheld.map(|unit| (unit.origin.path.clone(), unit.name.clone())).collect(),
+            withheld: Withheld {
+                env: survey.env().is_some_and(|unit| !approvals.has(&unit)),
+                settings: withheld
+                    .map(|unit| (unit.origin.path.clone(), unit.name.clone()))
+                    .collect(),
+            },
             notices: Vec::from_iter(damage),
             verdicts: Mutex::default(),
             missing: Mutex::default(),
@@ -168,18 +164,18 @@ impl Checks {
     /// Words the notices about the settings that await approval.
     fn note_withheld(&mut self) {
         let mut names = BTreeSet::from_iter(
-            self.withheld.iter().filter_map(|(_, name)| name.split('.').next()),
+            self.withheld.settings.iter().filter_map(|(_, name)| name.split('.').next()),
         );
         let servers = self.survey.context.project.join(".mcp.json");
         if self.otherwise == Standing::Unapproved && servers.exists() {
             names.insert(".mcp.json");
         }
-        if self.withholds_env && self.otherwise == Standing::Edited {
+        if self.withheld.env && self.otherwise == Standing::Edited {
             self.notices.push(Warning::new(
                 "the project's `env` is new or changed, and reaches only its own hooks until \
                  `hookwright trust` approves it",
             ));
-        } else if self.withholds_env {
+        } else if self.withheld.env {
             names.insert("env");
         }
         if !names.is_empty() {

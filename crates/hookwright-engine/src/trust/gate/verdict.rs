@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Checks;
-use crate::config::{Action, Config, Hook};
+use crate::config::Config;
+use crate::hook::{Action, Hook};
 use crate::trust::survey::Survey;
 use crate::trust::watch::Watch;
 use hookwright_base::sync::lock;

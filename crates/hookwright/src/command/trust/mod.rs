@@ -12,7 +12,6 @@ use hookwright_engine::Context;
 use hookwright_engine::trust::Review;
 
 use self::history::History;
-pub use self::report::describe;
 use crate::cli::Common;
 use crate::terminal::{self, BOLD, paint};
 

@@ -22,18 +22,6 @@ const SCRIPT_COLUMNS: usize = 1000;
 /// How many unchanged lines of a script stand around a change.
 const AROUND: usize = 3;
 
-/// A unit in a few words, such as `PreToolUse hook`. It is not yet safe for a terminal.
-pub fn describe(unit: &Unit) -> String {
-    let (name, whose) = (&unit.name, if unit.origin.in_project { "" } else { "your own " });
-    match unit.kind {
-        Kind::Hook => format!("{whose}{name} hook"),
-        Kind::Setting => format!("{whose}setting `{name}`"),
-        Kind::Server => format!("MCP server `{name}`"),
-        Kind::Policy => "guard policy".into(),
-        Kind::Unreadable => "file that cannot be read, and may hold hooks".into(),
-    }
-}
-
 pub fn render(review: &Review, history: &History, context: &Context) -> Result<String, fmt::Error> {
     let keys = review.items.iter().map(|item| item.unit.key.as_str());
     let mut report = Report {
@@ -81,7 +69,7 @@ impl<'a> Report<'a> {
         let past = self.history.predecessor(unit, &lines, &mut self.taken);
         let state = if past.is_some() { paint(YELLOW, "changed") } else { paint(GREEN, "new") };
         let place = format!("{}:{}", short_path(&unit.origin.path, self.context), unit.line);
-        let title = safe(&describe(unit)).into_owned();
+        let title = safe(&unit.describe()).into_owned();
         writeln!(self.text, "{state} {}  {}", paint(BOLD, title), paint(DIM, place))?;
         let rows = diff(past.map(|past| &*past.lines), &lines, usize::MAX / 4);
         rows.iter().try_for_each(|&(sign, _, text)| self.row(sign, "", text))?;

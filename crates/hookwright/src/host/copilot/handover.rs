@@ -9,7 +9,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use hookwright_engine::Context;
-use hookwright_engine::config::{Action, Config, Hook, Node};
+use hookwright_engine::config::{Action, Hook, Node};
+use hookwright_engine::trust::GatedConfig;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -71,7 +72,7 @@ fn settings_file(context: &Context) -> PathBuf {
 }
 
 /// Hands the approved hooks over if that is safe, and says what Copilot will still run by itself.
-pub fn take_over(config: &Config, context: &Context) -> Result<Vec<String>> {
+pub fn take_over(config: &GatedConfig, context: &Context) -> Result<Vec<String>> {
     let nodes = config.sources().iter().flat_map(|source| source.hook_nodes());
     let mut hooks = Vec::from_iter(nodes.map(|(hook, _, handler)| (&**hook, handler)));
     hooks.retain(|(hook, _)| {
@@ -94,7 +95,7 @@ pub fn take_over(config: &Config, context: &Context) -> Result<Vec<String>> {
 }
 
 /// A warning for each hook with an `if` that Copilot still runs.
-fn ignored_rules(config: &Config, context: &Context) -> Vec<String> {
+fn ignored_rules(config: &GatedConfig, context: &Context) -> Vec<String> {
     let record = Record::read(context);
     let left = config.hooks().filter(|hook| is_read(hook) && !record.covers(hook));
     let warnings = left.filter(|hook| hook.handler.rule.is_some()).map(|hook| {

@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Node;
-use crate::shape::{self, Field, Mismatch, Shape};
+use crate::shape::{Field, Shape};
 
 /// The types of handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -26,10 +25,6 @@ pub enum HandlerType {
     Function,
 }
 
-const TYPE: Shape = Shape::Object(&[Field::required(
-    "type",
-    Shape::Word(&["command", "http", "mcp_tool", "prompt", "agent"]),
-)]);
 const ON_FAILURE: Field = Field::optional("onFailure", Shape::Word(&["continue", "block"]));
 const PROMPT: Field = Field::required("prompt", Shape::Text);
 const MODEL: Field = Field::optional("model", Shape::Text);
@@ -46,17 +41,6 @@ impl HandlerType {
         Field::optional("statusMessage", Shape::Text),
         Field::optional("once", Shape::Bool),
     ];
-
-    /// The type of the handler at `node`, if its fields are valid for that type.
-    pub(super) fn check(node: &Node) -> Result<Self, (&Node, Mismatch)> {
-        TYPE.check(node)?;
-        let name = node.get("type").and_then(Node::as_str);
-        let named = Self::CONFIGURABLE.into_iter().find(|kind| Some(kind.name()) == name);
-        let kind = named.unwrap_or(Self::Command);
-        shape::check_fields(kind.fields(), node)?;
-        shape::check_fields(Self::COMMON_FIELDS, node)?;
-        Ok(kind)
-    }
 
     /// The type as settings spell it.
     pub fn name(self) -> &'static str {

@@ -1,14 +1,10 @@
-//! A handler in its place: under an event and a matcher, in a file of some layer.
+//! Where a hook comes from: its layer, its file and its plugin.
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
-
-use super::{Handler, Plugin, Span};
-use crate::event::Event;
-use crate::select::Matcher;
 
 /// Where hooks come from, in the order that they add up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -75,27 +71,27 @@ impl Origin {
     }
 }
 
-/// One handler of one event.
-#[derive(Clone, Debug)]
+/// A plugin that is in use.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Hook {
-    /// The event that it runs on. An agent's `Stop` is `SubagentStop` here.
-    pub event: Event,
-    /// Its group's matcher.
-    pub matcher: Arc<Matcher>,
-    /// What it does.
-    pub handler: Handler,
-    /// Its file.
-    pub origin: Arc<Origin>,
-    /// The line where the handler starts, from 1.
-    pub line: usize,
-    /// Where the handler is in the file's text.
-    pub span: Span,
+pub struct Plugin {
+    /// Its name.
+    pub name: String,
+    /// `name@marketplace`, where the marketplace of a plugin given by directory is `inline`.
+    pub id: String,
+    /// Its directory: `CLAUDE_PLUGIN_ROOT`.
+    pub root: PathBuf,
+    /// The directory for what it stores: `CLAUDE_PLUGIN_DATA`.
+    pub data_dir: PathBuf,
+    /// Its `userConfig` values, by key.
+    pub options: Vec<(String, String)>,
+    /// Whether managed settings enable it.
+    pub managed: bool,
 }
 
-impl Hook {
-    /// The hook's file and line, as `path:line`.
-    pub fn place(&self) -> String {
-        format!("{}:{}", self.origin.path.display(), self.line)
+impl Plugin {
+    /// The value of `${user_config.KEY}`.
+    pub fn option(&self, key: &str) -> Option<&str> {
+        self.options.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
     }
 }

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Matcher, PatternError, Rule};
-use crate::config::{Hook, Layer, Origin};
+use super::{Hook, Layer, Matcher, Origin, PatternError, Rule};
 use hookwright_base::text::{abridge, note_odd_space};
 
 /// How many characters of a matcher are quoted.

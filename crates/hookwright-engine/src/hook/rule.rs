@@ -51,7 +51,7 @@ impl Rule {
         self.selects(&ToolCall::new(input, context))
     }
 
-    pub(super) fn selects(&self, call: &ToolCall<'_>) -> bool {
+    pub(crate) fn selects(&self, call: &ToolCall<'_>) -> bool {
         let (Some((named, pattern)), Some(tool)) = (self.parts(), call.input.tool_name()) else {
             return false;
         };
@@ -67,7 +67,7 @@ impl Rule {
 }
 
 /// A tool call, parsed at most once for all the rules of an event.
-pub(super) struct ToolCall<'a> {
+pub(crate) struct ToolCall<'a> {
     input: &'a Input,
     context: &'a Context,
     bash: OnceCell<Option<BashCall>>,

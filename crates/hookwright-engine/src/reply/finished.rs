@@ -3,9 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::Verdict;
+use serde::{Deserialize, Serialize};
+
+use super::ReplyError;
 use crate::limits;
-use crate::reply::ReplyError;
 
 /// How a process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +57,19 @@ impl Output {
             stdout_cut: false,
         }
     }
+}
+
+/// A model's answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Whether the event may go on.
+    pub ok: bool,
+    /// Why not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Whether the condition can never be met, which lets the agent stop.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub impossible: bool,
 }
 
 /// Why a hook failed. The event goes on, unless the handler has `onFailure: "block"`.
