@@ -1,10 +1,14 @@
 //! Reading files that strangers wrote, and writing files that must survive a crash.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+use crate::sys::file::{self, FileId};
+
+/// The mode of a file that only its owner can read and write.
+const PRIVATE: u32 = 0o600;
 
 /// Reads all of `reader`, or fails with [`io::ErrorKind::FileTooLarge`] past `limit` bytes.
 pub fn read_up_to(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {
@@ -15,7 +19,7 @@ pub fn read_up_to(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {
 
 /// Opens a regular file. A link to a pipe or a device, which could block or never end, is an error.
 pub fn open_regular(path: &Path) -> io::Result<(File, fs::Metadata)> {
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let file = file::options(PRIVATE).read(true).open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
@@ -54,12 +58,12 @@ pub fn sorted_entries(directory: &Path) -> Vec<PathBuf> {
 
 /// Makes a directory and its parents, open to the user alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
+    file::create_directories(path, 0o700)
 }
 
 /// Opens a file for appending. A new one is open to the user alone.
 pub fn append(path: &Path) -> io::Result<File> {
-    File::options().append(true).create(true).mode(0o600).open(path)
+    file::options(PRIVATE).append(true).create(true).open(path)
 }
 
 /// Takes the lock that `path` stands for, waiting for its holder. Dropping the file releases it.
@@ -71,11 +75,13 @@ pub fn lock(path: &Path) -> io::Result<File> {
 
 /// Replaces a file in one step, so that a reader or a crash sees the old contents or the new.
 ///
-/// A link is followed and permissions are kept. A new file is open to the user alone.
+/// A link is followed, and the owner and permissions are kept. A new file is open to the user alone.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
     if let Ok(old) = fs::metadata(&path) {
+        // The owner comes first, because changing it clears some of the mode's bits.
+        file::copy_owner(&old, staged.as_file());
         staged.as_file().set_permissions(old.permissions())?;
     }
     staged.write_all(contents)?;
@@ -89,7 +95,9 @@ pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in base.join(path).components() {
         match component {
-            Component::ParentDir => drop(resolved.pop()),
+            Component::ParentDir => {
+                resolved.pop();
+            }
             Component::CurDir => {}
             other => resolved.push(other),
         }
@@ -103,8 +111,11 @@ pub fn real_path(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let existing = |it| Some((fs::canonicalize(it).ok()?, path.strip_prefix(it).ok()?));
+        // Split the path into the longest start that exists, and the names that are missing.
+        let existing =
+            |start| Some((fs::canonicalize(start).ok()?, path.strip_prefix(start).ok()?));
         let Some((mut real, missing)) = path.ancestors().find_map(existing) else { break };
+        // The first missing name may be a link whose target does not exist yet.
         let mut names = missing.iter();
         let Some(target) = names.next().and_then(|name| real.join(name).read_link().ok()) else {
             real.extend(missing);
@@ -117,10 +128,15 @@ pub fn real_path(path: &Path) -> PathBuf {
     path
 }
 
+/// Whether two paths lead to one file or directory, or are the same name.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    one == other || FileId::of(other).is_some_and(|other| FileId::of(one) == Some(other))
+}
+
 /// Enough of a file's metadata to tell that it was written or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Stamp {
-    identity: (u64, u64),
+    identity: FileId,
     length: u64,
     /// Since the epoch.
     time: Duration,
@@ -129,7 +145,7 @@ pub struct Stamp {
 impl Stamp {
     /// By the time of change, which cannot be set back, and which `chmod` alters too.
     pub fn new(metadata: &fs::Metadata) -> Self {
-        Self::at(metadata, metadata.ctime(), metadata.ctime_nsec())
+        Self::at(metadata, file::change_time(metadata))
     }
 
     /// The [same](Self::new), of the file at `path` if there is one.
@@ -139,13 +155,12 @@ impl Stamp {
 
     /// By the time of modification, so that a change of mode or owner is none.
     pub fn of_contents(path: &Path) -> Option<Self> {
-        path.metadata().ok().map(|file| Self::at(&file, file.mtime(), file.mtime_nsec()))
+        let metadata = path.metadata().ok()?;
+        Some(Self::at(&metadata, file::write_time(&metadata)))
     }
 
-    fn at(metadata: &fs::Metadata, seconds: i64, nanoseconds: i64) -> Self {
-        let time =
-            Duration::new(seconds.try_into().unwrap_or(0), nanoseconds.try_into().unwrap_or(0));
-        Self { identity: (metadata.dev(), metadata.ino()), length: metadata.len(), time }
+    fn at(metadata: &fs::Metadata, time: Duration) -> Self {
+        Self { identity: FileId::new(metadata), length: metadata.len(), time }
     }
 
     /// Whether another change could still fall in the same tick of the file system's clock.
@@ -153,5 +168,26 @@ impl Stamp {
         let is_coarse = self.time.subsec_nanos() == 0;
         let tick = Duration::from_millis(if is_coarse { 2000 } else { 20 });
         SystemTime::UNIX_EPOCH.elapsed().is_ok_and(|now| now.abs_diff(self.time) < tick)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replaced_file_keeps_its_owner_and_mode() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("settings.json");
+        fs::write(&path, "old").unwrap();
+        file::set_mode(&path, 0o640).unwrap();
+        // This works only for root. For anyone else the owner to keep is their own.
+        let _ = std::os::unix::fs::chown(&path, Some(1234), Some(1234));
+        let owner = file::owner(&path.metadata().unwrap());
+
+        replace(&path, b"new").unwrap();
+        let after = path.metadata().unwrap();
+        assert_eq!((file::owner(&after), file::mode(&after)), (owner, 0o640));
+        assert_eq!(fs::read(&path).unwrap(), b"new");
     }
 }

@@ -1,5 +1,10 @@
 //! What every other hookwright crate needs, and that is not particular to hooks.
 
+pub mod directories;
 pub mod files;
+pub mod git;
+pub mod process;
+pub mod secrets;
 pub mod sync;
+pub mod sys;
 pub mod text;

@@ -33,11 +33,19 @@ pub fn nearest<'a>(
     slips: usize,
 ) -> Option<&'a str> {
     let word = fold(word);
-    let measure = |candidate: &'a str| {
-        let folded = Some(fold(candidate)).filter(|it| it.len().abs_diff(word.len()) <= slips)?;
-        Some((strsim::osa_distance(&word, &folded), candidate)).filter(|it| it.0 <= slips)
-    };
-    candidates.into_iter().filter_map(measure).min_by_key(|it| it.0).map(|it| it.1)
+    let mut best = None;
+    for candidate in candidates {
+        let folded = fold(candidate);
+        // The lengths alone rule most candidates out, and cheaply.
+        if folded.len().abs_diff(word.len()) > slips {
+            continue;
+        }
+        let distance = strsim::osa_distance(&word, &folded);
+        if distance <= slips && best.is_none_or(|(least, _)| distance < least) {
+            best = Some((distance, candidate));
+        }
+    }
+    best.map(|(_, candidate)| candidate)
 }
 
 /// The first space in `text` that only looks like one, as those pasted from a web page do.
@@ -56,11 +64,15 @@ pub fn note_odd_space(text: &str) -> String {
 pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
-    let consume = |inner| {
-        middle.split('*').try_fold(inner, |left: &str, piece| Some(left.split_once(piece)?.1))
+    let Some(mut left) = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail)) else {
+        return false;
     };
-    inner.and_then(consume).is_some()
+    // The earliest place for each piece leaves the most room for those after it.
+    for piece in middle.split('*') {
+        let Some((_, after)) = left.split_once(piece) else { return false };
+        left = after;
+    }
+    true
 }
 
 /// Replaces each `${name}` for which `value` has an answer, once, leaving the others as written.

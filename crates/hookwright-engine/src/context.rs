@@ -2,16 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use hookwright_base::directories::Directories;
 use hookwright_base::files;
-
-const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode"
-} else {
-    "/etc/claude-code"
-};
 
 /// Which of a project's own hooks may run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,30 +61,35 @@ impl Context {
     ) -> Self {
         let cwd = cwd.into();
         let env: BTreeMap<_, _> = env.into_iter().map(|(k, v)| (k.into(), v.into())).collect();
-        let path = |name: &str| {
-            let value: &OsString = env.get(OsStr::new(name))?;
-            (!value.is_empty()).then(|| PathBuf::from(value))
+        let variable = |name: &str| env.get(OsStr::new(name)).map(OsString::as_os_str);
+        let Directories { home, claude, managed, data, state } = Directories::new(&cwd, variable);
+        let project = match variable("CLAUDE_PROJECT_DIR") {
+            Some(named) if !named.is_empty() => files::absolute(&cwd, named),
+            _ => find_project(&cwd, &home),
         };
-        let resolved = |name| path(name).map(|path| files::absolute(&cwd, path));
-        let absolute = |name| path(name).filter(|path| path.is_absolute());
-        // Never the current directory, where a repository could pose as the user's own settings.
-        let home = absolute("HOME").unwrap_or_else(|| "/nonexistent".into());
-        let own_dir = |name, default| absolute(name).unwrap_or_else(|| home.join(default));
         Self {
-            project: resolved("CLAUDE_PROJECT_DIR").unwrap_or_else(|| find_project(&cwd, &home)),
-            config_dir: resolved("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
-            // For trying a policy out. It cannot replace one that an administrator has installed.
-            managed_dir: resolved("HOOKWRIGHT_MANAGED_DIR")
-                .filter(|_| !Path::new(MANAGED_DIR).exists())
-                .unwrap_or_else(|| MANAGED_DIR.into()),
-            data_dir: own_dir("XDG_DATA_HOME", ".local/share").join("hookwright"),
-            state_dir: own_dir("XDG_STATE_HOME", ".local/state").join("hookwright"),
+            project,
+            config_dir: claude,
+            managed_dir: managed,
+            data_dir: data,
+            state_dir: state,
             settings: None,
             plugin_dirs: Vec::new(),
             trust: Trust::default(),
             home,
             cwd,
             env,
+        }
+    }
+
+    /// The user's directories, with any change that the host has made to them.
+    pub fn directories(&self) -> Directories {
+        Directories {
+            home: self.home.clone(),
+            claude: self.config_dir.clone(),
+            managed: self.managed_dir.clone(),
+            data: self.data_dir.clone(),
+            state: self.state_dir.clone(),
         }
     }
 
@@ -102,7 +101,7 @@ impl Context {
     /// The project's `.claude` directory, unless that is the user's own.
     pub fn project_config_dir(&self) -> Option<PathBuf> {
         let directory = self.project.join(".claude");
-        (!same_directory(&directory, &self.config_dir)).then_some(directory)
+        (!files::is_same(&directory, &self.config_dir)).then_some(directory)
     }
 
     /// Where Claude Code keeps the project's transcripts.
@@ -126,13 +125,8 @@ impl Context {
 
 fn find_project(cwd: &Path, home: &Path) -> PathBuf {
     let is_root = |directory: &&Path| {
-        directory.join(".claude").is_dir() && !same_directory(directory, home)
+        directory.join(".claude").is_dir() && !files::is_same(directory, home)
             || directory.join(".git").exists()
     };
     cwd.ancestors().find(is_root).unwrap_or(cwd).to_owned()
-}
-
-fn same_directory(one: &Path, other: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
-    one == other || identity(other).is_some_and(|other| identity(one) == Some(other))
 }

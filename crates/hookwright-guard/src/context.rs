@@ -1,15 +1,19 @@
 //! What the guard is told about its surroundings.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use hookwright_base::directories::Directories;
 
 /// The project, the user and the environment that tool calls run in.
 #[derive(Debug, Clone)]
 pub struct Context {
     pub(crate) project: PathBuf,
     pub(crate) home: PathBuf,
+    pub(crate) directories: Directories,
     pub(crate) variables: HashMap<String, String>,
     pub(crate) hook_scripts: HookScripts,
 }
@@ -47,7 +51,15 @@ impl Context {
         variables.retain(|name, _| !matches!(name.as_str(), "OLDPWD" | "IFS" | "_"));
         variables.insert("HOME".to_owned(), home.to_string_lossy().into_owned());
         variables.insert("CLAUDE_PROJECT_DIR".to_owned(), project.to_string_lossy().into_owned());
-        Context { project, home, variables, hook_scripts: HookScripts::default() }
+        let directories = Directories::new(&project, |name| variables.get(name).map(OsStr::new));
+        Context { project, home, directories, variables, hook_scripts: HookScripts::default() }
+    }
+
+    /// Takes the user's directories from a caller that has worked them out already. Without this,
+    /// a relative `CLAUDE_CONFIG_DIR` is taken to start at the project.
+    #[must_use]
+    pub fn with_directories(self, directories: Directories) -> Context {
+        Context { directories, ..self }
     }
 
     /// Protects the scripts that hooks run, wherever they are, as the settings are protected.
@@ -68,21 +80,11 @@ impl Context {
 
     /// The user's policy file, which need not exist.
     pub fn user_policy(&self) -> PathBuf {
-        self.claude_directory().join("hookwright.toml")
+        self.directories.claude.join("hookwright.toml")
     }
 
     /// The project's policy file, which need not exist.
     pub fn project_policy(&self) -> PathBuf {
         self.project.join(".claude/hookwright.toml")
-    }
-
-    pub(crate) fn claude_directory(&self) -> PathBuf {
-        self.directory("CLAUDE_CONFIG_DIR", ".claude")
-    }
-
-    /// The directory that a variable names, else `default` under the home directory.
-    pub(crate) fn directory(&self, variable: &str, default: &str) -> PathBuf {
-        let value = self.variables.get(variable).filter(|value| !value.is_empty());
-        self.home.join(value.map_or(default, String::as_str))
     }
 }

@@ -28,7 +28,6 @@ mod programs;
 mod rule;
 mod shell;
 mod text;
-mod tokens;
 mod tools;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -38,7 +37,6 @@ pub use context::Context;
 pub use judge::Verdict;
 pub use policy::{Exception, Mistake, MistakeKind, PolicyFile, Protections};
 pub use rule::{Decision, Rule};
-pub use tokens::has_token_prefix;
 
 use budget::Budget;
 use files::Places;

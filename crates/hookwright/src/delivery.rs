@@ -1,29 +1,34 @@
 //! Handing a reply to the agent that started this process, so that no objection is lost.
 
-use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
+use hookwright_base::sys::stdio::Stdout;
 use serde_json::Value;
 
 use crate::terminal;
 
-/// Prints each line of a reply. If that fails and the reply has an `objection`, it goes to stderr
-/// with exit 2, which blocks too.
+/// Prints each line of a reply, exactly and with nothing masked, since the agent acts on it.
+///
+/// If that fails and the reply has an `objection`, it goes to stderr with exit 2, which blocks too.
 pub fn deliver(lines: &[Value], objection: Option<&str>) -> ExitCode {
-    let (printed, failure) = match objection {
-        Some(reason) => (print_surely(lines).map_err(|_| anyhow!("{reason}")), 2),
-        None => (lines.iter().try_for_each(terminal::print_json).map_err(Into::into), 1),
-    };
-    printed.inspect_err(terminal::report).map_or(failure.into(), |()| ExitCode::SUCCESS)
+    let Err(error) = print(lines) else { return ExitCode::SUCCESS };
+    if let Some(reason) = objection {
+        terminal::report(&anyhow!("{reason}"));
+        return ExitCode::from(2);
+    }
+    // An agent that has stopped listening has missed nothing that matters.
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        return ExitCode::SUCCESS;
+    }
+    terminal::report(&error.into());
+    ExitCode::FAILURE
 }
 
-/// Unlike the usual ways to print, this fails if the reader is gone.
-fn print_surely(lines: &[Value]) -> io::Result<()> {
-    let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    lines
-        .iter()
-        .try_for_each(|it| stdout.write_all(terminal::json_line(&it.to_string()).as_bytes()))
+fn print(lines: &[Value]) -> io::Result<()> {
+    for line in lines {
+        Stdout.write_all(terminal::json_line(&serde_json::to_string(line)?).as_bytes())?;
+    }
+    Ok(())
 }

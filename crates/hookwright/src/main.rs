@@ -9,6 +9,7 @@ mod explain;
 mod host;
 mod json_edit;
 mod log;
+mod masking;
 mod paths;
 mod program;
 mod replay;

@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Context as _, Result, anyhow, bail};
 use bstr::ByteVec;
 use futures_util::FutureExt;
-use hookwright_base::files;
+use hookwright_base::{files, sys};
 use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, limits};
 use tokio::signal::unix::{SignalKind, signal};
@@ -58,9 +58,10 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
         .build()
         .context("cannot start the runtime")?;
     let result = runtime.block_on(async {
-        hookwright_engine::run::keep_exit_statuses();
-        // Past `ulimit -f` a write should fail, not end the process before it has answered.
-        drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+        sys::signals::keep_exit_statuses();
+        sys::signals::survive_file_size_limit();
+        // The runtime keeps its handlers for good, so later jobs must hear of a signal too.
+        sys::signals::catch_interrupts();
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut hangup = signal(SignalKind::hangup())?;
@@ -75,6 +76,11 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     // A blocked read or name look-up must not hold up the exit.
     runtime.shutdown_background();
     result
+}
+
+/// The event's JSON on stdin, which need not have been written yet.
+pub fn read_stdin() -> Result<String> {
+    read_input(sys::stdio::Stdin)
 }
 
 /// An event's JSON, read to the end.

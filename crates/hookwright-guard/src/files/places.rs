@@ -89,8 +89,6 @@ pub struct Places {
 
 impl Places {
     pub fn new(context: &Context) -> Places {
-        let own =
-            |variable, default| Root::new(context.directory(variable, default).join("hookwright"));
         let named = |variable| context.variables.get(variable).filter(|path| path.starts_with('/'));
         let moved = MOVING.iter().filter_map(|&(variable, inner, usual)| {
             Some((Root::new(join(named(variable)?, inner)), usual))
@@ -98,8 +96,8 @@ impl Places {
         Places {
             project: Root::new(&context.project),
             home: Root::new(&context.home),
-            claude: Root::new(context.claude_directory()),
-            own: [own("XDG_DATA_HOME", ".local/share"), own("XDG_STATE_HOME", ".local/state")],
+            claude: Root::new(&context.directories.claude),
+            own: [Root::new(&context.directories.data), Root::new(&context.directories.state)],
             moved: moved.collect(),
             temporary: named("TMPDIR").map(Root::new).filter(|root| root.written != "/"),
             hook_files: OnceLock::new(),

@@ -27,6 +27,7 @@ pub(super) fn surroundings(context: &Context) -> hookwright_guard::Context {
     let text = |text: &std::ffi::OsString| text.to_string_lossy().into_owned();
     let variables = context.env.iter().map(|(name, value)| (text(name), text(value)));
     hookwright_guard::Context::new(&context.project, &context.home, variables)
+        .with_directories(context.directories())
 }
 
 pub(super) fn load(

@@ -122,5 +122,5 @@ fn read_stdin() -> Result<Input> {
         !io::stdin().is_terminal(),
         "name an event, as in `hookwright fire PreToolUse --bash ls`, or pipe its JSON in"
     );
-    Ok(Input::parse(runtime::read_input(io::stdin().lock())?)?)
+    Ok(Input::parse(runtime::read_stdin()?)?)
 }

@@ -57,7 +57,7 @@ pub fn run_guard(mistake: Option<anyhow::Error>) -> ExitCode {
 }
 
 fn answer(builtin: &Builtin, common: &Common) -> Result<(Event, Reply)> {
-    let input = Input::parse(runtime::read_input(io::stdin().lock())?)?;
+    let input = Input::parse(runtime::read_stdin()?)?;
     let context = match input.cwd().filter(|cwd| cwd.is_absolute()) {
         Some(cwd) => common.context_in(cwd.to_owned())?,
         None => common.context()?,

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use hookwright_base::secrets::Masker;
 use hookwright_base::text::BOM;
 use hookwright_engine::Context;
 use similar::{ChangeTag, TextDiff};
 
-use crate::log::Masker;
 use crate::terminal::{self, BOLD, DIM, GREEN, RED, paint, safe};
 
 /// The search for the shortest diff is quadratic. After this long a longer one will do.
@@ -38,7 +38,7 @@ impl Change {
         let mut shown = format!("{}{note}\n", paint(BOLD, name));
         let [before, after] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or(""));
         // The neighbouring lines may be the settings' `env`, and an agent may be reading.
-        let masker = Masker::new(context);
+        let masker = Masker::new(&context.env);
         let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(before, after);
         for hunk in diff.unified_diff().context_radius(1).iter_hunks() {
             shown += &format!("{}\n", paint(DIM, hunk.header()));

@@ -4,7 +4,6 @@
 //! start of the next record even after half of one.
 
 mod filter;
-mod mask;
 mod read;
 mod record;
 mod show;
@@ -12,18 +11,16 @@ mod stats;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use hookwright_base::files;
+use hookwright_base::secrets::Masker;
 use hookwright_base::sync::lock;
+use hookwright_base::sys::{self, file::FileId};
 use hookwright_engine::{Context, Decision, Engine, Input, Outcome};
-use rustix::fs::{Mode, OFlags};
-use rustix::process::{Resource, getrlimit};
 
 pub use self::filter::Filter;
-pub use self::mask::{MASK, Masker};
 pub use self::read::Reader;
 use self::record::HookRun;
 pub use self::record::Record;
@@ -72,9 +69,9 @@ impl<'a> Log<'a> {
     /// Appends a record, with its secrets masked.
     pub fn write(&self, record: Record<'_>) -> io::Result<()> {
         let mut masker = lock(&self.masker);
-        let masker = masker.get_or_insert_with(|| Masker::new(self.context));
+        let masker = masker.get_or_insert_with(|| Masker::new(&self.context.env));
         if let Some(engine) = self.engine {
-            masker.learn_settings(&engine.config());
+            masker.learn_all(engine.config().env());
         }
         let mut line = Vec::new();
         serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;
@@ -83,7 +80,7 @@ impl<'a> Log<'a> {
         let mut open = lock(&self.file);
         let (mut file, length) = self.current(open.take())?;
         // Writing past this limit would end the process, and lose the event's answer with it.
-        let room = getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX);
+        let room = sys::limits::file_bytes();
         if length + line.len() as u64 > room {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
@@ -99,7 +96,7 @@ impl<'a> Log<'a> {
     fn current(&self, open: Option<File>) -> io::Result<(File, u64)> {
         let file = open.map_or_else(|| self.open(), Ok)?;
         let metadata = file.metadata()?;
-        if metadata.len() < FILE_BYTES && metadata.nlink() > 0 {
+        if metadata.len() < FILE_BYTES && sys::file::link_count(&metadata) > 0 {
             return Ok((file, metadata.len()));
         }
         // Of all the writers that find it full, only one may move it.
@@ -114,19 +111,14 @@ impl<'a> Log<'a> {
 
     fn open(&self) -> io::Result<File> {
         let [_, current] = paths(self.context);
-        // Without blocking, in case something has put a pipe there.
-        let flags =
-            OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let open = || Ok(rustix::fs::open(&current, flags, Mode::RUSR | Mode::WUSR)?.into());
-        open().or_else(|_: io::Error| {
+        files::append(&current).or_else(|_| {
             files::create_private_dir(&self.context.state_dir)?;
-            open()
+            files::append(&current)
         })
     }
 }
 
 /// Whether `path` still names this file.
 fn is_at(file: &File, path: &Path) -> bool {
-    let identity = |found: io::Result<fs::Metadata>| found.ok().map(|it| (it.dev(), it.ino()));
-    identity(file.metadata()).is_some_and(|own| identity(path.metadata()) == Some(own))
+    file.metadata().is_ok_and(|open| FileId::of(path) == Some(FileId::new(&open)))
 }

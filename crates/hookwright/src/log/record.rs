@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
+use hookwright_base::secrets::Masker;
 use hookwright_base::text;
 use hookwright_engine::outcome::HookReport;
 use hookwright_engine::{Context, Decision, Input, Outcome};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-use super::mask::Masker;
 
 /// The format of a record. New fields do not change it.
 pub const VERSION: u32 = 1;

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use hookwright_base::secrets::Masker;
 use hookwright_base::text::abridge;
 use hookwright_engine::config::Hook;
 use hookwright_engine::{Context, Outcome};
@@ -14,7 +15,6 @@ use super::roster::{Member, Roster};
 use super::totals::Totals;
 use super::transcript::Call;
 use crate::explain::{main_argument, title, verdict, warning_line, whereabouts};
-use crate::log::Masker;
 use crate::terminal::{self, BOLD, DIM, RED, YELLOW, counted, paint, safe, short_path};
 
 /// A call that would not have gone straight through.
@@ -85,7 +85,7 @@ impl<'a> Printer<'a> {
     const JSON_START: &'static str = "{\"findings\":[";
 
     pub fn new(context: &'a Context, json: bool) -> Self {
-        Self { context, masker: Masker::new(context), json, has_begun: false }
+        Self { context, masker: Masker::new(&context.env), json, has_begun: false }
     }
 
     pub fn finding(&mut self, finding: &Finding<'_>) -> Result<()> {

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use hookwright_base::files;
+use hookwright_base::secrets::{MASK, Masker};
 use hookwright_base::text::abridge;
 use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::select::Skip;
@@ -17,7 +18,7 @@ use serde_json::{Map, Value, json};
 use super::file::{describe, read_text};
 use super::format::{Document, Test};
 use super::suite::Suite;
-use crate::log::{MASK, Masker};
+use crate::masking;
 use crate::terminal;
 
 /// Fields that are new in every session or call.
@@ -158,7 +159,7 @@ impl Fired<'_> {
         let outcome = self.outcome;
         let mut expected = Map::from_iter([("decision".into(), json!(outcome.decision))]);
         expected.extend(outcome.halt.then(|| ("halt".into(), true.into())));
-        let masker = Masker::with_settings(self.context, self.config);
+        let masker = masking::with_settings(self.context, self.config);
         for (key, texts) in [("to_model", &outcome.to_model), ("to_user", &outcome.to_user)] {
             // Later lines tend to hold what changes: listings, times, a tool's output.
             let starts = texts.iter().filter_map(|text| text.trim().lines().next());

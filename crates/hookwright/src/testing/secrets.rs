@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use hookwright_base::secrets::Masker;
 use hookwright_engine::Context;
 use hookwright_engine::config::{Config, Hook};
 
 use crate::explain::title;
-use crate::log::Masker;
+use crate::masking;
 
 pub struct Secrets {
     pub masker: Masker,
@@ -17,7 +18,7 @@ pub struct Secrets {
 impl Secrets {
     /// Those of the environment, the settings and the hooks that tests run with.
     pub fn new(context: &Context, config: &Config, hooks: &[Arc<Hook>]) -> Self {
-        let masker = Masker::with_settings(context, config);
+        let masker = masking::with_settings(context, config);
         let titles = hooks.iter().map(|hook| title(hook)).map(|it| (it.clone(), masker.mask(&it)));
         Self { titles: titles.filter(|(plain, masked)| plain != masked).collect(), masker }
     }

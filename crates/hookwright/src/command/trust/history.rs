@@ -5,12 +5,12 @@ use std::io;
 use std::path::PathBuf;
 
 use hookwright_base::files;
+use hookwright_base::secrets::Masker;
 use hookwright_engine::trust::{Kind, Review, Unit};
 use hookwright_engine::{Context, limits};
 use serde::{Deserialize, Serialize};
 
 use super::lines::{self, Kept, Line};
-use crate::log::Masker;
 
 const VERSION: u32 = 1;
 /// How much text of scripts is kept. Past it, a changed script is shown whole.
@@ -47,7 +47,7 @@ impl History {
     }
 
     pub fn save(review: &Review, context: &Context) -> io::Result<()> {
-        let masker = Masker::new(context);
+        let masker = Masker::new(&context.env);
         let keep = |lines: Vec<Line>| lines.into_iter().map(|line| line.kept).collect();
         let (mut history, mut bytes) = (Self { version: VERSION, ..Self::default() }, 0);
         for unit in review.items.iter().map(|item| &item.unit) {

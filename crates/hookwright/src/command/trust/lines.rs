@@ -1,10 +1,9 @@
 //! Units and scripts as lines, each in the form that is shown and the form that may be stored.
 
+use hookwright_base::secrets::Masker;
 use hookwright_engine::trust::{self, ProjectFile, Unit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::log::Masker;
 
 const HIDDEN: &str = "***";
 /// How many characters of a line are stored.

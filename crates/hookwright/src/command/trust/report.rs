@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
+use hookwright_base::secrets::Masker;
 use hookwright_base::text::abridge;
 use hookwright_engine::Context;
 use hookwright_engine::trust::{Expected, Kind, ProjectFile, Review, Unit};
@@ -13,7 +14,6 @@ use similar::{Algorithm, DiffTag};
 
 use super::history::History;
 use super::lines::{self, Kept, Line};
-use crate::log::Masker;
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, short_path};
 
 /// How many lines of one script are shown, and how many characters of each.
@@ -26,7 +26,7 @@ pub fn render(review: &Review, history: &History, context: &Context) -> Result<S
     let keys = review.items.iter().map(|item| item.unit.key.as_str());
     let mut report = Report {
         text: String::new(),
-        masker: Masker::new(context),
+        masker: Masker::new(&context.env),
         taken: keys.collect(),
         shown: HashSet::new(),
         history,

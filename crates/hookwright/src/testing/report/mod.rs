@@ -5,6 +5,7 @@ pub mod text;
 
 use std::time::Duration;
 
+use hookwright_base::secrets::Masker;
 use hookwright_engine::Event;
 use hookwright_engine::config::{HandlerType, Hook};
 use serde::Serialize;
@@ -12,7 +13,6 @@ use serde_json::{Value, json};
 
 use super::expect::Mismatch;
 use super::scratch::Scratch;
-use crate::log::Masker;
 
 #[derive(Default)]
 pub struct Report {

@@ -1,22 +1,18 @@
-//! Finding secrets in free text: by the name before them, by their shape, or by their value.
+//! Hiding secrets in what hookwright prints and stores: by their value, their shape, or the name
+//! before them.
 
-mod scan;
-mod signs;
-#[cfg(test)]
-mod tests;
-mod value;
+use std::ffi::OsStr;
 
-use hookwright_base::text;
-use hookwright_engine::Context;
-use hookwright_engine::config::Config;
+use super::{may_name_secret, scan};
+use crate::text;
 
-use self::signs::names_secret;
-
+/// What stands in the place of a secret.
 pub const MASK: &str = "***";
 /// A variable's value that is shorter would also be found where it is no secret.
 const SHORTEST_VALUE: usize = 8;
 
 /// Hides secrets. It errs towards hiding too much.
+#[derive(Clone, Default)]
 pub struct Masker {
     /// The values of the environment's variables that are named like secrets, the longest first,
     /// so that one inside another leaves nothing of it.
@@ -24,29 +20,31 @@ pub struct Masker {
 }
 
 impl Masker {
-    pub fn new(context: &Context) -> Self {
-        let variables = context.env.iter().filter_map(|(n, v)| Some((n.to_str()?, v.to_str()?)));
-        let mut masker = Self { known: Vec::new() };
-        variables.for_each(|(name, value)| masker.learn(name, value));
+    /// A masker that knows the secrets among these variables.
+    pub fn new(
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> Self {
+        let mut masker = Self::default();
+        masker.learn_all(variables);
         masker
     }
 
-    /// One that also knows the secrets in the `env` of some settings.
-    pub fn with_settings(context: &Context, config: &Config) -> Self {
-        let mut masker = Self::new(context);
-        masker.learn_settings(config);
-        masker
-    }
-
-    /// Hides the secrets in the `env` of some settings from now on.
-    pub fn learn_settings(&mut self, config: &Config) {
-        config.env().iter().for_each(|(name, value)| self.learn(name, value));
+    /// Hides the secrets among these variables from now on.
+    pub fn learn_all(
+        &mut self,
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) {
+        for (name, value) in variables {
+            if let (Some(name), Some(value)) = (name.as_ref().to_str(), value.as_ref().to_str()) {
+                self.learn(name, value);
+            }
+        }
     }
 
     /// Hides a variable's value from now on, if it is named like a secret.
     pub fn learn(&mut self, name: &str, value: &str) {
         let is_secret =
-            value.len() >= SHORTEST_VALUE && !value.starts_with('/') && names_secret(name);
+            value.len() >= SHORTEST_VALUE && !value.starts_with('/') && may_name_secret(name);
         if is_secret && !self.known.iter().any(|known| known == value) {
             let place = self.known.partition_point(|known| known.len() > value.len());
             self.known.insert(place, value.to_owned());

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn masker() -> Masker {
-    Masker::new(&Context::new("/", [("DEPLOY_TOKEN", "from the env"), ("EDITOR", "the editor")]))
+    Masker::new([("DEPLOY_TOKEN", "from the env"), ("EDITOR", "the editor")])
 }
 
 #[test]

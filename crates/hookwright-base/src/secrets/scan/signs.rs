@@ -1,19 +1,7 @@
-//! Whether one word is a secret, or the name of one.
+//! Whether one word is a secret.
 
-/// A name that has one of these in it names a secret.
-const NAME_PARTS: [&str; 9] = [
-    "secret",
-    "token",
-    "password",
-    "passwd",
-    "passphrase",
-    "credential",
-    "authorization",
-    "cookie",
-    "signature",
-];
-/// So does one that ends in one of these.
-const NAME_ENDS: [&str; 8] = ["key", "pass", "pwd", "_pw", "auth", "_pat", "dsn", "sig"];
+use crate::secrets::has_token_prefix;
+
 /// How more tokens start. Other words do too, which is no harm where they are only hidden.
 const LOOSE_PREFIXES: [&str; 9] =
     ["pypi-", "sk-", "sk_", "rk_", "xox", "ASIA", "ya29", "hf_", "eyJ"];
@@ -26,18 +14,6 @@ const SHORTEST_PLAIN_TOKEN: usize = 24;
 const SHORTEST_MIXED: usize = 20;
 const SHORTEST_UNMIXED: usize = 32;
 const COMMIT_LENGTH: usize = 40;
-
-/// Whether the value of a variable, an option or a field with this name is a secret.
-pub fn names_secret(name: &str) -> bool {
-    let name = name.as_bytes();
-    let ends_with = |end: &&str| {
-        let start = name.len().checked_sub(end.len());
-        start.is_some_and(|start| name[start..].eq_ignore_ascii_case(end.as_bytes()))
-    };
-    let has =
-        |part: &&str| name.windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()));
-    NAME_ENDS.iter().any(ends_with) || NAME_PARTS.iter().any(has)
-}
 
 /// Whether a word is a known kind of token, or long and random. Where the text `mentions_git`, a
 /// commit's name is not.
@@ -54,8 +30,8 @@ pub fn is_token(word: &str, mentions_git: bool) -> bool {
         is_long && has(run, u8::is_ascii_digit)
     };
     let is_plain = !has(word, u8::is_ascii_digit) && !has(word, u8::is_ascii_uppercase);
-    let has_prefix = hookwright_guard::has_token_prefix(word)
-        || LOOSE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    let has_prefix =
+        has_token_prefix(word) || LOOSE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
     has_prefix && (!is_plain || word.len() >= SHORTEST_PLAIN_TOKEN)
         || word.split(['-', '_']).any(is_random)
 }

@@ -1,10 +1,13 @@
 //! Finding the secrets in a text, word by word and in one pass.
 
+mod signs;
+mod value;
+
 use std::ops::Range;
 
-use super::MASK;
-use super::signs::{is_token, names_secret, starts_with_base64};
-use super::value::{after_blanks, value};
+use self::signs::{is_token, starts_with_base64};
+use self::value::{after_blanks, value};
+use super::{MASK, may_name_secret};
 
 /// How far into an address the end of its password is looked for.
 const ADDRESS_BYTES: usize = 2048;
@@ -108,7 +111,7 @@ fn secret_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Range<usiz
             return None;
         }
     }
-    names_secret(name).then(|| named_value(text, name, rest))?
+    may_name_secret(name).then(|| named_value(text, name, rest))?
 }
 
 /// Whether a word of an `IDENTIFIED` clause comes before a password.
