@@ -5,6 +5,7 @@ pub mod changes;
 pub mod file;
 pub(crate) mod group;
 pub mod limits;
+pub mod overlay;
 pub(crate) mod poll;
 pub mod signals;
 pub mod stdio;

@@ -72,7 +72,9 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let consent = args.consent(&mut roster)?;
     if consent != Consent::Given {
         let why = "it is a script, and may have effects; `--yes` runs it";
-        roster.scripts().for_each(|script| script.left_out = Some(why.into()));
+        for script in roster.scripts() {
+            script.left_out = Some(why.into());
+        }
     }
 
     let printer = Printer::new(engine.context(), args.json);
@@ -133,7 +135,9 @@ impl Args {
 fn recent(directory: &Path, count: usize) -> Vec<PathBuf> {
     let mut sessions = files::sorted_entries(directory);
     sessions.retain(|path| is_transcript(path));
-    sessions.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+    sessions.sort_by_cached_key(|path| {
+        Reverse(path.metadata().and_then(|metadata| metadata.modified()).ok())
+    });
     sessions.truncate(count);
     let with_subagents = |session: PathBuf| {
         let subagents = transcripts_under(&session.with_extension("").join("subagents"));

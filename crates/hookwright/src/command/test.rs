@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use hookwright_base::files;
+use hookwright_base::sys::signals;
 use hookwright_engine::Context;
 
 use crate::cli::Common;
@@ -56,6 +57,8 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         _ => (Suite::find(&context), filter),
     };
 
+    // A `setup` or `check` script blocks the runtime, so it must notice a signal by itself.
+    signals::catch_interrupts();
     let report = runtime::block_on(run_suites(&suites, filter, args.format, &context))??;
     match args.format {
         Format::Text if report.cases.is_empty() => {}
@@ -83,12 +86,15 @@ async fn run_suites(
 ) -> Result<Report> {
     let mut last_file = String::new();
     let mut on_case = |case: &Case| {
-        if format == Format::Text {
-            let heading =
-                (case.file != last_file).then(|| format!("{}\n", paint(BOLD, &case.file)));
-            last_file.clone_from(&case.file);
-            let _ = terminal::print(&(heading.unwrap_or_default() + &text::line(case)));
+        if format != Format::Text {
+            return;
         }
+        // If stdout cannot be written to, printing the summary reports that.
+        if case.file != last_file {
+            let _ = terminal::print(&format!("{}\n", paint(BOLD, &case.file)));
+            last_file.clone_from(&case.file);
+        }
+        let _ = terminal::print(&text::line(case));
     };
     let mut runner = Runner {
         context,

@@ -43,7 +43,11 @@ impl<'a> Replay<'a> {
         printer: Printer<'a>,
         files: &[PathBuf],
     ) -> Self {
-        let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum();
+        let bytes = files
+            .iter()
+            .filter_map(|file| file.metadata().ok())
+            .map(|metadata| metadata.len())
+            .sum();
         let progress = Progress::new(bytes);
         Self { engine, roster, printer, totals: Totals::default(), seen: Seen::default(), progress }
     }
@@ -61,7 +65,7 @@ impl<'a> Replay<'a> {
                 if self.seen.is_repeat(&call, self.totals.transcripts) {
                     self.totals.repeated_calls += 1;
                 } else {
-                    self.put(call, &session, &transcript, path).await?;
+                    self.put_to_hooks(call, &session, &transcript, path).await?;
                 }
             }
             self.progress.advance(length, self.totals.calls);
@@ -79,7 +83,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    async fn put<R>(
+    async fn put_to_hooks<R>(
         &mut self,
         call: Call,
         session: &Session<'_>,

@@ -3,8 +3,11 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+/// A quick replay shows no progress at all.
 const QUIET_AT_FIRST: Duration = Duration::from_secs(1);
+/// The time between two updates of the line on a terminal.
 const ON_A_TERMINAL: Duration = Duration::from_millis(200);
+/// The time between two lines in a log, where none can be erased.
 const IN_A_LOG: Duration = Duration::from_secs(10);
 const ERASE_LINE: &str = "\r\x1b[K";
 
@@ -19,7 +22,8 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total_bytes: u64) -> Self {
-        let (due, is_terminal) = (Instant::now() + QUIET_AT_FIRST, io::stderr().is_terminal());
+        let due = Instant::now() + QUIET_AT_FIRST;
+        let is_terminal = io::stderr().is_terminal();
         Self { total_bytes, read_bytes: 0, due, is_terminal, is_showing: false }
     }
 
@@ -32,10 +36,15 @@ impl Progress {
         // A pipe has no size.
         let share = (self.read_bytes * 100).checked_div(self.total_bytes);
         let share = share.map(|share| format!(", {}%", share.min(100))).unwrap_or_default();
-        let (start, end, pause) =
-            if self.is_terminal { (ERASE_LINE, "", ON_A_TERMINAL) } else { ("", "\n", IN_A_LOG) };
-        let _ = write!(io::stderr(), "{start}replaying: {calls} calls{share}{end}");
-        (self.due, self.is_showing) = (now + pause, self.is_terminal);
+        let line = format!("replaying: {calls} calls{share}");
+        if self.is_terminal {
+            let _ = write!(io::stderr(), "{ERASE_LINE}{line}");
+            self.is_showing = true;
+            self.due = now + ON_A_TERMINAL;
+        } else {
+            let _ = writeln!(io::stderr(), "{line}");
+            self.due = now + IN_A_LOG;
+        }
     }
 
     /// Makes way for other output.

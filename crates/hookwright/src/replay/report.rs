@@ -113,7 +113,7 @@ impl<'a> Printer<'a> {
     fn table(&self, roster: &Roster) -> Result<String> {
         let mut text = String::new();
         let (left_out, ran): (Vec<_>, Vec<_>) =
-            roster.members.iter().partition(|it| it.left_out.is_some());
+            roster.members.iter().partition(|member| member.left_out.is_some());
         if !ran.is_empty() {
             let heading = "  calls  refused  asked  failed   mean ms  worst ms  total s  hook";
             writeln!(text, "{}", paint(BOLD, heading))?;
@@ -156,16 +156,22 @@ fn counts(totals: &Totals, roster: &Roster, context: &Context) -> Result<String>
             "from another directory, replayed in this one",
         ),
     ];
-    for (count, noun, what) in notes.into_iter().filter(|note| note.0 > 0) {
-        writeln!(text, "{} {what}", counted(count, noun))?;
+    for (count, noun, what) in notes {
+        if count > 0 {
+            writeln!(text, "{} {what}", counted(count, noun))?;
+        }
     }
     let mut results = format!("{} refused, {} asked", totals.refused, totals.asked);
-    let rare = [(totals.deferred, "deferred"), (totals.rewritten, "rewritten")];
-    results
-        .extend(rare.iter().filter(|it| it.0 > 0).map(|(count, what)| format!(", {count} {what}")));
-    results.extend((!roster.has_run_any()).then_some("; no hook ran"));
-    let (calls, transcripts) =
-        (counted(totals.calls, "call"), counted(totals.transcripts, "transcript"));
+    for (count, what) in [(totals.deferred, "deferred"), (totals.rewritten, "rewritten")] {
+        if count > 0 {
+            write!(results, ", {count} {what}")?;
+        }
+    }
+    if !roster.has_run_any() {
+        results.push_str("; no hook ran");
+    }
+    let calls = counted(totals.calls, "call");
+    let transcripts = counted(totals.transcripts, "transcript");
     writeln!(text, "{calls} in {transcripts}: {}", paint(BOLD, results))?;
     Ok(text)
 }
@@ -193,7 +199,9 @@ fn member_json(Member { hook, tally, left_out, .. }: &Member) -> Value {
         ("worst_ms", json!(ms(tally.worst))),
         ("total_ms", json!(ms(tally.total))),
     ];
-    figures.into_iter().for_each(|(key, value)| row[key] = value);
+    for (key, value) in figures {
+        row[key] = value;
+    }
     row
 }
 

@@ -1,6 +1,5 @@
 //! The PreToolUse hooks: which of them a replay runs, and what each has done.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use crate::builtin::in_process::InProcess;
 use crate::builtin::invocation::Invocation;
 use crate::explain::cause_of_failure;
 
-/// The built-ins that only leave a mark, which a past call must not leave again.
+/// The built-ins that only log or notify. They must not do so again for a past call.
 const ONLY_EFFECTS: [&str; 2] = ["audit", "notify"];
 
 /// Hooks that reach beyond this machine.
@@ -39,6 +38,16 @@ pub struct Member {
     pub tally: Tally,
 }
 
+impl Member {
+    /// Whether `hook` is this one: the same handler, at the same place in the same file.
+    fn is(&self, hook: &Hook) -> bool {
+        self.hook.span.start == hook.span.start
+            && self.hook.origin.path == hook.origin.path
+            && self.hook.handler.action.to_string() == hook.handler.action.to_string()
+    }
+}
+
+/// What one hook has done so far.
 #[derive(Default)]
 pub struct Tally {
     pub runs: u64,
@@ -52,29 +61,29 @@ pub struct Tally {
 
 pub struct Roster {
     pub members: Vec<Member>,
-    /// From a hook's address to its member.
-    index: HashMap<*const Hook, usize>,
 }
 
 impl Roster {
     pub fn new(engine: &Engine, included: &[Remote]) -> Self {
-        let (config, guard) = (engine.config(), InProcess::new(engine.context()));
-        let enrol = |hook: &Arc<Hook>| {
-            let inactive = config.why_inactive(hook).map(|why| {
-                let remedy = if why.awaits_approval() { ", or add `--trust`" } else { "" };
-                format!("{}{remedy}", why.explain(hook))
-            });
-            Member {
-                left_out: inactive.or_else(|| why_left_out(hook, included, engine)),
+        let config = engine.config();
+        let guard = InProcess::new(engine.context());
+        let mut members = Vec::new();
+        for hook in config.hooks().filter(|hook| hook.event == Event::PreToolUse) {
+            let left_out = match config.why_inactive(hook) {
+                Some(why) if why.awaits_approval() => {
+                    Some(format!("{}, or add `--trust`", why.explain(hook)))
+                }
+                Some(why) => Some(why.explain(hook).to_string()),
+                None => why_left_out(hook, included, engine),
+            };
+            members.push(Member {
+                left_out,
                 is_script: matches!(hook.handler.action, Action::Command(_)) && !guard.claims(hook),
                 hook: hook.clone(),
                 tally: Tally::default(),
-            }
-        };
-        let members: Vec<_> =
-            config.hooks().filter(|it| it.event == Event::PreToolUse).map(enrol).collect();
-        let index = members.iter().zip(0..).map(|(it, at)| (Arc::as_ptr(&it.hook), at)).collect();
-        Self { members, index }
+            });
+        }
+        Self { members }
     }
 
     /// The scripts that are to run.
@@ -84,8 +93,8 @@ impl Roster {
 
     /// Why a selected hook is not to run. One that the user was not shown never does.
     pub fn leave_out(&self, hook: &Hook) -> Option<String> {
-        match self.index.get(&std::ptr::from_ref(hook)) {
-            Some(&at) => self.members[at].left_out.clone(),
+        match self.members.iter().find(|member| member.is(hook)) {
+            Some(member) => member.left_out.clone(),
             None => Some("it came after the replay began".into()),
         }
     }
@@ -93,9 +102,9 @@ impl Roster {
     pub fn record(&mut self, outcome: &Outcome) {
         for report in outcome.hooks.iter() {
             if let Some(run) = report.run()
-                && let Some(&at) = self.index.get(&Arc::as_ptr(&report.hook))
+                && let Some(member) = self.members.iter_mut().find(|member| member.is(&report.hook))
             {
-                self.members[at].tally.record(run);
+                member.tally.record(run);
             }
         }
     }
@@ -110,16 +119,22 @@ fn why_left_out(hook: &Hook, included: &[Remote], engine: &Engine) -> Option<Str
         Action::Command(command) => {
             let builtin =
                 Invocation::read(&command.command, command.args.as_deref(), &engine.context().home);
-            let is_mute =
-                command.background || builtin.is_some_and(|it| ONLY_EFFECTS.contains(&&*it.name));
-            return is_mute.then(|| "it decides nothing".into());
+            let only_has_effects =
+                builtin.is_some_and(|builtin| ONLY_EFFECTS.contains(&&*builtin.name));
+            if command.background || only_has_effects {
+                return Some("it decides nothing".into());
+            }
+            return None;
         }
         Action::Http(_) => (Remote::Http, "http"),
         Action::McpTool(_) => (Remote::Mcp, "mcp"),
         Action::Prompt(_) | Action::Agent(_) => (Remote::Model, "model"),
         Action::Function(_) => return None,
     };
-    (!included.contains(&remote)).then(|| format!("it runs only with `--include {name}`"))
+    if included.contains(&remote) {
+        return None;
+    }
+    Some(format!("it runs only with `--include {name}`"))
 }
 
 impl Tally {
@@ -130,7 +145,9 @@ impl Tally {
         self.total += run.elapsed;
         self.worst = self.worst.max(run.elapsed);
         self.failed += u64::from(run.failure.is_some());
-        self.first_failure = self.first_failure.take().or_else(|| cause_of_failure(run));
+        if self.first_failure.is_none() {
+            self.first_failure = cause_of_failure(run);
+        }
     }
 
     pub fn mean(&self) -> Duration {

@@ -43,9 +43,10 @@ impl<'a> Session<'a> {
 
     pub fn input(&self, call: &Call, permission_mode: Option<&str>) -> Result<Input, InputError> {
         let (cwd, mut arguments) = self.relocate(call);
-        // A transcript has the path as the model wrote it.
-        let path = arguments.get_mut("file_path").filter(|_| !call.tool.starts_with("mcp__"));
-        if let Some(Value::String(path)) = path {
+        // A transcript has the path as the model wrote it, but hooks are given an absolute one.
+        if !call.tool.starts_with("mcp__")
+            && let Some(Value::String(path)) = arguments.get_mut("file_path")
+        {
             *path = tool_path(path, &cwd, &self.context.home);
         }
         let fields = [
@@ -83,10 +84,10 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Whether a session's directory is another project's. Home is nobody's project.
+/// Whether a session's directory is another project's. The home directory counts as no project.
 fn is_elsewhere(directory: &str, context: &Context) -> bool {
-    let (directory, project) =
-        (files::real_path(directory.as_ref()), files::real_path(&context.project));
+    let directory = files::real_path(directory.as_ref());
+    let project = files::real_path(&context.project);
     let holds_home = |path: &Path| files::real_path(&context.home).starts_with(path);
     let is_related = directory.starts_with(&project) || project.starts_with(&directory);
     !is_related && !holds_home(&directory) && !holds_home(&project)
@@ -96,24 +97,25 @@ fn is_elsewhere(directory: &str, context: &Context) -> bool {
 #[derive(Default)]
 pub struct Seen {
     hasher: RandomState,
-    /// From a call's hash to its transcript, for the newer and the older half.
-    halves: [HashMap<u64, u64>; 2],
+    /// From a call's hash to its transcript's number. When this is full, it replaces `older`.
+    newer: HashMap<u64, u64>,
+    older: HashMap<u64, u64>,
 }
 
 impl Seen {
-    /// How many calls a half holds. A table of 16,384 places takes that many without growing.
-    const HALF: usize = 14_000;
+    /// How many calls each table holds. A table of 16,384 places takes that many without growing.
+    const CAPACITY: usize = 14_000;
 
     pub fn is_repeat(&mut self, call: &Call, transcript: u64) -> bool {
         let key = self.hasher.hash_one((&call.id, &call.arguments));
-        if let Some(&first) = self.halves.iter().find_map(|half| half.get(&key)) {
+        if let Some(&first) = self.newer.get(&key).or_else(|| self.older.get(&key)) {
             return first != transcript && !call.id.is_empty();
         }
-        if self.halves[0].len() == Self::HALF {
-            self.halves.swap(0, 1);
-            self.halves[0].clear();
+        if self.newer.len() == Self::CAPACITY {
+            std::mem::swap(&mut self.newer, &mut self.older);
+            self.newer.clear();
         }
-        self.halves[0].insert(key, transcript);
+        self.newer.insert(key, transcript);
         false
     }
 }

@@ -83,22 +83,26 @@ impl<R: BufRead> Transcript<R> {
             return Ok(Some(length + self.reader.skip_until(b'\n')?));
         }
         // A line with a damaged byte may have any number of others, so it is not guessed at.
-        match str::from_utf8(&self.buffer).ok().map(text::trim) {
-            Some("") => {}
-            line => match line.and_then(|line| read_record(line, calls)) {
-                Some(record) => {
-                    self.records += 1;
-                    self.permission_mode = record.permission_mode.or(self.permission_mode.take());
-                }
-                None => self.damaged += 1,
-            },
+        let line = str::from_utf8(&self.buffer).ok().map(text::trim);
+        if line == Some("") {
+            return Ok(Some(length));
+        }
+        let Some(record) = line.and_then(|line| read_record(line, calls)) else {
+            self.damaged += 1;
+            return Ok(Some(length));
+        };
+        self.records += 1;
+        if record.permission_mode.is_some() {
+            self.permission_mode = record.permission_mode;
         }
         Ok(Some(length))
     }
 }
 
+/// Adds a line's calls to `calls`. It gives `None` if the line, or a call in it, is damaged.
 fn read_record<'a>(line: &'a str, calls: &mut Vec<Call>) -> Option<Record<'a>> {
     let mut record: Record<'_> = serde_json::from_str(line).ok()?;
+    // Most messages have no call, and need not be parsed any further.
     let has_call = |raw: &&RawValue| raw.get().contains(r#""tool_use""#);
     let message = match &*record.kind {
         "assistant" => record.message.filter(has_call),
@@ -107,7 +111,7 @@ fn read_record<'a>(line: &'a str, calls: &mut Vec<Call>) -> Option<Record<'a>> {
             let progress: Record<'_> = serde_json::from_str(data.get()).ok()?;
             let inner: Record<'_> = serde_json::from_str(progress.message?.get()).ok()?;
             record.agent_id = progress.agent_id;
-            inner.message.filter(|_| inner.kind == "assistant")
+            if inner.kind == "assistant" { inner.message } else { None }
         }),
         _ => None,
     };
@@ -115,9 +119,10 @@ fn read_record<'a>(line: &'a str, calls: &mut Vec<Call>) -> Option<Record<'a>> {
     let blocks = serde_json::from_str::<Message<'_>>(message.get()).ok()?.content;
     let mut is_whole = true;
     for block in blocks.into_iter().filter(|block| block.kind == "tool_use") {
-        let call = record.call(block);
-        is_whole &= call.is_some();
-        calls.extend(call);
+        match record.call(block) {
+            Some(call) => calls.push(call),
+            None => is_whole = false,
+        }
     }
     is_whole.then_some(record)
 }
@@ -148,7 +153,8 @@ mod tests {
     );
 
     fn read(bytes: &[u8]) -> (Vec<Call>, u64) {
-        let (mut transcript, mut calls) = (Transcript::new(bytes), Vec::new());
+        let mut transcript = Transcript::new(bytes);
+        let mut calls = Vec::new();
         while transcript.next_line(&mut calls).unwrap().is_some() {}
         (calls, transcript.damaged)
     }

@@ -21,9 +21,12 @@ impl Coverage {
     }
 
     pub fn record(&mut self, outcome: &Outcome) {
-        let reports = outcome.hooks.iter();
-        let reached = reports.filter(|it| matches!(it.skipped(), None | Some(Skip::Duplicate(_))));
-        self.reached.extend(reached.map(|report| key(&report.hook)));
+        for report in outcome.hooks.iter() {
+            // A duplicate is skipped only because the same handler ran.
+            if matches!(report.skipped(), None | Some(Skip::Duplicate(_))) {
+                self.reached.insert(key(&report.hook));
+            }
+        }
     }
 
     pub fn unreached(&self) -> impl Iterator<Item = &Arc<Hook>> {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use hookwright_base::files;
 use hookwright_base::text::abridge;
@@ -37,12 +38,14 @@ pub struct Observed<'a> {
     /// The hooks of the suite, whatever their event.
     pub known: &'a [Arc<Hook>],
     pub places: &'a Places,
+    /// How long the `check` script may take.
+    pub script_time: Duration,
 }
 
 /// Whether a test means this hook by `name`: part of what it runs, or its `file:line`.
 pub fn is_named(hook: &Hook, name: &str) -> bool {
     hook.handler.action.to_string().contains(name)
-        || name.contains(':') && hook.place().ends_with(name)
+        || (name.contains(':') && hook.place().ends_with(name))
 }
 
 /// The mismatches, with causes before their effects.
@@ -67,8 +70,11 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn differ(&mut self, key: &str, expected: impl ToString, actual: impl ToString) {
-        let (expected, actual) = (expected.to_string(), actual.to_string());
-        self.mismatches.push(Mismatch { key: key.into(), expected, actual });
+        self.mismatches.push(Mismatch {
+            key: key.into(),
+            expected: expected.to_string(),
+            actual: actual.to_string(),
+        });
     }
 
     /// A test must not pass on hooks that Claude Code would never load or heed.
@@ -79,7 +85,8 @@ impl Comparison<'_> {
         }
         for source in engine.config().sources() {
             let mut problems = source.problems.iter();
-            let costly = problems.find(|it| it.drops_file || it.loses_hooks_of(outcome.event));
+            let costly = problems
+                .find(|problem| problem.drops_file || problem.loses_hooks_of(outcome.event));
             let Some(cause) = costly.map(|problem| source.describe(problem)) else { continue };
             if !self.mismatches.iter().any(|known| known.actual.contains(&cause)) {
                 self.differ("settings", "hooks that Claude Code can load", cause);
@@ -95,12 +102,15 @@ impl Comparison<'_> {
             let cause = match report.run() {
                 Some(run) => cause_of_failure(run),
                 None if report.skipped().is_some() => None,
+                // It neither ran to its end nor was skipped, so it went to the background.
                 None => background
                     .iter()
-                    .filter(|it| it.hook == place)
-                    .find_map(|it| it.failure.clone()),
+                    .filter(|result| result.hook == place)
+                    .find_map(|result| result.failure.clone()),
             };
-            failures.extend(cause.map(|cause| (&report.hook, format!("{place}: {cause}"))));
+            if let Some(cause) = cause {
+                failures.push((&report.hook, format!("{place}: {cause}")));
+            }
         }
         let expected: Vec<_> = self.expect.failed.iter().flat_map(Texts::iter).collect();
         for (hook, cause) in &failures {
@@ -117,13 +127,17 @@ impl Comparison<'_> {
 
     fn decision(&mut self) {
         let outcome = self.observed.outcome;
-        if let Some(expected) = self.expect.decision.filter(|it| *it != outcome.decision) {
+        if let Some(expected) = self.expect.decision
+            && expected != outcome.decision
+        {
             self.differ("decision", expected, outcome.decision);
         }
         // A halt outranks the decision, so a test of "this goes through" must notice one.
         let goes_on = self.expect.decision.is_some_and(|decision| decision != Decision::Block);
         let halt = self.expect.halt.or(goes_on.then_some(false));
-        if let Some(expected) = halt.filter(|halt| *halt != outcome.halt) {
+        if let Some(expected) = halt
+            && expected != outcome.halt
+        {
             self.differ("halt", expected, outcome.halt);
         }
     }
@@ -133,7 +147,8 @@ impl Comparison<'_> {
         let has_run = |report: &&HookReport| report.skipped().is_none();
         let named = |name| outcome.hooks.iter().filter(move |report| is_named(&report.hook, name));
         let ran = self.expect.ran.as_ref();
-        if let Some(report) = ran.filter(|it| it.is_empty()).and(outcome.hooks.iter().find(has_run))
+        if ran.is_some_and(Texts::is_empty)
+            && let Some(report) = outcome.hooks.iter().find(has_run)
         {
             self.differ("ran", "no hook", &report.hook.handler.action);
         }
@@ -141,16 +156,15 @@ impl Comparison<'_> {
             if named(name).any(|report| has_run(&report)) {
                 continue;
             }
-            let why = named(name).find_map(|it| Some(it.skipped()?.explain(&it.hook).to_string()));
+            let why = named(name)
+                .find_map(|report| Some(report.skipped()?.explain(&report.hook).to_string()));
             let absent = || format!("{} has no such hook", outcome.event);
             self.differ("ran", format_args!("a run of {name:?}"), why.unwrap_or_else(absent));
         }
         for name in self.expect.not_ran.iter() {
             // A misspelt name would otherwise always pass.
-            let exists = known
-                .iter()
-                .chain(outcome.hooks.iter().map(|it| &it.hook))
-                .any(|it| is_named(it, name));
+            let exists =
+                known.iter().any(|hook| is_named(hook, name)) || named(name).next().is_some();
             if !exists || named(name).any(|report| has_run(&report)) {
                 let actual = if exists { "it ran" } else { "there is no such hook" };
                 self.differ("not_ran", format_args!("no run of {name:?}"), actual);
@@ -159,7 +173,8 @@ impl Comparison<'_> {
     }
 
     fn messages(&mut self) {
-        let (expect, Observed { outcome, background, .. }) = (self.expect, self.observed);
+        let expect = self.expect;
+        let Observed { outcome, background, .. } = self.observed;
         let later = background.iter().flat_map(|result| &result.to_model);
         let to_model = Vec::from_iter(outcome.to_model.iter().chain(later).cloned()).join("\n");
         let to_user = outcome.to_user.join("\n");
@@ -168,7 +183,9 @@ impl Comparison<'_> {
             ("to_user", &expect.to_user, &to_user),
             ("reason", &expect.reason, &outcome.reasons.join("\n")),
         ] {
-            expected.iter().for_each(|expected| self.contains(key, expected, actual));
+            if let Some(expected) = expected {
+                self.contains(key, expected, actual);
+            }
         }
         for (key, unwanted, actual) in [
             ("not_to_model", &expect.not_to_model, &to_model),
@@ -190,33 +207,35 @@ impl Comparison<'_> {
     }
 
     fn rewrites(&mut self) {
-        let (expect, outcome) = (self.expect, self.observed.outcome);
-        let effects = json!(outcome.effects);
-        let rewrites = [
-            ("updated_input", expect.updated_input.as_ref(), json!(outcome.updated_input)),
-            ("updated_output", expect.updated_output.as_ref(), json!(outcome.updated_output)),
-        ];
-        let own = expect.effects.iter().map(|(key, it)| (&**key, Some(it), effects[key].clone()));
-        for (key, expected, actual) in rewrites.into_iter().chain(own) {
-            match expected {
-                Some(Value::Bool(is_set)) if *is_set != actual.is_null() => {}
-                Some(expected) if !fits(expected, &actual) => {
-                    let shown = if actual.is_null() { "none".into() } else { actual.to_string() };
-                    self.differ(key, expected, abridge(&shown, SHOWN));
-                }
-                _ => {}
-            }
+        let expect = self.expect;
+        let outcome = self.observed.outcome;
+        if let Some(expected) = &expect.updated_input {
+            self.value("updated_input", expected, &json!(outcome.updated_input));
         }
+        if let Some(expected) = &expect.updated_output {
+            self.value("updated_output", expected, &json!(outcome.updated_output));
+        }
+        let effects = json!(outcome.effects);
+        for (key, expected) in &expect.effects {
+            self.value(key, expected, &effects[key]);
+        }
+    }
+
+    fn value(&mut self, key: &str, expected: &Value, actual: &Value) {
+        // `true` and `false` also stand for any value, and for none.
+        let is_set = !actual.is_null();
+        if expected.as_bool() == Some(is_set) || fits(expected, actual) {
+            return;
+        }
+        let shown = if is_set { actual.to_string() } else { "none".into() };
+        self.differ(key, expected, abridge(&shown, SHOWN));
     }
 
     fn check(&mut self) {
         let Some(script) = &self.expect.check else { return };
-        if let Err(error) = run_script(script, self.observed.engine.context()) {
-            self.differ(
-                "check",
-                format_args!("success of {script:?}"),
-                error.to_string().trim_end(),
-            );
+        let Observed { engine, script_time, .. } = *self.observed;
+        if let Err(error) = run_script(script, engine.context(), script_time) {
+            self.differ("check", format_args!("success of {script:?}"), error);
         }
     }
 

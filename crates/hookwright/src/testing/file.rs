@@ -75,15 +75,26 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 fn parse(text: &str, places: &Places) -> Result<Document, toml::de::Error> {
     let mut root = DeTable::parse(text)?;
-    root.get_mut().iter_mut().for_each(|(_, value)| fill(value.get_mut(), places));
+    for (_, value) in root.get_mut().iter_mut() {
+        fill(value.get_mut(), places);
+    }
     Document::deserialize(Deserializer::from(root))
 }
 
+/// Fills in `${project}` and `${home}` in every string.
 fn fill(value: &mut DeValue<'_>, places: &Places) {
     match value {
         DeValue::String(text) => *text = places.fill(text).into(),
-        DeValue::Array(items) => items.iter_mut().for_each(|it| fill(it.get_mut(), places)),
-        DeValue::Table(table) => table.iter_mut().for_each(|(_, it)| fill(it.get_mut(), places)),
+        DeValue::Array(items) => {
+            for item in items.iter_mut() {
+                fill(item.get_mut(), places);
+            }
+        }
+        DeValue::Table(table) => {
+            for (_, field) in table.iter_mut() {
+                fill(field.get_mut(), places);
+            }
+        }
         _ => {}
     }
 }
@@ -101,7 +112,9 @@ fn check_test(test: &Test, places: &Places, context: &Context) -> Result<()> {
             && test.set.is_none()
             && test.expect == Expect::default();
         ensure!(is_bare, "in a test with steps, the event, its input and `expect` go in each step");
-        test.files.keys().try_for_each(|path| places.resolve(path).map(drop))?;
+        for path in test.files.keys() {
+            places.resolve(path)?;
+        }
     }
     ensure!(
         test.steps().any(|step| step.expect.says_anything()),
@@ -117,10 +130,14 @@ fn check_step(step: &Test, places: &Places, context: &Context) -> Result<()> {
 }
 
 fn check_event(step: &Test, places: &Places, context: &Context) -> Result<()> {
-    let mut paths = step.files.keys().chain(step.expect.files.keys());
-    paths.try_for_each(|path| places.resolve(path).map(drop))?;
-    step.expect.effects.keys().try_for_each(|name| check_effect(name))?;
-    step.build_input(context, &[]).map(drop)
+    for path in step.files.keys().chain(step.expect.files.keys()) {
+        places.resolve(path)?;
+    }
+    for name in step.expect.effects.keys() {
+        check_effect(name)?;
+    }
+    step.build_input(context, &[])?;
+    Ok(())
 }
 
 /// A misspelt effect is never set, so a test that expects `false` of it would always pass.
@@ -128,7 +145,7 @@ fn check_effect(name: &str) -> Result<()> {
     let schema = schemars::schema_for!(Effects).to_value();
     let known =
         Vec::from_iter(schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned());
-    let is_known = known.iter().any(|it| it == name);
+    let is_known = known.iter().any(|effect| effect == name);
     ensure!(is_known, "unknown effect `{name}`, expected one of {}", known.join(", "));
     Ok(())
 }
@@ -153,14 +170,20 @@ impl Expect {
 impl Test {
     /// The events of a test: its steps, or itself.
     pub fn steps(&self) -> impl Iterator<Item = &Self> {
-        self.step.iter().map(Spanned::get_ref).chain(self.step.is_empty().then_some(self))
+        let itself = if self.step.is_empty() { Some(self) } else { None };
+        self.step.iter().map(Spanned::get_ref).chain(itself)
     }
 
     /// The test's name, or else what its first event is about.
     pub fn title(&self, places: &Places) -> String {
-        let first = || self.steps().next()?.build_input(&places.context(), &[]).ok();
-        let described = || Some(places.unfill(&describe(&first()?)).replace("${project}/", ""));
-        self.name.clone().filter(|name| !name.is_empty()).or_else(described).unwrap_or_default()
+        if let Some(name) = &self.name
+            && !name.is_empty()
+        {
+            return name.clone();
+        }
+        let first = self.steps().next().unwrap_or(self);
+        let Ok(input) = first.build_input(&places.context(), &[]) else { return String::new() };
+        places.unfill(&describe(&input)).replace("${project}/", "")
     }
 
     /// The event's input. `session` holds fields that the test's own may replace.

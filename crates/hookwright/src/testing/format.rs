@@ -1,8 +1,9 @@
 //! What a test file holds. The doc comments here are the descriptions in its JSON Schema.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Decision, Event};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -25,6 +26,8 @@ pub struct Document {
     pub files: BTreeMap<String, String>,
     /// A shell script to run in the scratch copy before every test.
     pub setup: Option<String>,
+    /// How many seconds each `setup` and `check` in the file may take. By default 60.
+    pub timeout: Option<Seconds>,
     /// Hooks to leave out of every test, each named by part of what it runs.
     pub skip: Texts,
     /// The tests.
@@ -69,10 +72,12 @@ pub struct Test {
     pub files: BTreeMap<String, String>,
     /// A shell script to run in the scratch copy, after `files` are written.
     pub setup: Option<String>,
+    /// How many seconds each `setup` and `check` may take. By default 60.
+    pub timeout: Option<Seconds>,
     /// Hooks to leave out, each named by part of what it runs.
     pub skip: Texts,
     /// What the model answers to `prompt` and `agent` hooks.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<ScriptedVerdict>,
     /// What must come of the event.
     pub expect: Expect,
     /// Several events in one session, in place of one.
@@ -119,6 +124,22 @@ pub struct Expect {
     pub check: Option<String>,
 }
 
+/// A number of seconds above zero.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        match Duration::try_from_secs_f64(seconds) {
+            Ok(time) if !time.is_zero() => Ok(Self(time)),
+            _ => Err("expected a number of seconds above zero"),
+        }
+    }
+}
+
 /// One text, or several.
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a string or an array of strings")]
@@ -154,7 +175,8 @@ pub enum Fields {
 /// A model's answer.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Verdict {
+#[schemars(rename = "Verdict")]
+pub struct ScriptedVerdict {
     /// Whether the event may go on.
     pub ok: bool,
     /// Why not.
@@ -215,9 +237,9 @@ impl Test {
     pub fn flags(&self) -> Result<EventFlags> {
         let input = match &self.input {
             Some(Arguments::Table(table)) => Some(table.clone()),
-            Some(Arguments::Json(json)) => Some(
-                event_flags::object(json).map_err(|it| it.context("input is not a JSON object"))?,
-            ),
+            Some(Arguments::Json(json)) => {
+                Some(event_flags::object(json).context("input is not a JSON object")?)
+            }
             None => None,
         };
         let set = match &self.set {

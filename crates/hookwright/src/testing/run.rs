@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
+use hookwright_base::sys::signals;
 use hookwright_engine::Context;
 use hookwright_engine::config::Config;
 
@@ -15,7 +16,7 @@ use super::scratch::{Places, Scratch};
 use super::secrets::Secrets;
 use super::suite::Suite;
 use super::trial::Trial;
-use crate::runtime::require_flag_settings;
+use crate::runtime::{Interrupted, require_flag_settings};
 use crate::terminal::short_path;
 
 /// Runs suites and gathers their results.
@@ -43,12 +44,14 @@ impl Runner<'_> {
         let mut coverage = Coverage::new(scratch.context(), &config);
         let secrets = Secrets::new(scratch.context(), &config, &coverage.hooks);
         for (file, test, mut case) in selected {
-            // Neither copying nor a test that waits for nothing lets a signal be seen.
-            tokio::task::yield_now().await;
             scratch.reset()?;
             let started = Instant::now();
             let mut trial = Trial { file, test, scratch: &scratch, coverage: &mut coverage };
             case.problem = trial.run(case.line).await;
+            // A script that a signal ended says nothing about the hooks.
+            if signals::is_interrupted() {
+                return Err(Interrupted.into());
+            }
             if let Some(problem) = &mut case.problem {
                 problem.reword(|text| scratch.as_shown(&secrets.hide(text)));
             }
@@ -56,9 +59,9 @@ impl Runner<'_> {
             self.finish(case);
         }
         self.report.handlers += coverage.hooks.len();
-        let unreached =
-            coverage.unreached().map(|it| Unreached::new(it, &scratch, &secrets.masker));
-        self.report.unreached.extend(unreached);
+        for hook in coverage.unreached() {
+            self.report.unreached.push(Unreached::new(hook, &scratch, &secrets.masker));
+        }
         Ok(())
     }
 

@@ -1,30 +1,34 @@
 //! `fire --save`: writes what just happened as a test.
+//!
+//! The file is meant to be committed, so it gets no secret and no path of this machine.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use hookwright_base::files;
-use hookwright_base::secrets::{MASK, Masker};
+use hookwright_base::git::Repository;
+use hookwright_base::secrets::{MASK, Masker, may_name_secret};
+use hookwright_base::sys;
 use hookwright_base::text::abridge;
-use hookwright_engine::config::{Config, Layer};
+use hookwright_engine::config::{Config, Hook, Layer};
 use hookwright_engine::select::Skip;
 use hookwright_engine::trust::scripts::Finder;
-use hookwright_engine::{Context, Event, Input, Outcome};
+use hookwright_engine::{Context, Decision, Event, Input, Outcome};
 use serde_json::{Map, Value, json};
 
 use super::file::{describe, read_text};
 use super::format::{Document, Test};
 use super::suite::Suite;
-use crate::masking;
-use crate::terminal;
+use crate::paths::replace_directory;
+use crate::{masking, terminal};
 
 /// Fields that are new in every session or call.
 const PASSING: [&str; 4] = ["session_id", "transcript_path", "tool_use_id", "prompt_id"];
 /// How many characters of a message a saved test expects.
 const EXPECTED_TEXT: usize = 120;
+/// How many characters a saved test's name may have.
+const LONGEST_NAME: usize = 80;
 
 /// One run of `fire`.
 pub struct Fired<'a> {
@@ -36,67 +40,117 @@ pub struct Fired<'a> {
     pub config: &'a Config,
 }
 
-/// Appends a test to `file`, and warns of what may keep it from passing.
+/// Adds a test to `file`, and warns of what may keep it from passing.
 pub fn save(file: &Path, fired: &Fired<'_>) -> Result<()> {
-    let reports = fired.outcome.hooks.iter();
+    let mut skips = fired.outcome.hooks.iter().filter_map(|report| report.skipped());
     ensure!(
-        !reports.filter_map(|report| report.skipped()).any(Skip::awaits_approval),
+        !skips.any(Skip::awaits_approval),
         "hooks that await approval did not run; add --trust"
     );
-    let old = if file.exists() { read_text(file)? } else { String::new() };
+    let file = files::absolute(&fired.context.cwd, file);
+    let draft = Draft::new(fired)?;
+    append(&file, &draft.to_toml()?)?;
+    for caveat in draft.caveats(&file) {
+        terminal::warn(&caveat);
+    }
+    Ok(())
+}
+
+/// Adds a test to a file in one step, so that a full disk or a kill leaves the file as it was.
+fn append(file: &Path, test: &str) -> Result<()> {
+    let directory = file.parent().context("it is not a file's path")?;
+    fs::create_dir_all(directory)?;
+    // Of two saves at once, the second must read what the first wrote. The file itself is replaced,
+    // so it cannot hold the lock. Some network file systems have no locks, and go without.
+    let lock = File::open(directory)?;
+    let _ = lock.lock();
+
+    let is_new = !file.exists();
+    let old = if is_new { String::new() } else { read_text(file)? };
     let gap = match old.as_str() {
         "" => "",
         old if old.ends_with('\n') => "\n",
         _ => "\n\n",
     };
     let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-    let added = format!("{gap}{}", fired.to_toml()?).replace('\n', newline);
-    toml::from_str::<Document>(&format!("{old}{added}"))
+    let added = format!("{gap}{test}").replace('\n', newline);
+    let new = old + &added;
+    toml::from_str::<Document>(&new)
         .map_err(|error| anyhow!("it is not a valid test file: {}", error.message()))?;
-    file.parent().into_iter().try_for_each(fs::create_dir_all)?;
-    File::options().append(true).create(true).open(file)?.write_all(added.as_bytes())?;
-    fired.caveats(file).iter().for_each(|caveat| terminal::warn(caveat));
+    files::replace(file, new.as_bytes())?;
+    if is_new {
+        // It would be private otherwise, unlike the rest of the project.
+        sys::file::set_mode(file, 0o644)?;
+    }
     Ok(())
 }
 
-impl Fired<'_> {
+/// The test that a run of `fire` becomes.
+struct Draft<'a> {
+    fired: &'a Fired<'a>,
+    masker: Masker,
+    /// The event's input, with its secrets masked.
+    input: Input,
+}
+
+impl<'a> Draft<'a> {
+    fn new(fired: &'a Fired<'a>) -> Result<Self> {
+        let masker = masking::with_settings(fired.context, fired.config);
+        let input = masked(fired.input.value(), &masker);
+        Ok(Self { fired, masker, input: Input::try_from(input)? })
+    }
+
     fn to_toml(&self) -> Result<String> {
-        let name = self.portable(&describe(self.input)).replace("${project}/", "");
-        let mut keys = Map::from_iter([("name".into(), abridge(&name, 80).into())]);
+        let name = self.portable(&describe(&self.input)).replace("${project}/", "");
+        let mut keys = Map::new();
+        keys.insert("name".into(), abridge(&name, LONGEST_NAME).into());
         keys.extend(self.input_keys()?);
-        for (key, paths) in [("skill", self.skills), ("agent", self.agents)] {
-            let absolute = paths.iter().map(|path| files::absolute(&self.context.cwd, path));
-            let paths: Vec<_> = absolute.map(|path| self.component(&path)).collect();
-            keys.extend((!paths.is_empty()).then(|| (key.into(), paths.into())));
+        for (key, paths) in [("skill", self.fired.skills), ("agent", self.fired.agents)] {
+            if !paths.is_empty() {
+                keys.insert(key.into(), paths.iter().map(|path| self.component(path)).collect());
+            }
         }
-        keys.extend(self.branch().map(|branch| ("branch".into(), branch.into())));
-        keys.extend(self.expectations().into_iter().map(|(key, it)| (format!("expect.{key}"), it)));
-        keys.into_iter().try_fold(String::from("[[test]]\n"), |text, (key, mut value)| {
-            self.make_portable(&mut value);
+        if let Some(branch) = self.branch() {
+            keys.insert("branch".into(), branch.into());
+        }
+        for (key, value) in self.expectations() {
+            keys.insert(format!("expect.{key}"), value);
+        }
+
+        let mut text = String::from("[[test]]\n");
+        for (key, mut value) in keys {
+            change_strings(&key, &mut value, &|_, text| self.portable(text));
             let value =
                 toml::Value::try_from(value).with_context(|| format!("TOML cannot hold {key}"))?;
-            Ok(format!("{text}{key} = {value}\n"))
-        })
+            text.push_str(&format!("{key} = {value}\n"));
+        }
+        Ok(text)
     }
 
     /// The fewest keys from which the same input is built.
     fn input_keys(&self) -> Result<Map<String, Value>> {
-        let (input, event) = (self.input, self.input.event());
+        let input = &self.input;
+        let event = input.event();
         let mut keys = Map::new();
-        keys.extend((event != Event::PreToolUse).then(|| ("event".into(), event.name().into())));
-        keys.extend(input.text("prompt").map(|prompt| ("prompt".into(), prompt.into())));
-        if let Some(tool) = input.tool_name().filter(|_| event.spec().is_tool_event()) {
+        if event != Event::PreToolUse {
+            keys.insert("event".into(), event.name().into());
+        }
+        if let Some(prompt) = input.text("prompt") {
+            keys.insert("prompt".into(), prompt.into());
+        }
+        if event.spec().is_tool_event()
+            && let Some(tool) = input.tool_name()
+        {
             let (key, value) = self.call(tool);
             keys.insert(key.into(), value.into());
             let more = differences(input.tool_input(), self.rebuild(&keys)?.tool_input());
             if !more.is_empty() {
                 let more = Value::from(more);
-                keys.insert(
-                    "input".into(),
-                    if has_null(&more) { more.to_string().into() } else { more },
-                );
+                let more = if has_null(&more) { more.to_string().into() } else { more };
+                keys.insert("input".into(), more);
             }
         }
+
         let mut rest = differences(input.value(), self.rebuild(&keys)?.value());
         rest.retain(|key, _| key != "tool_input" && !PASSING.contains(&key.as_str()));
         if rest.values().any(has_null) {
@@ -115,11 +169,8 @@ impl Fired<'_> {
     fn call<'t>(&'t self, tool: &'t str) -> (&'static str, &'t str) {
         let arguments = self.input.tool_input();
         let path = arguments["file_path"].as_str().map(|path| {
-            Path::new(path)
-                .strip_prefix(&self.context.project)
-                .ok()
-                .and_then(Path::to_str)
-                .unwrap_or(path)
+            let relative = Path::new(path).strip_prefix(&self.fired.context.project);
+            relative.ok().and_then(Path::to_str).unwrap_or(path)
         });
         match (tool, arguments["command"].as_str(), path) {
             ("Bash", Some(command), _) => ("bash", command),
@@ -132,106 +183,160 @@ impl Fired<'_> {
 
     /// The input that a test with these keys would build in the real project.
     fn rebuild(&self, keys: &Map<String, Value>) -> Result<Input> {
-        let mut context = self.context.clone();
+        let mut context = self.fired.context.clone();
         context.cwd.clone_from(&context.project);
         toml::from_str::<Test>(&toml::to_string(keys)?)?.build_input(&context, &[])
     }
 
     /// The user's branch, if it is not the one that tests start on and a hook seems to look at it.
     fn branch(&self) -> Option<String> {
-        let finder = Finder::new(self.context);
-        let asks =
+        let Fired { context, outcome, .. } = self.fired;
+        let reference = Repository::at(&context.project).branch();
+        let branch = reference.strip_prefix("refs/heads/")?;
+        if branch == "main" {
+            return None;
+        }
+        let finder = Finder::new(context);
+        let asks_git =
             |text: &str| text.contains("git") && (text.contains("branch") || text.contains("HEAD"));
-        let mut ran = self.outcome.hooks.iter().filter(|report| report.skipped().is_none());
-        ran.find(|report| {
-            let scripts = finder.hook(&report.hook).scripts;
-            asks(&report.hook.handler.action.to_string())
-                || scripts.iter().filter_map(|script| script.text()).any(|text| asks(&text))
-        })?;
-        let mut git = Command::new("git");
-        let said =
-            git.args(["branch", "--show-current"]).current_dir(&self.context.project).output();
-        let branch = String::from_utf8(said.ok()?.stdout).ok()?.trim().to_owned();
-        (!matches!(&*branch, "" | "main")).then_some(branch)
+        let looks_at_branch = |hook: &Hook| {
+            let scripts = finder.hook(hook).scripts;
+            asks_git(&hook.handler.action.to_string())
+                || scripts.iter().filter_map(|script| script.text()).any(|text| asks_git(&text))
+        };
+        let mut ran = outcome.hooks.iter().filter(|report| report.skipped().is_none());
+        ran.any(|report| looks_at_branch(&report.hook)).then(|| branch.to_owned())
     }
 
     fn expectations(&self) -> Map<String, Value> {
-        let outcome = self.outcome;
-        let mut expected = Map::from_iter([("decision".into(), json!(outcome.decision))]);
-        expected.extend(outcome.halt.then(|| ("halt".into(), true.into())));
-        let masker = masking::with_settings(self.context, self.config);
-        for (key, texts) in [("to_model", &outcome.to_model), ("to_user", &outcome.to_user)] {
-            // Later lines tend to hold what changes: listings, times, a tool's output.
-            let starts = texts.iter().filter_map(|text| text.trim().lines().next());
-            let starts = starts.map(|line| self.expected_start(line, &masker));
-            expected.extend(one_or_many(starts.collect()).map(|it| (key.into(), it)));
+        let outcome = self.fired.outcome;
+        let mut expected = Map::new();
+        expected.insert("decision".into(), json!(outcome.decision));
+        if outcome.halt {
+            expected.insert("halt".into(), true.into());
         }
-        let input = outcome.updated_input.clone().map(Value::from);
-        for (key, value) in
-            [("updated_input", input), ("updated_output", outcome.updated_output.clone())]
-        {
-            expected
-                .extend(value.map(|it| (key.into(), if has_null(&it) { true.into() } else { it })));
+        for (key, texts) in [("to_model", &outcome.to_model), ("to_user", &outcome.to_user)] {
+            let starts: Vec<_> =
+                texts.iter().filter_map(|text| self.expected_start(text)).collect();
+            match starts.as_slice() {
+                [] => continue,
+                [only] => expected.insert(key.into(), only.as_str().into()),
+                _ => expected.insert(key.into(), starts.into()),
+            };
+        }
+        let rewrites = [
+            ("updated_input", outcome.updated_input.clone().map(Value::from)),
+            ("updated_output", outcome.updated_output.clone()),
+        ];
+        for (key, rewrite) in rewrites {
+            let Some(rewrite) = rewrite else { continue };
+            // `true` only expects that there is a rewrite.
+            let can_be_written = masked(&rewrite, &self.masker) == rewrite && !has_null(&rewrite);
+            expected.insert(key.into(), if can_be_written { rewrite } else { true.into() });
         }
         expected
     }
 
-    /// A line up to its first secret, since the test file is meant to be committed.
-    fn expected_start(&self, line: &str, masker: &Masker) -> String {
-        let masked = masker.mask_known(line);
-        let open =
-            if masked == line { line } else { masked.split(MASK).next().unwrap_or_default() };
-        self.portable(open).chars().take(EXPECTED_TEXT).collect()
-    }
-
-    /// A skill's or agent's path as a test gives it.
-    fn component(&self, path: &Path) -> String {
-        let mut roots = [&self.context.project].into_iter().chain(&self.context.plugin_dirs).rev();
-        roots.find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path).to_string_lossy().into()
-    }
-
-    fn make_portable(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.portable(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.make_portable(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|it| self.make_portable(it)),
-            _ => {}
+    /// The first line of a message, up to its first secret.
+    fn expected_start(&self, message: &str) -> Option<String> {
+        // Later lines tend to hold what changes: listings, times, a tool's output.
+        let line = message.trim().lines().next()?;
+        let masked = self.masker.mask(line);
+        let same = line.chars().zip(masked.chars()).take_while(|(plain, masked)| plain == masked);
+        let start: String = same.map(|(plain, _)| plain).collect();
+        if start.is_empty() {
+            return None;
         }
+        Some(self.portable(&start).chars().take(EXPECTED_TEXT).collect())
+    }
+
+    /// A skill's or agent's path as a test gives it: from its plugin's root, or else the project's.
+    fn component(&self, path: &Path) -> String {
+        let context = self.fired.context;
+        let path = files::absolute(&context.cwd, path);
+        let mut roots = context.plugin_dirs.iter().rev().chain([&context.project]);
+        let relative = roots.find_map(|root| path.strip_prefix(root).ok());
+        relative.unwrap_or(&path).to_string_lossy().into()
     }
 
     /// `text` with placeholders for this machine's directories.
     fn portable(&self, text: &str) -> String {
-        let places = [(&self.context.project, "${project}"), (&self.context.home, "${home}")];
-        places.iter().fold(text.into(), |text, (place, name)| {
-            crate::paths::replace_directory(&text, &place.to_string_lossy(), name).into_owned()
-        })
+        let Context { project, home, .. } = self.fired.context;
+        // The project comes first, since it is usually inside home.
+        let text = replace_directory(text, &project.to_string_lossy(), "${project}");
+        replace_directory(&text, &home.to_string_lossy(), "${home}").into_owned()
     }
 
+    /// What may keep the test from being found, or from passing.
     fn caveats(&self, file: &Path) -> Vec<String> {
-        let (mut caveats, file) = (Vec::new(), files::absolute(&self.context.cwd, file));
-        if !Suite::find(self.context).iter().any(|suite| suite.files.contains(&file)) {
-            caveats.push(
-                "`hookwright test` finds only *.test.toml under .claude/ or a plugin's hooks/"
-                    .into(),
-            );
+        let Fired { context, outcome, input, .. } = self.fired;
+        let mut caveats = Vec::new();
+        let mut found = Suite::find(context).into_iter().flat_map(|suite| suite.files);
+        if !found.any(|found| found == file) {
+            let advice =
+                "`hookwright test` finds only *.test.toml under .claude/ or a plugin's hooks/";
+            caveats.push(advice.into());
         }
-        for report in self.outcome.hooks.iter() {
+        if self.input.value() != input.value() {
+            let advice = "a secret was saved as ***; if a hook looks for it, put in a made-up one";
+            caveats.push(advice.into());
+        }
+        for report in outcome.hooks.iter() {
             let Some(run) = report.run() else { continue };
-            let (place, origin) = (report.hook.place(), &report.hook.origin);
-            let is_personal = matches!(origin.layer, Layer::User | Layer::Local | Layer::Managed)
-                || origin
-                    .plugin
-                    .as_ref()
-                    .is_some_and(|it| !self.context.plugin_dirs.contains(&it.root));
-            if is_personal && (run.decision != Default::default() || !run.stdout.is_empty()) {
+            let place = report.hook.place();
+            if runs_in_tests(&report.hook, context) {
+                if run.failure.is_some() {
+                    caveats.push(format!(
+                        "the test will fail for as long as the hook at {place} does"
+                    ));
+                }
+            } else if run.decision != Decision::None || !run.stdout.is_empty() {
                 caveats.push(format!(
                     "the hook at {place} had a say, but tests run only the project's"
                 ));
-            } else if !is_personal && run.failure.is_some() {
-                caveats.push(format!("the test will fail for as long as the hook at {place} does"));
             }
         }
         caveats
+    }
+}
+
+/// Tests leave out the user's own hooks, an administrator's, and those of installed plugins.
+fn runs_in_tests(hook: &Hook, context: &Context) -> bool {
+    let origin = &hook.origin;
+    !matches!(origin.layer, Layer::User | Layer::Local | Layer::Managed)
+        && origin.plugin.as_ref().is_none_or(|plugin| context.plugin_dirs.contains(&plugin.root))
+}
+
+/// `value` without the secrets in its texts, and without those that a field's name gives away.
+fn masked(value: &Value, masker: &Masker) -> Value {
+    /// A shorter value under a name such as `key` is more likely an id.
+    const SHORTEST_SECRET: usize = 8;
+    let mut value = value.clone();
+    change_strings("", &mut value, &|name, text| {
+        if may_name_secret(name) && text.len() >= SHORTEST_SECRET {
+            MASK.into()
+        } else {
+            masker.mask(text)
+        }
+    });
+    value
+}
+
+/// Replaces each string in `value`. `change` is also given the name of the field that holds it.
+fn change_strings(name: &str, value: &mut Value, change: &dyn Fn(&str, &str) -> String) {
+    match value {
+        Value::String(text) => *text = change(name, text),
+        Value::Array(items) => {
+            for item in items {
+                change_strings(name, item, change);
+            }
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                change_strings(name, field, change);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -242,15 +347,11 @@ fn differences(actual: &Value, built: &Value) -> Map<String, Value> {
     differing.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-/// TOML has no null.
+/// TOML has no null, so such a value must be written in another way.
 fn has_null(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(has_null),
         Value::Object(fields) => fields.values().any(has_null),
         other => other.is_null(),
     }
-}
-
-fn one_or_many(mut texts: Vec<String>) -> Option<Value> {
-    if texts.len() > 1 { Some(texts.into()) } else { texts.pop().map(Value::from) }
 }

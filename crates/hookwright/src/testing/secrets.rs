@@ -19,13 +19,23 @@ impl Secrets {
     /// Those of the environment, the settings and the hooks that tests run with.
     pub fn new(context: &Context, config: &Config, hooks: &[Arc<Hook>]) -> Self {
         let masker = masking::with_settings(context, config);
-        let titles = hooks.iter().map(|hook| title(hook)).map(|it| (it.clone(), masker.mask(&it)));
-        Self { titles: titles.filter(|(plain, masked)| plain != masked).collect(), masker }
+        let mut titles = Vec::new();
+        for hook in hooks {
+            let plain = title(hook);
+            let masked = masker.mask(&plain);
+            if masked != plain {
+                titles.push((plain, masked));
+            }
+        }
+        Self { masker, titles }
     }
 
+    /// `text` without these secrets. It guesses at no others, so that a mismatch stays readable.
     pub fn hide(&self, text: &str) -> String {
-        let hide_title =
-            |text: String, (plain, masked): &(String, String)| text.replace(plain, masked);
-        self.masker.mask_known(&self.titles.iter().fold(text.to_owned(), hide_title))
+        let mut text = text.to_owned();
+        for (plain, masked) in &self.titles {
+            text = text.replace(plain, masked);
+        }
+        self.masker.mask_known(&text)
     }
 }

@@ -17,15 +17,23 @@ pub struct Suite {
 impl Suite {
     /// The suites of the project or plugin around the current directory, and of `--plugin-dir`.
     pub fn find(context: &Context) -> Vec<Self> {
-        let is_root =
-            |it: &&Path| is_plugin(it) || it.join(".git").exists() || it.join(".claude").is_dir();
+        let is_root = |directory: &&Path| {
+            is_plugin(directory)
+                || directory.join(".git").exists()
+                || directory.join(".claude").is_dir()
+        };
         let root = context.cwd.ancestors().find(is_root).unwrap_or(&context.cwd);
         let mut suites = Vec::new();
-        let mut plugins = Vec::from_iter(is_plugin(root).then(|| root.to_owned()));
+        let mut plugins = Vec::new();
+        if is_plugin(root) {
+            plugins.push(root.to_owned());
+        }
+        // Inside a plugin that is only a part of the project, the project's own tests are not meant.
         if plugins.is_empty() || root == context.project {
             plugins.extend(marketplace_plugins(&context.project));
-            let files = context.project_config_dir().map(|directory| test_files(&directory));
-            suites.extend(files.map(|files| Self::of_project(files, context)));
+            if let Some(directory) = context.project_config_dir() {
+                suites.push(Self::of_project(test_files(&directory), context));
+            }
         }
         plugins.extend(context.plugin_dirs.iter().cloned());
         plugins.sort();
@@ -40,8 +48,9 @@ impl Suite {
 
     /// The suite that has only this file: a plugin's if it is in one, else the project's.
     pub fn of_file(file: PathBuf, context: &Context) -> Self {
-        let mut directories = file.ancestors().take_while(|it| !it.ends_with(".claude"));
-        match directories.find(|it| is_plugin(it)).map(Path::to_owned) {
+        let mut directories =
+            file.ancestors().take_while(|directory| !directory.ends_with(".claude"));
+        match directories.find(|directory| is_plugin(directory)).map(Path::to_owned) {
             Some(root) => Self { project: None, plugins: vec![root], files: vec![file] },
             None => Self::of_project(vec![file], context),
         }

@@ -1,6 +1,8 @@
 //! One test, with an engine and a session of its own.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use hookwright_base::sync::lock;
@@ -11,21 +13,24 @@ use hookwright_engine::{BackgroundResult, Engine, Input};
 use super::coverage::Coverage;
 use super::expect::{self, Observed, is_named};
 use super::file::TestFile;
-use super::format::{self, Test};
+use super::format::{ScriptedVerdict, Seconds, Test};
 use super::report::Problem;
 use super::scratch::Scratch;
 use crate::explain::Explanation;
 use crate::runtime;
 
+/// How long a `setup` or `check` may take, unless the test says otherwise.
+const SCRIPT_TIME: Duration = Duration::from_secs(60);
+
 /// Stands in for the model, with the verdict of the step that is running.
 #[derive(Clone, Default)]
-struct ScriptedModel(Arc<Mutex<Option<format::Verdict>>>);
+struct ScriptedModel(Arc<Mutex<Option<ScriptedVerdict>>>);
 
 impl Model for ScriptedModel {
     fn judge<'a>(&'a self, _: Question<'a>) -> BoxFuture<'a, Result<Verdict, Failure>> {
         let advice = "tests call no model, so give one, as in `verdict = { ok = true }`";
         Box::pin(std::future::ready(match lock(&self.0).clone() {
-            Some(format::Verdict { ok, reason, impossible }) => {
+            Some(ScriptedVerdict { ok, reason, impossible }) => {
                 Ok(Verdict { ok, reason, impossible })
             }
             None => Err(Failure::remote("the test has no verdict", advice)),
@@ -61,7 +66,8 @@ impl Trial<'_> {
             return problem_of(self.fire(self.test, line, &session).await, line);
         }
         for (number, spanned) in (1..).zip(&self.test.step) {
-            let (step, line) = (spanned.get_ref(), self.file.line(spanned));
+            let step = spanned.get_ref();
+            let line = self.file.line(spanned);
             if let Some(problem) = problem_of(self.step(step, line, &session).await, line) {
                 let step = Some(step.name.clone().unwrap_or_else(|| format!("{number}")));
                 return Some(Problem { step, ..problem });
@@ -71,16 +77,19 @@ impl Trial<'_> {
     }
 
     fn start(&self) -> Result<Session> {
-        let (document, test) = (&self.file.document, self.test);
-        let context = self.scratch.context_with(document.env.iter().chain(&test.env))?;
-        self.scratch.prepare(document.preparation(), &context)?;
-        self.scratch.prepare(test.preparation(), &context)?;
+        let document = &self.file.document;
+        let variables: BTreeMap<_, _> = document.env.iter().chain(&self.test.env).collect();
+        let context = self.scratch.context_with(&variables)?;
+        for preparation in [document.preparation(), self.test.preparation()] {
+            self.scratch.prepare(preparation, &context, self.script_time(self.test))?;
+        }
 
         let id = uuid::Uuid::new_v4().to_string();
         let transcript = context.transcript_dir().join(format!("{id}.jsonl"));
         self.scratch.write(&transcript, "")?;
         let transcript = transcript.to_string_lossy().into();
-        let (model, (results, background)) = (ScriptedModel::default(), mpsc::channel());
+        let model = ScriptedModel::default();
+        let (results, background) = mpsc::channel();
         let engine = runtime::engine(context)
             .model(model.clone())
             .on_background(move |result| drop(results.send(result.clone())))
@@ -95,7 +104,11 @@ impl Trial<'_> {
         line: usize,
         session: &Session,
     ) -> Result<Option<Problem>> {
-        self.scratch.prepare(step.preparation(), session.engine.context())?;
+        self.scratch.prepare(
+            step.preparation(),
+            session.engine.context(),
+            self.script_time(step),
+        )?;
         self.fire(step, line, session).await
     }
 
@@ -125,12 +138,21 @@ impl Trial<'_> {
             engine,
             known: &known,
             places: self.scratch.places(),
+            script_time: self.script_time(step),
         };
         let mismatches = expect::compare(&step.expect, &observed);
+        if mismatches.is_empty() {
+            return Ok(None);
+        }
         let explanation =
             Explanation { input: &input, outcome: &outcome, context: engine.context() };
-        Ok((!mismatches.is_empty())
-            .then(|| Problem::failure(line, mismatches, explanation.to_string())))
+        Ok(Some(Problem::failure(line, mismatches, explanation.to_string())))
+    }
+
+    /// The time limit for a step's scripts. The nearest `timeout` counts.
+    fn script_time(&self, step: &Test) -> Duration {
+        let given = step.timeout.or(self.test.timeout).or(self.file.document.timeout);
+        given.map_or(SCRIPT_TIME, |Seconds(time)| time)
     }
 
     /// Does what would have happened before the event in a real session.
@@ -152,8 +174,10 @@ impl Trial<'_> {
         let lists = [&self.file.document.skip, &self.test.skip, &step.skip];
         let names = Vec::from_iter(lists.iter().flat_map(|names| names.iter()).map(str::to_owned));
         // A misspelt name would run the very hook that was to be left out.
-        if let Some(name) = names.iter().find(|name| !known.iter().any(|it| is_named(it, name))) {
-            bail!("`skip` has {name:?}, but there is no such hook");
+        for name in &names {
+            if !known.iter().any(|hook| is_named(hook, name)) {
+                bail!("`skip` has {name:?}, but there is no such hook");
+            }
         }
         Ok(names)
     }

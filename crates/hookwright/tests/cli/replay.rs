@@ -85,7 +85,9 @@ fn only_the_guard_runs_unasked() {
     let runs = |flags: &[&str]| {
         let report = sandbox.run(&[&["replay", "t.jsonl", "--json"], flags].concat()).json();
         assert_eq!(report["refused"], 1);
-        Value::from_iter(report["hooks"].as_array().unwrap().iter().map(|it| it["calls"].clone()))
+        Value::from_iter(
+            report["hooks"].as_array().unwrap().iter().map(|hook| hook["calls"].clone()),
+        )
     };
     assert_eq!(runs(&[]), json!([1, 0, 0, 0, 0]));
     assert!(!sandbox.path("ran").exists());

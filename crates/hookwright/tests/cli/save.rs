@@ -81,3 +81,49 @@ fn secrets_reach_neither_a_saved_test_nor_a_report() {
         assert!(!report.contains("hunter2") && !report.contains(&token), "{report}");
     }
 }
+
+#[test]
+fn a_secret_in_the_event_or_a_rewrite_is_not_saved() {
+    let token = format!("ghp_{}", "a1B".repeat(12));
+    let rewrite = json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "additionalContext": format!("{token} is in use"),
+        "updatedInput": {"command": format!("TOKEN={token} make")},
+    }});
+    let sandbox = project("PreToolUse", &[command(&format!("echo '{rewrite}'"))]);
+    // The first is long enough for the test's name to end inside the token.
+    let long = format!("echo {} {token}", "x".repeat(40));
+    let calls: [&[&str]; 3] = [
+        &["--bash", &long],
+        &["--write", "a", "--input", &json!({"content": token}).to_string()],
+        &["--tool", "mcp__db__connect", "--input", r#"{"password": "hunter2hunter2"}"#],
+    ];
+    for call in calls {
+        save(&sandbox, call).expect(0, "a secret was saved as ***");
+    }
+    let saved = sandbox.read(TESTS);
+    assert!(!saved.contains("ghp_a1B") && !saved.contains("hunter2"), "{saved}");
+    sandbox.run(&["test"]).expect(0, "3 passed");
+}
+
+#[test]
+fn a_save_that_does_not_fit_leaves_the_file_as_it_was() {
+    let sandbox = project("PreToolUse", &[command("true")]);
+    let old = format!("#{}\n", "x".repeat(500));
+    sandbox.write(TESTS, &old);
+    let long = "x".repeat(2000);
+    let arguments = ["fire", "--trust", "--bash", &long, "--save", TESTS];
+    sandbox.under("ulimit -f 1", &arguments, "").expect(1, "cannot save a test");
+    assert_eq!(sandbox.read(TESTS), old);
+}
+
+#[test]
+fn saves_at_the_same_time_are_all_kept() {
+    let sandbox = project("PreToolUse", &[command("true")]);
+    std::thread::scope(|scope| {
+        for _ in 0..6 {
+            scope.spawn(|| save(&sandbox, &["--bash", "ls"]));
+        }
+    });
+    assert_eq!(sandbox.read(TESTS).matches("[[test]]").count(), 6);
+}

@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::sandbox::{Ran, Sandbox, command, settings};
+use crate::sandbox::{Ran, Sandbox, command, eventually, is_running, settings};
 use crate::test::{TESTS, one, project, test};
 
 /// A project whose hook runs `$SCRIPT`, and fails if any of it does.
@@ -92,7 +93,7 @@ fn files_are_never_written_outside_the_copy() {
         done; grep -q 1 dir/other";
     test(&sandbox, &(running(check) + files)).expect(0, "1 passed");
     assert_eq!(
-        ["~/out/old", "real", "node_modules/p/index.js"].map(|it| sandbox.read(it)),
+        ["~/out/old", "real", "node_modules/p/index.js"].map(|file| sandbox.read(file)),
         ["1"; 3]
     );
     assert_eq!(fs::read_dir(sandbox.path("~/out")).unwrap().count(), 2);
@@ -101,6 +102,151 @@ fn files_are_never_written_outside_the_copy() {
         one(&sandbox, &format!("files.'{path}' = ''\nexpect.halt = false"))
             .expect(1, "outside the scratch copy");
     }
+}
+
+/// Every file, link and mode below a directory, but for the test file.
+fn listing(sandbox: &Sandbox, directory: &str) -> String {
+    let script = format!(
+        "cd {directory}; find . ! -name '*.test.toml' ! -type d -exec ls -ld {{}} + | sort
+        find . ! -name '*.test.toml' -type f -exec cksum {{}} + | sort"
+    );
+    shell(sandbox, &script)
+}
+
+#[test]
+fn a_test_changes_only_its_own_packages_whether_they_are_few_or_many() {
+    let damage = "echo 2 > node_modules/@s/p/index.js; rm node_modules/.bin/tool .venv/bin/ruff
+        echo 2 > node_modules/linked; chmod 600 web/node_modules/q/index.js; mv src lib
+        echo 2 > node_modules/absolute/x; mkdir node_modules/.cache; touch node_modules/new";
+    let wipe = "rm -rf node_modules web .venv; mkdir -p node_modules web/node_modules";
+    let intact = "for f in node_modules/@s/p/index.js node_modules/.bin/tool node_modules/linked \
+        .venv/bin/ruff web/node_modules/q/index.js src/x; do grep -q 1 $f; done
+        for f in node_modules/new node_modules/.cache .env web/.env src/.env lib; do test ! -e $f; done";
+    // Many packages are shown through an overlay, where the system allows one.
+    for filler in [0, 1100] {
+        let sandbox = scripted();
+        sandbox.write(".gitignore", "node_modules\n.venv\n.env\n");
+        for file in ["node_modules/@s/p/index.js", "node_modules/.bin/tool", ".venv/bin/ruff"] {
+            sandbox.write(file, 1);
+        }
+        for file in ["web/node_modules/q/index.js", "src/x", "~/store", "node_modules/.cache/old"] {
+            sandbox.write(file, 1);
+        }
+        for file in [".env", "web/.env", "src/.env"] {
+            sandbox.write(file, "KEY=1");
+        }
+        for n in 0..filler {
+            sandbox.write(&format!("node_modules/filler/{n}"), "");
+        }
+        fs::hard_link(sandbox.path("~/store"), sandbox.path("node_modules/linked")).unwrap();
+        symlink(sandbox.path("web"), sandbox.path("node_modules/absolute")).unwrap();
+
+        let before = listing(&sandbox, ".");
+        let tests = [intact, damage, intact, wipe, intact].map(running).concat();
+        test(&sandbox, &tests).expect(0, "5 passed");
+        assert_eq!(listing(&sandbox, "."), before);
+    }
+}
+
+#[test]
+fn no_link_leads_back_to_the_project() {
+    let sandbox = scripted();
+    sandbox.write(".gitignore", "node_modules\n").write("packages/ui/index.js", 1);
+    sandbox.write("~/shared/node_modules/p/index.js", 1).write("node_modules/@app/keep", "");
+    for (target, link) in [
+        ("../../packages/ui".into(), "node_modules/@app/ui"),
+        ("..".into(), "up"),
+        (sandbox.path("packages"), "~/way-back"),
+        (sandbox.path("~/way-back"), "round"),
+        (sandbox.path("~/shared/node_modules"), "packages/node_modules"),
+    ] {
+        symlink(target, sandbox.path(link)).unwrap();
+    }
+    let before = listing(&sandbox, "..");
+    let script = "for way in node_modules/@app/ui up/project/packages/ui round/ui; do
+            echo $way > $way/index.js; grep -q $way packages/ui/index.js
+        done
+        rm packages/node_modules/p/index.js";
+    test(&sandbox, &running(script)).expect(0, "1 passed");
+    assert_eq!(listing(&sandbox, ".."), before);
+}
+
+#[test]
+fn a_plugins_link_into_its_repository_is_copied() {
+    let sandbox = Sandbox::new();
+    let hook = command("cd \"$CLAUDE_PLUGIN_ROOT\" && rm lib/code && echo 2 > notes");
+    sandbox.write("p/hooks/hooks.json", settings("PreToolUse", &[hook]));
+    sandbox.write("p/hooks/p.test.toml", "[[test]]\nexpect.decision = 'none'");
+    sandbox.write("common/code", 1).write("notes", 1);
+    symlink("../common", sandbox.path("p/lib")).unwrap();
+    symlink("../notes", sandbox.path("p/notes")).unwrap();
+    sandbox.run(&["test", "--plugin-dir", "p"]).expect(0, "1 passed");
+    assert_eq!([sandbox.read("common/code"), sandbox.read("notes")], ["1", "1"]);
+}
+
+#[test]
+fn absolute_paths_in_launchers_settings_and_the_path_lead_to_the_copy() {
+    let sandbox = Sandbox::new();
+    let real = sandbox.project.display();
+    let hook = command(&format!("pip && touch {real}/from-settings"));
+    sandbox.write(".claude/settings.json", settings("PreToolUse", &[hook]));
+    sandbox.write(".gitignore", "env\n").write("env/pyvenv.cfg", "");
+    sandbox.write("env/bin/pip", format!("#!/bin/sh\ntouch {real}/env/installed"));
+    sandbox.write("env/lib/site-packages/app.pth", format!("{real}/src\n"));
+    let expected = "{ 'env/installed' = true, from-settings = true, \
+        'env/lib/site-packages/app.pth' = '${project}/src' }";
+    sandbox.write(TESTS, format!("[[test]]\nexpect.files = {expected}"));
+    let mut binary = sandbox.command(&["test"]);
+    Ran::of(binary.env("PATH", format!("{real}/env/bin:/usr/bin:/bin")), "").expect(0, "1 passed");
+    assert!(!sandbox.path("env/installed").exists() && !sandbox.path("from-settings").exists());
+}
+
+#[test]
+fn a_submodule_is_a_repository_of_its_own() {
+    let sandbox = scripted();
+    sandbox.write("../library/code", 1).git(&["-C", "../library", "init"]);
+    sandbox.git(&["-C", "../library", "add", "."]).git(&[
+        "-C",
+        "../library",
+        "commit",
+        "-m",
+        "Code",
+    ]);
+    let library = sandbox.root.join("library");
+    let add = ["-c", "protocol.file.allow=always", "submodule", "add", library.to_str().unwrap()];
+    let look = "git submodule status | grep '^ '; test -z \"$(git status --short)\"
+        test $(git -C library log --format=%s) = Code";
+    let change = "cd library; echo 2 > code; git commit -qam More";
+    sandbox.write(TESTS, [look, change, look].map(running).concat());
+    sandbox.git(&["init"]).git(&add).git(&["add", "."]).git(&["commit", "-m", "First"]);
+    let before = listing(&sandbox, ".");
+    sandbox.run(&["test"]).expect(0, "3 passed");
+    assert_eq!(listing(&sandbox, "."), before);
+}
+
+#[test]
+fn a_script_that_hangs_is_ended_at_its_timeout() {
+    let sandbox = project("PreToolUse", &[command("true")]);
+    for keys in ["setup = 'sleep 600'\nexpect.halt = false", "expect.check = 'sleep 600'"] {
+        one(&sandbox, &format!("timeout = 0.2\n{keys}")).expect(1, "timed out after 0.2 s");
+    }
+    one(&sandbox, "timeout = 0\nexpect.halt = false").expect(1, "seconds above zero");
+}
+
+#[test]
+fn a_signal_ends_a_script_and_its_children_and_removes_the_copy() {
+    let sandbox = project("PreToolUse", &[command("true")]);
+    let temporary = sandbox.path("~/tmp");
+    fs::create_dir(&temporary).unwrap();
+    let setup = format!("sleep 600 & echo $! > {}; wait", sandbox.path("~/pid").display());
+    sandbox.write(TESTS, format!("[[test]]\nsetup = '{setup}'\nexpect.halt = false"));
+    let mut binary = sandbox.command(&["test"]);
+    let mut child = binary.env("TMPDIR", &temporary).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the script starts", || sandbox.read("~/pid").ends_with('\n'));
+    shell(&sandbox, &format!("kill {}", child.id()));
+    assert!(!child.wait().unwrap().success());
+    eventually("the script's child ends", || !is_running(&sandbox.read("~/pid")));
+    assert_eq!(fs::read_dir(temporary).unwrap().count(), 0);
 }
 
 #[test]

@@ -18,7 +18,10 @@ pub fn document(Report { cases, .. }: &Report) -> io::Result<Vec<u8>> {
     group(&mut xml, "testsuites", "hookwright", cases).write_inner_content(|xml| {
         for cases in cases.chunk_by(|one, next| one.file == next.file) {
             group(xml, "testsuite", &cases[0].file, cases).write_inner_content(|xml| {
-                cases.iter().try_for_each(|case| write_case(xml, case))
+                for case in cases {
+                    write_case(xml, case)?;
+                }
+                Ok(())
             })?;
         }
         Ok(())

@@ -135,17 +135,22 @@ impl Problem {
 
     /// Changes every text.
     pub fn reword(&mut self, change: impl Fn(&str) -> String) {
-        let compared = self.mismatches.iter_mut().flat_map(|it| [&mut it.expected, &mut it.actual]);
-        for text in compared.chain(&mut self.error).chain([&mut self.explanation]) {
-            *text = change(text);
+        for mismatch in &mut self.mismatches {
+            mismatch.expected = change(&mismatch.expected);
+            mismatch.actual = change(&mismatch.actual);
         }
+        self.error = self.error.as_deref().map(&change);
+        self.explanation = change(&self.explanation);
     }
 
     /// The error, or the first mismatch.
     fn message(&self) -> String {
-        let describe =
-            |it: &Mismatch| format!("{}: expected {}, got {}", it.key, it.expected, it.actual);
-        self.error.clone().or_else(|| self.mismatches.first().map(describe)).unwrap_or_default()
+        match self.mismatches.first() {
+            Some(Mismatch { key, expected, actual }) => {
+                format!("{key}: expected {expected}, got {actual}")
+            }
+            None => self.error.clone().unwrap_or_default(),
+        }
     }
 }
 

@@ -24,7 +24,9 @@ impl Display for Details<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(case, problem) = self;
         write!(f, "{}:{}: {}", case.file, problem.line, paint(BOLD, safe(&case.name)))?;
-        problem.step.iter().try_for_each(|step| write!(f, ", step {}", safe(step)))?;
+        if let Some(step) = &problem.step {
+            write!(f, ", step {}", safe(step))?;
+        }
         if let Some(error) = &problem.error {
             return writeln!(f, ": {}", safe_lines(error, 2));
         }
@@ -35,10 +37,11 @@ impl Display for Details<'_> {
             writeln!(f, "    actual    {}", safe(&mismatch.actual))?;
         }
         writeln!(f)?;
-        problem.explanation.lines().try_for_each(|line| match line {
-            "" => writeln!(f),
-            line => writeln!(f, "  {line}"),
-        })
+        for line in problem.explanation.lines() {
+            let indent = if line.is_empty() { "" } else { "  " };
+            writeln!(f, "{indent}{line}")?;
+        }
+        Ok(())
     }
 }
 
@@ -53,7 +56,7 @@ impl Display for Summary<'_> {
                 write!(f, "\n{} {}", paint(RED, "──"), Details(case, problem))?;
             }
         }
-        // Of a few chosen tests, nobody expects that they reach everything.
+        // A filter leaves handlers unreached as a matter of course, so they are not listed then.
         let shows_reach = report.filtered_out == 0 && report.handlers > 0;
         if shows_reach && !report.unreached.is_empty() {
             writeln!(f, "\n{}", paint(YELLOW, "Handlers that no test reached:"))?;
@@ -70,7 +73,11 @@ impl Display for Summary<'_> {
             (Status::Error.count(&report.cases), "could not run"),
             (report.filtered_out, "filtered out"),
         ];
-        counts.extend(others.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")));
+        for (count, what) in others {
+            if count > 0 {
+                counts.push_str(&format!(", {count} {what}"));
+            }
+        }
         write!(f, "\n{}", paint(style, counts))?;
         if shows_reach {
             let reached = report.handlers - report.unreached.len();

@@ -1,13 +1,13 @@
 //! Copying and removing many files quickly.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind, Write};
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use hookwright_base::files;
+use hookwright_base::sys::file;
 
 /// Past this many threads, file systems gain little.
 const MOST_THREADS: usize = 8;
@@ -28,7 +28,10 @@ pub fn in_parallel<T: Send>(
     thread::scope(|scope| {
         let start = |share| thread::Builder::new().spawn_scoped(scope, || work_on(share));
         let workers = shares.map(start).collect::<io::Result<Vec<_>>>()?;
-        workers.into_iter().try_for_each(|it| it.join().unwrap_or_else(|it| resume_unwind(it)))
+        for worker in workers {
+            worker.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        }
+        Ok(())
     })
 }
 
@@ -37,16 +40,15 @@ pub fn in_parallel<T: Send>(
 /// The copy keeps the old time, so that even a write in this very tick of the clock changes that.
 pub fn copy(source: &Path, path: &Path) -> io::Result<Option<Metadata>> {
     let Ok((source, metadata)) = files::open_regular(source) else { return Ok(None) };
-    // On Linux, `io::copy` itself shares the blocks where the file system can.
-    #[cfg(target_vendor = "apple")]
-    {
-        use rustix::fs::{CWD, CloneFlags, fclonefileat};
-        if fclonefileat(&source, CWD, path, CloneFlags::empty()).is_ok() {
-            return path.symlink_metadata().map(Some);
-        }
-    }
-    let mut copy = File::options().write(true).create_new(true).mode(metadata.mode()).open(path)?;
-    io::copy(&mut source.take(metadata.len()), &mut copy)?;
+    file::copy(&source, &metadata, path)?;
+    path.symlink_metadata().map(Some)
+}
+
+/// Does what [`copy`] does, with `text` for the contents.
+pub fn write_like(source: &Path, path: &Path, text: &str) -> io::Result<Option<Metadata>> {
+    let Ok(metadata) = source.metadata() else { return Ok(None) };
+    let mut copy = file::options(file::mode(&metadata)).write(true).create_new(true).open(path)?;
+    copy.write_all(text.as_bytes())?;
     copy.set_modified(metadata.modified()?)?;
     copy.metadata().map(Some)
 }
@@ -59,8 +61,10 @@ pub fn remove(path: &Path) -> io::Result<()> {
     }
     match fs::remove_dir_all(path) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-            fs::set_permissions(path, Permissions::from_mode(0o700))?;
-            files::sorted_entries(path).iter().try_for_each(|entry| remove(entry))?;
+            file::set_mode(path, 0o700)?;
+            for entry in files::sorted_entries(path) {
+                remove(&entry)?;
+            }
             fs::remove_dir(path)
         }
         removed => removed,
@@ -81,5 +85,7 @@ pub fn remove_tree(root: &Path) -> io::Result<()> {
 /// The directories in one, without the links to any.
 fn subdirectories(directory: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    entries.filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir())).map(|it| it.path())
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        .map(|entry| entry.path())
 }

@@ -1,12 +1,16 @@
 //! The little that tests take from the user's environment: where programs are installed.
 
-use std::ffi::{OsStr, OsString};
+use std::env;
+use std::ffi::OsStr;
 
+use anyhow::Result;
 use hookwright_base::{files, text};
 use hookwright_engine::Context;
 
 use super::Places;
+use super::tree::Tree;
 
+/// Variables that tests get as they are.
 const PASSED: [&str; 10] = [
     "DEVELOPER_DIR",
     "DYLD_LIBRARY_PATH",
@@ -39,28 +43,58 @@ const TOOLCHAINS: [(&str, &str); 11] = [
 /// The context of the tests, given the user's own.
 pub fn context(real: &Context, places: &Places) -> Context {
     let mut context = places.context();
-    context.env.extend(inherited(real, places));
-    context.settings = real.settings.as_ref().map(|flag| match text::trim(flag) {
-        json if json.starts_with('{') => flag.clone(),
-        _ => files::absolute(&real.cwd, flag).to_string_lossy().into(),
-    });
+    inherit(&mut context, real, places);
+    if let Some(flag) = &real.settings {
+        let is_json = text::trim(flag).starts_with('{');
+        // A relative path would be looked for in the copy.
+        let path = || files::absolute(&real.cwd, flag).to_string_lossy().into();
+        context.settings = Some(if is_json { flag.clone() } else { path() });
+    }
     context
 }
 
-fn inherited(real: &Context, places: &Places) -> Vec<(OsString, OsString)> {
+fn inherit(context: &mut Context, real: &Context, places: &Places) {
     let own = |name: &str| real.env.get(OsStr::new(name)).cloned();
+    for name in PASSED {
+        if let Some(value) = own(name) {
+            context.env.insert(name.into(), value);
+        }
+    }
+    for (name, usual) in TOOLCHAINS {
+        let usual = real.home.join(usual);
+        if let Some(value) = own(name) {
+            context.env.insert(name.into(), value);
+        } else if usual.is_dir() {
+            context.env.insert(name.into(), usual.into());
+        }
+    }
+    // Otherwise `uv run` would install the project again in each test, which may need the network.
+    if real.project.join(".venv").is_dir() {
+        context.env.insert("UV_NO_SYNC".into(), "1".into());
+    }
+
     let mut path = places.programs().into_os_string();
     path.push(":");
     path.push(own("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into()));
+    context.env.insert("PATH".into(), path);
+}
 
-    let passed = PASSED.into_iter().filter_map(|name| Some((name, own(name)?)));
-    let toolchains = TOOLCHAINS.into_iter().filter_map(|(name, usual)| {
-        let installed = || Some(real.home.join(usual)).filter(|it| it.is_dir()).map(Into::into);
-        Some((name, own(name).or_else(installed)?))
-    });
-    // The project's `.venv` is linked, and `uv run` would install the copy into it.
-    let has_venv = real.project.join(".venv").is_dir();
-    let no_sync = has_venv.then(|| ("UV_NO_SYNC", "1".into()));
-    let all = passed.chain(toolchains).chain(no_sync).chain([("PATH", path)]);
-    all.map(|(name, value)| (name.into(), value)).collect()
+/// Points `PATH` at the copies of installed packages.
+///
+/// An active virtual environment, or `npm test`, has put the real ones there. The real `pip` would
+/// install into the real project.
+pub fn use_copied_packages(context: &mut Context, packages: &[Tree]) -> Result<()> {
+    let Some(path) = context.env.get_mut(OsStr::new("PATH")) else { return Ok(()) };
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let mut directories: Vec<_> = env::split_paths(path).collect();
+    for directory in directories.iter_mut().filter(|directory| directory.is_absolute()) {
+        let real = files::real_path(directory);
+        if let Some(copy) = packages.iter().find_map(|tree| tree.copy_of(&real)) {
+            *directory = copy;
+        }
+    }
+    *path = env::join_paths(directories)?;
+    Ok(())
 }

@@ -1,18 +1,18 @@
-//! A repository for the scratch copy, from which nothing leads back to the user's or to a remote.
+//! Repositories for the scratch copy, from which nothing leads back to the user's or to a remote.
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use hookwright_base::git::Git;
 use hookwright_engine::Context;
 
-use super::process::{program, run};
-use super::{Places, disk};
+use super::disk;
 
-const CONFIG: &str = "\
+/// The system-wide configuration that git has in tests.
+pub const CONFIG: &str = "\
 [user]
 name = Test
 email = test@example.com
@@ -26,76 +26,81 @@ auto = 0
 auto = false
 ";
 
-/// Makes the `.git` directory for the copy of `project`, if it has a use for one and git is there.
-///
-/// A repository's root gets its history, with the objects borrowed and not copied. A directory
-/// inside a repository, and the empty project of a plugin, get one commit.
-pub fn repository(
-    project: Option<&Path>,
-    places: &Places,
-    context: &Context,
-) -> Result<Option<PathBuf>> {
-    fs::write(places.lasting("gitconfig"), CONFIG)?;
-    let has_git = |directory: &Path| directory.join(".git").exists();
-    if project.is_some_and(|project| !project.ancestors().any(has_git)) {
-        return Ok(None);
-    }
-    let repository = Repository { directory: places.lasting("git"), context };
-    disk::remove(&repository.directory)?;
-    let made = match project.filter(|project| has_git(project)) {
-        Some(root) => repository.borrow(root),
-        None => repository.start(),
-    };
-    let is_absent = |error: &io::Error| error.kind() == ErrorKind::NotFound;
-    match made {
-        Err(error) if error.downcast_ref().is_some_and(is_absent) => Ok(None),
-        made => made.map(|()| Some(repository.directory)),
-    }
-}
+/// Making an index reads every file of the project, which takes long in a large one.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
-/// The files that `repository` tracks, from the project's root.
-pub fn tracked_files(repository: &Path, context: &Context) -> Result<Vec<PathBuf>> {
-    let mut git = program("git", context);
-    let listed = git.env("GIT_DIR", repository).args(["ls-files", "-z"]).output()?.stdout;
-    let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-    Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
+pub fn is_installed(context: &Context) -> bool {
+    Git::new(&context.project, &context.env).is_some()
 }
 
 /// Puts the copy on a branch at its present commit, with the files as they are.
 pub fn switch(branch: &str, context: &Context) -> Result<()> {
-    let repository = Repository { directory: context.project.join(".git"), context };
-    if !repository.directory.exists() {
+    let directory = context.project.join(".git");
+    let repository = Repository { directory: &directory, files: &context.project, context };
+    if !directory.exists() {
         repository.init()?;
     }
     repository.switch(branch)
 }
 
-struct Repository<'a> {
-    directory: PathBuf,
-    context: &'a Context,
+/// A `.git` directory that is being made for a part of the copy.
+pub struct Repository<'a> {
+    pub directory: &'a Path,
+    /// Its working tree.
+    pub files: &'a Path,
+    pub context: &'a Context,
 }
 
 impl Repository<'_> {
-    fn borrow(&self, root: &Path) -> Result<()> {
-        let clone = ["clone", "--quiet", "--mirror", "--shared", "--template=", "--"];
-        run(program("git", self.context).args(clone).arg(root).arg(&self.directory))
-            .context("git clone")?;
+    /// Gives it the history of the repository at `root`. The objects are read there, not copied.
+    pub fn borrow(&self, root: &Path) -> Result<()> {
+        disk::remove(self.directory)?;
+        let clone =
+            ["clone", "--quiet", "--mirror", "--shared", "--template=", "--"].map(OsStr::new);
+        self.program()?
+            .ask(clone.into_iter().chain([root.as_os_str(), self.directory.as_os_str()]))?;
         self.git(&["config", "core.bare", "false"])?;
         self.git(&["config", "--remove-section", "remote.origin"])?;
+        // This stands in for `git submodule init`, which would write down each one's remote.
+        self.git(&["config", "submodule.active", "."])?;
         // Many hooks look at the branch, which is another for each developer and none in CI.
         self.switch("main")?;
         self.git(&["reset", "--quiet"])
     }
 
-    fn start(&self) -> Result<()> {
-        self.init()?;
+    /// Makes it an empty repository.
+    pub fn init(&self) -> Result<()> {
+        disk::remove(self.directory)?;
+        self.git(&["init", "--quiet", "--template="])?;
+        self.git(&["config", "core.bare", "false"])
+    }
+
+    pub fn commit_all(&self) -> Result<()> {
         self.git(&["add", "--all"])?;
         self.git(&["commit", "--quiet", "--allow-empty", "--message=Start"])
     }
 
-    fn init(&self) -> Result<()> {
-        self.git(&["init", "--quiet", "--template="])?;
-        self.git(&["config", "core.bare", "false"])
+    /// Makes git ignore these directories, which the user may ignore in a file that is not copied.
+    pub fn exclude(&self, directories: &[PathBuf]) -> Result<()> {
+        let mut patterns = String::new();
+        for directory in directories {
+            let Ok(relative) = directory.strip_prefix(self.files) else { continue };
+            patterns.push('/');
+            for character in relative.to_string_lossy().chars() {
+                if matches!(character, '\\' | '*' | '?' | '[') {
+                    patterns.push('\\');
+                }
+                patterns.push(character);
+            }
+            patterns.push_str("/\n");
+        }
+        fs::create_dir_all(self.directory.join("info"))?;
+        Ok(fs::write(self.directory.join("info/exclude"), patterns)?)
+    }
+
+    /// The files that it tracks, from the root of its working tree.
+    pub fn tracked_files(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.program()?.env("GIT_DIR", self.directory).paths(["ls-files", "-z"])?)
     }
 
     /// Does what `checkout -B` does, without looking at every file.
@@ -109,7 +114,13 @@ impl Repository<'_> {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<()> {
-        run(program("git", self.context).env("GIT_DIR", &self.directory).args(arguments))
-            .with_context(|| format!("git {}", arguments.join(" ")))
+        let answer = self.program()?.env("GIT_DIR", self.directory).ask(arguments);
+        answer.with_context(|| format!("git {}", arguments.join(" ")))?;
+        Ok(())
+    }
+
+    fn program(&self) -> Result<Git> {
+        let git = Git::new(self.files, &self.context.env).context("git is not installed")?;
+        Ok(git.time_limit(TIME_LIMIT))
     }
 }

@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use hookwright_base::files;
+use hookwright_base::sys::changes::Changes;
+use hookwright_base::sys::file::{self, FileId};
 
-use super::changes::Changes;
 use super::disk;
 
 /// Below this many entries, looking at each is quicker than setting up and closing a watch.
@@ -20,25 +21,40 @@ pub enum Item {
     Directory,
     /// A copy of this file.
     Copy(PathBuf),
+    /// A file with the mode and time of `source`, and other contents.
+    Rewritten {
+        source: PathBuf,
+        text: String,
+    },
     /// A symbolic link with this target.
     Link(PathBuf),
 }
 
 /// What differs once an entry has been replaced or changed. A directory's contents do not count.
 #[derive(PartialEq)]
-struct Stamp {
-    inode: u64,
-    mode: u32,
-    contents: Option<(u64, [i64; 4])>,
+enum Stamp {
+    Directory {
+        identity: FileId,
+        mode: u32,
+    },
+    /// A copy has its source's old time of writing, so even a write in the same tick changes that.
+    Other {
+        stamp: files::Stamp,
+        written: Duration,
+        mode: u32,
+    },
 }
 
 impl From<Metadata> for Stamp {
-    fn from(it: Metadata) -> Self {
-        let times = [it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()];
-        Self {
-            inode: it.ino(),
-            mode: it.mode(),
-            contents: (!it.is_dir()).then_some((it.len(), times)),
+    fn from(metadata: Metadata) -> Self {
+        let mode = file::mode(&metadata);
+        if metadata.is_dir() {
+            return Self::Directory { identity: FileId::new(&metadata), mode };
+        }
+        Self::Other {
+            stamp: files::Stamp::new(&metadata),
+            written: file::write_time(&metadata),
+            mode,
         }
     }
 }
@@ -57,13 +73,27 @@ pub struct Mirror {
     /// The directories that may not be as listed. Their order puts parents first.
     stale: BTreeSet<PathBuf>,
     entries: usize,
+    /// Tells where a test has been, so that a large tree need not be searched.
     changes: Option<Changes>,
+    may_watch: bool,
 }
 
 impl Mirror {
     pub fn new(root: PathBuf) -> Self {
         let directories = HashMap::from([(root.clone(), Listing::new())]);
-        Self { root, directories, stale: BTreeSet::new(), entries: 0, changes: None }
+        Self {
+            root,
+            directories,
+            stale: BTreeSet::new(),
+            entries: 0,
+            changes: None,
+            may_watch: true,
+        }
+    }
+
+    /// Has [`Mirror::restore`] look at every entry, for a tree whose changes raise no events.
+    pub fn never_watch(&mut self) {
+        self.may_watch = false;
     }
 
     /// Lists an item under the root, and directories above it. [`Mirror::restore`] makes them.
@@ -97,8 +127,8 @@ impl Mirror {
     }
 
     pub fn has(&self, path: &Path) -> bool {
-        let listing = path.parent().and_then(|parent| self.directories.get(parent));
-        listing.zip(path.file_name()).is_some_and(|(listing, name)| listing.contains_key(name))
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
+        self.directories.get(parent).is_some_and(|listing| listing.contains_key(name))
     }
 
     /// Makes the tree be as listed, looking only where something has happened if that is known.
@@ -107,7 +137,9 @@ impl Mirror {
             Some(changed) => self.stale.extend(changed),
             None => {
                 self.stale = self.directories.keys().cloned().collect();
-                self.changes = (self.entries >= WORTH_WATCHING).then(Changes::new).flatten();
+                if self.may_watch && self.entries >= WORTH_WATCHING {
+                    self.changes = Changes::new();
+                }
             }
         }
         files::create_private_dir(&self.root)?;
@@ -119,7 +151,9 @@ impl Mirror {
         }
         self.copy_files(&restored)?;
         if let Some(changes) = &mut self.changes {
-            restored.iter().for_each(|directory| changes.watch(directory));
+            for directory in &restored {
+                changes.watch(directory);
+            }
             changes.forget();
         }
         Ok(())
@@ -128,17 +162,23 @@ impl Mirror {
     /// Makes the copies that are missing from these directories.
     fn copy_files(&mut self, directories: &HashSet<PathBuf>) -> io::Result<()> {
         let mut missing = Vec::new();
-        for (directory, listing) in
-            self.directories.iter_mut().filter(|it| directories.contains(it.0))
-        {
-            for (name, Entry { item, stamp }) in listing {
-                if let (Item::Copy(source), None) = (item, &stamp) {
-                    missing.push((source, directory.join(name), stamp));
+        for (directory, listing) in &mut self.directories {
+            if !directories.contains(directory) {
+                continue;
+            }
+            for (name, entry) in listing {
+                if entry.stamp.is_none() {
+                    missing.push((directory.join(name), entry));
                 }
             }
         }
-        disk::in_parallel(&mut missing, |(source, path, stamp)| {
-            **stamp = disk::copy(source, path).map_err(at(path))?.map(Stamp::from);
+        disk::in_parallel(&mut missing, |(path, entry)| {
+            let made = match &entry.item {
+                Item::Copy(source) => disk::copy(source, path),
+                Item::Rewritten { source, text } => disk::write_like(source, path, text),
+                Item::Directory | Item::Link(_) => return Ok(()),
+            };
+            entry.stamp = made.map_err(at(path))?.map(Stamp::from);
             Ok(())
         })
     }
@@ -153,7 +193,8 @@ fn restore_all_but_copies(
     let mut intact = HashSet::new();
     for found in fs::read_dir(directory)? {
         let found = found?;
-        let (name, stamp) = (found.file_name(), found.metadata().ok().map(Stamp::from));
+        let name = found.file_name();
+        let stamp = found.metadata().ok().map(Stamp::from);
         if stamp.is_some() && listing.get(&name).is_some_and(|entry| entry.stamp == stamp) {
             intact.insert(name);
         } else {
@@ -164,8 +205,8 @@ fn restore_all_but_copies(
         entry.stamp = None;
         let path = directory.join(name);
         match &entry.item {
-            Item::Copy(_) => continue,
-            Item::Link(target) => symlink(target, &path)?,
+            Item::Copy(_) | Item::Rewritten { .. } => continue,
+            Item::Link(target) => file::symlink(target, &path)?,
             Item::Directory => {
                 fs::create_dir(&path)?;
                 stale.insert(path.clone());

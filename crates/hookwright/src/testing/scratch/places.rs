@@ -85,8 +85,9 @@ impl Places {
             None => (self.project(), self.fill(path)),
         };
         let resolved = files::absolute(&base, rest);
-        let is_in =
-            |directory: PathBuf| resolved.parent().is_some_and(|it| it.starts_with(directory));
+        let is_in = |directory: PathBuf| {
+            resolved.parent().is_some_and(|parent| parent.starts_with(directory))
+        };
         ensure!(
             is_in(self.project()) || is_in(self.home()),
             "{path:?} is outside the scratch copy; give a file in the project, or under ~/"
@@ -97,18 +98,21 @@ impl Places {
     /// `text` with `${project}` and `${home}` filled in.
     pub fn fill(&self, text: &str) -> String {
         text::fill_placeholders(text, |name| {
-            let place = self.named().into_iter().find(|(known, _)| *known == name)?.1;
+            let (_, place) = self.named().into_iter().find(|(known, _)| *known == name)?;
             Some(place.to_string_lossy().into())
         })
     }
 
     /// The reverse of [`fill`](Self::fill).
     pub fn unfill(&self, text: &str) -> String {
-        self.named().iter().fold(text.to_owned(), |text, (name, place)| {
-            text.replace(&*place.to_string_lossy(), &format!("${{{name}}}"))
-        })
+        let mut text = text.to_owned();
+        for (name, place) in self.named() {
+            text = text.replace(&*place.to_string_lossy(), &format!("${{{name}}}"));
+        }
+        text
     }
 
+    /// The directories that have a placeholder, each with its name.
     fn named(&self) -> [(&str, PathBuf); 2] {
         [("project", self.project()), ("home", self.home())]
     }
