@@ -39,6 +39,10 @@ enum Command {
     Trust(command::trust::Args),
     /// Withdraw the project's approvals
     Untrust,
+    /// Switch hooks off for yourself, without editing their files
+    Disable(command::disable::DisableArgs),
+    /// Switch hooks on again
+    Enable(command::disable::EnableArgs),
     /// Find what is broken or dangerous in a project, a plugin or a file; runs nothing
     Check(command::check::Args),
     /// Run the project's or plugin's *.test.toml through its real configuration
@@ -114,6 +118,8 @@ impl Cli {
             Command::List(args) => command::list::run(&args, common),
             Command::Trust(args) => command::trust::run(&args, common),
             Command::Untrust => command::untrust::run(common),
+            Command::Disable(args) => command::disable::disable(&args, common),
+            Command::Enable(args) => command::disable::enable(&args, common),
             Command::Check(args) => command::check::run(&args, common),
             Command::Test(args) => command::test::run(&args, common),
             Command::Replay(args) => command::replay::run(&args, common),

@@ -4,7 +4,9 @@
 //! They are public through the module of the step that makes them, such as [`crate::config`].
 
 mod handler;
+mod identity;
 mod matcher;
+mod off_list;
 mod origin;
 mod path_rule;
 mod pattern;
@@ -17,6 +19,8 @@ use std::sync::Arc;
 
 pub use self::handler::{Action, Command, Function, Handler, Http, McpTool, Prompt};
 pub use self::matcher::{Matcher, MatcherKind};
+pub(crate) use self::off_list::LiveOffList;
+pub use self::off_list::{OffList, OffListError};
 pub use self::origin::{Layer, Origin, Plugin};
 pub use self::pattern::PatternError;
 pub(crate) use self::rule::ToolCall;

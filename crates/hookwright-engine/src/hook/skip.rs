@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::{Hook, Layer, Matcher, Origin, PatternError, Rule};
 use hookwright_base::text::{abridge, note_odd_space};
@@ -33,6 +34,11 @@ pub enum Skip {
     Matcher(Arc<str>),
     /// Its `if` does not select the call.
     Rule,
+    /// The user has switched it off with `hookwright disable`.
+    SwitchedOff {
+        /// When it comes back by itself, if ever.
+        until: Option<SystemTime>,
+    },
     /// Its project was never approved.
     Unapproved,
     /// It is new or has changed since its project was approved.
@@ -88,6 +94,13 @@ impl fmt::Display for Explanation<'_> {
             }
             Skip::Matcher(subject) => explain_matcher(f, matcher, subject),
             Skip::Rule => handler.rule.iter().try_for_each(|rule| explain_rule(f, rule)),
+            Skip::SwitchedOff { until } => {
+                f.write_str("it is disabled")?;
+                if let Some(until) = until {
+                    write!(f, " for another {}", time_left(*until))?;
+                }
+                write!(f, "; `hookwright enable {}` switches it on", self.hook.id())
+            }
             Skip::Unapproved => write!(f, "the project is not approved; {REVIEW}"),
             Skip::Changed => {
                 write!(f, "it is new or changed since the project was approved; {REVIEW}")
@@ -117,4 +130,16 @@ fn explain_matcher(f: &mut fmt::Formatter<'_>, matcher: &Matcher, subject: &str)
 fn explain_rule(f: &mut fmt::Formatter<'_>, rule: &Rule) -> fmt::Result {
     let fault = if rule.parts().is_some() { "match the call" } else { "end with `)`" };
     write!(f, "the `if` rule `{}` does not {fault}{}", rule.as_str(), note_odd_space(rule.as_str()))
+}
+
+/// How long it is until `end`, rounded to a unit that suits it.
+fn time_left(end: SystemTime) -> String {
+    let seconds = end.duration_since(SystemTime::now()).unwrap_or_default().as_secs();
+    let minutes = seconds.div_ceil(60);
+    match minutes {
+        0..=1 => "minute".into(),
+        2..100 => format!("{minutes} minutes"),
+        100..2880 => format!("{} hours", (minutes + 30) / 60),
+        _ => format!("{} days", (minutes + 720) / 1440),
+    }
 }

@@ -108,6 +108,8 @@ impl HookReport {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Hook"))]
 pub(super) struct Row<'a> {
+    /// The name that `hookwright disable` takes.
+    id: String,
     layer: Layer,
     file: Cow<'a, str>,
     line: usize,
@@ -155,6 +157,7 @@ impl Serialize for HookReport {
             Status::Finished(run) => run.failure.as_ref().map(Failure::to_string),
         };
         let row = Row {
+            id: hook.id(),
             layer: hook.origin.layer,
             file: hook.origin.path.to_string_lossy(),
             line: hook.line,

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use crate::Context;
 use crate::config::Config;
 use crate::event::Input;
-pub use crate::hook::{FILE_TOOLS, Matcher, MatcherKind, PatternError, Rule, Skip};
+pub use crate::hook::{
+    FILE_TOOLS, Matcher, MatcherKind, OffList, OffListError, PatternError, Rule, Skip,
+};
 use crate::hook::{Hook, ToolCall};
 use crate::outcome::{HookReport, Status, Warning};
 use crate::trust::{GatedConfig, Standing};
@@ -44,7 +46,7 @@ pub(crate) fn by_subject<'a>(
     hooks.map(|hook| HookReport { status: judge(hook), hook: hook.clone() }).collect()
 }
 
-/// The second half: `if` rules, approvals and duplicates.
+/// The second half: `if` rules, what the user has switched off, approvals and duplicates.
 pub(crate) fn by_input(
     reports: &mut [HookReport],
     input: &Input,
@@ -54,10 +56,18 @@ pub(crate) fn by_input(
     warnings: &mut Vec<Warning>,
 ) {
     let call = ToolCall::new(input, context);
+    let off_list = config.off_list();
+    if let Some(error) = off_list.error() {
+        warnings.push(Warning::new(format!("{error}; meanwhile no hook is disabled")));
+    }
     for report in reports.iter_mut().filter(|report| report.is_selected()) {
         let hook = &report.hook;
         if hook.handler.rule.as_ref().is_some_and(|rule| !rule.selects(&call)) {
             report.skip(Skip::Rule);
+            continue;
+        }
+        if let Some(off) = off_list.why_off(hook) {
+            report.skip(off);
             continue;
         }
         match config.gate.standing_in(hook, cwd, config, warnings) {

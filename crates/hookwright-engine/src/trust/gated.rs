@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Gate, Standing};
 use crate::Context;
 use crate::config::{Config, McpServer, Node, Source};
-use crate::hook::{Hook, Layer, Skip};
+use crate::hook::{Hook, Layer, LiveOffList, OffList, Skip};
 
 /// A [`Config`] without the project's settings that await approval, and the approvals that decide
 /// which of its hooks may run. It is what an engine runs by.
@@ -15,6 +15,7 @@ use crate::hook::{Hook, Layer, Skip};
 pub struct GatedConfig {
     config: Config,
     pub(crate) gate: Gate,
+    off_list: LiveOffList,
 }
 
 /// The only definitions of an MCP server are in a project that is not approved.
@@ -40,13 +41,22 @@ impl GatedConfig {
 
     fn resolve(context: &Context, settings: Vec<Arc<Source>>) -> Self {
         let gate = Gate::open(context, &settings);
-        Self { config: Config::resolve(context, settings, &gate.withheld()), gate }
+        let config = Config::resolve(context, settings, &gate.withheld());
+        Self { config, gate, off_list: LiveOffList::new(context) }
+    }
+
+    /// What the user has switched off, as it is now and not as it was when this was read.
+    pub fn off_list(&self) -> Arc<OffList> {
+        self.off_list.get()
     }
 
     /// Why `hook` would not run whatever the input, or `None` if it is active.
     pub fn why_inactive(&self, hook: &Hook) -> Option<Skip> {
         if let Some(forbidden) = self.policy.forbids(hook) {
             return Some(forbidden);
+        }
+        if let Some(off) = self.off_list().why_off(hook) {
+            return Some(off);
         }
         if let Some(fault) = hook.matcher.fault() {
             return Some(Skip::BadMatcher(fault));

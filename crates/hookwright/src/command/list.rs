@@ -44,6 +44,7 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 struct Row<'a> {
+    id: String,
     event: Event,
     matcher: Option<&'a str>,
     #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
@@ -104,6 +105,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 
 fn row<'a>(Entry { hook, node, inactive }: &Entry<'a>) -> Row<'a> {
     Row {
+        id: hook.id(),
         event: hook.event,
         matcher: Some(hook.matcher.as_str()).filter(|matcher| !matcher.is_empty()),
         rule: hook.handler.rule.as_ref().map(Rule::as_str),
@@ -137,7 +139,13 @@ fn summary(entries: &[Entry<'_>], waiting: usize) -> String {
     let active = entries.iter().filter(|entry| entry.inactive.is_none()).count();
     let dropped = entries.iter().filter(|entry| entry.hook.origin.dropped).count();
     let mut line = format!("{active} {} active", if active == 1 { "hook" } else { "hooks" });
-    for (count, state) in [(waiting, "awaiting approval"), (dropped, "dropped by Claude Code")] {
+    let is_off = |entry: &&Entry<'_>| matches!(entry.inactive, Some(Skip::SwitchedOff { .. }));
+    let counts = [
+        (entries.iter().filter(is_off).count(), "disabled"),
+        (waiting, "awaiting approval"),
+        (dropped, "dropped by Claude Code"),
+    ];
+    for (count, state) in counts {
         if count > 0 {
             line += &format!(", {count} {state}");
         }
@@ -150,10 +158,13 @@ fn listing(entries: &[Entry<'_>], context: &Context) -> Result<String> {
     for of_event in entries.chunk_by(|one, next| one.hook.event == next.hook.event) {
         writeln!(text, "{}", paint(BOLD, of_event[0].hook.event))?;
         for Entry { hook, inactive, .. } in of_event {
-            let state =
-                if inactive.is_none() { paint(GREEN, "active") } else { paint(YELLOW, "inactive") };
+            let state = match inactive {
+                None => paint(GREEN, "active"),
+                Some(Skip::SwitchedOff { .. }) => paint(YELLOW, "disabled"),
+                Some(_) => paint(YELLOW, "inactive"),
+            };
             writeln!(text, "  {state:9} {}", title(hook))?;
-            writeln!(text, "{:12}{}", "", paint(DIM, whereabouts(hook, context)))?;
+            writeln!(text, "  {:9} {}", hook.id(), paint(DIM, whereabouts(hook, context)))?;
             if let Some(why) = inactive {
                 writeln!(text, "{:12}why: {}", "", safe(&why.explain(hook).to_string()))?;
             }

@@ -3,6 +3,7 @@
 pub mod add;
 pub mod bridge;
 pub mod check;
+pub mod disable;
 pub mod fire;
 pub mod generate;
 pub mod hook;

@@ -8,6 +8,7 @@ mod client;
 mod conformance;
 mod context;
 mod demo;
+mod disable;
 mod docs;
 mod faults;
 mod fire;

@@ -1,0 +1,292 @@
+//! `hookwright disable` and `enable`: switch hooks off and on, without editing their files.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, bail, ensure};
+use hookwright_base::secrets::Masker;
+use hookwright_engine::Context;
+use hookwright_engine::config::{Hook, Plugin};
+use hookwright_engine::select::OffList;
+use hookwright_engine::trust::GatedConfig;
+use jiff::{Span, ZonedDateTime};
+
+use crate::cli::Common;
+use crate::masking;
+use crate::runtime::require_flag_settings;
+use crate::terminal::{self, DIM, GREEN, YELLOW, counted, paint, safe, short_path};
+
+/// How many hooks are shown of those that an ambiguous text is in.
+const MOST_SHOWN: usize = 20;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hookwright disable 3f2a9c1e
+  hookwright disable prettier --for 1h
+  hookwright enable prettier")]
+pub struct DisableArgs {
+    /// An id from `hookwright list`, a plugin's name, or text that is in just one hook
+    #[arg(required = true)]
+    which: Vec<String>,
+
+    /// Switch on again after this long, such as 30m, 1h or 2d
+    #[arg(long = "for", value_name = "TIME", value_parser = end_of)]
+    until: Option<ZonedDateTime>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct EnableArgs {
+    /// An id from `hookwright list`, a plugin's name, or text that is in just one hook
+    #[arg(required = true)]
+    which: Vec<String>,
+}
+
+/// The moment at which a while that starts now ends.
+fn end_of(text: &str) -> Result<ZonedDateTime, &'static str> {
+    let now = ZonedDateTime::now();
+    match text.trim().to_lowercase().parse::<Span>().and_then(|span| now.checked_add(span)) {
+        Ok(end) if end.timestamp() > now.timestamp() => Ok(end),
+        _ => Err("expected a length of time, such as 30m, 1h or 2d"),
+    }
+}
+
+pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
+    let context = common.context()?;
+    let catalogue = Catalogue::read(&context)?;
+    let mut choices = Vec::new();
+    for which in &args.which {
+        let choice = catalogue.choose(which.trim(), |_| true)?;
+        ensure!(
+            !choice.is_managed(),
+            "{which:?} is managed by an administrator, and cannot be disabled"
+        );
+        choices.push(choice);
+    }
+    let until = args.until.as_ref().map(|end| {
+        SystemTime::UNIX_EPOCH
+            + Duration::from_millis(end.timestamp().as_millisecond().unsigned_abs())
+    });
+    OffList::update(&context, |list| {
+        for choice in &choices {
+            match choice {
+                Choice::Hook(hook) => list.disable(hook, until),
+                Choice::Plugin(plugin) => {
+                    list.disable_plugin(plugin, context.is_in_project(&plugin.root), until);
+                }
+            }
+        }
+    })?;
+
+    let mut text = String::new();
+    let how_long = args.until.as_ref().map(|end| format!(" until {:.0}", end.datetime()));
+    let how_long = how_long.unwrap_or_default().replace('T', " ");
+    for choice in &choices {
+        writeln!(text, "{}{how_long}: {}", paint(YELLOW, "Disabled"), catalogue.describe(choice))?;
+    }
+    for copy in catalogue.running_copies(&choices) {
+        writeln!(text, "Another copy is still on: {}", catalogue.describe_hook(copy))?;
+    }
+    text += "Claude Code obeys this only after `hookwright install claude`.\n";
+    terminal::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
+    let context = common.context()?;
+    let catalogue = Catalogue::read(&context)?;
+    let before = OffList::load(&context);
+    let is_off = |hook: &Hook| before.why_off(hook).is_some();
+    let mut choices = Vec::new();
+    let mut gone = Vec::new();
+    for which in args.which.iter().map(|which| which.trim()) {
+        match catalogue.choose(which, is_off) {
+            Ok(choice) => choices.push(choice),
+            Err(_) if before.mentions(which) => gone.push(which),
+            Err(error) => return Err(error),
+        }
+    }
+    OffList::update(&context, |list| {
+        for choice in &choices {
+            if let Choice::Plugin(plugin) = choice {
+                list.enable_plugin(plugin, context.is_in_project(&plugin.root));
+            }
+            for hook in catalogue.hooks_of(choice) {
+                list.enable(hook);
+            }
+        }
+        for name in &gone {
+            list.forget(name);
+        }
+    })?;
+
+    let mut text = String::new();
+    for choice in &choices {
+        let was_off = match choice {
+            Choice::Plugin(plugin) if before.mentions(&plugin.id) => true,
+            _ => catalogue.hooks_of(choice).into_iter().any(is_off),
+        };
+        let state = if was_off { "Enabled" } else { "Already enabled" };
+        writeln!(text, "{}: {}", paint(GREEN, state), catalogue.describe(choice))?;
+        if let Choice::Hook(hook) = choice
+            && let Some(why) = catalogue.config.why_inactive(hook)
+        {
+            writeln!(text, "It is still inactive: {}.", safe(&why.explain(hook).to_string()))?;
+        }
+    }
+    for name in gone {
+        writeln!(
+            text,
+            "{}: {}, which is not configured here",
+            paint(GREEN, "Enabled"),
+            safe(name)
+        )?;
+    }
+    terminal::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What a WHICH stands for.
+enum Choice<'a> {
+    Hook(&'a Hook),
+    Plugin(&'a Plugin),
+}
+
+impl Choice<'_> {
+    fn is_managed(&self) -> bool {
+        match self {
+            Self::Hook(hook) => hook.is_managed(),
+            Self::Plugin(plugin) => plugin.managed,
+        }
+    }
+}
+
+/// The hooks and plugins that `list` shows here.
+struct Catalogue<'a> {
+    context: &'a Context,
+    config: GatedConfig,
+    hooks: Vec<Arc<Hook>>,
+    masker: Masker,
+}
+
+impl<'a> Catalogue<'a> {
+    fn read(context: &'a Context) -> Result<Self> {
+        let config = GatedConfig::load(context);
+        require_flag_settings(&config)?;
+        let mut hooks: Vec<_> = config.hooks().cloned().collect();
+        hooks.extend(config.components(context).into_iter().flat_map(|source| source.hooks));
+        let masker = masking::with_settings(context, &config);
+        Ok(Self { context, config, hooks, masker })
+    }
+
+    /// Reads `which` as an id, else as a plugin's name, else as text in a hook. Where the text is in
+    /// several hooks, only the `preferred` ones count.
+    fn choose(&self, which: &str, preferred: impl Fn(&Hook) -> bool) -> Result<Choice<'_>> {
+        ensure!(!which.is_empty(), "name a hook; `hookwright list` shows their ids");
+        let mut found = self.hooks_where(|hook| hook.id().eq_ignore_ascii_case(which));
+        if found.is_empty() {
+            if let Some(plugin) = self.plugin_named(which)? {
+                return Ok(Choice::Plugin(plugin));
+            }
+            found = self.hooks_with_text(which);
+        }
+        if found.iter().any(|hook| preferred(hook)) {
+            found.retain(|hook| preferred(hook));
+        }
+        match found[..] {
+            [] => bail!("no hook or plugin here matches {which:?}; `hookwright list` shows them"),
+            [hook] => Ok(Choice::Hook(hook)),
+            _ => {
+                for hook in found.iter().take(MOST_SHOWN) {
+                    terminal::print(&format!("{}\n", self.describe_hook(hook)))?;
+                }
+                let ids: Vec<_> = found.iter().take(MOST_SHOWN).map(|hook| hook.id()).collect();
+                let ids = ids.join(" ");
+                bail!("{which:?} is in {} hooks; name one or more by id: {ids}", found.len())
+            }
+        }
+    }
+
+    fn plugin_named(&self, name: &str) -> Result<Option<&Plugin>> {
+        let name = name.to_lowercase();
+        let mut named: Vec<&Plugin> = self.config.plugins().map(Arc::as_ref).collect();
+        named.retain(|plugin| {
+            let short_id = plugin.id.split('@').next().unwrap_or_default();
+            [&*plugin.name, &*plugin.id, short_id].iter().any(|known| known.to_lowercase() == name)
+        });
+        named.dedup_by(|one, other| one.id == other.id);
+        if named.len() > 1 {
+            let ids: Vec<_> = named.iter().map(|plugin| &*plugin.id).collect();
+            bail!("several plugins are named {name:?}; give one of {}", ids.join(", "));
+        }
+        Ok(named.pop())
+    }
+
+    /// The hooks that run something with `text` in it. Failing that, letter case is ignored, and
+    /// then the rest of a hook is searched too.
+    fn hooks_with_text(&self, text: &str) -> Vec<&Hook> {
+        let lowered = text.to_lowercase();
+        let has_text = |part: &str| part.to_lowercase().contains(&lowered);
+        let mut found = self.hooks_where(|hook| hook.handler.action.to_string().contains(text));
+        if found.is_empty() {
+            found = self.hooks_where(|hook| has_text(&hook.handler.action.to_string()));
+        }
+        if found.is_empty() {
+            found = self.hooks_where(|hook| {
+                has_text(hook.matcher.as_str())
+                    || hook.event.name().eq_ignore_ascii_case(text)
+                    || hook.handler.rule.as_ref().is_some_and(|rule| has_text(rule.as_str()))
+                    || hook.handler.status_message.as_deref().is_some_and(has_text)
+            });
+        }
+        found
+    }
+
+    /// The hooks that pass a test. Identical copies in one file are one hook.
+    fn hooks_where(&self, test: impl Fn(&Hook) -> bool) -> Vec<&Hook> {
+        let mut seen = HashSet::new();
+        let passing = self.hooks.iter().map(Arc::as_ref).filter(|hook| test(hook));
+        passing.filter(|hook| seen.insert((hook.id(), &hook.origin.path))).collect()
+    }
+
+    fn hooks_of<'c>(&'c self, choice: &Choice<'c>) -> Vec<&'c Hook> {
+        match *choice {
+            Choice::Hook(hook) => vec![hook],
+            Choice::Plugin(plugin) => {
+                self.hooks_where(|hook| hook.origin.plugin.as_deref() == Some(plugin))
+            }
+        }
+    }
+
+    /// The active hooks that do the same on the same event as one that was just switched off.
+    fn running_copies(&self, choices: &[Choice<'_>]) -> Vec<&Hook> {
+        let work = |hook: &Hook| (hook.event, hook.handler.action.to_string());
+        let mut disabled = Vec::new();
+        for choice in choices {
+            if let Choice::Hook(hook) = choice {
+                disabled.push(work(hook));
+            }
+        }
+        self.hooks_where(|hook| {
+            disabled.contains(&work(hook)) && self.config.why_inactive(hook).is_none()
+        })
+    }
+
+    fn describe(&self, choice: &Choice<'_>) -> String {
+        match choice {
+            Choice::Hook(hook) => self.describe_hook(hook),
+            Choice::Plugin(plugin) => {
+                let hooks = counted(self.hooks_of(choice).len(), "hook");
+                format!("the plugin {} ({hooks})", safe(&plugin.id))
+            }
+        }
+    }
+
+    fn describe_hook(&self, hook: &Hook) -> String {
+        let runs = self.masker.excerpt(&hook.handler.action.to_string(), 160);
+        let place = format!("{}:{}", short_path(&hook.origin.path, self.context), hook.line);
+        format!("{} {} {}\n  {}", hook.id(), hook.event, safe(&runs), paint(DIM, place))
+    }
+}
