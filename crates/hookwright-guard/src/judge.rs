@@ -5,9 +5,10 @@ use std::rc::Rc;
 use hookwright_code::shell::Span;
 
 use crate::budget::Budget;
+use crate::effects::{CommandRun, Effects};
 use crate::files::{Disk, FileHistory, Machine};
 use crate::text::plain;
-use crate::{Decision, Guard, Rule};
+use crate::{Decision, Examination, Guard, Rule};
 
 /// How many characters of a command, and of what it does, a reason holds.
 const MAX_QUOTED: usize = 240;
@@ -78,6 +79,7 @@ pub(crate) struct Judge<'a> {
     pub command: String,
     /// The package scripts that the command is in, the innermost last.
     pub scripts: Vec<PackageScript>,
+    pub effects: Effects,
     verdict: Option<Verdict>,
 }
 
@@ -93,12 +95,16 @@ impl<'a> Judge<'a> {
             part: Quoted::default(),
             command: String::new(),
             scripts: Vec::new(),
+            effects: Effects::default(),
             verdict: None,
         }
     }
 
     /// Notes the command whose effects follow, and tries the policy's patterns on it.
-    pub fn begin_command(&mut self, name: &str, arguments: &[String]) {
+    pub fn begin_command(&mut self, name: &str, arguments: &[String], cwd: &str) {
+        let words = std::iter::once(name).chain(arguments.iter().map(String::as_str));
+        let words = words.map(|word| plain(word).into_owned()).collect();
+        self.effects.commands.push(CommandRun { words, cwd: cwd.to_owned() });
         let policy = &self.guard.policy;
         if !policy.names_commands() || !self.budget.spend(policy.size()) {
             return;
@@ -143,13 +149,13 @@ impl<'a> Judge<'a> {
         self.scripts.last().is_some_and(|script| script.was_there)
     }
 
-    /// Whether nothing more can change the verdict.
+    /// Whether the rest of the call must go unread. An objection is no reason for that, because
+    /// the user may let the call through, and the record of its effects is then needed whole.
     pub fn is_done(&self) -> bool {
         self.budget.is_exhausted()
-            || self.verdict.as_ref().is_some_and(|verdict| verdict.decision == Decision::Deny)
     }
 
-    pub fn finish(mut self) -> Option<Verdict> {
+    pub fn finish(mut self) -> Examination {
         // All that such a call can be for is to leave the secret in the shell.
         if self.history.loaded.as_ref().is_some_and(|loaded| !loaded.is_used) {
             self.expose_loaded("load, for no program,");
@@ -160,6 +166,6 @@ impl<'a> Judge<'a> {
                 "is too long, nests too deep or expands to too much for the guard to check",
             );
         }
-        self.verdict
+        Examination { verdict: self.verdict, effects: self.effects }
     }
 }

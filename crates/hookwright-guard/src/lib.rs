@@ -20,6 +20,7 @@
 mod budget;
 mod code;
 mod context;
+mod effects;
 mod files;
 mod judge;
 mod policy;
@@ -34,6 +35,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 pub use context::Context;
+pub use effects::{Addition, CommandRun, Effects, FileAccess, Location, Replaces};
+pub use files::{Access, Zone};
 pub use judge::Verdict;
 pub use policy::{Exception, Mistake, MistakeKind, PolicyFile, Protections};
 pub use rule::{Decision, Rule};
@@ -49,6 +52,16 @@ pub struct Guard {
     context: Context,
     places: Places,
     policy: Policy,
+}
+
+/// What a call does, and what the guard makes of it.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Examination {
+    /// The gravest objection, if there is one.
+    pub verdict: Option<Verdict>,
+    /// What the call does.
+    pub effects: Effects,
 }
 
 impl Guard {
@@ -69,12 +82,19 @@ impl Guard {
 
     /// Judges a call of `tool` made in the directory `cwd`. `None` is no objection.
     pub fn judge(&self, tool: &str, input: &serde_json::Value, cwd: &Path) -> Option<Verdict> {
+        self.examine(tool, input, cwd).verdict
+    }
+
+    /// Judges a call, and also tells what it does.
+    pub fn examine(&self, tool: &str, input: &serde_json::Value, cwd: &Path) -> Examination {
         let cwd = self.context.project.join(cwd);
         let examine = || {
             let budget = Budget::default();
             tools::examine(Judge::new(self, &budget, &cwd.to_string_lossy()), tool, input)
         };
-        catch_unwind(AssertUnwindSafe(examine))
-            .unwrap_or_else(|_| Some(Verdict::new(Rule::Error, tool, "made the guard fail")))
+        catch_unwind(AssertUnwindSafe(examine)).unwrap_or_else(|_| Examination {
+            verdict: Some(Verdict::new(Rule::Error, tool, "made the guard fail")),
+            ..Examination::default()
+        })
     }
 }

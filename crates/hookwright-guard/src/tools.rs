@@ -1,26 +1,26 @@
 //! What each of Claude Code's tools does with its input.
 
-use hookwright_code::shell::lists;
 use serde_json::Value;
 
 use crate::budget::MAX_COMMAND;
+use crate::effects::Replaces;
 use crate::files::{Access, Entry};
 use crate::judge::{Judge, Quoted};
 use crate::shell::Shell;
 use crate::text::{SOME, parent};
-use crate::{Rule, Verdict, powershell, programs};
+use crate::{Examination, Rule, powershell, programs};
 
 /// The verbs in the names of MCP tools, such as `read_text_file`, and what each does to its path.
-const MCP_VERBS: [(&str, Access); 6] = [
-    ("read", Access::Read),
-    ("copy upload", Access::Copy),
-    ("append edit", Access::Edit),
-    ("create write", Access::Overwrite),
-    ("move rename", Access::Move),
-    ("delete remove", Access::Delete),
+const MCP_VERBS: &[(&[&str], Access)] = &[
+    (&["read"], Access::Read),
+    (&["copy", "upload"], Access::Copy),
+    (&["append", "edit"], Access::Edit),
+    (&["create", "write"], Access::Overwrite),
+    (&["move", "rename"], Access::Move),
+    (&["delete", "remove"], Access::Delete),
 ];
 
-pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Option<Verdict> {
+pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Examination {
     judge.part = Quoted::whole(tool);
     match tool {
         "Monitor" if input["command"].is_null() => {}
@@ -48,7 +48,7 @@ fn command<'a>(
     mut judge: Judge<'a>,
     input: &Value,
     follow: impl FnOnce(&mut Shell<'a>, &str),
-) -> Option<Verdict> {
+) -> Examination {
     let command = required(&mut judge, input, "command");
     if command.len() > MAX_COMMAND {
         judge.object(Rule::Limit, "has a command of more than 2 MiB, which is not checked");
@@ -70,11 +70,26 @@ fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {
 fn file(judge: &mut Judge, access: Access, input: &Value, field: &str) {
     let path = required(judge, input, field);
     touch(judge, access, path);
-    let edits = input["edits"].as_array().into_iter().flatten().chain([input]);
+    note_texts(judge, access, path, input);
+}
+
+/// Notes the texts that a tool's input puts into a file.
+fn note_texts(judge: &mut Judge, access: Access, path: &str, input: &Value) {
+    let path = judge.guard.places.expand_tilde(path.trim());
     let cwd = judge.start.clone();
-    let texts = edits.map(|edit| &edit["new_string"]).chain([&input["content"]]);
-    for text in texts.filter_map(Value::as_str) {
-        judge.store(&judge.guard.places.expand_tilde(path.trim()), &cwd, text, true);
+    for edit in input["edits"].as_array().into_iter().flatten().chain([input]) {
+        // The second pair is that of the MCP file server.
+        for (old, new) in [("old_string", "new_string"), ("oldText", "newText")] {
+            if let Some(text) = edit[new].as_str() {
+                let old = edit[old].as_str().unwrap_or_default();
+                judge.add_text(&path, &cwd, text, Replaces::Text(old.to_owned()));
+            }
+        }
+    }
+    if let Some(text) = input["content"].as_str().or(input["new_source"].as_str()) {
+        let replaces =
+            if access == Access::Overwrite { Replaces::Everything } else { Replaces::Nothing };
+        judge.add_text(&path, &cwd, text, replaces);
     }
 }
 
@@ -110,9 +125,11 @@ fn transfer(judge: &mut Judge, input: &Value) {
 /// An MCP tool whose name says what it does to a file, as those of file servers do.
 fn mcp(judge: &mut Judge, tool: &str, input: &Value) {
     let name = tool.rsplit("__").next().unwrap_or(tool);
-    let says = |words| name.split(['_', '-']).any(|word| lists(words, word));
-    let verb = MCP_VERBS.iter().find(|(verbs, _)| says(verbs));
-    let Some(&(_, access)) = verb.filter(|_| says("directory file files")) else { return };
+    let says = |words: &[&str]| name.split(['_', '-']).any(|word| words.contains(&word));
+    if !says(&["directory", "file", "files"]) {
+        return;
+    }
+    let Some(&(_, access)) = MCP_VERBS.iter().find(|(verbs, _)| says(verbs)) else { return };
     let several = input["paths"].as_array().into_iter().flatten();
     let subjects = several.chain(["path", "file_path", "source"].map(|field| &input[field]));
     let destination = (Access::Overwrite, &input["destination"]);
@@ -124,6 +141,7 @@ fn mcp(judge: &mut Judge, tool: &str, input: &Value) {
             && judge.disk.look(parent(&path)) == Entry::Directory;
         if is_local {
             touch(judge, access, &path);
+            note_texts(judge, access, &path, input);
         }
     }
 }

@@ -2,24 +2,38 @@
 
 use std::path::Path;
 
-use hookwright_code::shell::lists;
-
 use super::Places;
 use super::secrets::in_any_home;
 use crate::text::below;
 
-const STARTUP_NAMES: &str = ".bash_aliases .bash_login .bash_logout .bash_profile .bashrc .cshrc \
-    .kshrc .login .pam_environment .profile .tcshrc .xinitrc .xprofile .zlogin .zlogout .zprofile \
-    .zshenv .zshrc";
+/// Start-up files and directories of them, from a home directory and in lower case.
 const STARTUP_PATHS: &[&str] = &[
+    ".bash_aliases",
+    ".bash_login",
+    ".bash_logout",
+    ".bash_profile",
+    ".bashrc",
     ".bashrc.d",
     ".config/fish/conf.d",
     ".config/fish/config.fish",
     ".config/nushell/config.nu",
     ".config/powershell",
     ".config/zsh",
+    ".cshrc",
+    ".kshrc",
+    ".login",
     ".oh-my-zsh/custom",
+    ".pam_environment",
+    ".profile",
     ".ssh/rc",
+    ".tcshrc",
+    ".xinitrc",
+    ".xprofile",
+    ".zlogin",
+    ".zlogout",
+    ".zprofile",
+    ".zshenv",
+    ".zshrc",
 ];
 
 pub fn is_in_git_directory(path: &str) -> bool {
@@ -27,17 +41,28 @@ pub fn is_in_git_directory(path: &str) -> bool {
 }
 
 pub fn is_startup_file(path: &str, places: &Places) -> bool {
-    let Some(rest) = in_any_home(path, places).map(str::to_ascii_lowercase) else { return false };
-    lists(STARTUP_NAMES, &rest)
-        || rest.starts_with(".ssh/authorized_keys")
-        || STARTUP_PATHS.iter().any(|startup| below(&rest, startup).is_some())
+    in_any_home(path, places).is_some_and(|rest| is_startup_path(&rest.to_ascii_lowercase()))
 }
 
-/// The rest of a path in the user's Claude directory or in a project's, in lower case.
+/// Whether a path from a home directory, in lower case, is a start-up file.
+pub fn is_startup_path(from_home: &str) -> bool {
+    from_home.starts_with(".ssh/authorized_keys")
+        || STARTUP_PATHS.iter().any(|startup| below(from_home, startup).is_some())
+}
+
+/// Whether a directory, given in the same way, has a start-up file somewhere below it.
+pub fn holds_startup_files(from_home: &str) -> bool {
+    STARTUP_PATHS.iter().any(|startup| below(startup, from_home).is_some())
+}
+
+/// The rest of a path in a project's, the user's or the managed Claude directory, in lower case.
 pub fn in_claude_directory(path: &str, places: &Places) -> Option<String> {
     let lower = format!("{path}/").to_ascii_lowercase();
-    let in_project = lower.rsplit_once("/.claude/").map(|(_, rest)| rest.trim_end_matches('/'));
-    in_project.map(str::to_owned).or_else(|| places.claude.holds(path).map(str::to_ascii_lowercase))
+    if let Some((_, rest)) = lower.rsplit_once("/.claude/") {
+        return Some(rest.trim_end_matches('/').to_owned());
+    }
+    let rest = places.claude.holds(path).or_else(|| places.managed.holds(path))?;
+    Some(rest.to_ascii_lowercase())
 }
 
 pub fn is_guard_file(path: &str, places: &Places) -> bool {
@@ -48,9 +73,8 @@ pub fn is_guard_file(path: &str, places: &Places) -> bool {
 /// Whether removing a directory would take a policy file or the approvals along.
 pub fn holds_guard_file(directory: &str, places: &Places) -> bool {
     let is_claude = in_claude_directory(directory, places).is_some_and(|rest| rest.is_empty());
-    (is_claude && Path::new(directory).join("hookwright.toml").exists())
-        || places
-            .own
-            .iter()
-            .any(|root| root.is_inside(directory) && Path::new(root.real()).exists())
+    if is_claude && Path::new(directory).join("hookwright.toml").exists() {
+        return true;
+    }
+    places.own.iter().any(|root| root.is_inside(directory) && Path::new(root.real()).exists())
 }

@@ -3,6 +3,7 @@
 mod controls;
 mod disk;
 mod hooks;
+mod links;
 mod places;
 mod rules;
 mod secret_rules;
@@ -18,9 +19,10 @@ pub use places::{Places, Root, Zone, is_built};
 pub use secrets::is_secret;
 
 use crate::Rule;
-use crate::budget::{MAX_PATH, STEP};
+use crate::budget::{COPIED_BYTES, MAX_PATH, STEP};
+use crate::effects::{Addition, FileAccess, Replaces};
 use crate::judge::Judge;
-use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join};
+use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join, plain};
 
 /// What is done to a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,10 +56,12 @@ pub enum Access {
 }
 
 impl Access {
+    /// Whether it does more than look at the file.
     pub fn changes(self) -> bool {
         !matches!(self, Access::Read | Access::Load | Access::Search | Access::Peek | Access::Copy)
     }
 
+    /// Whether the file, or its contents, are no longer at the path afterwards.
     pub fn removes(self) -> bool {
         self.destroys() || self == Access::Move
     }
@@ -145,13 +149,29 @@ impl Judge<'_> {
 
     /// Notes what is written to a file, after the access itself has been judged.
     pub fn store(&mut self, path: &str, cwd: &str, text: &str, appends: bool) {
+        let replaces = if appends { Replaces::Nothing } else { Replaces::Everything };
+        self.add_text(path, cwd, text, replaces);
+        self.disk.write(&join(cwd, path), text, appends);
+    }
+
+    /// Notes text that is put into a file, of which the rest may not be known.
+    pub fn add_text(&mut self, path: &str, cwd: &str, text: &str, replaces: Replaces) {
         let path = join(cwd, path);
-        if self.budget.spend(path.len())
-            && hooks::adds_frontmatter_hooks(&normalize(&path), text, &self.guard.places)
-        {
+        if !self.budget.spend(STEP + path.len() + text.len() / COPIED_BYTES) {
+            return;
+        }
+        let access =
+            if replaces == Replaces::Everything { Access::Overwrite } else { Access::Edit };
+        let real = self.disk.resolve(&path, LastLink::Follow);
+        let mut names = self.other_names(access, &path, &real);
+        names.push(real.clone());
+        if names.iter().any(|name| hooks::adds_frontmatter_hooks(name, text, &self.guard.places)) {
             self.object(Rule::HookSettings, "would give a skill or an agent hooks");
         }
-        self.disk.write(&path, text, appends);
+        if matches!(self.machine, Machine::Local) && !places::is_stream(&real) {
+            let file = FileAccess { access, zone: self.zone(&real), real };
+            self.effects.additions.push(Addition { text: plain(text).into(), replaces, file });
+        }
     }
 
     /// Judges the path as it is written, and then each file that it selects now.

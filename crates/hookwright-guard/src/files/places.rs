@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use hookwright_code::shell::lists;
 
+use super::links::Link;
 use super::{Disk, LastLink, normalize};
 use crate::Context;
 use crate::budget::Budget;
@@ -66,10 +67,15 @@ impl Root {
 /// How freely a path may be changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Zone {
+    /// In the project, or in the worktree of it that the agent works in.
     Project,
+    /// In a temporary directory, or among the agent's own notes.
     Temporary,
+    /// A device, or a file of the operating system.
     System,
+    /// Anywhere else, as in the home directory.
     Elsewhere,
+    /// It cannot be worked out.
     Unknown,
 }
 
@@ -78,6 +84,7 @@ pub struct Places {
     pub project: Root,
     pub home: Root,
     pub claude: Root,
+    pub managed: Root,
     /// Where hookwright keeps approvals and state.
     pub own: [Root; 2],
     /// The directories of other agents that a variable has moved, each with its usual name.
@@ -85,6 +92,8 @@ pub struct Places {
     temporary: Option<Root>,
     /// The settings files, and the scripts that they run as hooks.
     pub hook_files: OnceLock<Vec<String>>,
+    pub links_to_secrets: OnceLock<Vec<Link>>,
+    pub links_to_controls: OnceLock<Vec<Link>>,
 }
 
 impl Places {
@@ -97,10 +106,13 @@ impl Places {
             project: Root::new(&context.project),
             home: Root::new(&context.home),
             claude: Root::new(&context.directories.claude),
+            managed: Root::new(&context.directories.managed),
             own: [Root::new(&context.directories.data), Root::new(&context.directories.state)],
             moved: moved.collect(),
             temporary: named("TMPDIR").map(Root::new).filter(|root| root.written != "/"),
             hook_files: OnceLock::new(),
+            links_to_secrets: OnceLock::new(),
+            links_to_controls: OnceLock::new(),
         }
     }
 

@@ -5,27 +5,30 @@ use std::path::Path;
 
 use super::places::{is_built, is_stream};
 use super::{
-    Access, Entry, LastLink, Zone, controls, hooks, normalize, read_text, without_everything,
+    Access, Entry, LastLink, Zone, controls, hooks, links, normalize, read_text, without_everything,
 };
 use crate::Rule;
 use crate::budget::{LOOKUP, STEP};
+use crate::effects::FileAccess;
 use crate::judge::Judge;
 use crate::text::{DEEP, below, file_name, has_marks, is_everything, is_unknown, join, parent};
 
-/// An access, with its path in both of the forms that the rules look at.
+/// An access, with its path in each of the forms that the rules look at.
 pub(super) struct Target<'a> {
     pub access: Access,
     /// As it was written, but absolute.
     pub written: &'a str,
     /// Without links.
     pub real: &'a str,
+    /// The paths that lead to the real one through links: the written one, and protected ones.
+    pub other_names: &'a [String],
     pub zone: Zone,
 }
 
 impl Target<'_> {
     /// A link and what it leads to are both protected by their names.
     fn forms(&self) -> impl Iterator<Item = &str> {
-        iter::once(self.written).chain((self.real != self.written).then_some(self.real))
+        self.other_names.iter().map(String::as_str).chain(iter::once(self.real))
     }
 
     pub fn is(&self, test: impl Fn(&str) -> bool) -> bool {
@@ -50,7 +53,9 @@ impl Judge<'_> {
         }
         let written = normalize(path);
         let zone = if access.changes() { self.zone(&real) } else { Zone::Unknown };
-        let target = Target { access, written: &written, real: &real, zone };
+        let other_names = self.other_names(access, path, &real);
+        let target =
+            Target { access, written: &written, real: &real, other_names: &other_names, zone };
         if access.changes() {
             self.history.has_acted |= !access.destroys();
             self.destruction(&target);
@@ -65,6 +70,31 @@ impl Judge<'_> {
                 self.breach(rule, &target, "which hookwright.toml protects");
             }
         }
+        self.effects.files.push(FileAccess { access, zone, real });
+    }
+
+    /// The paths other than `real` by which a file is known: `path` as it is written, and the
+    /// protected paths that are links to it.
+    pub(super) fn other_names(&self, access: Access, path: &str, real: &str) -> Vec<String> {
+        let places = &self.guard.places;
+        let to_secrets = places.links_to_secrets.get_or_init(|| links::to_secrets(places));
+        let to_controls: &[_] = if access.changes() {
+            let policies = self.guard.policy.files();
+            places.links_to_controls.get_or_init(|| links::to_controls(places, policies))
+        } else {
+            &[]
+        };
+        self.budget.spend(to_secrets.len() + to_controls.len());
+        let mut names = vec![normalize(path)];
+        for link in to_secrets.iter().chain(to_controls) {
+            names.extend(link.path_to(real));
+            if access.removes() {
+                names.extend(link.broken_without(without_everything(real)));
+            }
+        }
+        names.dedup();
+        names.retain(|name| name != real);
+        names
     }
 
     /// For the policy's patterns, the project's own path of a file in the call's worktree.
@@ -184,11 +214,12 @@ impl Judge<'_> {
     /// The rules about files that decide what runs later.
     fn controls(&mut self, target: &Target) {
         let places = &self.guard.places;
-        let Target { access, real, zone, .. } = *target;
+        let Target { access, zone, .. } = *target;
         let is_ours = |path: &str| {
-            places.own.iter().chain([&places.claude]).any(|it| it.holds(path).is_some())
+            let mut roots = places.own.iter().chain([&places.claude, &places.managed]);
+            roots.any(|root| root.holds(path).is_some())
         };
-        if zone == Zone::Temporary && !is_ours(real) {
+        if zone == Zone::Temporary && !target.is(is_ours) {
             return;
         }
         if target.is(|path| controls::is_guard_file(path, places))
@@ -221,7 +252,7 @@ impl Judge<'_> {
         let is_hit = |file: &String| {
             file == real || (access.removes() && below(file, target.whole()).is_some())
         };
-        if target.is(|path| hooks::is_hook_file(without_everything(path), places))
+        if target.is(|path| hooks::is_hook_file(access, without_everything(path), places))
             || hooks::hook_files(self.guard).iter().any(is_hit)
         {
             self.breach(Rule::HookSettings, target, "which controls hooks");

@@ -6,6 +6,8 @@ mod mistake;
 mod path;
 mod spelling;
 
+use std::path::{Path, PathBuf};
+
 use hookwright_code::shell::CommandPattern;
 
 pub use format::{Exception, PolicyFile, Protections};
@@ -23,6 +25,7 @@ pub(crate) struct Policy {
     commands: Vec<(Rule, CommandPattern)>,
     exceptions: Vec<Lifted>,
     size: usize,
+    files: Vec<PathBuf>,
     pub mistakes: Vec<Mistake>,
 }
 
@@ -48,7 +51,12 @@ impl Policy {
             mistakes.push(Mistake { file, line: 1, kind: MistakeKind::Unapproved });
         }
         let size = user.size() + project.size();
-        let mut policy = Policy { size, mistakes, ..Policy::default() };
+        let mut policy = Policy {
+            size,
+            mistakes,
+            files: vec![context.user_policy(), context.project_policy()],
+            ..Policy::default()
+        };
         policy.protect(Rule::PolicyDeny, &user.deny, places);
         policy.protect(Rule::PolicyDeny, &project.deny, places);
         policy.protect(Rule::PolicyAsk, &user.ask, places);
@@ -68,6 +76,10 @@ impl Policy {
         self.unreadable.extend(protections.read.iter().map(path));
         self.unwritable.extend(protections.read.iter().chain(&protections.write).map(path));
         self.commands.extend(protections.commands.iter().map(|it| (rule, CommandPattern::new(it))));
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
     }
 
     /// How many patterns there are, which is what it costs to try them all.

@@ -17,7 +17,13 @@ pub fn find(name: &str) -> Option<Program> {
 
 pub fn changes_approvals(name: &str) -> &'static [&'static str] {
     match name {
-        "hookwright" => &["trust !--check", "trust --yes|-y", "untrust"],
+        "hookwright" => &[
+            "trust !--check",
+            "trust --yes|-y",
+            "untrust|allow|disable|enable|init|claude",
+            "undo !--list",
+            "install|uninstall claude",
+        ],
         _ => &[],
     }
 }

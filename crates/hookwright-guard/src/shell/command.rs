@@ -165,7 +165,7 @@ impl Shell<'_> {
         let size: usize = words.iter().map(|word| word.len() + 1).sum();
         self.judge.budget.spend(size + cwd.len() / COPIED_BYTES);
         self.nested(|shell| {
-            shell.judge.begin_command(name, arguments);
+            shell.judge.begin_command(name, arguments, cwd);
             shell.succeeded = true;
             if !shell.builtin(name, arguments, cwd) {
                 programs::run(shell, name, arguments, cwd);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use hookwright_base::sync::lock;
@@ -11,7 +11,7 @@ use hookwright_engine::run::{Environment, Output, Shortcut};
 use hookwright_engine::trust::Watch;
 use hookwright_engine::{Context, Input, Reply, Trust};
 
-use super::guard;
+use super::guard::{self, Occasion};
 use super::invocation::Invocation;
 use crate::program::{self, PROGRAM};
 
@@ -27,11 +27,12 @@ pub struct InProcess {
     /// For each command that looks like the guard, whether it is.
     claimed: Mutex<HashMap<String, bool>>,
     /// One for each environment in recent use.
-    loaded: Mutex<Vec<Loaded>>,
+    loaded: Mutex<Vec<Arc<Loaded>>>,
 }
 
 struct Loaded {
     guard: hookwright_guard::Guard,
+    context: Context,
     env: Environment,
     policies: Watch,
     since: Instant,
@@ -39,17 +40,35 @@ struct Loaded {
 
 impl InProcess {
     pub fn new(context: &Context) -> Self {
-        let (claimed, loaded) = Default::default();
-        Self { home: context.home.clone(), trust: context.trust, claimed, loaded }
+        Self {
+            home: context.home.clone(),
+            trust: context.trust,
+            claimed: Mutex::default(),
+            loaded: Mutex::default(),
+        }
     }
 
     /// A path that leads elsewhere or nowhere is left to start, or fail, as under Claude Code.
     fn is_guard(&self, command: &str, args: Option<&[String]>) -> bool {
-        Invocation::read(command, args, &self.home).is_some_and(|it| {
-            it.name == "guard"
-                && it.arguments.is_empty()
-                && (it.program == PROGRAM || program::is_this(&it.program))
-        })
+        let Some(found) = Invocation::read(command, args, &self.home) else { return false };
+        found.name == "guard"
+            && found.arguments.is_empty()
+            && (found.program == PROGRAM || program::is_this(&found.program))
+    }
+
+    /// The guard for this environment, loaded again if its policy may have changed.
+    fn guard_for(&self, env: &Environment) -> Arc<Loaded> {
+        let mut kept = lock(&self.loaded);
+        kept.retain(|loaded| {
+            loaded.since.elapsed() < LIFETIME && (loaded.env != *env || loaded.policies.holds())
+        });
+        if let Some(loaded) = kept.iter().find(|loaded| loaded.env == *env) {
+            return loaded.clone();
+        }
+        let loaded = Arc::new(self.load(env));
+        kept.truncate(MOST_KEPT - 1);
+        kept.insert(0, loaded.clone());
+        loaded
     }
 
     /// Loads what a process started in `env` would.
@@ -61,7 +80,7 @@ impl InProcess {
         policies.add(&surroundings.user_policy());
         policies.add(&surroundings.project_policy());
         let guard = guard::load(surroundings, &context);
-        Loaded { guard, env: env.clone(), policies, since: Instant::now() }
+        Loaded { guard, context, env: env.clone(), policies, since: Instant::now() }
     }
 }
 
@@ -85,15 +104,9 @@ impl Shortcut for InProcess {
     }
 
     fn run(&self, _: &Hook, input: &Input, env: &Environment) -> Output {
-        let mut loaded = lock(&self.loaded);
-        loaded
-            .retain(|it| it.since.elapsed() < LIFETIME && (it.env != *env || it.policies.holds()));
-        let index = loaded.iter().position(|it| it.env == *env).unwrap_or_else(|| {
-            loaded.truncate(MOST_KEPT - 1);
-            loaded.insert(0, self.load(env));
-            0
-        });
-        let reply = guard::judge(&loaded[index].guard, input);
+        let loaded = self.guard_for(env);
+        let Loaded { guard, context, .. } = &*loaded;
+        let reply = Occasion { guard, input, context }.answer();
         let stdout = (reply != Reply::default()).then(|| reply.to_json(input.event()).to_string());
         Output::new(0, stdout.unwrap_or_default(), "")
     }
