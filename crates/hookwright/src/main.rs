@@ -15,6 +15,7 @@ mod program;
 mod replay;
 mod rpc;
 mod runtime;
+mod service;
 mod state;
 mod terminal;
 mod testing;

@@ -8,7 +8,6 @@ use futures_util::FutureExt;
 use hookwright_base::{files, sys};
 use hookwright_engine::config::{Config, Layer};
 use hookwright_engine::{Builder, Context, Engine, Outcome, Plan, Trust, limits};
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::builtin::in_process::InProcess;
 
@@ -32,7 +31,7 @@ pub fn engine(mut context: Context) -> Builder {
 /// An engine that keeps its sessions on disk and detaches background hooks, for one event.
 pub fn one_shot_engine(context: Context) -> Builder {
     let program =
-        std::env::current_exe().map_or("hookwright".into(), |it| it.to_string_lossy().into());
+        std::env::current_exe().map_or("hookwright".into(), |path| path.to_string_lossy().into());
     engine(context).one_shot(vec![program, "supervise".into()])
 }
 
@@ -60,18 +59,11 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     let result = runtime.block_on(async {
         sys::signals::keep_exit_statuses();
         sys::signals::survive_file_size_limit();
-        // The runtime keeps its handlers for good, so later jobs must hear of a signal too.
-        sys::signals::catch_interrupts();
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        let mut hangup = signal(SignalKind::hangup())?;
+        let interrupt = sys::signals::next_interrupt()?;
         tokio::select! {
-            done = work => return Ok(done),
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
+            done = work => Ok(done),
+            () = interrupt => Err(Interrupted.into()),
         }
-        Err(Interrupted.into())
     });
     // A blocked read or name look-up must not hold up the exit.
     runtime.shutdown_background();

@@ -2,12 +2,18 @@
 //! folder.
 
 pub mod changes;
+#[cfg(feature = "runtime")]
+pub mod child;
 pub mod file;
 pub(crate) mod group;
 pub mod limits;
 pub mod overlay;
+#[cfg(feature = "runtime")]
+pub mod pipe;
 pub(crate) mod poll;
 pub mod signals;
+#[cfg(feature = "runtime")]
+mod spawn;
 pub mod stdio;
 
 /// The id of the process that started this one.

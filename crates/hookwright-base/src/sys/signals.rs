@@ -26,6 +26,29 @@ pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(Ordering::Relaxed)
 }
 
+/// Waits for the next SIGINT, SIGTERM or SIGHUP, which from this call on do not end the process.
+/// This must be called inside a runtime.
+#[cfg(feature = "runtime")]
+pub fn next_interrupt() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    // The runtime keeps its handlers for good, so jobs that run after it must hear of them too.
+    catch_interrupts();
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(async move {
+        if is_interrupted() {
+            return;
+        }
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
 /// Makes a write past `ulimit -f` fail, instead of ending this process before it has answered.
 pub fn survive_file_size_limit() {
     static ONCE: Once = Once::new();

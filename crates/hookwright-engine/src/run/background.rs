@@ -17,7 +17,7 @@ pub(crate) type Listener = Arc<dyn Fn(&BackgroundResult) + Send + Sync>;
 pub(super) enum Work {
     Start(Launch),
     /// A hook that started at this time and then announced that it is async.
-    Resume(Process, Instant),
+    Resume(Box<Process>, Instant),
 }
 
 pub(crate) struct Background {
@@ -48,7 +48,7 @@ impl Background {
     async fn start_with(&self, ticket: Ticket, call: &Call<'_>, work: Work) -> Result<(), Failure> {
         match (work, &self.supervisor) {
             (Work::Resume(process, started), _) if process.child.has_exited() => {
-                self.see_through(process, ticket, started, call.timeout).await;
+                self.see_through(*process, ticket, started, call.timeout).await;
             }
             (work, Some(command)) => {
                 let failed =
@@ -56,7 +56,7 @@ impl Background {
                 supervisor::hand_over(command, call, ticket, work).await.map_err(failed)?;
             }
             (Work::Resume(process, started), None) => {
-                self.keep(self.see_through(process, ticket, started, call.timeout));
+                self.keep(self.see_through(*process, ticket, started, call.timeout));
             }
             (Work::Start(launch), None) => {
                 let process =

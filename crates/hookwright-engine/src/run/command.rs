@@ -28,7 +28,7 @@ pub(super) async fn run(call: &Call<'_>, command: &Command) -> Result<Option<Fin
     let mut process = Process::start(&launch, &call.env, call.cwd, call.input.line().clone())?;
     let finished = process.answer(started, call.timeout).await;
     if finished.is_none() {
-        background.start(call, Work::Resume(process, started)).await?;
+        background.start(call, Work::Resume(Box::new(process), started)).await?;
     }
     Ok(finished)
 }

@@ -4,9 +4,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::command::launch;
-use super::{Call, Exit, Failure, Finished, find_program, sys};
+use super::{Call, Exit, Failure, Finished, find_program};
 use crate::config::Command;
 use hookwright_base::files;
+use hookwright_base::sys;
 
 /// The shell's exit codes for a file that cannot be executed, and for one that is not there.
 const NOT_EXECUTABLE: Exit = Exit::Code(126);
@@ -51,7 +52,7 @@ fn of_program(call: &Call<'_>, command: &Command) -> Option<String> {
         let note = if no_shell { "; with `args` no shell splits or expands it" } else { "" };
         return Some(format!("the program is missing: `{name}` {place}{note}"));
     };
-    if !sys::is_executable(&path) {
+    if !sys::file::is_executable(&path) {
         let quoted = hookwright_code::shell::quote(name);
         return Some(format!(
             "the script is not executable (no run bit); mend it with `chmod +x {quoted}`"

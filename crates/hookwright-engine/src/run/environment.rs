@@ -1,8 +1,9 @@
 //! The variables that a hook runs with.
 
 use std::ffi::{CStr, CString, OsStr};
-use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
+
+use hookwright_base::sys::file::name_from_bytes;
 
 use crate::Context;
 use crate::config::{Config, Layer, Origin};
@@ -33,7 +34,8 @@ impl Environment {
         let configured =
             config.env().iter().map(|(name, value)| (OsStr::new(name), OsStr::new(value)));
         let is_passed = |(name, _): &(&OsStr, _)| {
-            !name.as_bytes().starts_with(b"OTEL_") && NOT_INHERITED.iter().all(|it| name != it)
+            !name.as_encoded_bytes().starts_with(b"OTEL_")
+                && NOT_INHERITED.iter().all(|it| name != it)
         };
         let mut env = Self::from_iter(inherited.chain(configured).filter(is_passed));
         env.set("CLAUDE_PROJECT_DIR", &context.project);
@@ -82,7 +84,7 @@ impl Environment {
     pub fn iter(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.entries().filter_map(|entry| {
             let name = name_in(entry);
-            Some((OsStr::from_bytes(name), value_in(entry, name)?))
+            Some((name_from_bytes(name), value_in(entry, name)?))
         })
     }
 
@@ -114,8 +116,10 @@ pub(crate) fn depth(context: &Context) -> u32 {
 }
 
 fn entry(name: &OsStr, value: &OsStr) -> Option<CString> {
-    let is_name = !name.is_empty() && !name.as_bytes().contains(&b'=');
-    CString::new([name.as_bytes(), b"=", value.as_bytes()].concat()).ok().filter(|_| is_name)
+    if name.is_empty() || name.as_encoded_bytes().contains(&b'=') {
+        return None;
+    }
+    CString::new([name.as_encoded_bytes(), b"=", value.as_encoded_bytes()].concat()).ok()
 }
 
 fn name_in(entry: &CStr) -> &[u8] {
@@ -123,5 +127,5 @@ fn name_in(entry: &CStr) -> &[u8] {
 }
 
 fn value_in<'a>(entry: &'a CStr, name: &[u8]) -> Option<&'a OsStr> {
-    entry.to_bytes().strip_prefix(name)?.strip_prefix(b"=").map(OsStr::from_bytes)
+    entry.to_bytes().strip_prefix(name)?.strip_prefix(b"=").map(name_from_bytes)
 }

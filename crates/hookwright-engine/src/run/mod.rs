@@ -1,8 +1,8 @@
 //! Running one hook, of any type.
 
 mod background;
+mod budget;
 mod call;
-mod child;
 mod command;
 mod diagnosis;
 mod environment;
@@ -17,21 +17,21 @@ mod pipes;
 mod process;
 mod services;
 mod supervisor;
-mod sys;
 mod template;
 #[cfg(feature = "http")]
 mod web;
 
+pub use hookwright_base::process::find_program;
+pub use hookwright_base::sys::signals::keep_exit_statuses;
+
 pub(crate) use self::background::{Background, Listener};
 pub(crate) use self::call::Call;
-pub use self::child::find_program;
 pub use self::environment::Environment;
 pub(crate) use self::environment::depth;
 pub(crate) use self::host::HostFunction;
 pub use self::host::{BoxFuture, Mcp, Model, Question, Shortcut, ToolRequest};
 pub(crate) use self::services::Services;
 pub use self::supervisor::supervise;
-pub use self::sys::keep_exit_statuses;
 pub use crate::hook::Function;
 pub(crate) use crate::reply::Finished;
 pub use crate::reply::{Exit, Failure, Output, Verdict};

@@ -1,17 +1,17 @@
 //! A running command hook.
 
 use std::io;
-use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hookwright_base::sys::child::{Child, Termination};
+use hookwright_base::sys::pipe::{Handle, handle};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::child::Child;
-use super::pipes::{Capture, Feed};
-use super::{Environment, Exit, Failure, Finished, Output};
+use super::pipes::{Capture, Feed, Stream};
+use super::{Environment, Exit, Failure, Finished, Output, find_program};
 use crate::reply::announces_background;
 
 /// The longest first line that can be `{"async": true}`.
@@ -30,6 +30,20 @@ impl Launch {
     pub fn shell(line: &str) -> Self {
         Self { argv: vec!["/bin/sh".into(), "-c".into(), line.into()], shell_line: None }
     }
+}
+
+/// Starts the program that `argv` names, with `files` as its descriptors from 0 on.
+pub(super) fn start_child(
+    argv: &[String],
+    env: &Environment,
+    cwd: &Path,
+    files: &[Handle<'_>],
+) -> io::Result<Child> {
+    let Some(program) = argv.first().and_then(|name| find_program(name, env.get_os("PATH"), cwd))
+    else {
+        return Err(io::Error::new(io::ErrorKind::NotFound, "not found on PATH"));
+    };
+    Child::spawn(&program, argv, env.entries(), cwd, files)
 }
 
 pub(super) struct Process {
@@ -55,10 +69,10 @@ impl Process {
 
     fn spawn(launch: &Launch, env: &Environment, cwd: &Path, input: Arc<[u8]>) -> io::Result<Self> {
         let (stdin, its_stdin) = Feed::new(input)?;
-        let (stdout, its_stdout) = Capture::new()?;
-        let (stderr, its_stderr) = Capture::new()?;
-        let files = [its_stdin.as_fd(), its_stdout.as_fd(), its_stderr.as_fd()];
-        let spawn = |launch: &Launch| Child::spawn(&launch.argv, env, cwd, &files);
+        let (stdout, its_stdout) = Capture::new(Stream::Stdout)?;
+        let (stderr, its_stderr) = Capture::new(Stream::Stderr)?;
+        let files = [handle(&its_stdin), handle(&its_stdout), handle(&its_stderr)];
+        let spawn = |launch: &Launch| start_child(&launch.argv, env, cwd, &files);
         let child = match (spawn(launch), &launch.shell_line) {
             (Err(_), Some(line)) => spawn(&Launch::shell(line))?,
             (spawned, _) => spawned?,
@@ -97,12 +111,15 @@ impl Process {
         Finished::Failed(Failure::TimedOut(timeout))
     }
 
-    fn collect(&mut self, exit: io::Result<Exit>) -> Finished {
+    fn collect(&mut self, exit: io::Result<Termination>) -> Finished {
         self.stdout.drain();
         self.stderr.drain();
         match exit {
             Ok(exit) => Finished::Exited(Output {
-                exit,
+                exit: match exit {
+                    Termination::Code(code) => Exit::Code(code),
+                    Termination::Signal(signal) => Exit::Signal(signal),
+                },
                 stdout: self.stdout.text(),
                 stderr: self.stderr.text(),
                 stdout_cut: self.stdout.cut,
@@ -115,11 +132,11 @@ impl Process {
 
     /// Moves input and output until the process exits, or gives `None` once the start of its
     /// stdout `ends_waiting`.
-    async fn pump(&mut self, ends_waiting: fn(&Self) -> bool) -> Option<io::Result<Exit>> {
+    async fn pump(&mut self, ends_waiting: fn(&Self) -> bool) -> Option<io::Result<Termination>> {
         loop {
             if !self.child.is_watchable() && !self.stdout.is_open() && !self.stderr.is_open() {
                 self.child.release();
-                return Some(Ok(Exit::Code(0)));
+                return Some(Ok(Termination::Code(0)));
             }
             let first_line_was_open = self.stdout.bytes.len() < ANNOUNCEMENT_BYTES;
             tokio::select! {

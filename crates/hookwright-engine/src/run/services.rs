@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hookwright_base::sys;
 use tokio::sync::Semaphore;
 
 #[cfg(feature = "mcp")]
@@ -10,7 +11,7 @@ use super::mcp;
 use super::model;
 #[cfg(feature = "http")]
 use super::web;
-use super::{Background, HostFunction, Mcp, Model, Shortcut, sys};
+use super::{Background, HostFunction, Mcp, Model, Shortcut};
 use crate::hook::{Action, Hook};
 
 /// What an engine keeps for running hooks.
@@ -30,7 +31,7 @@ pub(crate) struct Services {
 impl Services {
     pub fn new(background: Background) -> Self {
         // A command holds up to four, and as many again are left for everything else.
-        let turns = Semaphore::new((sys::descriptor_limit() / 8).clamp(1, 4096) as usize);
+        let turns = Semaphore::new((sys::limits::open_files() / 8).clamp(1, 4096) as usize);
         #[cfg(feature = "http")]
         let web = Arc::<web::Web>::default();
         Self {

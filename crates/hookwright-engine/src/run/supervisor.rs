@@ -1,19 +1,18 @@
 //! Hands a background hook to a process that outlives this one, and does that process's work.
 
-use std::fs::File;
 use std::io::{self, BufRead};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hookwright_base::sys::child::Child;
+use hookwright_base::sys::pipe::{self, handle};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::background::Work;
-use super::child::Child;
-use super::pipes::{Capture, Feed};
-use super::process::{Launch, Process};
-use super::{Call, Environment, Finished, sys};
+use super::pipes::{Capture, Feed, Stream};
+use super::process::{Launch, Process, start_child};
+use super::{Call, Environment, Finished};
 use crate::session::{BackgroundResult, Sessions, Ticket};
 
 /// What a supervisor reads as its first line. The rest of its stdin is for the hook's.
@@ -47,7 +46,8 @@ pub(super) async fn hand_over(
     let (subject, elapsed, process) = match work {
         Work::Start(launch) => (Subject::Start(launch), Duration::ZERO, None),
         Work::Resume(process, started) => {
-            let (pid, stdout) = (process.child.id(), process.stdout.bytes.clone());
+            let pid = process.child.id();
+            let stdout = process.stdout.bytes.clone();
             let stdin_open = process.stdin.pipe().is_some();
             (Subject::Adopt { pid, stdout, stdin_open }, started.elapsed(), Some(process))
         }
@@ -56,16 +56,17 @@ pub(super) async fn hand_over(
     let mut message =
         serde_json::to_vec(&Job { ticket, state_dir, timeout: call.timeout, elapsed, subject })?;
     message.push(b'\n');
-    message
-        .extend_from_slice(process.as_ref().map_or(call.input.line(), |it| it.stdin.unwritten()));
+    message.extend_from_slice(
+        process.as_ref().map_or(call.input.line(), |process| process.stdin.unwritten()),
+    );
     let (mut feed, its_stdin) = Feed::new(message.into())?;
-    let null = File::options().write(true).open("/dev/null")?;
-    let mut files = vec![its_stdin.as_fd(), null.as_fd(), null.as_fd()];
+    let null = pipe::null()?;
+    let mut files = vec![handle(&its_stdin), handle(&null), handle(&null)];
     if let Some(process) = &process {
         files.extend([process.stdout.pipe(), process.stderr.pipe()]);
         files.extend(process.stdin.pipe());
     }
-    let mut child = Child::spawn(supervisor, &call.env, call.cwd, &files)?;
+    let mut child = start_child(supervisor, &call.env, call.cwd, &files)?;
     drop(its_stdin);
     feed.finish().await;
     child.release();
@@ -80,17 +81,18 @@ pub(super) async fn hand_over(
 /// This is the whole job of the program given to [`Builder::one_shot`](crate::Builder::one_shot),
 /// which passes its own standard input and environment.
 pub async fn supervise(mut stdin: impl BufRead, env: &Environment) -> io::Result<()> {
-    let (mut header, mut input) = (String::new(), Vec::new());
+    let mut header = String::new();
+    let mut input = Vec::new();
     stdin.read_line(&mut header)?;
     stdin.read_to_end(&mut input)?;
     let job: Job = serde_json::from_str(&header)?;
     let process = match job.subject {
         Subject::Start(launch) => Process::start(&launch, env, Path::new("."), input.into()),
         Subject::Adopt { pid, stdout, stdin_open } => Ok(Process {
-            stdout: Capture::resume(sys::inherited(3)?, stdout)?,
-            stderr: Capture::resume(sys::inherited(4)?, Vec::new())?,
+            stdout: Capture::resume(Stream::Stdout, pipe::inherited_receiver(3)?, stdout),
+            stderr: Capture::resume(Stream::Stderr, pipe::inherited_receiver(4)?, Vec::new()),
             stdin: if stdin_open {
-                Feed::resume(sys::inherited(5)?.into(), input.into())?
+                Feed::resume(pipe::inherited_writer(5)?, input.into())?
             } else {
                 Feed::closed()
             },

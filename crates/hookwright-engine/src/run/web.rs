@@ -9,6 +9,7 @@ use reqwest::{Client, NoProxy, Proxy, Response, Url, redirect};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
+use super::budget::Share;
 use super::{Environment, Failure};
 use crate::limits;
 use hookwright_base::sync::lock;
@@ -129,11 +130,13 @@ pub(super) fn headers<'a>(
 /// A response's body, up to the limit on output.
 pub(super) async fn body(mut response: Response) -> Result<String, Failure> {
     let mut bytes = Vec::new();
+    let mut share = Share::default();
     while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
         bytes.extend_from_slice(&chunk);
         if bytes.len() > limits::OUTPUT_BYTES {
             return Err(Failure::TooMuchOutput);
         }
+        share.hold_reply(bytes.len()).await;
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

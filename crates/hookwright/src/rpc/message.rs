@@ -62,37 +62,29 @@ impl Error {
     }
 }
 
+/// The result of a request, as JSON text.
+pub struct Answer(String);
+
+impl Answer {
+    pub fn new(result: impl Serialize) -> Result<Self, Error> {
+        serde_json::to_string(&result).map(Self).map_err(|error| Error::new(-32603, error))
+    }
+}
+
 /// A response as one line of JSON.
 pub struct Response(pub String);
 
 impl Response {
-    pub fn new(id: &Value, result: Result<impl Serialize, Error>) -> Self {
-        #[derive(Serialize)]
-        struct Envelope<'a, T> {
-            jsonrpc: &'a str,
-            id: &'a Value,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            result: Option<&'a T>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            error: Option<&'a Error>,
+    pub fn new(id: &Value, result: Result<Answer, Error>) -> Self {
+        match result {
+            Ok(Answer(json)) => Self(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{json}}}"#)),
+            Err(error) => Self::error(id, error),
         }
-        let envelope = Envelope {
-            jsonrpc: "2.0",
-            id,
-            result: result.as_ref().ok(),
-            error: result.as_ref().err(),
-        };
-        serde_json::to_string(&envelope)
-            .map_or_else(|error| Self::error(id, Error::new(-32603, error)), Self)
     }
 
     pub fn error(id: &Value, error: Error) -> Self {
         Self(json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string())
     }
-}
-
-pub fn notification(method: &str, params: impl Serialize) -> String {
-    json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string()
 }
 
 /// The messages of a batch, if the line is one.
@@ -105,22 +97,33 @@ pub fn batch(line: &str) -> Option<Vec<&RawValue>> {
 
 /// A request, or the response that says why the text is none.
 pub fn parse(text: &str) -> Result<Request, Response> {
-    let invalid = match serde_json::from_str::<Request>(text) {
-        _ if !text.starts_with('{') => "expected an object, or an array of some".into(),
-        Ok(request) if request.jsonrpc == "2.0" => match &request.id {
-            None | Some(Value::Null | Value::Number(_) | Value::String(_)) => return Ok(request),
-            Some(_) => "`id` must be a string or a number".into(),
-        },
-        Ok(_) => "`jsonrpc` must be \"2.0\"".into(),
-        Err(error) => error.to_string(),
+    let problem = match read_request(text) {
+        Ok(request) => return Ok(request),
+        Err(problem) => problem,
     };
+    // Reading it again tells bad JSON from a bad request, and finds the id to answer to.
     Err(match serde_json::from_str::<Value>(text) {
         Ok(json) => {
             let id = json.get("id").filter(|id| id.is_string() || id.is_number());
-            Response::error(id.unwrap_or(&Value::Null), Error::request(invalid))
+            Response::error(id.unwrap_or(&Value::Null), problem)
         }
         Err(error) => {
             Response::error(&Value::Null, Error::new(-32700, format_args!("not JSON: {error}")))
         }
     })
+}
+
+fn read_request(text: &str) -> Result<Request, Error> {
+    // Serde would also take an array of the fields' values.
+    if !text.starts_with('{') {
+        return Err(Error::request("expected an object, or an array of some"));
+    }
+    let request: Request = serde_json::from_str(text).map_err(Error::request)?;
+    if request.jsonrpc != "2.0" {
+        return Err(Error::request("`jsonrpc` must be \"2.0\""));
+    }
+    match request.id {
+        None | Some(Value::Null | Value::Number(_) | Value::String(_)) => Ok(request),
+        Some(_) => Err(Error::request("`id` must be a string or a number")),
+    }
 }

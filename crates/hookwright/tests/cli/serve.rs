@@ -1,5 +1,10 @@
 //! `serve`: the protocol, concurrency, sessions and watching.
 
+use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::client::{Client, bash, event};
@@ -186,4 +191,70 @@ fn settings_that_change_again_under_their_hooks_do_not_apply() {
     );
     assert!(outcome["warnings"].to_string().contains("changed again"));
     assert_eq!(client.call("fire", &bash("ls"))["decision"], "block");
+}
+
+#[test]
+fn a_cancel_is_found_behind_more_requests_than_can_run() {
+    let sandbox = Sandbox::new();
+    sandbox.user_hooks("PreToolUse", &[command("exec sleep 600")]);
+    // With few descriptors, few of the requests that run have a process.
+    let mut limited = sandbox.program("/bin/sh");
+    let mut client = Client::start(limited.args(["-c", "ulimit -n 64; exec hookwright serve"]));
+    for id in 1..=3000 {
+        client.send(id, "fire", &bash("ls"));
+    }
+    for id in [3000, 1] {
+        assert_eq!(client.call("cancel", &json!({"id": id})), true);
+        let response = client.response();
+        assert_eq!((&response["id"], &response["error"]["code"]), (&json!(id), &json!(-32800)));
+    }
+}
+
+#[test]
+fn a_client_that_does_not_read_is_held_back_and_then_gets_every_answer() {
+    let sandbox = Sandbox::new();
+    let (mut ours, theirs) = UnixStream::pair().unwrap();
+    let mut serve = sandbox.command(&["serve"]);
+    serve.stdin(OwnedFd::from(theirs.try_clone().unwrap())).stdout(OwnedFd::from(theirs));
+    let mut server = serve.spawn().unwrap();
+    drop(serve);
+
+    let request = format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": "x".repeat(1000)}));
+    ours.set_write_timeout(Some(Duration::from_millis(500))).unwrap();
+    let mut sent = 0;
+    let stopped = loop {
+        match ours.write_all(request.as_bytes()) {
+            Ok(()) => sent += 1,
+            Err(error) => break error,
+        }
+        assert!(sent < 20_000, "the server keeps reading");
+    };
+    assert_eq!(stopped.kind(), ErrorKind::WouldBlock);
+    ours.shutdown(std::net::Shutdown::Write).unwrap();
+    let answers = BufReader::new(ours).lines().map(Result::unwrap);
+    assert_eq!(answers.filter(|answer| answer.contains("-32601")).count(), sent);
+    assert!(server.wait().unwrap().success());
+}
+
+#[test]
+fn a_long_refusal_is_kept_while_other_hooks_flood() {
+    let sandbox = Sandbox::new();
+    let reason = "x".repeat(200_000);
+    sandbox.write("reply.json", json!({"decision": "block", "reason": reason}));
+    let flood = format!("head -c 15000000 /dev/zero; echo >> flooded; {WAIT_FOR_GO}; exit 2");
+    let hooks = json!({
+        "PreToolUse": [{"hooks": [command(&flood)]}],
+        "UserPromptSubmit": [{"hooks": [command("cat reply.json")]}],
+    });
+    sandbox.write("~/.claude/settings.json", json!({"hooks": hooks}));
+    let mut client = serve(&sandbox);
+    for id in 1..=12 {
+        client.send(id, "fire", &bash("ls"));
+    }
+    eventually("every hook has flooded", || sandbox.read("flooded").len() == 12);
+    assert_eq!(client.call("fire", &prompt())["decision"], "block");
+    sandbox.write("go", "");
+    for _ in 1..=12 {
+        assert_eq!(client.response()["result"]["decision"], "block");
+    }
 }

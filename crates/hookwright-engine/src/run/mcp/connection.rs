@@ -1,10 +1,10 @@
 //! One connection to an MCP server, made from its definition.
 
-use std::fs::File;
-use std::os::fd::AsFd;
 use std::time::Duration;
 use std::{fmt, io};
 
+use hookwright_base::sys::child::Child;
+use hookwright_base::sys::pipe::{self, Receiver, Sender, handle};
 use rmcp::model::{ClientConfig, Implementation};
 use rmcp::service::{Peer, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
@@ -12,11 +12,10 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::Value;
-use tokio::net::unix::pipe::{Receiver, Sender};
 
 use crate::config::McpServer;
 use crate::limits;
-use crate::run::child::Child;
+use crate::run::process::start_child;
 use crate::run::web::{self, Web};
 use crate::run::{Failure, ToolRequest};
 use hookwright_base::text;
@@ -99,12 +98,15 @@ impl Entry<'_> {
         let argv: Vec<_> =
             [&definition["command"]].into_iter().chain(args).map(|word| self.fill(word)).collect();
         let mut env = self.request.env.clone();
-        self.pairs("env").for_each(|(name, value)| env.set(name, value));
-        let ((its_stdin, stdin), (stdout, its_stdout)) = (io::pipe()?, io::pipe()?);
-        let null = File::options().write(true).open("/dev/null")?;
-        let files = [its_stdin.as_fd(), its_stdout.as_fd(), null.as_fd()];
-        let process = Child::spawn(&argv, &env, self.request.project, &files)?;
-        Ok((process, Receiver::from_owned_fd(stdout.into())?, Sender::from_owned_fd(stdin.into())?))
+        for (name, value) in self.pairs("env") {
+            env.set(name, value);
+        }
+        let (stdin, its_stdin) = pipe::to_child()?;
+        let (stdout, its_stdout) = pipe::from_child()?;
+        let null = pipe::null()?;
+        let files = [handle(&its_stdin), handle(&its_stdout), handle(&null)];
+        let process = start_child(&argv, &env, self.request.project, &files)?;
+        Ok((process, stdout, pipe::sender(stdin)?))
     }
 
     fn http(&self, web: &Web) -> Result<StreamableHttpClientTransport<reqwest::Client>, Failure> {
