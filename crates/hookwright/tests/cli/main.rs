@@ -31,6 +31,7 @@ mod serve;
 mod sessions;
 #[cfg(target_os = "linux")]
 mod soak;
+mod stored;
 mod test;
 mod test_scratch;
 mod trust;
