@@ -97,9 +97,15 @@ impl Agent {
         let outcome = self.engine.fire(Input::try_from(fields)?).await;
         println!("{event:18} {}", outcome.decision);
         // A real host adds these to the conversation, and shows the others.
-        outcome.to_model.iter().for_each(|text| println!("  to the model: {text:?}"));
-        outcome.to_user.iter().for_each(|text| println!("  to the user: {text:?}"));
-        outcome.warnings.iter().for_each(|warning| println!("  warning: {:?}", warning.message));
+        for text in &outcome.to_model {
+            println!("  to the model: {text:?}");
+        }
+        for text in &outcome.to_user {
+            println!("  to the user: {text:?}");
+        }
+        for warning in &outcome.warnings {
+            println!("  warning: {:?}", warning.message);
+        }
         Ok(outcome)
     }
 }

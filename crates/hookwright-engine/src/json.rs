@@ -23,6 +23,7 @@ pub(crate) fn mend_surrogates(text: &str) -> Cow<'_, str> {
     let mut next = 0;
     for at in memchr::memmem::find_iter(text.as_bytes(), r"\u") {
         let backslashes = text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count();
+        // Pass over the second half of a pair, and a `u` after an escaped backslash.
         if at < next || backslashes % 2 == 1 {
             continue;
         }
@@ -52,6 +53,7 @@ pub(crate) fn compact(json: &str) -> Vec<u8> {
 
 /// The length of a string's contents and closing quote.
 fn string_length(contents: &[u8]) -> usize {
+    // A quote is escaped if an odd number of backslashes comes before it.
     let closes = |&quote: &usize| {
         contents[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
     };

@@ -121,11 +121,16 @@ impl Shape {
             (Self::Either(shapes), _) => shapes.iter().any(|shape| shape.check(value).is_ok()),
             (Self::Object(fields), View::Object) => return check_fields(fields, value),
             (Self::List(shape), View::List) => {
-                let mut elements = value.elements().iter().enumerate();
-                return elements.try_for_each(|(index, item)| within(index, shape.check(item)));
+                for (index, item) in value.elements().iter().enumerate() {
+                    within(index, shape.check(item))?;
+                }
+                true
             }
             (Self::Map(shape), View::Object) => {
-                return value.entries().try_for_each(|(key, item)| within(key, shape.check(item)));
+                for (key, item) in value.entries() {
+                    within(key, shape.check(item))?;
+                }
+                true
             }
             _ => false,
         };
@@ -162,21 +167,30 @@ pub(crate) fn object_schema(fields: impl IntoIterator<Item = Field>) -> Value {
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for field in fields {
         properties.insert(field.name.into(), field.shape.schema());
-        required.extend(field.required.then_some(field.name));
+        if field.required {
+            required.push(field.name);
+        }
     }
     json!({"type": "object", "properties": properties, "required": required})
 }
 
+/// Checks the fields of an object. Members that are not among them are ignored.
 pub(crate) fn check_fields<'a, J: Json>(fields: &[Field], object: &'a J) -> Checked<'a, J> {
-    fields.iter().try_for_each(|field| match object.member(field.name) {
-        Some(value) => within(field.name, field.shape.check(value)),
-        None if field.required => {
-            Err((object, Mismatch { path: field.name.into(), expected: field.shape, found: None }))
+    for field in fields {
+        match object.member(field.name) {
+            Some(value) => within(field.name, field.shape.check(value))?,
+            None if field.required => {
+                let missing =
+                    Mismatch { path: field.name.into(), expected: field.shape, found: None };
+                return Err((object, missing));
+            }
+            None => {}
         }
-        None => Ok(()),
-    })
+    }
+    Ok(())
 }
 
+/// Puts a key or an index in front of the path of a mismatch.
 pub(crate) fn within<J>(step: impl fmt::Display, checked: Checked<'_, J>) -> Checked<'_, J> {
     checked.map_err(|(at, mut mismatch)| {
         let dot = if mismatch.path.is_empty() { "" } else { "." };

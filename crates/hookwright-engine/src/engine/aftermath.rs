@@ -16,8 +16,11 @@ const STOP_CAP: u32 = 8;
 pub(super) fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outcome: &mut Outcome) {
     let id = input.session_id();
     let cap = || {
+        if shared.host.counts_stops_itself {
+            return None;
+        }
         let configured = snapshot.env(&shared.context).get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP");
-        configured.and_then(|cap| cap.trim().parse().ok()).unwrap_or(STOP_CAP)
+        Some(configured.and_then(|cap| cap.trim().parse().ok()).unwrap_or(STOP_CAP))
     };
     // Most sessions have nothing to remember, and should cost no lock and no file.
     if shared.sessions.read(id, |state| state.is_concerned_with(outcome)) {
@@ -42,7 +45,10 @@ pub(super) fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outc
 }
 
 fn changed_path(input: &Input) -> Option<&Path> {
-    input.text("file_path").filter(|_| input.event() == Event::ConfigChange).map(Path::new)
+    if input.event() != Event::ConfigChange {
+        return None;
+    }
+    input.text("file_path").map(Path::new)
 }
 
 /// The contents of the file that a ConfigChange is about.
@@ -57,7 +63,10 @@ pub(super) fn apply_change(
     shown: Option<Vec<u8>>,
     outcome: &mut Outcome,
 ) {
-    let Some(file) = changed_path(input).filter(|_| !outcome.is_refusal()) else { return };
+    let Some(file) = changed_path(input) else { return };
+    if outcome.is_refusal() {
+        return;
+    }
     let applied = if changed_file(input) != shown {
         Err(format!("{} changed again while its hooks ran", file.display()))
     } else if shown.is_some_and(|bytes| bytes.is_empty()) {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::snapshot::Snapshot;
-use super::{Engine, Shared};
+use super::{Engine, HostAbilities, Shared};
 use crate::Context;
 use crate::event::{Event, Input};
 use crate::hook::{Action, Function, Handler, Hook, Layer, Matcher, Origin};
@@ -18,7 +18,7 @@ pub struct Builder {
     context: Context,
     handlers: Vec<Arc<Hook>>,
     functions: Vec<HostFunction>,
-    can_defer: bool,
+    host: HostAbilities,
     model: Option<Arc<dyn Model>>,
     mcp: Option<Arc<dyn Mcp>>,
     shortcut: Option<Arc<dyn Shortcut>>,
@@ -32,7 +32,7 @@ impl Builder {
             context,
             handlers: Vec::new(),
             functions: Vec::new(),
-            can_defer: true,
+            host: HostAbilities { can_ask: true, can_defer: true, counts_stops_itself: false },
             model: None,
             mcp: None,
             shortcut: None,
@@ -69,8 +69,26 @@ impl Builder {
 
     /// Says whether the host can pause a run at a tool call. If not, a hook's `defer` is ignored,
     /// so that it never hides another's `ask`. By default it can.
-    pub fn can_defer(self, can_defer: bool) -> Self {
-        Self { can_defer, ..self }
+    pub fn can_defer(mut self, can_defer: bool) -> Self {
+        self.host.can_defer = can_defer;
+        self
+    }
+
+    /// Says whether the host can put an `ask` to the user. By default it can.
+    ///
+    /// While a file of hooks cannot be read, the engine asks about every tool call. A host that
+    /// cannot ask refuses them all, so there the calls that repair that file are let through.
+    pub fn can_ask(mut self, can_ask: bool) -> Self {
+        self.host.can_ask = can_ask;
+        self
+    }
+
+    /// Says whether the engine counts how often hooks have blocked a Stop. By default it does.
+    ///
+    /// If not, the host must end a run of blocks, and set `stop_hook_active`, by itself.
+    pub fn counts_stops(mut self, counts_stops: bool) -> Self {
+        self.host.counts_stops_itself = !counts_stops;
+        self
     }
 
     /// Answers `prompt` and `agent` handlers with this, in place of the Anthropic API.
@@ -109,8 +127,10 @@ impl Builder {
     /// Reads the configuration. This starts nothing and needs no runtime.
     pub fn build(self) -> Engine {
         let context = self.context;
-        let store = if self.supervisor.is_some() { Sessions::on_disk } else { Sessions::in_memory };
-        let sessions = Arc::new(store(&context.state_dir));
+        let sessions = Arc::new(match self.supervisor {
+            Some(_) => Sessions::on_disk(&context.state_dir),
+            None => Sessions::in_memory(&context.state_dir),
+        });
         let mut services =
             Services::new(Background::new(sessions.clone(), self.supervisor, self.listener));
         services.model = self.model.or(services.model);
@@ -121,7 +141,7 @@ impl Builder {
             snapshot: Mutex::new(Arc::new(Snapshot::new(GatedConfig::load(&context)))),
             components: Mutex::default(),
             handlers: self.handlers,
-            can_defer: self.can_defer,
+            host: self.host,
             context,
             sessions,
             services,

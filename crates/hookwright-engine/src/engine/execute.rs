@@ -36,6 +36,7 @@ pub enum Progress<'a> {
 
 pub(super) type Observer<'a> = Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>;
 
+/// What the selected hooks of one event share while they run.
 pub(super) struct Execution<'a, 'o> {
     pub shared: &'a Shared,
     pub snapshot: &'a Snapshot,
@@ -98,16 +99,21 @@ impl Execution<'_, '_> {
         let started = Instant::now();
         let finished = call.run().await;
         let elapsed = started.elapsed();
-        let answered = finished.map(|finished| (reply::interpret(&hook, &finished), finished));
-        report.status = match &answered {
-            Some((answer, finished)) => {
-                Status::Finished(Box::new(summarise(&call, finished, answer, elapsed)))
+        let vote = match finished {
+            Some(finished) => {
+                let answer = reply::interpret(&hook, &finished);
+                let run = summarise(&call, &finished, &answer, elapsed);
+                report.status = Status::Finished(Box::new(run));
+                Some(Vote { hook: Some(hook.clone()), answer })
             }
-            None => Status::Background,
+            None => {
+                report.status = Status::Background;
+                None
+            }
         };
         tracing::debug!(hook = hook.place(), status = report.status.name(), run = ?report.run(), "ended");
         self.observe(Progress::Ended(report));
-        answered.map(|(answer, _)| Vote { hook: Some(hook.clone()), answer })
+        vote
     }
 
     fn observe(&self, progress: Progress<'_>) {
@@ -119,13 +125,18 @@ impl Execution<'_, '_> {
 
 /// A hook's time. `longest` is the longest `timeout` among the event's selected hooks.
 fn timeout(hook: &Hook, longest: Option<Duration>) -> Duration {
-    let (own, usual) = (hook.handler.timeout, hook.event.spec().timeout);
+    let own = hook.handler.timeout;
+    let usual = hook.event.spec().timeout;
+    if hook.handler.action.is_background() {
+        // Nobody waits for it, so the shorter defaults of some events do not apply.
+        return own.unwrap_or(Event::PreToolUse.spec().timeout);
+    }
+    if hook.event == Event::SessionEnd {
+        // These hooks share one budget, which the longest `timeout` among them raises.
+        let budget = longest.unwrap_or(usual).clamp(usual, SESSION_END_BUDGET);
+        return own.unwrap_or(budget).min(budget);
+    }
     match hook.handler.action.kind() {
-        _ if hook.handler.action.is_background() => own.unwrap_or(Event::PreToolUse.spec().timeout),
-        _ if hook.event == Event::SessionEnd => {
-            let budget = longest.unwrap_or(usual).clamp(usual, SESSION_END_BUDGET);
-            own.unwrap_or(budget).min(budget)
-        }
         HandlerType::Prompt => own.unwrap_or(PROMPT_TIMEOUT),
         HandlerType::Agent => own.unwrap_or(AGENT_TIMEOUT),
         _ => own.unwrap_or(usual),

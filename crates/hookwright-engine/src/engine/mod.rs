@@ -8,6 +8,7 @@ mod plan;
 mod selection;
 mod session;
 mod snapshot;
+mod unreadable;
 #[cfg(feature = "watch")]
 mod watch;
 
@@ -40,17 +41,26 @@ pub struct Engine {
     shared: Arc<Shared>,
 }
 
+/// What the clones of one engine have in common.
 struct Shared {
     context: Context,
     snapshot: Mutex<Arc<Snapshot>>,
     /// The skills and agents that some session has activated.
     components: Mutex<HashMap<(Layer, PathBuf), Arc<Source>>>,
     handlers: Vec<Arc<Hook>>,
-    can_defer: bool,
+    host: HostAbilities,
     sessions: Arc<Sessions>,
     services: Services,
     #[cfg(feature = "watch")]
     watched: Mutex<std::sync::Weak<Mutex<watch::Watched>>>,
+}
+
+/// What the host does by itself, or cannot do. The [`Builder`] has a method for each.
+#[derive(Clone, Copy)]
+struct HostAbilities {
+    can_ask: bool,
+    can_defer: bool,
+    counts_stops_itself: bool,
 }
 
 impl Engine {
@@ -115,13 +125,15 @@ impl Shared {
         lock(&self.snapshot).clone()
     }
 
-    /// A snapshot to replace `old`, if approvals have changed in a way that could matter.
+    /// A snapshot to replace `old`, if the approvals have changed. Where they cannot affect the event
+    /// at hand, `matters` is false and they are usually not looked at.
     fn renew(&self, old: &Arc<Snapshot>, matters: bool) -> Option<Arc<Snapshot>> {
-        old.config.gate.is_outdated(matters).then(|| {
-            let mut snapshot = lock(&self.snapshot);
-            *snapshot = Arc::new(Snapshot::new(snapshot.config.reconsider(&self.context)));
-            snapshot.clone()
-        })
+        if !old.config.gate.is_outdated(matters) {
+            return None;
+        }
+        let mut snapshot = lock(&self.snapshot);
+        *snapshot = Arc::new(Snapshot::new(snapshot.config.reconsider(&self.context)));
+        Some(snapshot.clone())
     }
 
     /// Reads one settings file again, or says why it stays as it was.

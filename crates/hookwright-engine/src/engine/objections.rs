@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::{Shared, unreadable};
 use crate::config::Source;
-use crate::event::{Event, Input};
+use crate::event::{Block, Event, Input};
 use crate::hook::{Hook, Layer, PatternError, Skip};
 use crate::outcome::{Decision, HookReport, Vote, Warning};
 use crate::reply::Answer;
@@ -20,14 +21,83 @@ pub(super) struct Objections {
 impl Objections {
     /// A managed policy that cannot be read may be one that forbids this.
     pub fn note_unreadable_policy(&mut self, config: &GatedConfig, event: Event) {
+        if !may_refuse(event) {
+            return;
+        }
         let mut managed =
             config.sources().iter().filter(|source| source.origin.layer == Layer::Managed);
-        let cause = managed.find_map(|source| source.describe_failure());
-        let Some(cause) = cause.filter(|_| may_refuse(event)) else { return };
+        let Some(cause) = managed.find_map(|source| source.describe_failure()) else { return };
         let reason = "The managed settings cannot be read; an administrator must mend them.";
         self.vote(None, Decision::Block, format!("{reason} {cause}"));
         let message = format!("{event} is blocked because a managed file cannot be read: {cause}");
         self.warnings.push(Warning::new(message).differing());
+    }
+
+    /// One of the user's own files that cannot be read may have held a guard, so tool calls are left
+    /// to the user. Prompts go through, so that the agent can be asked to repair the file.
+    pub fn note_unreadable_files(
+        &mut self,
+        shared: &Shared,
+        config: &GatedConfig,
+        active: &[Arc<Source>],
+        input: &Input,
+    ) {
+        let event = input.event();
+        let Some(decision) = in_place_of_guard(event) else { return };
+        let mut broken: Vec<_> = config.sources().iter().chain(active).collect();
+        broken.retain(|source| unreadable::may_have_held_hooks(source, event, config));
+        let is_repair = |source: &&Arc<Source>| {
+            unreadable::is_repair_of(&source.origin.path, input, &shared.context)
+        };
+        // Where a question becomes a refusal, asking about the repair would make it impossible.
+        if !shared.host.can_ask && broken.iter().any(is_repair) {
+            return;
+        }
+        let Some(cause) = broken.iter().find_map(|source| source.describe_failure()) else {
+            return;
+        };
+        let mut reason = format!(
+            "This call was not checked, because a file that may hold {event} hooks cannot be read: \
+             {cause}. Repair that file first."
+        );
+        if !shared.host.can_ask {
+            reason +=
+                " A call that only reads it (also with a plain `cat`) or edits it goes through.";
+        }
+        self.vote(None, decision, reason);
+        let message =
+            "Claude Code runs none of the hooks of a file that it cannot read, and does not ask";
+        self.warnings.push(Warning::new(message).differing());
+    }
+
+    /// A hook that the system had no room for might have refused, so the event does not simply pass.
+    pub fn note_starved_guards(&mut self, reports: &[HookReport]) {
+        for report in reports {
+            let hook = &report.hook;
+            let Some(run) = report.run() else { continue };
+            let Some(failure) = &run.failure else { continue };
+            if run.decision == Decision::Block
+                || hook.handler.action.is_background()
+                || !failure.is_lack_of_resources(&run.stderr)
+            {
+                continue;
+            }
+            let is_preventable = matches!(hook.event.spec().block, Block::Prevents(_));
+            let decision = match in_place_of_guard(hook.event) {
+                Some(decision) => decision,
+                None if is_preventable && may_refuse(hook.event) => Decision::Block,
+                None => continue,
+            };
+            let reason = format!(
+                "The hook at {} could refuse this, but the system is short of processes, memory \
+                 or open files, and {}.",
+                hook.place(),
+                failure.for_model()
+            );
+            self.vote(Some(hook), decision, reason);
+            let message = "Claude Code goes ahead when the system has no room for a hook";
+            self.warnings.push(Warning::about(hook, message).differing());
+        }
     }
 
     /// Hooks that keep starting hookwright would never end.
@@ -61,7 +131,8 @@ impl Objections {
                 && let Some(decision) = in_place_of_guard(hook.event)
                 && !hook.handler.action.is_background()
             {
-                let (place, why) = (hook.place(), skip.explain(hook));
+                let place = hook.place();
+                let why = skip.explain(hook);
                 let reason =
                     format!("The hook at {place} could refuse this call, but did not run: {why}.");
                 self.vote(Some(hook), decision, reason);
@@ -112,6 +183,7 @@ impl Objections {
         }
     }
 
+    /// One warning for all the hooks that were skipped for want of approval.
     pub fn note_awaiting_approval(&mut self, reports: &[HookReport]) {
         let mut waiting =
             reports.iter().filter(|report| report.skipped().is_some_and(Skip::awaits_approval));
@@ -133,7 +205,10 @@ impl Objections {
     ) {
         for source in sources.filter(|source| source.origin.dropped) {
             let path = &source.origin.path;
-            if !reports.iter().any(|it| it.skipped().is_none() && it.hook.origin.path == *path) {
+            let ran_from_it = |report: &HookReport| {
+                report.skipped().is_none() && report.hook.origin.path == *path
+            };
+            if !reports.iter().any(ran_from_it) {
                 continue;
             }
             let cause = match source.problems.iter().find(|problem| problem.drops_file) {

@@ -67,7 +67,8 @@ impl<'a> Plan<'a> {
         let mut outcome = self.merge();
         outcome.effects.env_file = env_file;
 
-        let (shared, Selection { snapshot, input, .. }) = (self.shared, self.selection);
+        let shared = self.shared;
+        let Selection { snapshot, input, .. } = self.selection;
         aftermath::remember(shared, &snapshot, &input, &mut outcome);
         aftermath::apply_change(shared, &input, changed_to, &mut outcome);
         #[cfg(feature = "watch")]
@@ -85,32 +86,28 @@ impl<'a> Plan<'a> {
         if !input.event().spec().env_file || !self.selected().any(is_command) {
             return None;
         }
-        let created = self.shared.sessions.create_env_file(input.session_id());
-        if let Err(error) = &created {
-            let warning = Warning::new(format!("cannot make CLAUDE_ENV_FILE: {error}"));
-            self.selection.objections.warnings.push(warning);
+        match self.shared.sessions.create_env_file(input.session_id()) {
+            Ok(file) => Some(file),
+            Err(error) => {
+                let warning = Warning::new(format!("cannot make CLAUDE_ENV_FILE: {error}"));
+                self.selection.objections.warnings.push(warning);
+                None
+            }
         }
-        created.ok()
     }
 
     async fn execute(&mut self, env_file: Option<&Path>) {
-        let Selection {
-            snapshot,
-            input,
-            reports,
-            selects_any: true,
-            cwd: Some(cwd),
-            objections,
-            ..
-        } = &mut self.selection
-        else {
+        if !self.selection.selects_any {
             return;
-        };
-        let (shared, observer) = (self.shared, self.observer.as_ref());
-        let execution = Execution { shared, snapshot, input, cwd, env_file, observer };
+        }
+        let Selection { snapshot, input, reports, cwd, objections, .. } = &mut self.selection;
+        let Some(cwd) = cwd else { return };
+        let observer = self.observer.as_ref();
+        let execution = Execution { shared: self.shared, snapshot, input, cwd, env_file, observer };
         let reports = Arc::make_mut(reports);
         objections.votes.extend(execution.run(reports).await);
         objections.warnings.extend(reports.iter().filter_map(|report| report.failure_warning()));
+        objections.note_starved_guards(reports);
     }
 
     fn merge(&mut self) -> Outcome {
@@ -122,7 +119,7 @@ impl<'a> Plan<'a> {
         }
         let cwd = cwd.as_ref().unwrap_or(&self.shared.context.cwd);
         let mut outcome = Outcome::new(input.event(), reports.clone(), objections.warnings);
-        outcome::merge(&mut outcome, objections.votes, input, cwd, self.shared.can_defer);
+        outcome::merge(&mut outcome, objections.votes, input, cwd, self.shared.host.can_defer);
         tracing::debug!(decision = %outcome.decision, halt = outcome.halt, "merged");
         outcome
     }

@@ -14,6 +14,7 @@ use crate::outcome::HookReport;
 use crate::select;
 use crate::session::once_key;
 
+/// An event's hooks, each selected or skipped, and what the engine has to say before they run.
 pub(super) struct Selection {
     pub snapshot: Arc<Snapshot>,
     pub input: Arc<Input>,
@@ -48,15 +49,22 @@ impl Selection {
             matched = renewed.matched(&input, &components, &shared.handlers);
             snapshot = renewed;
         }
-        let is_settled = !matched.selects_any && matched.warnings.is_empty() && !misses_any;
+        // Most events end here. A file with a problem leaves a warning, and so is looked at further.
+        let needs_narrowing = matched.selects_any || !matched.warnings.is_empty() || misses_any;
         let mut objections = Objections { votes: Vec::new(), warnings: matched.warnings };
         objections.warnings.extend_from_slice(snapshot.config.gate.notices());
         objections.note_unreadable_policy(&snapshot.config, input.event());
 
-        let (reports, selects_any) = (matched.reports, matched.selects_any);
-        let mut selection =
-            Self { snapshot, input, reports, selects_any, components, cwd: None, objections };
-        if !is_settled {
+        let mut selection = Self {
+            snapshot,
+            input,
+            reports: matched.reports,
+            selects_any: matched.selects_any,
+            components,
+            cwd: None,
+            objections,
+        };
+        if needs_narrowing {
             selection.narrow(shared, directory);
         }
         selection.trace();
@@ -66,7 +74,8 @@ impl Selection {
     /// Applies all that depends on more of the input than its subject.
     fn narrow(&mut self, shared: &Shared, directory: Option<&Path>) {
         let Self { input, objections, .. } = self;
-        let (context, config) = (&shared.context, &self.snapshot.config);
+        let context = &shared.context;
+        let config = &self.snapshot.config;
         let cwd = self.cwd.insert(usable_directory(directory.or(input.cwd()), context).into());
         let reports = Arc::make_mut(&mut self.reports);
         select::by_input(reports, input, cwd, config, context, &mut objections.warnings);
@@ -78,6 +87,7 @@ impl Selection {
             }
         }
         objections.stop_if_too_deep(context, input.event(), reports);
+        objections.note_unreadable_files(shared, config, &self.components, input);
         objections.note_skipped_guards(reports);
         objections.note_missing_guards(config, input, &self.components, reports);
         objections.note_damaged_approvals(config, reports);

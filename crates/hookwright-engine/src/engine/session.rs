@@ -97,17 +97,23 @@ impl Session<'_> {
     ) -> Result<(), ComponentError> {
         let config = &self.shared.snapshot().config;
         let source = config.component(layer, file, &self.shared.context);
-        let (file, failure) = (source.origin.path.clone(), source.describe_failure());
-        // Approved hooks that it has lost are to be missed.
+        let file = source.origin.path.clone();
+        let failure = source.describe_failure();
+        // A file that no longer has the hooks that were approved still becomes active, so that events
+        // warn of their loss.
         let has_hooks = source.root.is_some() || config.gate.expects_hooks_in(&source);
         if has_hooks || failure.is_none() {
             lock(&self.shared.components).insert((layer, file.clone()), Arc::new(source));
         }
         if has_hooks {
-            let ((), saved) = self.shared.sessions.update(self.id, |it| add(it, file.clone()));
+            let ((), saved) =
+                self.shared.sessions.update(self.id, |state| add(state, file.clone()));
             saved.map_err(|cause| ComponentError::Unsaved { file, cause })?;
         }
-        failure.map_or(Ok(()), |failure| Err(ComponentError::Broken(failure)))
+        match failure {
+            Some(failure) => Err(ComponentError::Broken(failure)),
+            None => Ok(()),
+        }
     }
 
     /// The skill or agent as it was when activated, or as it is now if another process did that.
@@ -120,21 +126,22 @@ impl Session<'_> {
 
     /// Activates the skill or agent that an event has just started.
     pub(super) fn follow(&self, input: &Input, outcome: &Outcome) -> Result<(), ComponentError> {
-        let (config, context) = (|| self.shared.snapshot().config.clone(), &self.shared.context);
-        let start_skill = |name: &str| {
-            let file = config().find_skill(name.trim_start_matches('/'), context);
-            file.map_or(Ok(()), |file| self.activate_skill(&file))
-        };
-        match (input.event(), input.subject()) {
-            (Event::PostToolUse, Some("Skill")) => {
-                input.tool_input()["skill"].as_str().map_or(Ok(()), start_skill)
-            }
-            (Event::UserPromptExpansion, Some(name)) if !outcome.is_refusal() => start_skill(name),
+        let context = &self.shared.context;
+        let skill = match (input.event(), input.subject()) {
+            (Event::PostToolUse, Some("Skill")) => input.tool_input()["skill"].as_str(),
+            (Event::UserPromptExpansion, name) if !outcome.is_refusal() => name,
             (Event::SubagentStart, Some(name)) => {
-                let file = config().find_agent(name, context);
-                file.map_or(Ok(()), |file| self.activate_agent(&file, input.text("agent_id")))
+                let Some(file) = self.shared.snapshot().config.find_agent(name, context) else {
+                    return Ok(());
+                };
+                return self.activate_agent(&file, input.text("agent_id"));
             }
-            _ => Ok(()),
+            _ => None,
+        };
+        let Some(skill) = skill else { return Ok(()) };
+        match self.shared.snapshot().config.find_skill(skill.trim_start_matches('/'), context) {
+            Some(file) => self.activate_skill(&file),
+            None => Ok(()),
         }
     }
 }

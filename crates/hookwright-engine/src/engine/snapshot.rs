@@ -48,7 +48,9 @@ impl Snapshot {
         components: &[Arc<Source>],
         handlers: &[Arc<Hook>],
     ) -> Matched {
-        let (event, subject) = (input.event(), input.subject().unwrap_or_default());
+        let event = input.event();
+        let subject = input.subject().unwrap_or_default();
+        // Skills and agents come and go, so an answer that depends on them is not kept.
         if !components.is_empty() || subject.len() > SUBJECT_BYTES {
             return self.try_matchers(event, subject, components, handlers);
         }
@@ -89,6 +91,7 @@ impl Snapshot {
     }
 }
 
+/// A warning for each problem that may have cost a file its hooks of `event`.
 fn lost_hooks(source: &Source, event: Event) -> impl Iterator<Item = Warning> {
     const SHOWN: usize = 20;
     let losing = source.problems.iter().filter(move |problem| problem.loses_hooks_of(event));

@@ -1,7 +1,6 @@
 //! Fires FileChanged and ConfigChange when files change on disk.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -16,6 +15,7 @@ use crate::hook::{Layer, MatcherKind};
 use crate::outcome::Outcome;
 use hookwright_base::files::{self, Stamp};
 use hookwright_base::sync::lock;
+use hookwright_base::sys::file::FileId;
 
 /// How long a file must stay as it is, so that one save is one change.
 const SETTLING: Duration = Duration::from_millis(50);
@@ -37,10 +37,11 @@ pub struct Watcher {
     pending: VecDeque<Arc<Input>>,
 }
 
+/// What is being watched, and how it looked last.
 pub(super) struct Watched {
     system: RecommendedWatcher,
-    /// With the inode that each had, since a directory made anew needs a new watch.
-    directories: BTreeMap<PathBuf, u64>,
+    /// By real path, with the identity that each had, since a directory made anew needs a new watch.
+    directories: BTreeMap<PathBuf, FileId>,
     /// `None` where there is no file.
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
     /// Oldest first. Never empty: until a session is seen, one with no id stands in.
@@ -98,6 +99,7 @@ impl Watcher {
         }
     }
 
+    /// Waits until the watched files have stopped changing.
     async fn settle(&self) {
         let look = || {
             Vec::from_iter(lock(&self.watched).stamps.keys().map(|path| Stamp::of_contents(path)))
@@ -122,27 +124,32 @@ pub(super) fn follow(shared: &Shared, input: &Input, outcome: &Outcome) {
 
 impl Watched {
     fn follow(&mut self, shared: &Shared, input: &Input, outcome: &Outcome) {
-        let (id, event) = (input.session_id(), input.event());
+        let id = input.session_id();
+        let event = input.event();
         let known = self.sessions.iter().position(|session| session.id == id);
-        let moves = matches!(event, Event::SessionEnd | Event::CwdChanged | Event::ConfigChange);
-        if known.is_some() && !moves && outcome.effects.watch_paths.is_none() {
+        let changes_files = outcome.effects.watch_paths.is_some()
+            || matches!(event, Event::SessionEnd | Event::CwdChanged | Event::ConfigChange);
+        if known.is_some() && !changes_files {
             return;
         }
         let cwd =
             input.text("new_cwd").map(Path::new).or(input.cwd()).unwrap_or(&shared.context.cwd);
-        let mut session =
-            known.map_or_else(|| SessionFiles::new(id, cwd), |index| self.sessions.remove(index));
-        let is_news = moves
-            || outcome.effects.watch_paths.is_some()
-            || self.sessions.iter().all(|it| it.cwd != cwd);
+        let mut session = match known {
+            Some(index) => self.sessions.remove(index),
+            None => SessionFiles::new(id, cwd),
+        };
+        let is_new_directory = self.sessions.iter().all(|other| other.cwd != cwd);
         session.cwd = cwd.into();
         if let Some(paths) = &outcome.effects.watch_paths {
             session.asked_for = paths.iter().map(|path| files::absolute(cwd, path)).collect();
         }
-        self.sessions.retain(|session| !session.id.is_empty());
-        self.sessions.extend((event != Event::SessionEnd).then_some(session));
+        // A real session takes the place of the stand-in.
+        self.sessions.retain(|other| !other.id.is_empty());
+        if event != Event::SessionEnd {
+            self.sessions.push(session);
+        }
         self.sessions.drain(..self.sessions.len().saturating_sub(SESSIONS));
-        if is_news {
+        if changes_files || is_new_directory {
             self.aim(shared);
         }
     }
@@ -154,8 +161,9 @@ impl Watched {
         }
         let names = matcher_names(shared);
         let settings = settings_files(&shared.context).into_iter().map(|(_, path)| path);
-        let paths: BTreeSet<_> =
-            settings.chain(self.sessions.iter().flat_map(|it| it.files(&names))).collect();
+        let paths: BTreeSet<_> = settings
+            .chain(self.sessions.iter().flat_map(|session| session.files(&names)))
+            .collect();
         // A drop-in that is gone stays until its removal has been told.
         self.stamps.retain(|path, stamp| {
             paths.contains(path) || stamp.is_some() && path.starts_with(&shared.context.managed_dir)
@@ -169,20 +177,19 @@ impl Watched {
 
     /// Directories are watched, not files, since editors save by replacing the file.
     fn watch_directories_of<'a>(&mut self, paths: impl Iterator<Item = &'a PathBuf>) {
-        let nearest = |path: PathBuf| {
-            path.ancestors().skip(1).find_map(|it| Some((it.to_owned(), it.metadata().ok()?.ino())))
-        };
-        let wanted: BTreeMap<_, _> = paths
-            .flat_map(|path| [path.clone(), files::real_path(path)])
-            .filter_map(nearest)
-            .collect();
-        for (directory, _) in
-            self.directories.extract_if(.., |directory, inode| wanted.get(directory) != Some(inode))
-        {
+        let mut wanted = BTreeMap::new();
+        for directory in paths.flat_map(|path| directories_that_decide(path)) {
+            if let Some(identity) = FileId::of(&directory) {
+                wanted.insert(directory, identity);
+            }
+        }
+        let is_stale =
+            |directory: &PathBuf, known: &mut FileId| wanted.get(directory) != Some(known);
+        for (directory, _) in self.directories.extract_if(.., is_stale) {
             let _ = self.system.unwatch(&directory);
         }
-        for (directory, inode) in wanted {
-            if self.directories.insert(directory.clone(), inode).is_none()
+        for (directory, identity) in wanted {
+            if self.directories.insert(directory.clone(), identity).is_none()
                 && let Err(error) = self.system.watch(&directory, RecursiveMode::NonRecursive)
             {
                 tracing::warn!(?directory, %error, "cannot watch");
@@ -198,40 +205,65 @@ impl Watched {
             self.stamps.entry(path.clone()).or_default();
         }
         self.aim(shared);
-        let (names, mut inputs) = (matcher_names(shared), Vec::new());
-        for (path, old) in &mut self.stamps {
-            let event = match (std::mem::replace(old, Stamp::of_contents(path)), *old) {
-                (old, new) if old == new => continue,
+        let names = matcher_names(shared);
+        let mut inputs = Vec::new();
+        for (path, known) in &mut self.stamps {
+            let now = Stamp::of_contents(path);
+            let event = match (std::mem::replace(known, now), now) {
+                (before, now) if before == now => continue,
                 (None, _) => "add",
                 (_, None) => "unlink",
                 _ => "change",
             };
             let file_path = path.to_string_lossy().into_owned();
-            let layer = settings.iter().find(|(_, file)| file == path).map(|(layer, _)| *layer);
-            let layer =
-                layer.or(path.starts_with(&shared.context.managed_dir).then_some(Layer::Managed));
-            if let (Some(layer), Some(newest)) = (layer, self.sessions.last()) {
-                let source = if layer == Layer::Managed {
-                    "policy_settings".into()
-                } else {
-                    format!("{layer}_settings")
-                };
-                inputs.push(
-                    newest.input(&Payload::ConfigChange {
-                        source,
-                        file_path: Some(file_path.clone()),
-                    }),
-                );
+            let source = match settings.iter().find(|(_, file)| file == path) {
+                Some((layer, _)) if *layer != Layer::Managed => Some(format!("{layer}_settings")),
+                // A drop-in that was removed is no longer among the settings files.
+                _ if path.starts_with(&shared.context.managed_dir) => {
+                    Some("policy_settings".into())
+                }
+                _ => None,
+            };
+            if let Some(source) = source
+                && let Some(newest) = self.sessions.last()
+            {
+                let change = Payload::ConfigChange { source, file_path: Some(file_path.clone()) };
+                inputs.push(newest.input(&change));
             }
-            let changed = Payload::FileChanged { file_path, event: Some(event.into()) };
-            let watching = self
-                .sessions
-                .iter()
-                .filter(|session| session.files(&names).any(|file| file == *path));
-            inputs.extend(watching.map(|session| session.input(&changed)));
+            let change = Payload::FileChanged { file_path, event: Some(event.into()) };
+            for session in &self.sessions {
+                if session.files(&names).any(|file| file == *path) {
+                    inputs.push(session.input(&change));
+                }
+            }
         }
         inputs
     }
+}
+
+/// The real directories in which a change can alter what is at `path`.
+///
+/// They are the one that holds the file, or the deepest on its way that exists, and each that holds
+/// a link on its way. Nix and Kubernetes publish a new file by re-pointing such a link.
+fn directories_that_decide(path: &Path) -> Vec<PathBuf> {
+    /// Where the system gives up on a loop.
+    const MOST_LINKS: usize = 40;
+    let mut directories = Vec::new();
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let links = path.ancestors().filter_map(|link| Some((link, link.read_link().ok()?)));
+        let Some((first_link, target)) = links.last() else { break };
+        let holder = files::real_path(first_link.parent().unwrap_or(first_link));
+        let mut followed = holder.join(target);
+        followed.extend(path.strip_prefix(first_link).into_iter().flatten());
+        path = followed;
+        // The links in the root, such as `/tmp` on macOS, are the system's and never change.
+        if holder.parent().is_some() {
+            directories.push(holder);
+        }
+    }
+    directories.extend(path.ancestors().skip(1).find_map(|parent| parent.canonicalize().ok()));
+    directories
 }
 
 impl SessionFiles {

@@ -146,11 +146,15 @@ impl TryFrom<Value> for Input {
         let mismatched = |(_, mismatch)| InputError::Field(mismatch);
         ENVELOPE.check(&value).map_err(mismatched)?;
         let event: Event = value["hook_event_name"].as_str().unwrap_or_default().parse()?;
-        let own =
-            event.spec().fields.iter().map(|known| known.field).filter(|field| field.required);
-        let located = ["session_id", "cwd"].map(|name| Field::optional(name, Shape::Text));
-        for field in own.chain(located.into_iter().filter(|field| !value[field.name].is_null())) {
-            shape::check_fields(&[field], &value).map_err(mismatched)?;
+        // Only what the engine itself reads is checked. The rest is for the hooks to judge.
+        for known in event.spec().fields.iter().filter(|known| known.field.required) {
+            shape::check_fields(&[known.field], &value).map_err(mismatched)?;
+        }
+        for name in ["session_id", "cwd"] {
+            if !value[name].is_null() {
+                let field = Field::optional(name, Shape::Text);
+                shape::check_fields(&[field], &value).map_err(mismatched)?;
+            }
         }
         Ok(Self { event, value, written: None, line: OnceLock::new() })
     }

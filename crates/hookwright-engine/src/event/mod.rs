@@ -33,8 +33,7 @@ impl Event {
 }
 
 /// A name that is no event's.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("unknown event {name:?}{}", self.closest().map(|event| format!("; did you mean {event}?")).unwrap_or_default())]
+#[derive(Clone, Debug)]
 pub struct UnknownEvent {
     /// The name, abridged if long.
     pub name: String,
@@ -47,6 +46,18 @@ impl UnknownEvent {
         text::nearest(&self.name, Event::ALL.map(Event::name), slips)?.parse().ok()
     }
 }
+
+impl fmt::Display for UnknownEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "unknown event {:?}", self.name)?;
+        if let Some(event) = self.closest() {
+            write!(f, "; did you mean {event}?")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for UnknownEvent {}
 
 impl FromStr for Event {
     type Err = UnknownEvent;

@@ -30,8 +30,9 @@ impl Sample {
         fields.insert("permission_mode".into(), "default".into());
         fields.insert("hook_event_name".into(), event.name().into());
         for known in event.spec().fields {
-            let sample = serde_json::from_str(known.sample).ok().flatten();
-            fields.extend(sample.map(|sample| (known.field.name.into(), sample)));
+            if let Ok(Some(sample)) = serde_json::from_str(known.sample) {
+                fields.insert(known.field.name.into(), sample);
+            }
         }
         Self { event, fields }
     }
@@ -73,13 +74,13 @@ impl Sample {
         // Deeper than any JSON that the engine would parse, and shallow enough to drop safely.
         const DEPTH: usize = 128;
         let mut keys = path.splitn(DEPTH, '.');
-        let top = self.fields.entry(keys.next().unwrap_or_default()).or_insert(Value::Null);
-        let slot = keys.fold(top, |parent, key| {
-            if !parent.is_object() {
-                *parent = json!({});
+        let mut slot = self.fields.entry(keys.next().unwrap_or_default()).or_insert(Value::Null);
+        for key in keys {
+            if !slot.is_object() {
+                *slot = json!({});
             }
-            &mut parent[key]
-        });
+            slot = &mut slot[key];
+        }
         *slot = value;
     }
 

@@ -14,10 +14,16 @@ use crate::shape::Field;
 type Object = serde_json::Map<String, Value>;
 type List = Vec<Value>;
 
+// What several events have in common. A row starts from one of these, and says how it differs.
+
 const OBSERVED: Spec = Spec::OBSERVED;
+/// Observed, and `systemMessage` is dropped.
 const SILENT: Spec = Spec { system_message: Nobody, ..OBSERVED };
+/// Observed, and the user sees the reason for a block.
 const REPORTED: Spec = Spec { block: Block::Reported, ..OBSERVED };
+/// About the directory or its files.
 const WATCHING: Spec = Spec { reply: &[WATCH_PATHS], env_file: true, ..REPORTED };
+/// Before the first prompt, when there is no conversation for a model to judge.
 const STARTING: Spec = Spec {
     types: &[HandlerType::Command, HandlerType::McpTool],
     reply: &[CONTEXT],
@@ -25,12 +31,18 @@ const STARTING: Spec = Spec {
     env_file: true,
     ..REPORTED
 };
+/// A model may be asked about it.
 const JUDGED: Spec = Spec { types: &HandlerType::CONFIGURABLE, ..OBSERVED };
+/// During a turn, so that hooks can add context or halt the agent.
 const IN_TURN: Spec = Spec { reply: &[CONTEXT], takes_context: true, halts: true, ..JUDGED };
+/// A prompt is on its way to the model.
 const PROMPTING: Spec = Spec { block: Block::Prevents(User), text_is_context: true, ..IN_TURN };
+/// An agent is about to stop.
 const STOPPING: Spec = Spec { block: Block::Resumes, stop_like: true, ..IN_TURN };
+/// A task or a teammate is about to count as finished.
 const FINISHING: Spec =
     Spec { block: Block::Prevents(Model), halts: true, stop_like: true, ..JUDGED };
+/// An MCP server asks the user something.
 const ELICITING: Spec = Spec {
     subject: on("mcp_server_name", &[]),
     block: Block::Prevents(Nobody),
@@ -40,10 +52,12 @@ const ELICITING: Spec = Spec {
 const TOOL: Option<Subject> = on("tool_name", &[]);
 const COMPACTION: Option<Subject> = on("trigger", &["manual", "auto"]);
 
+/// Matchers test this field, which has one of these values or, if there are none, any.
 const fn on(field: &'static str, values: &'static [&'static str]) -> Option<Subject> {
     Some(Subject { field, values, narrow_lists: false })
 }
 
+/// As [`on`], for an event whose lists of names are split on `|` alone.
 const fn narrowly_on(field: &'static str, values: &'static [&'static str]) -> Option<Subject> {
     Some(Subject { field, values, narrow_lists: true })
 }

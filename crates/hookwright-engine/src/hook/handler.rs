@@ -159,8 +159,10 @@ impl fmt::Display for Action {
         match self {
             Self::Command(Command { command, args, .. }) => {
                 f.write_str(command)?;
-                let mut args = args.iter().flatten();
-                args.try_for_each(|arg| write!(f, " {}", hookwright_code::shell::quote(arg)))
+                for argument in args.iter().flatten() {
+                    write!(f, " {}", hookwright_code::shell::quote(argument))?;
+                }
+                Ok(())
             }
             Self::Http(http) => f.write_str(&http.url),
             Self::McpTool(call) => write!(f, "{}: {}", call.server, call.tool),

@@ -81,8 +81,13 @@ impl Matcher {
 
     /// Whether it selects `subject`, or why that cannot be said.
     pub fn test(&self, subject: &str) -> Result<bool, PatternError> {
-        let alias = alias_of(subject).filter(|_| self.names_tools);
-        Ok(self.test_name(subject)? || alias.map_or(Ok(false), |alias| self.test_name(alias))?)
+        if self.test_name(subject)? {
+            return Ok(true);
+        }
+        match alias_of(subject) {
+            Some(alias) if self.names_tools => self.test_name(alias),
+            _ => Ok(false),
+        }
     }
 
     fn test_name(&self, name: &str) -> Result<bool, PatternError> {

@@ -10,6 +10,7 @@ mod off_list;
 mod origin;
 mod path_rule;
 mod pattern;
+mod powershell_rule;
 mod rule;
 mod skip;
 mod warning;

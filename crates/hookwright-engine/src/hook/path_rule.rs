@@ -44,17 +44,20 @@ impl<'a> FileCall<'a> {
             (self.cwd, pattern.strip_prefix("./").unwrap_or(pattern))
         };
         let line = as_gitignore_line(line);
-        let bases = [base.to_owned(), files::real_path(base)];
-        let under = |base| self.paths.iter().filter_map(move |path| path.strip_prefix(base).ok());
-        let lowered = bases.iter().flat_map(under).map(|it| it.to_string_lossy().to_lowercase());
-        let mut candidates = lowered.filter(|path| could_match(&line, path)).peekable();
-        if candidates.peek().is_none() {
+        let mut candidates = Vec::new();
+        for base in [base.to_owned(), files::real_path(base)] {
+            let below = self.paths.iter().filter_map(|path| path.strip_prefix(&base).ok());
+            candidates.extend(below.map(|path| path.to_string_lossy().to_lowercase()));
+        }
+        candidates.retain(|path| could_match(&line, path));
+        if candidates.is_empty() {
             return false;
         }
-        let built = GitignoreBuilder::new(".").add_line(None, &line).and_then(|it| it.build());
-        built.is_ok_and(|glob| {
-            candidates.any(|path| glob.matched_path_or_any_parents(path, false).is_ignore())
-        })
+        let mut builder = GitignoreBuilder::new(".");
+        let Ok(glob) = builder.add_line(None, &line).and_then(|builder| builder.build()) else {
+            return false;
+        };
+        candidates.iter().any(|path| glob.matched_path_or_any_parents(path, false).is_ignore())
     }
 }
 
@@ -63,11 +66,12 @@ fn as_gitignore_line(pattern: &str) -> String {
     let mut chars: Vec<_> = pattern.to_lowercase().chars().collect();
     chars.dedup_by(|next, previous| *next == '/' && *previous == '/');
     let line = String::from_iter(chars).replace('{', r"\{").replace('}', r"\}");
-    // No set is negated. A NUL, which no path holds, keeps `!` and `^` from coming first.
+    // Claude Code does not negate a set. A NUL, which no path holds, keeps `!` and `^` from coming
+    // first in one.
     let line = line.replace("[!", "[\0!").replace("[^", "[\0^");
     match line.strip_suffix("/**").or_else(|| line.strip_suffix("/**/")) {
         Some("") => "*".into(),
-        // It is the directory itself too, and stays anchored.
+        // `src/**` matches the directory itself too. Without the `/**` it must still be anchored.
         Some(directory) => format!("/{}", directory.trim_start_matches('/')),
         None => line,
     }

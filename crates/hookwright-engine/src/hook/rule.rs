@@ -6,6 +6,7 @@ use hookwright_code::shell::BashCall;
 
 use super::matcher::alias_of;
 use super::path_rule::FileCall;
+use super::powershell_rule::PowerShellCall;
 use crate::Context;
 use crate::event::Input;
 
@@ -52,16 +53,17 @@ impl Rule {
     }
 
     pub(crate) fn selects(&self, call: &ToolCall<'_>) -> bool {
-        let (Some((named, pattern)), Some(tool)) = (self.parts(), call.input.tool_name()) else {
-            return false;
-        };
+        let Some((named, pattern)) = self.parts() else { return false };
+        let Some(tool) = call.input.tool_name() else { return false };
         if named != tool && alias_of(tool) != Some(named) {
             return false;
         }
-        match pattern {
-            None => true,
-            Some(pattern) if tool == "Bash" => call.bash().is_none_or(|bash| bash.matches(pattern)),
-            Some(pattern) => call.file().is_some_and(|file| file.matches(pattern)),
+        let Some(pattern) = pattern else { return true };
+        // A shell call without a command cannot be judged, and in doubt the hook runs.
+        match tool {
+            "Bash" => call.bash().is_none_or(|bash| bash.matches(pattern)),
+            "PowerShell" => call.powershell().is_none_or(|script| script.matches(pattern)),
+            _ => call.file().is_some_and(|file| file.matches(pattern)),
         }
     }
 }
@@ -71,12 +73,19 @@ pub(crate) struct ToolCall<'a> {
     input: &'a Input,
     context: &'a Context,
     bash: OnceCell<Option<BashCall>>,
+    powershell: OnceCell<Option<PowerShellCall>>,
     file: OnceCell<Option<FileCall<'a>>>,
 }
 
 impl<'a> ToolCall<'a> {
     pub fn new(input: &'a Input, context: &'a Context) -> Self {
-        Self { input, context, bash: OnceCell::new(), file: OnceCell::new() }
+        Self {
+            input,
+            context,
+            bash: OnceCell::new(),
+            powershell: OnceCell::new(),
+            file: OnceCell::new(),
+        }
     }
 
     fn bash(&self) -> Option<&BashCall> {
@@ -85,6 +94,11 @@ impl<'a> ToolCall<'a> {
             Some(BashCall::new(command, &self.context.home.to_string_lossy()))
         };
         self.bash.get_or_init(parse).as_ref()
+    }
+
+    fn powershell(&self) -> Option<&PowerShellCall> {
+        let parse = || self.input.tool_input()["command"].as_str().map(PowerShellCall::new);
+        self.powershell.get_or_init(parse).as_ref()
     }
 
     fn file(&self) -> Option<&FileCall<'a>> {

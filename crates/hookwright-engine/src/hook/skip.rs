@@ -93,7 +93,10 @@ impl fmt::Display for Explanation<'_> {
                 write!(f, "the matcher `{quoted}` matches nothing: {fault}")
             }
             Skip::Matcher(subject) => explain_matcher(f, matcher, subject),
-            Skip::Rule => handler.rule.iter().try_for_each(|rule| explain_rule(f, rule)),
+            Skip::Rule => match &handler.rule {
+                Some(rule) => explain_rule(f, rule),
+                None => Ok(()),
+            },
             Skip::SwitchedOff { until } => {
                 f.write_str("it is disabled")?;
                 if let Some(until) = until {

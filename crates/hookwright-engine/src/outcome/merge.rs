@@ -24,6 +24,7 @@ impl Vote {
     }
 }
 
+/// Fills in an outcome from the votes. Relative paths in them are under `cwd`.
 pub(crate) fn merge(
     outcome: &mut Outcome,
     mut votes: Vec<Vote>,
@@ -31,24 +32,28 @@ pub(crate) fn merge(
     cwd: &Path,
     can_defer: bool,
 ) {
-    let deferring = votes.iter_mut().filter(|vote| vote.answer.decision == Decision::Defer);
-    for vote in deferring.filter(|_| !can_defer) {
-        vote.answer.decision = Decision::None;
-        let message = "`defer` is ignored, since this host cannot pause a run";
-        outcome.warnings.push(vote.warning(message));
+    for vote in &mut votes {
+        if vote.answer.decision == Decision::Defer && !can_defer {
+            vote.answer.decision = Decision::None;
+            let message = "`defer` is ignored, since this host cannot pause a run";
+            outcome.warnings.push(vote.warning(message));
+        }
     }
     decide(outcome, &votes, input);
     route_text(outcome, &votes);
     if !outcome.is_refusal() && outcome.decision != Decision::Defer {
         outcome.updated_input =
-            last_rewrite(outcome, &votes, "input", |it| it.updated_input.as_ref());
+            last_rewrite(outcome, &votes, "input", |said| said.updated_input.as_ref());
     }
     let is_mcp = input.tool_name().is_some_and(|tool| tool.starts_with("mcp__"));
     if !is_mcp {
-        votes.iter_mut().for_each(|vote| drop_misshapen_output(outcome, vote, input));
+        for vote in &mut votes {
+            vote.answer.specific.updated_mcp_tool_output = None;
+            drop_misshapen_output(outcome, vote, input);
+        }
     }
-    outcome.updated_output = last_rewrite(outcome, &votes, "output", |it| {
-        it.updated_tool_output.as_ref().or(it.updated_mcp_tool_output.as_ref().filter(|_| is_mcp))
+    outcome.updated_output = last_rewrite(outcome, &votes, "output", |said| {
+        said.updated_tool_output.as_ref().or(said.updated_mcp_tool_output.as_ref())
     });
     for vote in &mut votes {
         add_terminal_sequence(outcome, vote);
@@ -57,13 +62,18 @@ pub(crate) fn merge(
 }
 
 fn decide(outcome: &mut Outcome, votes: &[Vote], input: &Input) {
-    let (event, answers) = (outcome.event, || votes.iter().map(|vote| &vote.answer));
+    let event = outcome.event;
+    let answers = || votes.iter().map(|vote| &vote.answer);
     let block = event.spec().block;
     outcome.halt = answers().any(|answer| answer.halt);
     outcome.decision = answers().map(|answer| answer.decision).max().unwrap_or_default();
-    if block == Block::Resumes && answers().any(|it| it.specific.additional_context.is_some()) {
+    // Context for an agent that is stopping makes it go on, or it would never read it.
+    if block == Block::Resumes
+        && answers().any(|answer| answer.specific.additional_context.is_some())
+    {
         outcome.decision = Decision::Block;
     }
+    // No hook may keep an administrator's policy out.
     let is_policy = event == Event::ConfigChange && input.subject() == Some("policy_settings");
     if !event.is_refusable() || is_policy {
         outcome.decision = Decision::None;
@@ -75,8 +85,9 @@ fn decide(outcome: &mut Outcome, votes: &[Vote], input: &Input) {
         outcome.warnings.push(vote.warning(message).differing());
     }
     let allowing = votes.iter().find(|vote| vote.answer.decision == Decision::Allow);
-    if let (Some(vote), Event::PermissionRequest, Decision::Block) =
-        (allowing, event, outcome.decision)
+    if event == Event::PermissionRequest
+        && outcome.decision == Decision::Block
+        && let Some(vote) = allowing
     {
         let message = "this hook allows what another denies; here the deny wins, but Claude \
             Code takes whichever answers first";
@@ -84,28 +95,35 @@ fn decide(outcome: &mut Outcome, votes: &[Vote], input: &Input) {
     }
 }
 
+/// Gives each reason, context and message to whoever reads it on this event.
 fn route_text(outcome: &mut Outcome, votes: &[Vote]) {
     let spec = outcome.event.spec();
     for Vote { answer, .. } in votes {
         let counts = answer.decision == outcome.decision && answer.decision != Decision::None;
         let is_block = answer.decision == Decision::Block;
-        let unexplained =
-            || is_block.then(|| format!("Blocked by a {} hook that gave no reason.", spec.name));
-        let reason = answer.reason.clone().or_else(unexplained);
+        let mut reason = answer.reason.clone();
+        if is_block && reason.is_none() {
+            reason = Some(format!("Blocked by a {} hook that gave no reason.", spec.name));
+        }
         let audience = match spec.block {
             Block::Reported if is_block && answer.reason.is_some() => Audience::User,
-            // A reason that halts is told once, as the reason for halting.
-            _ if !counts || answer.halt && answer.stop_reason == answer.reason => Audience::Nobody,
+            _ if !counts => Audience::Nobody,
+            // A reason that halts is told once, below, as the reason for halting.
+            _ if answer.halt && answer.stop_reason == answer.reason => Audience::Nobody,
             _ if !is_block => Audience::User,
             Block::Prevents(audience) => audience,
             _ => Audience::Model,
         };
-        outcome.reasons.extend(reason.clone().filter(|_| counts));
+        if counts {
+            outcome.reasons.extend(reason.clone());
+        }
         tell(outcome, audience, reason);
     }
     for Vote { answer, .. } in votes {
         tell(outcome, Audience::Model, answer.specific.additional_context.clone());
-        tell(outcome, Audience::User, answer.stop_reason.clone().filter(|_| answer.halt));
+        if answer.halt {
+            tell(outcome, Audience::User, answer.stop_reason.clone());
+        }
         tell(outcome, spec.system_message, answer.system_message.clone());
     }
     if !outcome.reaches_model() {
@@ -152,9 +170,10 @@ fn drop_misshapen_output(outcome: &mut Outcome, vote: &mut Vote, input: &Input) 
 }
 
 fn add_terminal_sequence(outcome: &mut Outcome, vote: &Vote) {
-    let Some(sequence) = vote.answer.terminal_sequence.as_ref().filter(|it| !it.is_empty()) else {
+    let sequence = vote.answer.terminal_sequence.as_deref().unwrap_or_default();
+    if sequence.is_empty() {
         return;
-    };
+    }
     if terminal::is_allowed(sequence) {
         outcome.effects.terminal_sequence.get_or_insert_default().push_str(sequence);
     } else {
@@ -165,7 +184,8 @@ fn add_terminal_sequence(outcome: &mut Outcome, vote: &Vote) {
 }
 
 fn add_effects(outcome: &mut Outcome, said: Specific, cwd: &Path) {
-    let (decision, effects) = (outcome.decision, &mut outcome.effects);
+    let decision = outcome.decision;
+    let effects = &mut outcome.effects;
     effects.retry |= said.retry == Some(true);
     effects.reload_skills |= said.reload_skills == Some(true);
     effects.suppress_original_prompt |= said.suppress_original_prompt == Some(true);
@@ -176,6 +196,7 @@ fn add_effects(outcome: &mut Outcome, said: Specific, cwd: &Path) {
     if let Some(paths) = said.watch_paths {
         effects.watch_paths.get_or_insert_default().extend(paths);
     }
+    // The effects below apply only to an event that goes ahead.
     if decision == Decision::Block {
         let declines = outcome.event.spec().replies_with("action");
         effects.action = declines.then_some(ElicitationAction::Decline);
@@ -184,12 +205,15 @@ fn add_effects(outcome: &mut Outcome, said: Specific, cwd: &Path) {
     effects.session_title = said.session_title.or(effects.session_title.take());
     if said.action.is_some() && said.action >= effects.action {
         effects.action = said.action;
-        effects.content = said.content.filter(|_| said.action == Some(ElicitationAction::Accept));
+        let accepts = said.action == Some(ElicitationAction::Accept);
+        effects.content = if accepts { said.content } else { None };
     }
     if effects.worktree_path.is_none() {
         effects.worktree_path = said.worktree_path.map(|path| files::absolute(cwd, path));
     }
-    let granted = said.decision.filter(|_| decision == Decision::Allow);
-    let updates = granted.and_then(|request| request.updated_permissions).unwrap_or_default();
-    effects.updated_permissions.extend(updates);
+    if decision == Decision::Allow
+        && let Some(request) = said.decision
+    {
+        effects.updated_permissions.extend(request.updated_permissions.unwrap_or_default());
+    }
 }

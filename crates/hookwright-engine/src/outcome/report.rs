@@ -148,7 +148,8 @@ pub(super) struct Row<'a> {
 
 impl Serialize for HookReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (hook, run) = (&*self.hook, self.run());
+        let hook = &*self.hook;
+        let run = self.run();
         let has_text = |text: &&str| !text.is_empty();
         let why = match &self.status {
             Status::Selected => Some("selected: it would run, but this is a dry run".into()),

@@ -117,6 +117,30 @@ impl Failure {
         Self::Remote { summary: summary.into(), detail }
     }
 
+    /// Whether the system lacked the processes, memory or descriptors to run the hook. Its shell or
+    /// interpreter may have started and then run out, which only its `stderr` tells.
+    pub(crate) fn is_lack_of_resources(&self, stderr: &str) -> bool {
+        /// How glibc, musl, macOS and the shells word EAGAIN, ENOMEM, EMFILE and ENFILE.
+        const SIGNS: [&str; 7] = [
+            "Resource temporarily unavailable",
+            "Cannot allocate memory",
+            "Out of memory",
+            "Too many open files",
+            "No file descriptors available",
+            "Cannot fork",
+            "can't fork",
+        ];
+        let account = match self {
+            Self::Start(cause) => cause,
+            Self::Exit(_) => stderr,
+            // Our own errors name their number. What a server says of its resources does not count.
+            Self::Remote { detail, .. } if detail.contains("(os error ") => detail,
+            _ => return false,
+        };
+        SIGNS.iter().any(|sign| account.contains(sign))
+    }
+
+    /// The failure without anything that a server said.
     pub(crate) fn for_model(&self) -> String {
         if let Self::Remote { summary, .. } = self { summary.clone() } else { self.to_string() }
     }

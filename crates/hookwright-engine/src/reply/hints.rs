@@ -22,50 +22,50 @@ pub(crate) fn hints(hook: &Hook, finished: &Finished, answer: &Answer) -> Vec<St
         Finished::Judged(_) | Finished::Failed(_) => return hints,
     };
     let stdout = text::trim(stdout);
-    match read(stdout, event) {
-        Stdout::Text(text) => hints.extend(about_text(text)),
-        _ => {
-            let ignored = json::parse(stdout).map(|reply| ignored_fields(event, &reply));
-            hints.extend(ignored.into_iter().flatten().map(|(_, hint)| hint));
-        }
+    if let Stdout::Text(text) = read(stdout, event) {
+        hints.extend(about_text(text));
+    } else if let Ok(reply) = json::parse(stdout) {
+        hints.extend(ignored_fields(event, &reply).into_iter().map(|(_, hint)| hint));
     }
     hints
 }
 
 fn about_exit(event: Event, output: &Output, answer: &Answer) -> Option<String> {
-    let block = event.spec().block;
-    let stderr = text::trim(&output.stderr);
-    let is_quiet = answer.decision == Decision::None;
-    Some(match output.exit {
-        Exit::Code(2) if event == Event::PermissionRequest && is_quiet => {
-            "exit 2 does nothing on PermissionRequest; reply with `decision.behavior` \"deny\""
-                .into()
+    let Exit::Code(code) = output.exit else { return None };
+    let decides_nothing = answer.decision == Decision::None;
+    let went_ahead = decides_nothing
+        && event.spec().block.takes_effect()
+        && matches!(answer.failure, Some(Failure::Exit(_)));
+    match code {
+        0 if decides_nothing && holds_reply(&output.stderr) => {
+            Some("the JSON reply went to stderr, where it is ignored; print it on stdout".into())
         }
-        Exit::Code(2) if !event.is_refusable() => {
-            format!("exit 2 blocks nothing: {event} cannot be blocked")
+        2 => about_exit_2(event, output, answer),
+        // Higher codes are the shell's own, and say that the hook did not start or was killed.
+        1 | 3..=125 if went_ahead => {
+            Some(format!("exit {code} does not block, so the action goes ahead; only exit 2 does"))
         }
-        Exit::Code(2)
-            if answer.reason.is_none() && !is_quiet && !output.stdout.trim().is_empty() =>
-        {
-            "the reason for exit 2 is read from stderr, not stdout; add `>&2`".into()
+        _ => None,
+    }
+}
+
+fn about_exit_2(event: Event, output: &Output, answer: &Answer) -> Option<String> {
+    if !event.is_refusable() {
+        return Some(format!("exit 2 blocks nothing: {event} cannot be blocked"));
+    }
+    let hint = if answer.decision == Decision::None {
+        if event != Event::PermissionRequest {
+            return None;
         }
-        Exit::Code(2)
-            if !is_quiet && output.stdout.is_empty() && is_interpreters_complaint(stderr) =>
-        {
-            "the interpreter could not find the script, and its exit 2 counts as a block".into()
-        }
-        Exit::Code(code @ (1 | 3..=125))
-            if block.takes_effect()
-                && is_quiet
-                && matches!(answer.failure, Some(Failure::Exit(_))) =>
-        {
-            format!("exit {code} does not block, so the action goes ahead; only exit 2 does")
-        }
-        Exit::Code(0) if is_quiet && holds_reply(stderr) => {
-            "the JSON reply went to stderr, where it is ignored; print it on stdout".into()
-        }
-        _ => return None,
-    })
+        "exit 2 does nothing on PermissionRequest; reply with `decision.behavior` \"deny\""
+    } else if answer.reason.is_none() && !output.stdout.trim().is_empty() {
+        "the reason for exit 2 is read from stderr, not stdout; add `>&2`"
+    } else if output.stdout.is_empty() && is_interpreters_complaint(text::trim(&output.stderr)) {
+        "the interpreter could not find the script, and its exit 2 counts as a block"
+    } else {
+        return None;
+    };
+    Some(hint.into())
 }
 
 /// Whether stderr is one short line such as `python3: can't open file …`.
@@ -77,11 +77,15 @@ fn is_interpreters_complaint(stderr: &str) -> bool {
 }
 
 fn about_text(text: &str) -> Option<String> {
-    let slip = match (text.starts_with('{'), text.starts_with('[')) {
-        _ if !holds_reply(text) => return None,
-        (true, _) => "text after the JSON, or a missing `}`,",
-        (_, true) if text.ends_with(']') => "an array around the JSON",
-        _ => "text before the JSON",
+    if !holds_reply(text) {
+        return None;
+    }
+    let slip = if text.starts_with('{') {
+        "text after the JSON, or a missing `}`,"
+    } else if text.starts_with('[') && text.ends_with(']') {
+        "an array around the JSON"
+    } else {
+        "text before the JSON"
     };
     Some(format!("{slip} makes all of stdout plain text, so the reply is ignored"))
 }
@@ -99,9 +103,10 @@ pub fn ignored_fields(event: Event, reply: &Value) -> Vec<(String, String)> {
     let mut ignored = Vec::new();
     let mut add = |key: &str, hint| ignored.push((key.to_owned(), hint));
     for key in keys(reply).filter(|key| !is_top_level(key) && is_specific(key)) {
-        let why = match spec.replies_with(key) {
-            true => "at the top level; it belongs in `hookSpecificOutput`".into(),
-            false => format!("on {event}"),
+        let why = if spec.replies_with(key) {
+            "at the top level; it belongs in `hookSpecificOutput`".into()
+        } else {
+            format!("on {event}")
         };
         add(key, format!("`{key}` is ignored {why}"));
     }

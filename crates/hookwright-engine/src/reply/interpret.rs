@@ -35,12 +35,15 @@ impl Answer {
     }
 }
 
+/// What a hook's result means, taken by itself.
 pub(crate) fn interpret(hook: &Hook, finished: &Finished) -> Answer {
     let answer = match finished {
         Finished::Exited(output) => of_process(hook, output),
         Finished::Responded(body) => of_text(hook, body, false),
         Finished::Returned(text) => {
-            of_text(hook, text, !fails_closed(hook) || hook.event == Event::PreCompact)
+            // An MCP tool that must succeed has to prove it with a reply, except on PreCompact.
+            let takes_plain_text = !fails_closed(hook) || hook.event == Event::PreCompact;
+            of_text(hook, text, takes_plain_text)
         }
         Finished::Judged(verdict) => of_verdict(hook, verdict),
         Finished::Failed(failure) => failed(hook, failure.clone(), ""),
@@ -76,6 +79,7 @@ fn of_process(hook: &Hook, output: &Output) -> Answer {
     }
 }
 
+/// Exit 2 blocks whatever stdout says, except on PermissionRequest, where only a reply decides.
 fn of_exit_2(hook: &Hook, stdout: Stdout<'_>, stderr: &str) -> Answer {
     let event = hook.event;
     let mut answer = match stdout {
@@ -123,6 +127,7 @@ fn of_stdout<'a>(hook: &Hook, stdout: Stdout<'a>, stderr: &str) -> Result<Answer
     }
 }
 
+/// Claude Code rejects a reply that does not name its event. A refusal in one still counts here.
 fn of_unnamed(hook: &Hook, reply: Reply, stderr: &str) -> Answer {
     let answer = of_reply(hook.event, reply);
     if answer.refuses(hook.event) && !fails_closed(hook) {
@@ -178,11 +183,13 @@ fn apply_permission(answer: &mut Answer, event: Event) {
         Some(Permission::Defer) => Decision::Defer,
         Some(Permission::Deny) => Decision::Block,
     };
+    // `permissionDecision` overrides the top-level `decision`, but never lifts a block.
     if answer.decision != Decision::Block || decision == Decision::Block {
         answer.decision = decision;
-        let own = answer.specific.permission_decision_reason.take().and_then(present);
-        let own = own.filter(|_| answer.specific.permission_decision.is_some());
-        answer.reason = own.or(answer.reason.take());
+        let own_reason = answer.specific.permission_decision_reason.take().and_then(present);
+        if answer.specific.permission_decision.is_some() && own_reason.is_some() {
+            answer.reason = own_reason;
+        }
     }
     // A skill's command can be neither put to the user nor changed.
     if event == Event::PreSkillShellCommand
@@ -217,10 +224,11 @@ fn of_verdict(hook: &Hook, verdict: &Verdict) -> Answer {
     }
     let reason = verdict.reason.clone().and_then(present);
     let halt = spec.prompt_halts && one_call.is_some_and(|prompt| !prompt.continue_on_block);
-    let stop_reason = reason.clone().filter(|_| halt);
+    let stop_reason = if halt { reason.clone() } else { None };
     Answer { decision: Decision::Block, reason, halt, stop_reason, ..Answer::default() }
 }
 
+/// Whether a failure of this hook blocks its event.
 fn fails_closed(hook: &Hook) -> bool {
     hook.handler.blocks_on_failure
         && !hook.event.spec().stop_like
@@ -241,6 +249,7 @@ fn failed(hook: &Hook, failure: Failure, stderr: &str) -> Answer {
     Answer { failure: Some(failure), ..Answer::decided(Decision::Block, reason) }
 }
 
+/// The text, unless it is blank.
 fn present(text: String) -> Option<String> {
     (!text.trim().is_empty()).then_some(text)
 }

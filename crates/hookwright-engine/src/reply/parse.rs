@@ -58,6 +58,7 @@ struct Checked {
     is_named: bool,
 }
 
+/// Reads what a hook of `event` printed.
 pub(crate) fn read(stdout: &str, event: Event) -> Stdout<'_> {
     let trimmed = text::trim(stdout);
     if !(trimmed.starts_with('{') && trimmed.ends_with('}')) {
@@ -88,12 +89,13 @@ fn parse(text: &str) -> serde_json::Result<Value> {
 
 /// `decision: "block"` outlives a `hookSpecificOutput` that is valid for another event.
 fn keep_block(mut json: Value, event: Event) -> Value {
-    let specific = &json["hookSpecificOutput"];
-    let other =
-        Event::ALL.into_iter().find(|it| *it != event && specific["hookEventName"] == it.name());
-    let is_valid_for = |other| check(json.clone(), other).is_ok();
-    let keeps = json["decision"] == "block" && other.is_some_and(is_valid_for);
-    if keeps && let Value::Object(fields) = &mut json {
+    let name = &json["hookSpecificOutput"]["hookEventName"];
+    if json["decision"] == "block"
+        && let Some(named) = Event::ALL.into_iter().find(|known| name == known.name())
+        && named != event
+        && check(json.clone(), named).is_ok()
+        && let Value::Object(fields) = &mut json
+    {
         fields.remove("hookSpecificOutput");
     }
     json

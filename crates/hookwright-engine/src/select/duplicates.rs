@@ -13,17 +13,21 @@ use crate::outcome::HookReport;
 /// Claude Code drops gives way to any other.
 pub(super) fn skip(reports: &mut [HookReport]) {
     let mut selected: Vec<_> =
-        reports.iter().enumerate().filter(|(_, it)| it.is_selected()).collect();
+        reports.iter().enumerate().filter(|(_, report)| report.is_selected()).collect();
     if selected.len() < 2 {
         return;
     }
+    // Walking this order backwards meets first the hook that is to run.
     selected.sort_by_key(|(_, report)| !report.hook.origin.dropped);
-    let (mut kept, mut duplicates) = (HashMap::new(), Vec::new());
+    let mut kept = HashMap::new();
+    let mut duplicates = Vec::new();
     for (index, HookReport { hook, .. }) in selected.into_iter().rev() {
-        match Identity::of(hook).map(|identity| kept.entry(identity)) {
-            Some(Entry::Vacant(first)) => drop(first.insert(hook)),
-            Some(Entry::Occupied(same)) => duplicates.push((index, Arc::clone(same.get()))),
-            None => {}
+        let Some(identity) = Identity::of(hook) else { continue };
+        match kept.entry(identity) {
+            Entry::Vacant(first) => {
+                first.insert(hook);
+            }
+            Entry::Occupied(same) => duplicates.push((index, Arc::clone(same.get()))),
         }
     }
     for (index, same) in duplicates {
@@ -44,9 +48,9 @@ struct Identity<'a> {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Target<'a> {
-    Command(&'a str, Option<&'a [String]>, bool),
+    Command { line: &'a str, args: Option<&'a [String]>, powershell: bool },
     Http(&'a str),
-    McpTool(&'a str, &'a str, String),
+    McpTool { server: &'a str, tool: &'a str, input: String },
     Prompt(&'a str),
     Agent(&'a str),
 }
@@ -54,11 +58,19 @@ enum Target<'a> {
 impl<'a> Identity<'a> {
     fn of(hook: &'a Hook) -> Option<Self> {
         let target = match &hook.handler.action {
-            Action::Command(it) => Target::Command(&it.command, it.args.as_deref(), it.powershell),
-            Action::Http(it) => Target::Http(&it.url),
-            Action::McpTool(it) => Target::McpTool(&it.server, &it.tool, it.input.to_string()),
-            Action::Prompt(it) => Target::Prompt(&it.prompt),
-            Action::Agent(it) => Target::Agent(&it.prompt),
+            Action::Command(command) => Target::Command {
+                line: &command.command,
+                args: command.args.as_deref(),
+                powershell: command.powershell,
+            },
+            Action::Http(http) => Target::Http(&http.url),
+            Action::McpTool(call) => Target::McpTool {
+                server: &call.server,
+                tool: &call.tool,
+                input: call.input.to_string(),
+            },
+            Action::Prompt(question) => Target::Prompt(&question.prompt),
+            Action::Agent(question) => Target::Agent(&question.prompt),
             Action::Function(_) => return None,
         };
         let owner = match hook.origin.layer {

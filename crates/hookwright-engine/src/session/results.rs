@@ -48,6 +48,7 @@ pub(crate) struct Ticket {
     rewake: bool,
 }
 
+/// The place in a session that is kept for one background hook's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Slot {
     ticket: String,
@@ -68,12 +69,15 @@ impl BackgroundResult {
             // Only commands run in the background.
             Finished::Responded(_) | Finished::Returned(_) | Finished::Judged(_) => return result,
         };
-        let (stdout, stderr) = (text::trim(&output.stdout), text::trim(&output.stderr));
+        let stdout = text::trim(&output.stdout);
+        let stderr = text::trim(&output.stderr);
         // Unlike a reply that is waited for, one with a mistyped field loses only that field.
         let last_line = stdout.lines().next_back().unwrap_or_default();
         let reply = json::parse(stdout).or_else(|_| json::parse(last_line)).unwrap_or_default();
         let said = [&reply["hookSpecificOutput"]["additionalContext"], &reply["systemMessage"]];
-        result.to_model.extend(said.into_iter().filter_map(|it| it.as_str()).map(str::to_owned));
+        result
+            .to_model
+            .extend(said.into_iter().filter_map(|text| text.as_str()).map(str::to_owned));
         result.wake = rewake && output.exit == Exit::Code(2);
         if result.wake {
             let said = [stderr, stdout].into_iter().find(|text| !text.is_empty());
@@ -127,9 +131,14 @@ impl Sessions {
 
     /// Keeps text for the model as if a background hook had just given it.
     pub fn postpone(&self, session_id: &str, event: Event, to_model: Vec<String>) {
-        let (id, hook) = (session_id.into(), String::new());
-        let result =
-            BackgroundResult { session_id: id, event, hook, to_model, wake: false, failure: None };
+        let result = BackgroundResult {
+            session_id: session_id.into(),
+            event,
+            hook: String::new(),
+            to_model,
+            wake: false,
+            failure: None,
+        };
         let slot = Slot { ticket: String::new(), expires: SystemTime::now(), result: Some(result) };
         let _ = self.update(session_id, |state| state.background.push(slot));
     }
@@ -138,7 +147,8 @@ impl Sessions {
     pub fn settle(&self, ticket: &Ticket, result: Option<&BackgroundResult>) {
         let result =
             result.filter(|result| !result.to_model.is_empty() || result.failure.is_some());
-        let place = |state: &State| state.background.iter().position(|it| it.ticket == ticket.id);
+        let place =
+            |state: &State| state.background.iter().position(|slot| slot.ticket == ticket.id);
         // A session that has ended meanwhile must not get its files back.
         if self.read(&ticket.session_id, place).is_none() {
             return;
@@ -148,7 +158,9 @@ impl Sessions {
             let slots = &mut state.background;
             match result {
                 Some(result) => slots[index].result = Some(result.clone()),
-                None => drop(slots.remove(index)),
+                None => {
+                    slots.remove(index);
+                }
             }
             if slots.len() > UNDELIVERED
                 && let Some(oldest) = slots.iter().position(|slot| slot.result.is_some())
@@ -188,9 +200,10 @@ impl State {
             return;
         }
         for BackgroundResult { hook, failure, to_model, .. } in self.take_results() {
-            let failed =
-                |failure| Warning::new(format!("{hook}: the background hook failed: {failure}"));
-            outcome.warnings.extend(failure.map(failed));
+            if let Some(failure) = failure {
+                let message = format!("{hook}: the background hook failed: {failure}");
+                outcome.warnings.push(Warning::new(message));
+            }
             outcome.to_model.extend(to_model);
         }
     }

@@ -37,17 +37,24 @@ impl ActiveAgent {
     }
 }
 
+/// Whose Stop count an event belongs to. The main agent's name is empty.
 fn agent_of(input: &Input) -> &str {
-    input
-        .text("agent_id")
-        .or(input.text("agent_type").filter(|_| input.event() == Event::SubagentStop))
-        .unwrap_or_default()
+    match input.text("agent_id") {
+        Some(id) => id,
+        // Not every host gives its subagents an id.
+        None if input.event() == Event::SubagentStop => {
+            input.text("agent_type").unwrap_or_default()
+        }
+        None => "",
+    }
 }
 
 /// What a hook that runs once is remembered by, or `None` for any other hook.
 pub(crate) fn once_key(hook: &Hook) -> Option<String> {
-    (hook.handler.once && hook.origin.layer == Layer::Skill)
-        .then(|| format!("{}:{}", hook.place(), hook.span.start))
+    if !hook.handler.once || hook.origin.layer != Layer::Skill {
+        return None;
+    }
+    Some(format!("{}:{}", hook.place(), hook.span.start))
 }
 
 /// A `once` hook that blocks or fails stays in place, so that a retry meets it again.
@@ -83,7 +90,13 @@ impl State {
     }
 
     /// Takes note of an outcome, ending the turn if Stop has been blocked `cap` times in a row.
-    pub fn record(&mut self, input: &Input, outcome: &mut Outcome, cap: impl FnOnce() -> u32) {
+    /// There is no `cap` where the host counts those blocks itself.
+    pub fn record(
+        &mut self,
+        input: &Input,
+        outcome: &mut Outcome,
+        cap: impl FnOnce() -> Option<u32>,
+    ) {
         if !self.skills.is_empty() {
             let succeeded = outcome.hooks.iter().filter(|report| has_succeeded(report));
             self.ran_once.extend(succeeded.filter_map(|report| once_key(&report.hook)));
@@ -97,6 +110,7 @@ impl State {
             | Event::PostToolUse
             | Event::PostToolUseFailure
             | Event::PostToolBatch => {
+                // The entry stays, since `stop_hook_active` holds for the rest of the turn.
                 if let Some(count) = self.stop_blocks.get_mut(agent_of(input)) {
                     *count = 0;
                 }
@@ -105,9 +119,11 @@ impl State {
         }
     }
 
-    fn record_stop(&mut self, input: &Input, outcome: &mut Outcome, cap: u32) {
+    fn record_stop(&mut self, input: &Input, outcome: &mut Outcome, cap: Option<u32>) {
         if outcome.decision == Decision::Block && !outcome.halt {
+            let Some(cap) = cap else { return };
             let count = self.stop_blocks.entry(agent_of(input).into()).or_default();
+            // A cap of 0 is no limit.
             if cap == 0 || *count < cap {
                 *count = count.saturating_add(1);
                 return;

@@ -66,12 +66,14 @@ impl Sessions {
         if !self.is_saved(id) || memory.contains_key(id) {
             let mut state = memory.remove(id).map(|(_, state)| state).unwrap_or_default();
             let result = change(&mut state);
+            // An empty session is kept only to hide a saved one that is out of date.
             if self.is_saved(id) || state != State::default() {
                 keep(&mut memory, id, state);
             }
             return (result, Ok(()));
         }
-        let turn = self.create_directory(id).and_then(|it| files::lock(&it.join(LOCK_FILE)));
+        let file_lock =
+            self.create_directory(id).and_then(|directory| files::lock(&directory.join(LOCK_FILE)));
         let loaded = self.load(id);
         let before = loaded.as_ref().cloned().unwrap_or_default();
         let mut state = before.clone();
@@ -79,7 +81,11 @@ impl Sessions {
         if state == before {
             return (result, Ok(()));
         }
-        let saved = loaded.and(turn).and_then(|_turn| self.save(id, &state));
+        // A file that could not be read or locked is not overwritten.
+        let saved = match (loaded, file_lock) {
+            (Ok(_), Ok(_held)) => self.save(id, &state),
+            (Err(error), _) | (_, Err(error)) => Err(error),
+        };
         if saved.is_err() {
             keep(&mut memory, id, state);
         }
@@ -141,7 +147,9 @@ impl Sessions {
 
     pub fn create_env_file(&self, id: &str) -> io::Result<PathBuf> {
         self.create_directory(id)?;
-        files::append(&self.env_file(id)).map(|_| self.env_file(id))
+        let path = self.env_file(id);
+        files::append(&path)?;
+        Ok(path)
     }
 
     /// Forgets a session. Long texts stay until swept, since its transcript names their files.
@@ -156,7 +164,7 @@ impl Sessions {
 
     /// Removes the files of sessions long over, at most once a day.
     pub fn sweep(&self) {
-        let age = |path: &Path| path.metadata().and_then(|it| it.modified()).ok()?.elapsed().ok();
+        let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
         let marker = self.state_dir.join("swept");
         if age(&marker).is_some_and(|age| age < DAY) || files::replace(&marker, b"").is_err() {
             return;

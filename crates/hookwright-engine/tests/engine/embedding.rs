@@ -67,8 +67,8 @@ async fn defer_hides_no_ask_from_a_host_that_cannot_defer() {
 #[tokio::test]
 async fn dropping_a_call_kills_its_hooks() {
     let scene = Scene::new(Event::Stop, &[command("mkfifo held; touch started; sleep 60 > held")]);
-    let (started, held) =
-        (scene.directory.path().join("started"), scene.directory.path().join("held"));
+    let started = scene.directory.path().join("started");
+    let held = scene.directory.path().join("held");
     let opened = async {
         while !started.exists() {
             tokio::time::sleep(Duration::from_millis(5)).await;
@@ -90,7 +90,8 @@ async fn progress_names_each_hook() {
         Event::Stop,
         &[json!({"type": "command", "command": "true", "statusMessage": "Checking"})],
     );
-    let (engine, seen) = (Engine::new(scene.context.clone()), Mutex::new(Vec::new()));
+    let engine = Engine::new(scene.context.clone());
+    let seen = Mutex::new(Vec::new());
     let observe = |progress: Progress<'_>| {
         seen.lock().unwrap().push(match progress {
             Progress::Started(hook) => hook.handler.status_message.clone().unwrap(),
@@ -113,4 +114,15 @@ async fn a_rewake_keeps_the_agent_from_stopping() {
     engine.background_idle().await;
     let outcome = engine.fire(scene.input(Event::Stop).with("session_id", "s")).await;
     assert_eq!((outcome.decision, outcome.to_model), (Decision::Block, vec!["broke".into()]));
+}
+
+#[tokio::test]
+async fn a_host_that_counts_stops_itself_gets_every_block_and_its_own_input() {
+    let hook = command(r#"grep -q '"stop_hook_active":false' && exit 2"#);
+    let scene = Scene::new(Event::Stop, &[hook]);
+    let engine = Engine::builder(scene.context.clone()).counts_stops(false).build();
+    let input = scene.input(Event::Stop).with("stop_hook_active", false);
+    for _ in 0..10 {
+        assert_eq!(engine.fire(input.clone()).await.decision, Decision::Block);
+    }
 }

@@ -4,6 +4,10 @@
 
 mod effects;
 mod embedding;
+mod lost_refusals;
 mod matchers;
 mod properties;
+mod rules;
 mod scene;
+#[cfg(feature = "watch")]
+mod watching;

@@ -59,7 +59,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {
     let host = args.host;
     let written = runtime::read_stdin()?;
-    let engine = runtime::one_shot_engine(context(common)?).build();
+    let engine = runtime::one_shot_engine(context(common)?).can_ask(route.can_ask()).build();
     runtime::keep_until_exit(&engine);
     let context = engine.context();
     runtime::require_flag_settings(&engine.config())?;

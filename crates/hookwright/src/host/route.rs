@@ -52,6 +52,11 @@ impl Route {
         self.can.contains(&ability)
     }
 
+    /// Whether an `ask` reaches the user. The host is about to ask anyway on PermissionRequest.
+    pub fn can_ask(&self) -> bool {
+        self.can(Can::Ask) || self.event() == Event::PermissionRequest
+    }
+
     /// Whether a tool call waits for it, so that a bridge that fails must refuse.
     pub fn guards_tool(&self) -> bool {
         self.event() == Event::PreToolUse

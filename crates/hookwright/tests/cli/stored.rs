@@ -98,4 +98,3 @@ fn a_session_keeps_its_skill_its_once_its_result_and_its_stop_count() {
     let stop = json!({"hook_event_name": "Stop", "stop_hook_active": false});
     assert_eq!(fire(&sandbox, stop)["decision"], "none");
 }
-

@@ -18,7 +18,8 @@ pub(super) fn worst_case(text: &str, length: usize) -> Option<f64> {
     let total = |paths: Paths| paths.finished + paths.earlier * paths.last;
     let then = |paths: Paths, last| Paths { earlier: paths.earlier * paths.last, last, ..paths };
     let positions = length as f64 + 1.0;
-    let (mut paths, mut outer) = (START, Vec::new());
+    let mut paths = START;
+    let mut outer = Vec::new();
     for (_, token) in tokens(text) {
         match token {
             Token::Letter | Token::Atom => paths = then(paths, 1.0),
@@ -29,7 +30,7 @@ pub(super) fn worst_case(text: &str, length: usize) -> Option<f64> {
             Token::Optional => paths.last += 1.0,
             Token::Repeat(least) => {
                 let rounds = positions.max(least);
-                // Not `powf`, which would have every start load the maths library.
+                // Each round may take any of the atom's paths, and the search may stop after any.
                 paths.last = rounds * paths.last.powi(rounds as i32);
             }
         }

@@ -28,10 +28,10 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, Token)> {
             }
             b'[' => {
                 while let Some(&inner) = bytes.get(at).filter(|&&inner| inner != b']') {
-                    at += 1 + usize::from(inner == b'\\');
+                    at += if inner == b'\\' { 2 } else { 1 };
                 }
                 at += 1;
-                // A set that never closes is as invalid as a group that never does.
+                // A set that never closes is invalid. As an open group, it makes callers see that.
                 if at > bytes.len() { Token::Open } else { Token::Atom }
             }
             b'(' => Token::Open,
@@ -40,7 +40,7 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, Token)> {
             b'?' => Token::Optional,
             b'*' | b'+' => Token::Repeat(1.0),
             b'{' => {
-                let digits = bytes[at..].iter().take_while(|it| it.is_ascii_digit()).count();
+                let digits = bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
                 let least = text[at..at + digits].parse().ok();
                 at += digits;
                 least.map_or(Token::Atom, Token::Repeat)
@@ -50,7 +50,9 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, Token)> {
         };
         // The `?` of `(?:` and of a lazy quantifier is no quantifier itself.
         let takes_mark = matches!(token, Token::Open | Token::Optional | Token::Repeat(_));
-        at += usize::from(takes_mark && byte != b'{' && bytes.get(at) == Some(&b'?'));
+        if takes_mark && byte != b'{' && bytes.get(at) == Some(&b'?') {
+            at += 1;
+        }
         Some((at, token))
     })
 }

@@ -34,8 +34,11 @@ fn could_match(pattern: &str, subject: &str) -> Option<bool> {
     let is_quantifier = |token| matches!(token, Token::Optional | Token::Repeat(_));
     let is_in_subject = |word| subject.contains(pattern.get(word).unwrap_or_default());
 
-    let (mut group, mut outer) = (OPENED, Vec::new());
-    let (mut word, mut previous) = (0..0, Token::Open);
+    let mut group = OPENED;
+    let mut outer = Vec::new();
+    // The run of plain letters that is being read.
+    let mut word = 0..0;
+    let mut previous = Token::Open;
     let mut tokens = tokens(pattern).peekable();
     while let Some((end, token)) = tokens.next() {
         if is_quantifier(token) && !is_atom(previous) {
