@@ -17,7 +17,6 @@
 //! assert_eq!(judge("cd .. && rm -r -f app").unwrap().decision, Decision::Deny);
 //! ```
 
-mod budget;
 mod code;
 mod context;
 mod effects;
@@ -28,11 +27,12 @@ mod powershell;
 mod programs;
 mod rule;
 mod shell;
-mod text;
 mod tools;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+
+use hookwright_code::{budget, text};
 
 pub use context::Context;
 pub use effects::{Addition, CommandRun, Effects, FileAccess, Location, Replaces};

@@ -8,7 +8,7 @@ use crate::files::{Access, Entry};
 use crate::judge::{Judge, Quoted};
 use crate::shell::Shell;
 use crate::text::{SOME, parent};
-use crate::{Examination, Rule, powershell, programs};
+use crate::{Examination, Rule, programs};
 
 /// The verbs in the names of MCP tools, such as `read_text_file`, and what each does to its path.
 const MCP_VERBS: &[(&[&str], Access)] = &[
@@ -27,7 +27,7 @@ pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Examination {
         "Bash" | "Monitor" => return command(judge, input, Shell::whole_script),
         "PowerShell" => {
             let cwd = judge.start.clone();
-            return command(judge, input, |shell, text| powershell::follow(shell, text, &cwd));
+            return command(judge, input, |shell, text| shell.powershell_script(text, &cwd));
         }
         "Read" => file(&mut judge, Access::Read, input, "file_path"),
         "Write" => file(&mut judge, Access::Overwrite, input, "file_path"),
@@ -55,9 +55,10 @@ fn command<'a>(
         return judge.finish();
     }
     judge.part = Quoted::whole(command);
-    let mut shell = Shell::new(judge);
+    let cwd = judge.start.clone();
+    let mut shell = Shell::new(judge, &cwd);
     follow(&mut shell, command);
-    shell.judge.finish()
+    shell.observer.finish()
 }
 
 fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::shell::is_shell;
-
+use crate::launcher::is_shell;
 use crate::script::BOM;
 
 /// The language of a script.
@@ -23,6 +22,8 @@ pub enum Language {
     Php,
     /// awk.
     Awk,
+    /// PowerShell, which is for [`crate::powershell`] to read.
+    PowerShell,
     /// Another language, or a compiled program.
     Other,
 }
@@ -52,7 +53,8 @@ impl Language {
             "pl" => Self::Perl,
             "rb" => Self::Ruby,
             "php" => Self::Php,
-            "lua" | "ps1" => Self::Other,
+            "ps1" => Self::PowerShell,
+            "lua" => Self::Other,
             _ => return None,
         })
     }

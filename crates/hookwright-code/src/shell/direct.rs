@@ -20,6 +20,11 @@ pub fn is_builtin(name: &str) -> bool {
     lists(BUILTINS, name)
 }
 
+/// Whether a command of this name is a builtin whose `NAME=value` arguments are assignments.
+pub fn is_declaration(name: &str) -> bool {
+    matches!(name, "declare" | "export" | "local" | "readonly" | "typeset")
+}
+
 /// A command line that only starts a program, and so may need no shell.
 ///
 /// ```

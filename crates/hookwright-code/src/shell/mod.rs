@@ -19,14 +19,16 @@ mod walk;
 mod word;
 mod wrapper;
 
-pub use arguments::{Arguments, lists};
+pub use arguments::{Arguments, Names, OptionSyntax, Options, Takes, lists};
 pub use ast::{
     Assignment, Branch, CaseArm, Command, Connector, Problem, Redirect, RedirectKind, Script, Span,
     Statement, StatementKind,
 };
-pub use direct::{Direct, is_builtin};
+pub use direct::{Direct, is_builtin, is_declaration};
 pub use escape::{quote, unescape};
 pub use filter::{BashCall, CommandPattern};
 pub use parse::{MAX_DEPTH, parse};
 pub use word::{Parameter, Part, PartKind, Word, is_name};
-pub use wrapper::{Wrapped, Wrapper, is_shell};
+pub use wrapper::{Wrapped, Wrapper};
+
+pub use crate::launcher::is_shell;

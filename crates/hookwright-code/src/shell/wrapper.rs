@@ -12,8 +12,6 @@ pub struct Wrapper {
     valued: &'static str,
     /// How many words come between the options and the command.
     operands: usize,
-    /// Whether Claude Code's `if` rules look behind it.
-    pub(crate) in_rules: bool,
 }
 
 /// A wrapper's arguments, taken apart.
@@ -29,12 +27,12 @@ pub struct Wrapped<'a> {
 
 /// A wrapper that `if` rules look behind.
 const fn known(name: &'static str, valued: &'static str, operands: usize) -> Wrapper {
-    Wrapper { name, valued, operands, in_rules: true }
+    Wrapper { name, valued, operands }
 }
 
 /// A wrapper that `if` rules take for an ordinary program.
 const fn other(name: &'static str, valued: &'static str, operands: usize) -> Wrapper {
-    Wrapper { name, valued, operands, in_rules: false }
+    Wrapper { name, valued, operands }
 }
 
 const SUDO: &str = "C D R T U g h p r t u chdir chroot close-from command-timeout group host \
@@ -116,12 +114,4 @@ impl Wrapper {
         let command = start + rest.iter().take_while(assigns).count();
         Wrapped { options: read.options, assignments: start..command, command }
     }
-}
-
-/// Whether a program of this name is a shell, which runs a script or the text after `-c`.
-pub fn is_shell(name: &str) -> bool {
-    matches!(
-        name,
-        "sh" | "bash" | "dash" | "zsh" | "ksh" | "mksh" | "ash" | "rbash" | "fish" | "csh" | "tcsh"
-    )
 }

@@ -5,8 +5,7 @@ use hookwright_code::script::{Form, Language, Part, Token, Tokens, ahead};
 use hookwright_code::shell::lists;
 
 use super::Reader;
-use crate::shell::list;
-use crate::text::{ITEM, UNKNOWN, as_glob, derived_from, join};
+use crate::text::{ITEM, UNKNOWN, as_glob, derived_from, join, list};
 
 /// Words before an expression that leave its value alone.
 const TRANSPARENT: &str = "await new my const let var return";
@@ -37,7 +36,7 @@ fn eat_group<'t>(rest: &mut Tokens<'t>, bracket: char) -> Option<Tokens<'t>> {
 impl Reader<'_, '_, '_> {
     /// Reads an expression, or steps over one token that starts none.
     pub(super) fn expression(&mut self, rest: &mut Tokens) -> String {
-        let budget = self.call.shell.judge.budget;
+        let budget = self.call.shell.observer.budget;
         let value = budget.deeper(|| self.binding(rest).unwrap_or_else(|| self.operations(rest)));
         if !budget.spend(2 + value.len()) {
             *rest = &[];
@@ -53,7 +52,7 @@ impl Reader<'_, '_, '_> {
     /// Reads operands joined by the operators that build strings and paths.
     fn operations(&mut self, rest: &mut Tokens) -> String {
         let mut value = self.operand(rest);
-        while self.call.shell.judge.budget.spend(value.len()) {
+        while self.call.shell.observer.budget.spend(value.len()) {
             if eat(rest, &["+"]) || (self.joins_with_dot() && eat(rest, &["."])) {
                 value += &self.operand(rest);
             } else if self.language == Language::Python && eat(rest, &["/"]) {
@@ -97,7 +96,7 @@ impl Reader<'_, '_, '_> {
 
     /// Reads the `.name`, `(…)` and `[…]` after a value. `owner` is the name that gave the value.
     fn members(&mut self, rest: &mut Tokens, mut value: String, mut owner: String) -> String {
-        while self.call.shell.judge.budget.spend(value.len()) {
+        while self.call.shell.observer.budget.spend(value.len()) {
             if (!self.joins_with_dot() && eat(rest, &["."])) || eat(rest, &["?.", "::", "->"]) {
                 let Some(name) = eat_name(rest) else { break };
                 (value, owner) = self.member(rest, &owner, name, value);

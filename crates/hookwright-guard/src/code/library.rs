@@ -61,7 +61,7 @@ impl Reader<'_, '_, '_> {
             (GLOBAL, "print" | "puts" | "say", _)
             | ("console", "log", _)
             | ("stdout", "write", _) => self.call.print_line(&arguments.join(" ")),
-            (_, "write", Some((file, appends))) => self.call.shell.judge.store(
+            (_, "write", Some((file, appends))) => self.call.shell.observer.store(
                 file,
                 &self.call.cwd,
                 &arguments.concat(),
@@ -172,9 +172,9 @@ impl Reader<'_, '_, '_> {
         for path in paths.split(ITEM) {
             match self.language {
                 // R expands a tilde by itself.
-                Language::Other => {
-                    self.call.file(access, &self.call.shell.judge.guard.places.expand_tilde(path))
-                }
+                Language::Other => self
+                    .call
+                    .file(access, &self.call.shell.observer.guard.places.expand_tilde(path)),
                 _ => self.call.file(access, path),
             }
         }
@@ -182,7 +182,7 @@ impl Reader<'_, '_, '_> {
 
     fn save(&mut self, path: &str, text: &str) {
         self.paths(Access::Overwrite, path);
-        self.call.shell.judge.store(path, &self.call.cwd, text, false);
+        self.call.shell.observer.store(path, &self.call.cwd, text, false);
     }
 
     fn read(&mut self, path: &str) -> String {

@@ -15,8 +15,7 @@ pub use hookwright_code::script::Language;
 use hookwright_code::script::{Tokens, trim};
 
 use crate::programs::Call;
-use crate::shell::list;
-use crate::text::FETCHED;
+use crate::text::{FETCHED, list};
 
 /// The cost of reading a byte of code.
 const READING: usize = 4;
@@ -51,7 +50,7 @@ struct Reader<'r, 'c, 'a> {
 impl Reader<'_, '_, '_> {
     /// Reads some code, and returns the value of its last expression.
     fn program(&mut self, code: &str) -> String {
-        if !self.call.shell.judge.budget.spend(code.len() * READING) {
+        if !self.call.shell.observer.budget.spend(code.len() * READING) {
             return String::new();
         }
         let tokens = hookwright_code::script::tokens(code, self.language);
@@ -66,7 +65,7 @@ impl Reader<'_, '_, '_> {
         if rest.first().is_some_and(|token| token.word().starts_with(FETCHED)) {
             self.call.run_fetched();
         }
-        while !rest.is_empty() && !self.call.shell.judge.is_done() {
+        while !rest.is_empty() && !self.call.shell.observer.is_done() {
             value = self.expression(&mut rest);
         }
         value

@@ -1,12 +1,12 @@
 //! The values of well-known names and functions.
 
+use hookwright_code::eval::Observer;
 use hookwright_code::shell::lists;
 
 use super::Reader;
 use super::expression::filled;
-use crate::shell::list;
 use crate::text::{
-    DEEP, FETCHED, ITEM, SOME, STAR, UNKNOWN, as_glob, derived_from, join, narrowed, parent,
+    DEEP, FETCHED, ITEM, SOME, STAR, UNKNOWN, as_glob, derived_from, join, list, narrowed, parent,
 };
 
 const FETCHES: &str = "urlopen fetch b64decode b32decode decode_base64 decode64 base64_decode atob \
@@ -23,7 +23,7 @@ impl Reader<'_, '_, '_> {
         match (owner, name) {
             ("env", _) => self.variable(name),
             ("process", "env") | ("os", "environ") | ("()", "parsed") => {
-                self.call.shell.unset_value()
+                self.call.shell.observer.unset_value()
             }
             (_, "argv" | "ARGV") => known("argv"),
             (_, "stdin" | "STDIN") => self.call.stdin(),
@@ -83,7 +83,7 @@ impl Reader<'_, '_, '_> {
     fn path(&self, owner: &str, name: &str, value: &str, arguments: &[String]) -> Option<String> {
         let first = arguments.first().map_or("", String::as_str);
         let subject = if arguments.is_empty() { value } else { first };
-        let places = &self.call.shell.judge.guard.places;
+        let places = &self.call.shell.observer.guard.places;
         Some(match name {
             "home" | "homedir" => self.variable("HOME"),
             "cwd" | "getcwd" => self.call.cwd.clone(),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::{fs, io};
 
 use crate::budget::{Budget, COPIED_BYTES, LISTING, LOOKUP, STEP};
-use crate::text::{self, FETCHED, UNKNOWN, below, has_marks, has_wildcards, join};
+use crate::text::{self, FETCHED, NormalPath, below, has_marks, has_wildcards, join, normalize};
 
 /// The operating system gives up after this many symbolic links, too.
 const MAX_LINKS: usize = 40;
@@ -141,20 +141,20 @@ impl<'a> Disk<'a> {
 
     /// The path with its first link replaced, or if it has none the real path.
     fn up_to_link(&mut self, path: &str, last: LastLink) -> ControlFlow<String, String> {
-        let (mut real, mut rest) = split_start(path);
+        let (mut real, mut rest) = NormalPath::start(path);
         while let Some(names) = rest {
             let name = names.split('/').next().unwrap_or(names);
             rest = names.get(name.len() + 1..);
-            if step(&mut real, name)
+            if real.step(name)
                 && (last == LastLink::Follow || rest.is_some())
-                && self.budget.spend(1 + real.len() / COPIED_BYTES)
-                && let Entry::Link(target) = self.entry(&real)
+                && self.budget.spend(1 + real.as_str().len() / COPIED_BYTES)
+                && let Entry::Link(target) = self.entry(real.as_str())
             {
                 let after = &names[name.len()..];
-                return ControlFlow::Continue(join(text::parent(&real), &target) + after);
+                return ControlFlow::Continue(join(text::parent(real.as_str()), &target) + after);
             }
         }
-        ControlFlow::Break(finish(real))
+        ControlFlow::Break(real.finish())
     }
 
     /// The paths that a glob matches now.
@@ -206,38 +206,4 @@ pub fn read_bytes(file: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("not a regular file of at most 1 MiB"));
     }
     fs::read(file)
-}
-
-/// The path without `.`, `..` or repeated slashes, whatever links it goes through.
-pub fn normalize(path: &str) -> String {
-    let (mut normal, names) = split_start(path);
-    for name in names.unwrap_or_default().split('/') {
-        step(&mut normal, name);
-    }
-    finish(normal)
-}
-
-/// The part before the first slash, which is empty or has unknown text, and the rest.
-fn split_start(path: &str) -> (String, Option<&str>) {
-    let start = path.split('/').next().unwrap_or(path);
-    (start.to_owned(), path.get(start.len() + 1..))
-}
-
-/// Moves by one component, and says whether that led down.
-fn step(path: &mut String, name: &str) -> bool {
-    match (name, path.rfind('/')) {
-        ("" | ".", _) => {}
-        ("..", Some(slash)) => path.truncate(slash),
-        ("..", None) if path.is_empty() => {}
-        ("..", None) => *path = UNKNOWN.into(),
-        _ => {
-            path.extend(["/", name]);
-            return true;
-        }
-    }
-    false
-}
-
-fn finish(path: String) -> String {
-    if path.is_empty() { "/".to_owned() } else { path }
 }

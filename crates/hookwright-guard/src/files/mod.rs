@@ -14,9 +14,11 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use disk::{Disk, Entry, LastLink, normalize, read_bytes, read_text};
+pub use disk::{Disk, Entry, LastLink, read_bytes, read_text};
 pub use places::{Places, Root, Zone, is_built};
 pub use secrets::is_secret;
+
+pub use crate::text::normalize;
 
 use crate::Rule;
 use crate::budget::{COPIED_BYTES, MAX_PATH, STEP};

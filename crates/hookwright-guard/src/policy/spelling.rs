@@ -4,7 +4,7 @@ use hookwright_code::shell::{is_name, lists};
 
 use super::MistakeKind;
 use crate::budget::Budget;
-use crate::shell::expand_braces;
+use hookwright_code::eval::expand_braces;
 
 /// The variables that a path may start with, and how a pattern says the same.
 const BASES: [(&str, &str); 4] = [

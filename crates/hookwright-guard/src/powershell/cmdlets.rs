@@ -1,44 +1,14 @@
 //! The cmdlets that delete, write, read, send or run something, and those that pass paths on.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::parameters;
 use crate::files::{Access, Entry};
 use crate::programs::{Call, Program};
 use crate::text::{DEEP, FETCHED, SOME, STAR, as_glob, join, narrowed, parent};
 
-/// Each cmdlet, and the aliases and .NET methods that do the same. On Linux and macOS `rm`, `cp`,
-/// `cat` and `ls` are the ordinary programs.
-const ALIASES: &[(&str, &str)] = &[
-    ("add-content", "ac [io.file]::appendalltext"),
-    ("copy-item", "copy cpi [io.file]::copy"),
-    ("get-childitem", "dir gci"),
-    (
-        "get-content",
-        "gc type [io.file]::readallbytes [io.file]::readalllines [io.file]::readalltext",
-    ),
-    ("get-item", "gi rvpa"),
-    ("invoke-expression", "iex"),
-    ("invoke-webrequest", "irm iwr"),
-    ("move-item", "mi move [io.file]::move"),
-    ("new-item", "ni"),
-    ("remove-item", "del erase rd ri [io.directory]::delete [io.file]::delete"),
-    ("rename-item", "ren rni"),
-    ("select-object", "select"),
-    ("select-string", "sls"),
-    ("set-content", "clc [io.file]::writealltext"),
-    ("set-location", "cd sl"),
-    ("where-object", "? where"),
-];
-
 /// The parameters that name the files which a cmdlet works on.
 const PATH: &str = "filepath literalpath path";
-
-/// The cmdlet that a name in lower case stands for.
-pub fn for_alias(name: &str) -> Option<&'static str> {
-    let name = name.replace("[system.", "[");
-    ALIASES.iter().find(|(_, aliases)| lists(aliases, &name)).map(|(cmdlet, _)| *cmdlet)
-}
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -90,7 +60,7 @@ fn run(call: &mut Call, words: &[&str]) {
 
 /// A cmdlet itself expands wildcards and `~`, quoted or not, and takes either slash.
 fn as_path(call: &Call, written: &str) -> String {
-    let path = call.shell.judge.guard.places.expand_tilde(&as_glob(&written.replace('\\', "/")));
+    let path = call.shell.observer.guard.places.expand_tilde(&as_glob(&written.replace('\\', "/")));
     match path.split_once(":/") {
         // Where WSL puts a drive of Windows.
         Some((drive, rest)) if drive.len() == 1 => format!("/mnt/{}/{rest}", drive.to_lowercase()),

@@ -56,7 +56,7 @@ fn claude(call: &mut Call) {
 /// Whether the value of `--settings`, which is JSON or names a file, may switch hooks off.
 fn disables_hooks(call: &mut Call, settings: &str) -> bool {
     let is_inline = settings.trim_start().starts_with('{');
-    let file = (!is_inline).then(|| call.shell.judge.disk.read(&join(&call.cwd, settings)));
+    let file = (!is_inline).then(|| call.shell.observer.disk.read(&join(&call.cwd, settings)));
     let text = file.flatten().unwrap_or_else(|| settings.to_owned());
     match serde_json::from_str::<Value>(text.trim_start_matches('\u{FEFF}')) {
         Ok(json) => {
@@ -68,7 +68,7 @@ fn disables_hooks(call: &mut Call, settings: &str) -> bool {
 }
 
 fn is_set_by_call(call: &Call, name: &str) -> bool {
-    let inherited = call.shell.judge.guard.context.variables.get(name).map(String::as_str);
+    let inherited = call.shell.observer.guard.context.variables.get(name).map(String::as_str);
     let value = call.shell.variables.get(name);
     value != inherited && !matches!(value, Some("" | "0" | "false"))
 }

@@ -33,7 +33,7 @@ fn extract_into(call: &mut Call, archive: &str, directory: Option<&str>) {
     let directory = directory.unwrap_or(".");
     call.file(Access::Edit, &format!("{directory}/{SOME}"));
     if archive.contains(FETCHED) {
-        call.shell.judge.disk.unpack_download(&join(&call.cwd, directory));
+        call.shell.observer.disk.unpack_download(&join(&call.cwd, directory));
     }
 }
 
@@ -51,7 +51,7 @@ fn with_dashes(args: &[String]) -> Vec<String> {
 
 fn tar(call: &mut Call) {
     let words = with_dashes(call.args);
-    let arguments = Arguments::read(&words, &format!("{TAR_VALUED} {TAR_HELPERS}"));
+    let arguments = Arguments::read(&words, format!("{TAR_VALUED} {TAR_HELPERS}").as_str());
     let archive = arguments.value("f file").filter(|archive| *archive != "-");
     let actions = arguments.values("checkpoint-action").filter_map(|it| it.strip_prefix("exec="));
     let contents = call.contents(archive.unwrap_or("-"));

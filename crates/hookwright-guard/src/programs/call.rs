@@ -1,11 +1,12 @@
 //! One run of a program, through which its description reports effects.
 
+use hookwright_code::eval::fill_in;
 use hookwright_code::shell::Arguments;
 
 use crate::Rule;
 use crate::files::{Access, Entry, LastLink, Machine, Zone, normalize};
 use crate::shell::Shell;
-use crate::text::{SECRET, SOME, UNKNOWN, derived_from, file_name, has_wildcards, join, narrowed};
+use crate::text::{SECRET, SOME, derived_from, file_name, has_wildcards, join, narrowed};
 
 /// A description reports what the program does to files through [`Call::file`], what it runs
 /// through [`Call::run`], what it prints through [`Call::print`], and all else as an objection.
@@ -26,7 +27,7 @@ impl<'c, 'a> Call<'c, 'a> {
 
     /// Unless more is known, a program prints something made from its input and arguments.
     pub fn finish(mut self) {
-        if !self.has_printed && self.shell.output.is_some() {
+        if !self.has_printed && self.shell.is_capturing() {
             let stdin = self.stdin();
             self.print_line(&derived_from(self.args.iter().map(String::as_str).chain([&*stdin])));
         }
@@ -38,11 +39,11 @@ impl<'c, 'a> Call<'c, 'a> {
     }
 
     pub fn object(&mut self, rule: Rule, deed: &str) {
-        self.shell.judge.object(rule, deed);
+        self.shell.observer.object(rule, deed);
     }
 
     pub fn file(&mut self, access: Access, path: &str) {
-        self.shell.judge.file(access, path, &self.cwd);
+        self.shell.observer.file(access, path, &self.cwd);
     }
 
     pub fn files<'p>(&mut self, access: Access, paths: impl IntoIterator<Item = &'p str>) {
@@ -68,34 +69,34 @@ impl<'c, 'a> Call<'c, 'a> {
 
     /// The absolute forms of some paths, for as many as the limits allow.
     pub fn absolute<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Vec<String> {
-        let affordable = paths.take_while(|_| self.shell.judge.budget.spend(self.cwd.len()));
+        let affordable = paths.take_while(|_| self.shell.observer.budget.spend(self.cwd.len()));
         affordable.map(|path| normalize(&join(&self.cwd, path))).collect()
     }
 
     /// What is at a path, after all links.
     pub fn look(&mut self, path: &str) -> Entry {
-        if !self.shell.judge.budget.spend(self.cwd.len() + path.len()) {
+        if !self.shell.observer.budget.spend(self.cwd.len() + path.len()) {
             return Entry::Missing;
         }
-        self.shell.judge.disk.look(&join(&self.cwd, path))
+        self.shell.observer.disk.look(&join(&self.cwd, path))
     }
 
     pub fn zone(&mut self, path: &str) -> Zone {
-        let real = self.shell.judge.disk.resolve(&join(&self.cwd, path), LastLink::Keep);
-        self.shell.judge.zone(&real)
+        let real = self.shell.observer.disk.resolve(&join(&self.cwd, path), LastLink::Keep);
+        self.shell.observer.zone(&real)
     }
 
     /// The paths that a glob matches now, or else the path itself.
     pub fn matches(&mut self, path: &str) -> Vec<String> {
         let glob = Some(join(&self.cwd, path)).filter(|glob| has_wildcards(glob));
-        let found = glob.map(|glob| self.shell.judge.disk.expand(&glob)).unwrap_or_default();
+        let found = glob.map(|glob| self.shell.observer.disk.expand(&glob)).unwrap_or_default();
         if found.is_empty() { vec![path.to_owned()] } else { found }
     }
 
     /// Moves to another directory, as `-C` does.
     pub fn enter(&mut self, directory: Option<&str>) {
         if let Some(directory) = directory {
-            self.shell.judge.budget.spend(self.cwd.len());
+            self.shell.observer.budget.spend(self.cwd.len());
             self.cwd = normalize(&join(&self.cwd, directory));
         }
     }
@@ -106,9 +107,7 @@ impl<'c, 'a> Call<'c, 'a> {
 
     /// Reads the input to its end, as a shell does that takes it for a script.
     pub fn take_stdin(&mut self) -> String {
-        let text = self.stdin();
-        self.shell.stdin = UNKNOWN.to_string().into();
-        text
+        self.shell.take_stdin()
     }
 
     pub fn contents(&mut self, path: &str) -> String {
@@ -130,7 +129,7 @@ impl<'c, 'a> Call<'c, 'a> {
             return self.print(contents);
         }
         self.file(access, path);
-        self.shell.judge.store(path, &self.cwd, contents, access == Access::Edit);
+        self.shell.observer.store(path, &self.cwd, contents, access == Access::Edit);
     }
 
     pub fn print(&mut self, text: &str) {
@@ -152,7 +151,7 @@ impl<'c, 'a> Call<'c, 'a> {
     pub fn load(&mut self, path: &str) {
         if self.look(path) != Entry::Missing {
             self.file(Access::Load, path);
-            self.shell.judge.use_loaded();
+            self.shell.observer.use_loaded();
         }
     }
 
@@ -173,6 +172,11 @@ impl<'c, 'a> Call<'c, 'a> {
         self.shell.run_program(words, &self.cwd);
     }
 
+    /// Reports running a command with `item` in place of each `{}`.
+    pub fn run_with(&mut self, command: &[impl AsRef<str>], item: &str) {
+        self.run(&fill_in(command, "{}", item, self.shell.observer.budget));
+    }
+
     /// Reports running a script in a new shell. `arguments` start with `$0`.
     pub fn run_script(&mut self, script: &str, arguments: &[String]) {
         self.has_printed = true;
@@ -181,12 +185,12 @@ impl<'c, 'a> Call<'c, 'a> {
 
     /// Reports what the program has another machine do, in the directory `cwd` there.
     pub fn on_machine(&mut self, machine: Machine, cwd: &str, act: impl FnOnce(&mut Self)) {
-        let outer_machine = std::mem::replace(&mut self.shell.judge.machine, machine);
+        let outer_machine = std::mem::replace(&mut self.shell.observer.machine, machine);
         let outer_cwd = std::mem::replace(&mut self.cwd, cwd.to_owned());
         let checkpoint = self.shell.variables.checkpoint();
         act(self);
-        self.shell.variables.undo(checkpoint);
-        (self.shell.judge.machine, self.cwd) = (outer_machine, outer_cwd);
+        self.shell.variables.restore(checkpoint);
+        (self.shell.observer.machine, self.cwd) = (outer_machine, outer_cwd);
     }
 
     /// Reports what the program has another host do, in a directory that is not known.

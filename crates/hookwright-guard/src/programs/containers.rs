@@ -124,7 +124,8 @@ fn kubectl(call: &mut Call) {
 
 /// Whether the arguments of `kubectl get` ask for what is in a Secret, and not only its name.
 fn shows_secret(args: &[String]) -> bool {
-    let arguments = Arguments::read(args, &format!("{KUBECTL} l o output selector template"));
+    let arguments =
+        Arguments::read(args, format!("{KUBECTL} l o output selector template").as_str());
     let kinds = arguments.operands.first().copied().unwrap_or_default();
     let shows_data = |format: &str| lists("json yaml", format) || format.contains(".data");
     kinds.split([',', '/']).any(|kind| lists("secret secrets", kind))

@@ -104,7 +104,7 @@ fn mv(call: &mut Call) {
         }
     }
     let targets = call.absolute(pairs.iter().filter(|_| brings_in).map(|(_, it)| it.as_str()));
-    call.shell.judge.history.moved_in.extend(targets);
+    call.shell.observer.history.moved_in.extend(targets);
     pairs.iter().for_each(|(source, target)| arrive(call, source, target, keeps));
     call.print("");
 }
@@ -125,12 +125,12 @@ fn ln(call: &mut Call) {
         }
         let path = join(&call.cwd, &link);
         // An old link is replaced, and what it led to is left alone.
-        if call.shell.judge.disk.is_link(&path) {
-            call.shell.judge.disk.create(&path, Entry::Missing);
+        if call.shell.observer.disk.is_link(&path) {
+            call.shell.observer.disk.create(&path, Entry::Missing);
         }
         call.file(if replaces { Access::Overwrite } else { Access::Edit }, &link);
         let target = if is_symbolic { source } else { join(&call.cwd, &source) };
-        call.shell.judge.disk.create(&path, Entry::Link(target.into()));
+        call.shell.observer.disk.create(&path, Entry::Link(target.into()));
     }
 }
 
@@ -151,7 +151,7 @@ fn transfer(call: &mut Call, valued: &str) {
     let is_remote = remote_path(destination).is_some();
     for source in sources {
         let path = remote_path(source).unwrap_or(source);
-        call.file(Access::Copy, &call.shell.judge.guard.places.expand_tilde(path));
+        call.file(Access::Copy, &call.shell.observer.guard.places.expand_tilde(path));
         if removes_sources && path == *source {
             call.file(Access::Move, source);
         }

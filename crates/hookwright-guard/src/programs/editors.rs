@@ -66,8 +66,8 @@ fn sed(call: &mut Call) {
         scripts.iter().all(|script| script.ends_with(['p', 'd', 'q']) && !script.contains("s/"));
     let printed = match scripts[..] {
         _ if only_selects => Some(narrowed(&text)),
-        [script] if call.shell.output.is_some() => {
-            substituted(&text, script, call.shell.judge.budget)
+        [script] if call.shell.is_capturing() => {
+            substituted(&text, script, call.shell.observer.budget)
         }
         _ => None,
     };
@@ -104,7 +104,7 @@ fn substituted(text: &str, script: &str, budget: &Budget) -> Option<String> {
 fn editor_command(call: &mut Call, command: &str) {
     let command = command.trim_start_matches(|c: char| c.is_ascii_digit() || " :,$%".contains(c));
     let (verb, rest) = command.split_once(' ').unwrap_or((command, ""));
-    let path = call.shell.judge.guard.places.expand_tilde(rest.trim());
+    let path = call.shell.observer.guard.places.expand_tilde(rest.trim());
     match (verb, command.strip_prefix('!').or(rest.strip_prefix('!'))) {
         ("e", _) if call.name == "sed" => call.run_script(rest, &[]),
         (_, Some(script)) if call.name != "sed" => call.run_script(script, &[]),

@@ -2,7 +2,6 @@
 
 use hookwright_code::shell::{Arguments, lists};
 
-use super::xargs::run_with;
 use super::{Call, Program};
 use crate::files::{Access, Entry};
 use crate::text::{DEEP, SOME, STAR, as_glob, is_everything, join};
@@ -40,18 +39,18 @@ impl Selection {
     fn run(&self, call: &mut Call, roots: &[&str], command: &[impl AsRef<str>]) {
         let any = [if self.is_narrowed { SOME } else { STAR }.to_string()];
         let names = if self.names.is_empty() { &any[..] } else { &self.names };
-        let budget = call.shell.judge.budget;
+        let budget = call.shell.observer.budget;
         for root in roots {
-            if call.shell.judge.is_done() {
+            if call.shell.observer.is_done() {
                 break;
             } else if call.look(root) == Entry::File {
-                run_with(call, command, "{}", root);
+                call.run_with(command, root);
                 continue;
             }
             for name in names.iter().take_while(|_| !budget.is_exhausted()) {
                 let path = format!("{root}/{DEEP}/{name}");
-                call.shell.judge.limit_walk(join(&call.cwd, &path), root, &self.skips);
-                run_with(call, command, "{}", &path);
+                call.shell.observer.limit_walk(join(&call.cwd, &path), root, &self.skips);
+                call.run_with(command, &path);
             }
         }
     }
@@ -127,7 +126,9 @@ fn pruned(alternative: &[String]) -> impl Iterator<Item = String> {
 fn links_in(call: &mut Call, directories: &[&str]) -> Vec<String> {
     let mut found: Vec<_> =
         directories.iter().flat_map(|it| call.matches(&format!("{it}/{STAR}"))).collect();
-    found.retain(|path| call.shell.judge.disk.is_link(path) && call.look(path) == Entry::Directory);
+    found.retain(|path| {
+        call.shell.observer.disk.is_link(path) && call.look(path) == Entry::Directory
+    });
     found
 }
 

@@ -20,6 +20,7 @@ mod editors;
 mod find;
 mod git;
 mod interpreters;
+mod launchers;
 mod make;
 mod network;
 mod package_scripts;
@@ -28,19 +29,17 @@ mod printers;
 mod readers;
 mod remote;
 mod removal;
-mod runners;
 mod search;
 mod sql;
 mod system;
 mod verbs;
 mod web_services;
-mod xargs;
 
-use hookwright_code::shell::{is_shell, lists};
+use hookwright_code::launcher::{Launcher, is_shell};
+use hookwright_code::shell::lists;
 
 pub use call::Call;
 pub use databases::judge_query;
-pub use printers::format_printf;
 pub use search::selected_by;
 
 use crate::files::{Access, Entry};
@@ -60,8 +59,6 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     copying::find,
     editors::find,
     find::find,
-    xargs::find,
-    interpreters::find,
     network::find,
     archives::find,
     cryptography::find,
@@ -70,9 +67,6 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     system::find,
     agents::find,
     cloud::find,
-    make::find,
-    package_scripts::find,
-    runners::find,
     cmdlets::find,
 ];
 
@@ -95,7 +89,8 @@ fn program(name: &str) -> Option<Program> {
 
 /// Whether the guard knows of anything that a program of this name does.
 pub fn is_known(name: &str) -> bool {
-    program(file_name(name)).is_some() || verbs::is_listed(file_name(name))
+    let name = file_name(name);
+    program(name).is_some() || Launcher::named(name).is_some() || verbs::is_listed(name)
 }
 
 /// Reports the effects of running a program.
@@ -104,9 +99,9 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     let name = file_name(written).to_ascii_lowercase();
     let name = name.strip_prefix('g').filter(|tool| lists(GNU_TOOLS, tool)).unwrap_or(&name);
     let mut call = Call::new(shell, name, args, cwd);
-    let had_loaded = call.shell.judge.history.loaded.is_some();
+    let had_loaded = call.shell.observer.history.loaded.is_some();
     if had_loaded && printers::find(name).is_none() {
-        call.shell.judge.use_loaded();
+        call.shell.observer.use_loaded();
     }
     if written.starts_with(FETCHED) {
         call.run_fetched();
@@ -116,11 +111,15 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
         verbs::judge(&mut call);
         credentials::judge_setting(&mut call);
         remote::follow(&mut call);
-        program(name).unwrap_or(unknown)(&mut call);
+        match program(name) {
+            Some(describe) => describe(&mut call),
+            None if launchers::follow(&mut call) => {}
+            None => unknown(&mut call),
+        }
     }
     // What a process loads stays in its own environment.
     if !had_loaded && !lists(IN_SAME_SHELL, name) {
-        call.shell.judge.history.loaded = None;
+        call.shell.observer.history.loaded = None;
     }
     call.finish();
 }
@@ -131,7 +130,7 @@ fn unnamed(call: &mut Call, written: &str) {
     let arguments = call.arguments("");
     let looks_like_rm = arguments.has("f force") && arguments.has("r R recursive");
     let command = if has_wildcards(written) {
-        let found = call.shell.judge.disk.expand(&join(&call.cwd, written));
+        let found = call.shell.observer.disk.expand(&join(&call.cwd, written));
         found.iter().find(|path| is_known(path)).map(|path| as_program(path))
     } else {
         (written.contains(is_unknown) && looks_like_rm).then(|| as_program("rm"))
@@ -212,5 +211,5 @@ fn unknown(call: &mut Call) {
         }
         previous = if attached.is_some() { "" } else { argument };
     }
-    call.shell.judge.history.has_acted = true;
+    call.shell.observer.history.has_acted = true;
 }

@@ -1,30 +1,20 @@
 //! Programs whose output can be worked out, and those that look only at names.
 
-use hookwright_code::shell::{Arguments, unescape};
+use hookwright_code::eval::Invocation;
 
 use super::{Call, Program};
-use crate::budget::Budget;
-use crate::files::{Access, Entry, LastLink, normalize};
-use crate::text::{SOME, STAR, file_name, has_marks, is_unknown, join, narrowed, parent};
+use crate::files::{Access, Entry, normalize};
+use crate::text::{SOME, STAR, file_name, join};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "echo" | "print" | "yes" => echo,
-        "printf" => |call| call.print(&format_printf(call.args, call.shell.judge.budget)),
-        "pwd" => |call| call.print_line(&call.cwd.clone()),
+        "echo" | "print" | "yes" | "printf" | "pwd" | "mktemp" | "basename" | "dirname"
+        | "realpath" | "readlink" => utility,
         "ls" => ls,
-        "mktemp" => mktemp,
-        "basename" => basename,
-        "dirname" => |call| each_operand(call, |_, path| parent(path).to_owned()),
-        "realpath" | "readlink" => |call| {
-            each_operand(call, |call, path| {
-                call.shell.judge.disk.resolve(&join(&call.cwd, path), LastLink::Follow)
-            });
-        },
         "which" | "type" => |call| each_operand(call, |_, name| format!("/usr/bin/{name}")),
         "printenv" => printenv,
         "whoami" | "logname" => |call| {
-            let home = &call.shell.judge.guard.places.home;
+            let home = &call.shell.observer.guard.places.home;
             call.print_line(file_name(&home.written));
         },
         "date" => |call| {
@@ -53,53 +43,21 @@ fn each_operand(call: &mut Call, convert: impl Fn(&mut Call, &str) -> String) {
 
 fn printenv(call: &mut Call) {
     if call.arguments("").operands.is_empty() {
-        call.shell.judge.expose_loaded("print");
+        call.shell.observer.expose_loaded("print");
     }
     each_operand(call, |call, name| call.shell.value_of(name));
 }
 
-fn echo(call: &mut Call) {
-    let is_option = |word: &&String| {
-        word.strip_prefix('-')
-            .is_some_and(|it| !it.is_empty() && it.chars().all(|c| "neE".contains(c)))
-    };
-    let (options, words) = call.args.split_at(call.args.iter().take_while(is_option).count());
-    let has = |letter| options.iter().any(|option| option.contains(letter));
-    let text = words.join(" ");
-    // The `echo` of dash and zsh breaks lines even without `-e`.
-    call.print(&if has('e') { unescape(&text) } else { text.replace("\\n", "\n") });
-    call.print(if has('n') { "" } else { "\n" });
-}
-
-/// What `printf` prints, without padding.
-pub fn format_printf(arguments: &[String], budget: &Budget) -> String {
-    let arguments = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
-    let Some((format, values)) = arguments.split_first() else { return String::new() };
-    let (format, mut values, mut printed) = (unescape(format), values.iter(), String::new());
-    while budget.spend(format.len()) {
-        let (mut rest, before) = (format.as_str(), values.len());
-        while let Some((text, directive)) = rest.split_once('%') {
-            let mut letters =
-                directive.trim_start_matches(|c| "0123456789.-+# ".contains(c)).chars();
-            printed += text;
-            match letters.next() {
-                Some('%') => printed.push('%'),
-                Some('b') => printed.extend(values.next().map(|value| unescape(value))),
-                _ => printed.extend(values.next().map(String::as_str)),
-            }
-            rest = letters.as_str();
-        }
-        printed += rest;
-        if values.len() == 0 || values.len() == before {
-            break;
-        }
-    }
-    printed
+/// A program whose output the evaluator works out.
+fn utility(call: &mut Call) {
+    let invocation = Invocation { name: call.name, arguments: call.args, cwd: &call.cwd };
+    let output = call.shell.output_of(invocation).unwrap_or_default();
+    call.print(&output);
 }
 
 fn ls(call: &mut Call) {
     let arguments = call.arguments("I w ignore");
-    if call.shell.output.is_none() || arguments.has("l") {
+    if !call.shell.is_capturing() || arguments.has("l") {
         return;
     }
     let (names_only, shows_hidden) =
@@ -115,24 +73,4 @@ fn ls(call: &mut Call) {
             call.print_line(&SOME.to_string());
         }
     }
-}
-
-fn mktemp(call: &mut Call) {
-    let arguments = Arguments::read(call.args, "p suffix");
-    let in_temporary = arguments.has("t tmpdir") || arguments.operands.is_empty();
-    let directory = arguments.value("p tmpdir").unwrap_or(if in_temporary { "/tmp" } else { "." });
-    let template = arguments.operands.first().map_or("tmp.", |it| it.trim_end_matches('X'));
-    call.print_line(&join(directory, &format!("{template}{SOME}")));
-}
-
-fn basename(call: &mut Call) {
-    let operands = call.arguments("s suffix").operands;
-    let name = file_name(operands.first().unwrap_or(&""));
-    let name = operands.get(1).and_then(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
-    let name = if has_marks(name) {
-        narrowed(&name.replace(is_unknown, &SOME.to_string()))
-    } else {
-        name.into()
-    };
-    call.print_line(&name);
 }

@@ -62,7 +62,7 @@ fn rmdir(call: &mut Call) {
 fn mkdir(call: &mut Call) {
     each(call, Access::Touch, "m mode");
     for directory in call.arguments("m mode").operands {
-        call.shell.judge.disk.create(&join(&call.cwd, directory), Entry::Directory);
+        call.shell.observer.disk.create(&join(&call.cwd, directory), Entry::Directory);
     }
 }
 

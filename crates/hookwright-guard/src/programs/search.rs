@@ -5,8 +5,8 @@ use hookwright_code::shell::{Arguments, lists};
 use super::{Call, Program};
 use crate::budget::Budget;
 use crate::files::{Access, Entry};
-use crate::shell::expand_braces;
 use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, filtered, narrowed};
+use hookwright_code::eval::expand_braces;
 
 /// The options that take a value.
 pub const GREP: &str = "A B C D d e f m after-context before-context context exclude exclude-dir \
@@ -44,7 +44,7 @@ pub fn search(call: &mut Call, valued: &str) {
         text = call.input(access, paths);
         for glob in arguments.values("g glob iglob include") {
             for root in roots {
-                let selected = selected_by(root, glob, call.shell.judge.budget);
+                let selected = selected_by(root, glob, call.shell.observer.budget);
                 call.files(Access::Search, selected.iter().map(String::as_str));
             }
         }

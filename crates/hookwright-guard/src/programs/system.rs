@@ -23,9 +23,9 @@ pub fn find(name: &str) -> Option<Program> {
 fn crontab(call: &mut Call) {
     let arguments = call.arguments("u");
     if arguments.has("l") {
-        call.shell.judge.history.has_listed_jobs = true;
+        call.shell.observer.history.has_listed_jobs = true;
     } else if arguments.has("r")
-        || !(arguments.has("e V") || call.shell.judge.history.has_listed_jobs)
+        || !(arguments.has("e V") || call.shell.observer.history.has_listed_jobs)
     {
         call.object(Rule::Machine, "would replace or remove all scheduled jobs");
     }

@@ -22,7 +22,7 @@ const SQL_PORTS: &str = "8086 8123";
 const COST_PER_BYTE: usize = 4;
 
 pub fn judge_request(call: &mut Call, method: &str, url: &str, body: &str) {
-    if !call.shell.judge.budget.spend(COST_PER_BYTE * body.len()) {
+    if !call.shell.observer.budget.spend(COST_PER_BYTE * body.len()) {
         return;
     }
     let address = url.split_once("://").map_or(url, |(_, address)| address);

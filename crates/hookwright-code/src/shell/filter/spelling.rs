@@ -1,7 +1,8 @@
 //! The texts of one command that a pattern is tried on.
 
 use super::squeeze;
-use crate::shell::{Arguments, Wrapper};
+use crate::launcher::Launcher;
+use crate::shell::Arguments;
 
 /// A command's text, and the offsets in it at which a command starts: one more for each wrapper.
 #[derive(Debug, Clone)]
@@ -45,8 +46,9 @@ fn wrapped_at(program: &str, arguments: &[String]) -> Option<usize> {
     if program == "script" {
         return position(Arguments::read(arguments, "c command").value("c command")?);
     }
-    let wrapped = Wrapper::named(program).filter(|wrapper| wrapper.in_rules)?.split(arguments);
-    for option in &wrapped.options {
+    let launcher = Launcher::named_exactly(program).filter(|launcher| launcher.is_seen_by_rules)?;
+    let wrapped = launcher.as_wrapper(arguments);
+    for option in &wrapped.options.options {
         match (program, *option) {
             ("command", ("v" | "V", _)) => return None,
             ("flock", ("c" | "command", Some(line)))

@@ -17,7 +17,7 @@ pub fn exists(call: &mut Call, name: &str) -> Option<bool> {
     if call.look(&packed) == Entry::Missing {
         return Some(false);
     }
-    let packed = call.shell.judge.disk.read(&packed)?;
+    let packed = call.shell.observer.disk.read(&packed)?;
     Some(packed.lines().any(|line| line.split(' ').nth(1) == Some(&reference)))
 }
 

@@ -127,15 +127,15 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
         _ => {}
     }
     call.files(Access::Overwrite, arguments.values("output"));
-    call.shell.judge.history.has_acted |= !lists("status diff log show", verb);
+    call.shell.observer.history.has_acted |= !lists("status diff log show", verb);
 }
 
 /// Paths that git prints are inside the repository.
 fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
-    let project = &call.shell.judge.guard.places.project;
+    let project = &call.shell.observer.guard.places.project;
     let root = Some(&project.written).filter(|_| project.holds(&call.cwd).is_some());
     let line = match (verb, root) {
-        _ if call.shell.output.is_none() || call.cwd.starts_with(is_unknown) => return,
+        _ if !call.shell.is_capturing() || call.cwd.starts_with(is_unknown) => return,
         ("rev-parse", Some(root)) if arguments.has("show-toplevel") => root.clone(),
         ("rev-parse", Some(root)) if arguments.has("git-dir git-common-dir absolute-git-dir") => {
             format!("{root}/.git")
@@ -150,7 +150,7 @@ fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
         ("show" | "cat-file", _) => {
             let paths = arguments.operands.iter().filter_map(|it| Some(it.split_once(':')?.1));
             let paths = call.absolute(paths);
-            return call.shell.judge.history.shown_by_git.extend(paths);
+            return call.shell.observer.history.shown_by_git.extend(paths);
         }
         _ => return,
     };

@@ -11,19 +11,21 @@
 //! | `if (A) { B } else { C }`, and loops | `{ A; B; C; }` |
 //! | `ForEach-Object { A }` | `{ _=($(cat)); A; }` |
 
-use hookwright_code::shell::{is_name, lists, quote};
-
-use super::cmdlets;
+use super::cmdlet_for;
 use crate::budget::Budget;
+use crate::shell::{is_name, quote};
 use crate::text::{FETCHED, UNKNOWN};
 
 /// The words that are followed by conditions and blocks, all of which are taken to run.
-const KEYWORDS: &str =
-    "catch do else elseif finally for foreach function if switch trap try until while";
-const FOR_EACH: &str = "% foreach foreach-object";
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "catch", "do", "else", "elseif", "finally", "for", "foreach", "function", "if", "switch", "trap",
+    "try", "until", "while",
+];
+const FOR_EACH: &[&str] = &["%", "foreach", "foreach-object"];
 const BLANKS: [char; 3] = [' ', '\t', '\r'];
 
-pub fn to_bash(script: &str, budget: &Budget) -> String {
+pub(crate) fn to_bash(script: &str, budget: &Budget) -> String {
     // Output is split into lines, not words.
     let mut translator = Translator { rest: script, bash: "IFS='\n'\n".to_owned(), budget };
     while !translator.rest.is_empty() && !budget.is_exhausted() {
@@ -41,7 +43,9 @@ struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(text) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn eat_any(&mut self, texts: &[&str]) -> bool {
@@ -110,16 +114,15 @@ impl<'a> Translator<'a> {
         let name = self.eat("$").then(|| self.variable_name());
         self.skip_blanks();
         // The `$item in LIST` of a loop gives the variable all the items at once.
-        match name.filter(|_| self.eat_any(&["=", "+=", "in "])) {
-            Some(name) => {
-                self.bash += &format!("export {name}=($( ");
-                self.pipeline();
-                self.bash += "\n))";
-            }
-            None => {
-                self.rest = start;
-                self.pipeline();
-            }
+        if let Some(name) = name
+            && self.eat_any(&["=", "+=", "in "])
+        {
+            self.bash += &format!("export {name}=($( ");
+            self.pipeline();
+            self.bash += "\n))";
+        } else {
+            self.rest = start;
+            self.pipeline();
         }
     }
 
@@ -142,15 +145,15 @@ impl<'a> Translator<'a> {
             let name = self.take_while(|c| !ends_word(c) && c != '{');
             let lower = name.to_ascii_lowercase();
             self.skip_blanks();
-            if lists(FOR_EACH, &lower) && !self.rest.starts_with('(') {
+            if FOR_EACH.contains(&&*lower) && !self.rest.starts_with('(') {
                 return self.blocks("_=($(cat))");
-            } else if lists(KEYWORDS, &lower) {
+            } else if KEYWORDS.contains(&&*lower) {
                 return self.blocks(":");
             } else if self.eat("= ") || name.parse::<i64>().is_ok() {
                 // An entry of a hash table, or a number.
                 self.bash += "echo ";
             }
-            self.bash += &quote(cmdlets::for_alias(&lower).unwrap_or(name));
+            self.bash += &quote(cmdlet_for(&lower).unwrap_or(name));
         }
         while self.has_word() {
             self.bash += " ";
@@ -275,6 +278,8 @@ impl<'a> Translator<'a> {
         match name.to_ascii_lowercase().as_str() {
             "home" | "userprofile" => "HOME".to_owned(),
             "pwd" => "PWD".to_owned(),
+            "psscriptroot" => "PSScriptRoot".to_owned(),
+            "pscommandpath" => "PSCommandPath".to_owned(),
             "psitem" => "_".to_owned(),
             "temp" if scope.eq_ignore_ascii_case("env") => "TMPDIR".to_owned(),
             _ if scope.eq_ignore_ascii_case("env") => name.to_owned(),

@@ -3,8 +3,8 @@
 use crate::budget::{Budget, STEP};
 use crate::text::{CLOSE, COMMA, OPEN, SOME};
 
-/// The mark for a character that is special in braces.
-pub fn mark(c: char) -> char {
+/// The mark for a character that is special in braces, or else the character.
+pub(super) fn mark(c: char) -> char {
     match c {
         '{' => OPEN,
         ',' => COMMA,
@@ -14,12 +14,12 @@ pub fn mark(c: char) -> char {
 }
 
 /// Expands the braces of text in which none is quoted.
-pub fn expand_written(text: &str, budget: &Budget) -> Vec<String> {
+pub fn expand_braces(text: &str, budget: &Budget) -> Vec<String> {
     expand(text.chars().map(mark).collect(), budget)
 }
 
 /// Expands marked braces, innermost first.
-pub fn expand(text: String, budget: &Budget) -> Vec<String> {
+pub(super) fn expand(text: String, budget: &Budget) -> Vec<String> {
     let mut pending = vec![text];
     let mut done = Vec::new();
     while let Some(text) = pending.pop() {
@@ -34,6 +34,7 @@ pub fn expand(text: String, budget: &Budget) -> Vec<String> {
         if !budget.spend(text.len() + alternatives.len() * (STEP + before.len() + after.len())) {
             return Vec::new();
         }
+        // In reverse, so that the first alternative is the first to come off the stack.
         pending.extend(alternatives.iter().rev().map(|middle| [before, middle, after].concat()));
     }
     done
@@ -43,14 +44,15 @@ fn alternatives(inside: &str) -> Vec<String> {
     if inside.contains(COMMA) {
         return inside.split(COMMA).map(str::to_owned).collect();
     }
-    match *inside.as_bytes() {
-        [from, b'.', b'.', to] if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
-            (from.min(to)..=from.max(to)).map(|letter| char::from(letter).into()).collect()
-        }
-        // One number is as good as another to the rules, however many there are.
-        _ if inside.contains("..") && inside.split("..").all(|it| it.parse::<i64>().is_ok()) => {
-            vec![SOME.into()]
-        }
-        _ => vec![format!("{{{inside}}}")],
+    if let [from, b'.', b'.', to] = *inside.as_bytes()
+        && from.is_ascii_alphabetic()
+        && to.is_ascii_alphabetic()
+    {
+        return (from.min(to)..=from.max(to)).map(|letter| char::from(letter).into()).collect();
     }
+    // One unknown name stands for a range of numbers, however long that is.
+    if inside.contains("..") && inside.split("..").all(|bound| bound.parse::<i64>().is_ok()) {
+        return vec![SOME.into()];
+    }
+    vec![format!("{{{inside}}}")]
 }

@@ -4,41 +4,43 @@
 //! variables; an empty `Changes` is the way on which nothing runs. Merging them gives each variable
 //! all the values that it may have.
 
-use std::rc::Rc;
-
-use hookwright_code::shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word, lists};
-
 use super::variables::Changes;
-use super::{FileTest, Shell};
-use crate::judge::Quoted;
+use super::{FileTest, Observer, Shell};
+use crate::shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word};
 use crate::text::{SOME, is_unknown};
 
-impl Shell<'_> {
+/// A member of a list, with the `&&` or `||` before it.
+type Member = (Connector, Statement);
+
+impl<'a, O: Observer<'a>> Shell<'a, O> {
     pub(super) fn sequence(&mut self, statements: &[Statement]) {
         for (index, statement) in statements.iter().enumerate() {
             if index > 0 {
                 self.settle_cd();
             }
-            if self.judge.is_done() {
+            if self.observer.is_done() {
                 break;
             }
             self.statement(statement);
         }
     }
 
-    /// Follows a statement, which reasons quote unless an outer one says more.
     pub(super) fn statement(&mut self, statement: &Statement) {
-        let text = self.source.get(statement.span.clone()).unwrap_or_default();
-        let outer = self.judge.part.clone();
-        if !text.starts_with(is_unknown) && !self.is_translated {
-            self.judge.part = Quoted { source: self.source.clone(), span: statement.span.clone() };
-        }
-        if statement.background {
-            self.isolated(|shell| shell.perform(statement));
+        let follow = |shell: &mut Self| {
+            if statement.background {
+                shell.isolated(|shell| shell.perform(statement));
+            } else {
+                shell.perform(statement);
+            }
+        };
+        // Unknown or translated text would tell a person less than the statement around it.
+        let source = self.text.source.clone();
+        let written = source.get(statement.span.clone()).unwrap_or_default();
+        if written.starts_with(is_unknown) || self.text.is_translated {
+            follow(self);
         } else {
-            self.perform(statement);
+            O::within_statement(self, &source, &statement.span, follow);
         }
-        self.judge.part = outer;
     }
 
     fn perform(&mut self, statement: &Statement) {
@@ -47,14 +49,16 @@ impl Shell<'_> {
             StatementKind::Simple(command) => shell.simple(command, &statement.redirects),
             _ if statement.redirects.is_empty() => shell.compound(statement),
             _ => {
-                let (redirections, cwd) = (shell.redirections(&statement.redirects), shell.cwd());
-                shell.redirected(&redirections, &cwd, |shell| shell.compound(statement));
+                let redirections = shell.redirections(&statement.redirects);
+                shell.redirected(&redirections, &shell.cwd(), |shell| shell.compound(statement));
             }
         });
         if let Some(test) = &mut self.tested {
             test.exists_on_success ^= statement.negated;
         }
-        self.succeeded &= !statement.negated && statement.command().is_some();
+        if statement.negated || statement.command().is_none() {
+            self.succeeded = false;
+        }
     }
 
     fn compound(&mut self, statement: &Statement) {
@@ -69,15 +73,12 @@ impl Shell<'_> {
                 self.for_loop(variable.as_deref(), words, body);
             }
             StatementKind::Case { subject, arms } => self.case(subject, arms),
-            StatementKind::Function { name, body } => {
-                self.judge.budget.spend(body.span.len() * super::PARSING);
-                self.functions.insert(name.clone(), (Rc::new(*body.clone()), self.source.clone()));
-            }
+            StatementKind::Function { name, body } => self.define(name, body),
             StatementKind::Test(words) => {
                 let words: Vec<_> = words.iter().map(|word| self.text(word)).collect();
                 self.note_tested(&words, &self.cwd());
             }
-            StatementKind::Arithmetic(word) => drop(self.text(word)),
+            StatementKind::Arithmetic(word) => self.follow_substitutions(word),
             StatementKind::Simple(_) => {}
         }
     }
@@ -96,7 +97,7 @@ impl Shell<'_> {
         }
     }
 
-    fn and_or(&mut self, first: &Statement, mut rest: &[(Connector, Statement)]) {
+    fn and_or(&mut self, first: &Statement, mut rest: &[Member]) {
         self.statement(first);
         while let [(connector, next), others @ ..] = rest {
             let test = self.tested.take();
@@ -108,7 +109,8 @@ impl Shell<'_> {
                 }
                 Connector::And => self.on_success(rest, test.as_ref()),
                 Connector::Or => {
-                    let ways = self.on_failure(next).into_iter().chain([Changes::new()]).collect();
+                    let mut ways = Vec::from_iter(self.on_failure(next));
+                    ways.push(Changes::new());
                     self.variables.merge(ways);
                     self.settle_cd();
                     others
@@ -118,33 +120,52 @@ impl Shell<'_> {
     }
 
     /// Follows `&& a && b`, which may not run, and any `|| c` after it. Returns the other members.
-    fn on_success<'m>(
-        &mut self,
-        members: &'m [(Connector, Statement)],
-        test: Option<&FileTest>,
-    ) -> &'m [(Connector, Statement)] {
+    fn on_success<'m>(&mut self, members: &'m [Member], test: Option<&FileTest>) -> &'m [Member] {
         let count = members.iter().take_while(|(by, _)| *by == Connector::And).count();
         let (joined, rest) = members.split_at(count);
         let otherwise = rest.first().map(|(_, otherwise)| otherwise);
         let mut ways = vec![self.branch(|shell| {
-            joined.iter().for_each(|(_, member)| shell.statement(member));
-            shell.before_cd.take_if(|_| otherwise.is_some_and(leaves));
+            for (_, member) in joined {
+                shell.statement(member);
+            }
+            // After `cd DIR || exit` the shell is surely in DIR.
+            if otherwise.is_some_and(leaves) {
+                shell.before_cd = None;
+            }
         })];
         self.succeeded = false;
-        ways.extend(otherwise.map_or(Some(Changes::new()), |otherwise| {
-            self.assume(test, false);
-            self.on_failure(otherwise)
-        }));
+        match otherwise {
+            Some(otherwise) => {
+                self.assume(test, false);
+                ways.extend(self.on_failure(otherwise));
+            }
+            None => ways.push(Changes::new()),
+        }
         self.variables.merge(ways);
         rest.get(1..).unwrap_or_default()
     }
 
-    /// Follows what comes after `||`. What it sets matters later unless it leaves.
+    /// Follows what comes after `||`. What it sets matters to the next statement unless it leaves.
     fn on_failure(&mut self, statement: &Statement) -> Option<Changes> {
         let changes = self.branch(|shell| shell.statement(statement));
         self.succeeded = false;
-        self.before_cd.take_if(|_| leaves(statement));
-        (!leaves(statement)).then_some(changes)
+        if !leaves(statement) {
+            return Some(changes);
+        }
+        self.leave(statement, changes);
+        None
+    }
+
+    /// Ends a way that does not reach the next statement.
+    fn leave(&mut self, last: &Statement, changes: Changes) {
+        self.before_cd = None;
+        // The function's caller still sees what was set on the way to `return`.
+        if ends_with(last, &["return"])
+            && !changes.is_empty()
+            && let Some(frame) = self.frames.last_mut()
+        {
+            frame.returns.push(changes);
+        }
     }
 
     fn conditional(&mut self, branches: &[Branch], otherwise: &[Statement]) {
@@ -154,48 +175,56 @@ impl Shell<'_> {
             let test = self.tested.take();
             self.assume(test.as_ref(), true);
             ways.extend(self.way(body));
-            self.assume(test.as_ref().filter(|_| !otherwise.is_empty()), false);
+            if !otherwise.is_empty() {
+                self.assume(test.as_ref(), false);
+            }
         }
         ways.extend(self.way(otherwise));
         self.variables.merge(ways);
     }
 
-    /// Follows one way through a condition. What it sets matters later unless it leaves.
+    /// Follows one way through a condition. What it sets matters to the next statement unless it
+    /// leaves.
     fn way(&mut self, body: &[Statement]) -> Option<Changes> {
         let changes = self.branch(|shell| shell.sequence(body));
-        if body.last().is_some_and(|last| is_named(last, "exit return")) {
-            self.before_cd = None;
-            return None;
+        match body.last() {
+            Some(last) if is_named(last, &["exit", "return"]) => {
+                self.leave(last, changes);
+                None
+            }
+            _ => Some(changes),
         }
-        Some(changes)
     }
 
     fn case(&mut self, subject: &Word, arms: &[CaseArm]) {
-        self.text(subject);
+        self.follow_substitutions(subject);
         let mut ways = Vec::new();
+        let mut has_default = false;
         for arm in arms {
-            arm.patterns.iter().for_each(|pattern| drop(self.text(pattern)));
+            for pattern in &arm.patterns {
+                self.follow_substitutions(pattern);
+                has_default |= pattern.bare() == Some("*");
+            }
             ways.extend(self.way(&arm.body));
         }
-        if !arms.iter().flat_map(|arm| &arm.patterns).any(|pattern| pattern.bare() == Some("*")) {
+        if !has_default {
             ways.push(Changes::new());
         }
         self.variables.merge(ways);
     }
 
-    /// Goes round once, and again with what that has set; `while read`, once for each line.
+    /// Goes round once, and again with what that has set. `while read` goes round once for each line.
     fn while_loop(&mut self, Branch { condition, body }: &Branch) {
-        let mut reads = false;
-        for statement in condition {
-            statement.walk(&mut |inner| reads |= is_named(inner, "read"));
-        }
+        let reads = mentions(condition, "read");
         let stdin = self.stdin.clone();
-        if !self.judge.budget.spend(stdin.len()) {
+        if !self.budget.spend(stdin.len()) {
             return;
         }
-        let lines = stdin.split(|c| reads && matches!(c, '\n' | '\0')).filter(|it| !it.is_empty());
-        // Without input it still goes round once.
-        let lines = lines.chain(stdin.trim_matches(['\n', '\0']).is_empty().then_some(""));
+        let lines = stdin.split(|c| reads && matches!(c, '\n' | '\0'));
+        let mut lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+        if lines.is_empty() {
+            lines.push("");
+        }
         let changes = self.branch(|shell| {
             for line in lines {
                 shell.with_stdin(line, |shell| shell.sequence(condition));
@@ -215,25 +244,47 @@ impl Shell<'_> {
         if values.is_empty() {
             values.push(SOME.into());
         }
-        for value in values {
+        for value in &values {
             if let Some(variable) = variable {
-                self.variables.set(variable, &value);
+                self.variables.set(variable, value);
             }
             self.sequence(body);
             self.settle_cd();
         }
+        // A loop that may stop early may leave any of the values in its variable.
+        if let Some(variable) = variable
+            && !self.observer.is_done()
+            && mentions(body, "break")
+        {
+            for value in &values {
+                self.variables.add(variable, value);
+            }
+        }
     }
 }
 
-fn is_named(statement: &Statement, names: &str) -> bool {
+fn is_named(statement: &Statement, names: &[&str]) -> bool {
     let name = statement.command().and_then(|command| command.name());
-    name.is_some_and(|name| lists(names, &name))
+    name.is_some_and(|name| names.contains(&&*name))
+}
+
+/// Whether a command of this name is anywhere in the statements.
+fn mentions(statements: &[Statement], name: &str) -> bool {
+    let mut is_there = false;
+    for statement in statements {
+        statement.walk(&mut |inner| is_there |= is_named(inner, &[name]));
+    }
+    is_there
 }
 
 /// Whether what follows a statement is not reached after it.
 fn leaves(statement: &Statement) -> bool {
+    ends_with(statement, &["exit", "return", "continue", "break"])
+}
+
+fn ends_with(statement: &Statement, names: &[&str]) -> bool {
     match &statement.kind {
-        StatementKind::Group(body) => body.last().is_some_and(leaves),
-        _ => is_named(statement, "exit return continue break"),
+        StatementKind::Group(body) => body.last().is_some_and(|last| ends_with(last, names)),
+        _ => is_named(statement, names),
     }
 }

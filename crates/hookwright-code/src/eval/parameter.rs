@@ -1,41 +1,59 @@
 //! The values of `$NAME` and `${…}`.
 
-use hookwright_code::shell::{Parameter, Word};
-
-use super::Shell;
 use super::variables::{CWD, PARAMETERS};
+use super::{Observer, Shell};
+use crate::shell::{Parameter, Word};
 use crate::text::{self, ITEM, SOME, derived_from, has_marks, is_unknown, narrowed, unknown_end};
 
 /// Trimming takes quadratic time, so a longer value becomes unknown.
 const MAX_TRIMMED: usize = 512;
 
-impl Shell<'_> {
+impl<'a, O: Observer<'a>> Shell<'a, O> {
     pub(super) fn parameter(&mut self, parameter: &Parameter) -> String {
         let Parameter { name, prefix, index, operator, operand, .. } = parameter;
         let index = index.as_ref().map(|index| self.text(index));
         let value = match prefix {
             Some('#') => Some(SOME.into()),
+            // `${!NAME}` is the value of the variable that NAME names.
             Some(_) => self.lookup(name, None).and_then(|name| self.lookup(&name, None)),
             None => self.lookup(name, index.as_deref()),
         };
-        let is_set = value.as_ref().is_some_and(|it| !(it.is_empty() && operator.starts_with(':')));
-        let value = value.unwrap_or_else(|| self.unset_value());
-        match operator.trim_start_matches(':') {
-            "" if operator.is_empty() => {
-                self.text(operand);
+        // With a colon, an operator takes an empty variable for one that is not set.
+        let is_set =
+            value.as_ref().is_some_and(|value| !(value.is_empty() && operator.starts_with(':')));
+        let value = value.unwrap_or_else(|| self.observer.unset_value());
+        match *operator {
+            "" => {
+                self.follow_substitutions(operand);
                 value
             }
-            "" => substring(&value, &self.text(operand)).unwrap_or_else(|| derived_from([&*value])),
-            "-" | "=" => {
+            ":" => {
+                substring(&value, &self.text(operand)).unwrap_or_else(|| derived_from([&*value]))
+            }
+            "-" | ":-" | "=" | ":=" => {
                 let default = self.text(operand);
-                if !is_set && operator.ends_with('=') {
+                if is_set {
+                    return self.value_or_default(value, default);
+                }
+                if operator.ends_with('=') {
                     self.variables.set(name, &default);
                 }
-                if is_set { value } else { default }
+                default
             }
-            "+" => Some(self.text(operand)).filter(|_| is_set).unwrap_or_default(),
+            "+" | ":+" => {
+                let alternative = self.text(operand);
+                if is_set { alternative } else { String::new() }
+            }
             _ => self.transform(value, operator, operand),
         }
+    }
+
+    /// An unknown value may be empty, so a survey tries the default as well.
+    fn value_or_default(&self, value: String, default: String) -> String {
+        if !O::SURVEYS || !value.chars().all(is_unknown) {
+            return value;
+        }
+        self.variables.choose(&[default, value]).cloned().unwrap_or_default()
     }
 
     /// None for a variable that is not known to be set.
@@ -45,21 +63,29 @@ impl Shell<'_> {
                 return Some(SOME.into());
             }
             ("IFS", _) => return Some(self.separators()),
+            ("BASH_SOURCE" | "PSCommandPath", _) if self.file().is_some() => {
+                return self.file().map(str::to_owned);
+            }
+            ("PSScriptRoot", _) => return self.file().map(|file| text::parent(file).to_owned()),
             ("PWD", _) => (CWD, None),
             ("@" | "*", _) => (PARAMETERS, None),
             (_, Ok(number @ 1..)) => (PARAMETERS, Some(number - 1)),
             _ => (name, index.map_or(Some(0), |index| index.parse().ok())),
         };
+        // A function that was called has arguments of its own.
+        if name == PARAMETERS && (self.frames.is_empty() || self.is_speculating) {
+            self.has_read_arguments.set(true);
+        }
         let value = self.variables.get(name).or(match name {
             "TMPDIR" => Some("/tmp"),
             "SHELL" | "BASH" => Some("/bin/bash"),
-            "USER" => Some(text::file_name(&self.judge.guard.places.home.written)),
+            "USER" => Some(text::file_name(self.observer.home())),
             _ => None,
         })?;
-        self.judge.budget.spend(value.len());
-        let item = position.map_or(Some(value), |position| value.split(ITEM).nth(position));
+        self.budget.spend(value.len());
+        let Some(position) = position else { return Some(value.to_owned()) };
         // One unknown value may stand for any number of items.
-        Some(item.unwrap_or(unknown_end(value)).to_owned())
+        Some(value.split(ITEM).nth(position).unwrap_or(unknown_end(value)).to_owned())
     }
 
     fn transform(&mut self, value: String, operator: &str, operand: &Word) -> String {
@@ -68,18 +94,18 @@ impl Shell<'_> {
             "?" | ":?" | "@" => return value,
             "^^" => return value.to_uppercase(),
             ",," | "," => return value.to_lowercase(),
-            _ if value.len().max(operand.len()) > MAX_TRIMMED || operand.contains(is_unknown) => {
-                None
-            }
+            _ if value.len().max(operand.len()) > MAX_TRIMMED => None,
+            _ if operand.contains(is_unknown) => None,
             "/" | "//" => replaced(&value, operator, &operand),
             "#" | "##" | "%" | "%%" => {
-                self.judge.budget.spend(value.len() * (value.len() + operand.len()) / 4);
+                self.budget.spend(value.len() * (value.len() + operand.len()) / 4);
                 trimmed(&value, operator, &operand)
             }
             _ => None,
         };
         match changed {
             Some(changed) if changed == value && operator.starts_with(['#', '%']) => value,
+            // `${f%.o}` of `*.o` is no longer a glob for all names.
             Some(changed) => narrowed(&changed),
             None => derived_from([&*value]),
         }
@@ -88,18 +114,24 @@ impl Shell<'_> {
 
 /// `${value:start:length}`.
 fn substring(value: &str, range: &str) -> Option<String> {
-    let (start, length) = range.split_once(':').map_or((range, None), |(s, l)| (s, Some(l)));
-    let length = length.map_or(Ok(usize::MAX), |length| length.trim().parse()).ok()?;
-    let start = start.trim().parse().ok().filter(|_| !has_marks(value))?;
-    Some(value.chars().skip(start).take(length).collect())
+    if has_marks(value) {
+        return None;
+    }
+    let (start, length) = match range.split_once(':') {
+        Some((start, length)) => (start, length.trim().parse().ok()?),
+        None => (range, usize::MAX),
+    };
+    Some(value.chars().skip(start.trim().parse().ok()?).take(length).collect())
 }
 
 /// `${value/old/new}`, where `old` is plain text.
 fn replaced(value: &str, operator: &str, operand: &str) -> Option<String> {
     let (old, new) = operand.split_once('/').unwrap_or((operand, ""));
-    let is_plain = !old.is_empty() && !has_marks(old) && !old.starts_with(['#', '%']);
+    if old.is_empty() || has_marks(old) || old.starts_with(['#', '%']) {
+        return None;
+    }
     let count = if operator == "//" { usize::MAX } else { 1 };
-    is_plain.then(|| value.replacen(old, new, count))
+    Some(value.replacen(old, new, count))
 }
 
 /// `${value#glob}`, `${value%glob}` and their doubled forms, which remove the longest match.
@@ -111,6 +143,7 @@ fn trimmed(value: &str, operator: &str, glob: &str) -> Option<String> {
         .map(|(front, back)| if from_front { (front, back) } else { (back, front) })
         .filter(|(removed, _)| pattern.matches(removed))
         .map(|(_, kept)| kept);
+    // The earliest cut gives the shortest prefix, or the longest suffix.
     let found = if matches!(operator, "#" | "%%") { kept.next() } else { kept.next_back() };
     Some(found.unwrap_or(value).to_owned())
 }

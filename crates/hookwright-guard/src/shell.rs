@@ -1,0 +1,122 @@
+//! The judge as the observer of the shell evaluator.
+
+use std::collections::HashMap;
+use std::mem;
+use std::rc::Rc;
+
+use hookwright_code::eval::{self, Invocation, Observer, Opening};
+use hookwright_code::shell::Span;
+
+use crate::budget::Budget;
+use crate::files::{Access, Entry, LastLink};
+use crate::judge::{Judge, Quoted};
+use crate::programs;
+use crate::text::{SECRET, UNKNOWN};
+
+/// A shell whose every effect is judged.
+pub type Shell<'a> = eval::Shell<'a, Judge<'a>>;
+
+impl<'a> Observer<'a> for Judge<'a> {
+    fn budget(&self) -> &'a Budget {
+        self.budget
+    }
+
+    fn environment(&self) -> &'a HashMap<String, String> {
+        &self.guard.context.variables
+    }
+
+    fn home(&self) -> &'a str {
+        &self.guard.places.home.written
+    }
+
+    fn run_program(shell: &mut Shell<'a>, invocation: Invocation<'_>) {
+        programs::run(shell, invocation.name, invocation.arguments, invocation.cwd);
+    }
+
+    fn source(shell: &mut Shell<'a>, file: &str, arguments: &[String], cwd: &str) {
+        shell.observer.file(Access::Load, file, cwd);
+        shell.observer.history.has_acted = true;
+        // What the call has appended to a file that was there already is still followed.
+        let script = shell.contents(file, cwd);
+        shell.source(script.trim_start_matches(UNKNOWN), arguments);
+    }
+
+    fn contents(&mut self, path: &str) -> String {
+        Judge::contents(self, path)
+    }
+
+    fn store(&mut self, path: &str, cwd: &str, text: &str, appends: bool) {
+        if path.starts_with("/dev/fd/") {
+            // The pipe of a `<(…)` is no file, and so no part of the call's effects.
+            self.disk.write(path, text, appends);
+        } else {
+            Judge::store(self, path, cwd, text, appends);
+        }
+    }
+
+    fn real_path(&mut self, path: &str) -> String {
+        self.disk.resolve(path, LastLink::Follow)
+    }
+
+    fn is_done(&self) -> bool {
+        Judge::is_done(self)
+    }
+
+    /// A reason quotes the innermost statement.
+    fn within_statement(
+        shell: &mut Shell<'a>,
+        source: &Rc<str>,
+        span: &Span,
+        follow: impl FnOnce(&mut Shell<'a>),
+    ) {
+        let part = Quoted { source: source.clone(), span: span.clone() };
+        let outer = mem::replace(&mut shell.observer.part, part);
+        follow(shell);
+        shell.observer.part = outer;
+    }
+
+    fn begin_command(&mut self, invocation: Invocation<'_>) {
+        Judge::begin_command(self, invocation.name, invocation.arguments, invocation.cwd);
+    }
+
+    /// An exception for a command does not cover what the shell does around it.
+    fn between_commands(&mut self) {
+        self.command.clear();
+    }
+
+    fn open(&mut self, opening: Opening, path: &str, cwd: &str) {
+        let access = match opening {
+            Opening::Read => Access::Read,
+            Opening::Truncate => Access::Overwrite,
+            Opening::Append => Access::Edit,
+        };
+        self.file(access, path, cwd);
+    }
+
+    fn show(&mut self, text: &str) {
+        if text.contains(SECRET) {
+            self.print_secret();
+        }
+    }
+
+    fn list_variables(&mut self) {
+        self.expose_loaded("print");
+    }
+
+    fn assume_missing(&mut self, path: &str) {
+        self.history.assumed_missing.insert(path.to_owned());
+    }
+
+    /// After other work, a directory that is not there now may well be.
+    fn lacks_directory(&mut self, path: &str) -> bool {
+        !self.history.has_acted && self.disk.look(path) != Entry::Directory
+    }
+
+    fn watches_program(&self, name: &str) -> bool {
+        programs::is_known(name)
+    }
+
+    fn unset_value(&self) -> String {
+        if self.history.loaded.is_some() { SECRET } else { UNKNOWN }.into()
+    }
+}
