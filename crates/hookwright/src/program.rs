@@ -12,7 +12,7 @@ pub const PROGRAM: &str = "hookwright";
 /// The program that `name` stands for in `directory`.
 pub fn find(name: &str, directory: &Path, context: &Context) -> Option<PathBuf> {
     let path = context.env.get(OsStr::new("PATH"));
-    run::find_program(name, path.map(AsRef::as_ref), directory).filter(|it| it.exists())
+    run::find_program(name, path.map(AsRef::as_ref), directory).filter(|found| found.exists())
 }
 
 /// One of the system's programs. A relative directory on the `PATH` must not lead to a project's.
@@ -27,9 +27,32 @@ pub fn lasting_path(context: &Context) -> Result<PathBuf> {
     linked.map_or_else(std::env::current_exe, Ok).context("cannot tell where hookwright is")
 }
 
+/// Whether an upgrade or a clean-up may take the program away from `path`.
+///
+/// A place on the `PATH` lasts, unless it belongs to one version or one environment, as under mise,
+/// nvm, Nix or a Python environment.
+pub fn may_move(path: &Path, context: &Context) -> bool {
+    let is_passing = |name: &OsStr| {
+        let has_version = name.as_encoded_bytes().windows(3).any(|three| {
+            three[0].is_ascii_digit() && three[1] == b'.' && three[2].is_ascii_digit()
+        });
+        has_version
+            || matches!(name.to_str(), Some("node_modules" | ".venv" | "venv" | "fnm_multishells"))
+    };
+    of_system(PROGRAM, context).as_deref() != Some(path)
+        || is_cached(path)
+        || path.iter().any(is_passing)
+}
+
+/// Whether `path` is in a cache that `npx`, `uvx` or the like may clear at any time.
+pub fn is_cached(path: &Path) -> bool {
+    path.iter().any(|name| matches!(name.to_str(), Some("_npx" | ".cache" | "Caches")))
+}
+
 /// Whether an absolute path leads to the running program.
 pub fn is_this(path: impl AsRef<Path>) -> bool {
     let this = || std::env::current_exe().and_then(|this| this.canonicalize());
     let path = path.as_ref();
-    path.is_absolute() && path.canonicalize().is_ok_and(|path| this().is_ok_and(|it| it == path))
+    path.is_absolute()
+        && path.canonicalize().is_ok_and(|path| this().is_ok_and(|this| this == path))
 }

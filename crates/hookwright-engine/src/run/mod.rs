@@ -14,6 +14,8 @@ mod mcp;
 #[cfg(feature = "model")]
 mod model;
 mod pipes;
+#[cfg(feature = "http")]
+mod post;
 mod process;
 mod services;
 mod supervisor;
@@ -30,6 +32,8 @@ pub use self::environment::Environment;
 pub(crate) use self::environment::depth;
 pub(crate) use self::host::HostFunction;
 pub use self::host::{BoxFuture, Mcp, Model, Question, Shortcut, ToolRequest};
+#[cfg(feature = "http")]
+pub use self::post::post;
 pub(crate) use self::services::Services;
 pub use self::supervisor::supervise;
 pub use crate::hook::Function;

@@ -43,6 +43,10 @@ impl Recipe for Approvals {
         [Event::SessionStart, Event::ConfigChange, Event::UserPromptSubmit].map(Entry::on).into()
     }
 
+    fn blocks(&self) -> bool {
+        true
+    }
+
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
         match (input.event(), input.text("source")) {
             (Event::SessionStart, Some("startup")) => start(context),
@@ -65,8 +69,8 @@ fn project(context: &Context) -> String {
     context.project.to_string_lossy().into()
 }
 
-/// Notes what the session starts with. Claude Code runs that already, so a block would only lose
-/// later changes to other settings in the same file.
+/// Notes the hooks that the session starts with, so that they cause no block later. Claude Code
+/// runs them already, and a block would only lose changes to other settings in the same file.
 fn start(context: &Context) -> Result<Reply> {
     let review = Review::new(context);
     review.acknowledge(|_| false)?;
@@ -74,13 +78,13 @@ fn start(context: &Context) -> Result<Reply> {
         memory.note_start(context, review.items.iter().map(|item| &item.unit));
     })?;
     let pending = Vec::from_iter(review.pending());
-    let notice = (!pending.is_empty()).then(|| {
-        let names = names(&pending, context);
-        format!(
-            "this session started with no approval for {names}. Review with `hookwright trust`."
-        )
-    });
-    Ok(tell(notice.as_slice()))
+    if pending.is_empty() {
+        return Ok(Reply::default());
+    }
+    let names = names(&pending, context);
+    Ok(tell(&[format!(
+        "this session started with no approval for {names}. Review with `hookwright trust`."
+    )]))
 }
 
 fn judge_change(input: &Input, context: &Context) -> Reply {

@@ -7,10 +7,14 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use hookwright_base::git::Git;
+use hookwright_base::process::Job;
+use hookwright_base::secrets::files as secret_files;
 use hookwright_base::{files, text};
+use hookwright_code::shell;
 use hookwright_engine::{Context, Event, Input, Reply, limits};
 
-use super::support::child::{self, Keep};
+use super::support::approval;
 use super::support::words::flags;
 use super::{Entry, Recipe, support};
 
@@ -40,7 +44,7 @@ pub struct Briefing {
 
 fn assignment(text: &str) -> Result<String, &'static str> {
     match text.split_once('=') {
-        Some((name, _)) if hookwright_code::shell::is_name(name) => Ok(text.to_owned()),
+        Some((name, _)) if shell::is_name(name) => Ok(text.to_owned()),
         _ => Err("expected NAME=VALUE, with only letters, digits and _ in the name"),
     }
 }
@@ -52,14 +56,16 @@ impl Recipe for Briefing {
     }
 
     fn arguments(&self) -> Vec<String> {
-        let no_git = Vec::from_iter(self.no_git.then(|| "--no-git".to_owned()));
-        let (files, commands) = (flags("--file", &self.files), flags("--command", &self.commands));
-        [no_git, files, commands, flags("--env", &self.variables)].concat()
+        let mut words = Vec::from_iter(self.no_git.then(|| "--no-git".to_owned()));
+        words.extend(flags("--file", &self.files));
+        words.extend(flags("--command", &self.commands));
+        words.extend(flags("--env", &self.variables));
+        words
     }
 
     fn review(&self, context: &Context) -> Result<Option<String>> {
         for line in &self.commands {
-            let problem = hookwright_code::shell::parse(line).problem;
+            let problem = shell::parse(line).problem;
             ensure!(problem.is_none(), "`{line}` is not a complete shell command");
         }
         let root = support::work_root(context);
@@ -80,9 +86,13 @@ impl Recipe for Briefing {
         );
         let root = support::work_root(context);
         let mut troubles = Vec::from_iter(self.export(context).err());
-        let mut sections = Vec::from_iter((!self.no_git).then(|| git(&root, context)).flatten());
+        let mut sections = Vec::new();
+        if !self.no_git {
+            sections.extend(git(&root, context));
+        }
         let files = self.files.iter().map(|name| file(name, &root, context));
-        for section in files.chain(self.commands.iter().map(|line| output(line, &root))) {
+        let outputs = self.commands.iter().map(|line| self.output(line, &root, context));
+        for section in files.chain(outputs) {
             match section {
                 Ok(section) => sections.push(section),
                 Err(error) => troubles.push(error),
@@ -95,6 +105,23 @@ impl Recipe for Briefing {
 }
 
 impl Briefing {
+    fn output(&self, line: &str, root: &Path, context: &Context) -> Result<String> {
+        ensure!(
+            !names_file_in(root, line) || !approval::is_awaited("context", self, context),
+            "`{line}` was not run, because it names a file of this project, which is not \
+             approved; `hookwright trust` approves it"
+        );
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]).current_dir(root);
+        let ran = Job::new(command, TIME_LIMIT).run().context("cannot start a shell")?;
+        let said = match ran.messages.lines().last() {
+            Some(last) => format!(": {}", text::abridge(last, COMPLAINT_LENGTH)),
+            None => String::new(),
+        };
+        ensure!(ran.succeeded(), "`{line}` {}{said}", ran.ending);
+        Ok(format!("Output of `{line}`:\n{}", ran.messages))
+    }
+
     fn export(&self, context: &Context) -> Result<()> {
         if self.variables.is_empty() {
             return Ok(());
@@ -105,7 +132,9 @@ impl Briefing {
             let mut file = files::append(path.as_ref())?;
             // Another hook may have left its last line open.
             let mut lines = String::from(if file.metadata()?.len() > 0 { "\n" } else { "" });
-            for (name, value) in self.variables.iter().filter_map(|it| it.split_once('=')) {
+            for (name, value) in
+                self.variables.iter().filter_map(|variable| variable.split_once('='))
+            {
                 // Quoted even when plain, since an assignment also expands `~` and, in zsh, `=`.
                 lines += &format!("export {name}='{}'\n", value.replace('\'', r"'\''"));
             }
@@ -117,22 +146,38 @@ impl Briefing {
 
 /// The branch, changes and recent commits, in a repository.
 fn git(root: &Path, context: &Context) -> Option<String> {
-    let ask = |question: &str| {
-        let command = support::git(question, root, context)?;
-        let ran = child::run(command, TIME_LIMIT, Keep::Start).ok()?;
-        ran.succeeded().then_some(ran.output)
+    let git = Git::new(root, &context.env)?.time_limit(TIME_LIMIT);
+    let ask = |arguments: &[&str]| {
+        let ran = git.job(["-c", "color.ui=never"].iter().chain(arguments)).run().ok()?;
+        ran.succeeded().then_some(ran.messages)
     };
-    let status = ask("status --short --branch")?;
+    let status = ask(&["status", "--short", "--branch"])?;
+    // A warning may come before the line with the branch.
     let mut lines = status.lines().skip_while(|line| !line.starts_with("## "));
     let mut section = format!("Git branch: {}", lines.next()?.trim_start_matches("## "));
-    section += &match Vec::from_iter(lines.by_ref().take(MOST_CHANGES)).join("\n") {
-        changes if changes.is_empty() => "\nUncommitted changes: none".to_owned(),
-        changes => format!("\nUncommitted changes:\n{changes}"),
-    };
-    section.extend(lines.next().map(|_| "\n…and more"));
-    let commits = ask("log -5 --oneline --no-decorate --no-show-signature");
-    section.extend(commits.map(|commits| format!("\nRecent commits:\n{commits}")));
+    let changes = Vec::from_iter(lines.by_ref().take(MOST_CHANGES));
+    if changes.is_empty() {
+        section += "\nUncommitted changes: none";
+    } else {
+        section += &format!("\nUncommitted changes:\n{}", changes.join("\n"));
+    }
+    if lines.next().is_some() {
+        section += "\n…and more";
+    }
+    if let Some(commits) = ask(&["log", "-5", "--oneline", "--no-decorate", "--no-show-signature"])
+    {
+        section += &format!("\nRecent commits:\n{commits}");
+    }
     Some(section)
+}
+
+/// Whether a word of a command line is the relative path of a file under `root`.
+fn names_file_in(root: &Path, line: &str) -> bool {
+    let script = shell::parse(line);
+    let commands = script.commands();
+    let mut words =
+        commands.iter().flat_map(|command| &command.words).filter_map(|word| word.literal());
+    words.any(|word| !word.starts_with('/') && root.join(&*word).is_file())
 }
 
 fn file(name: &str, root: &Path, context: &Context) -> Result<String> {
@@ -141,8 +186,10 @@ fn file(name: &str, root: &Path, context: &Context) -> Result<String> {
         None => files::absolute(root, name),
     };
     // A cloned project could otherwise have any file of the user's sent to the model.
-    let is_lure = path.starts_with(root) && !files::real_path(&path).starts_with(root);
-    ensure!(!is_lure || root == context.home, "{name} is a link that leaves the project");
+    let real = files::real_path(&path);
+    let leaves_project = path.starts_with(root) && !real.starts_with(root);
+    ensure!(!leaves_project || root == context.home, "{name} is a link that leaves the project");
+    ensure!(!is_secret(&real, context), "{name} is, or is a link to, a file of secrets");
     let mut start = Vec::new();
     let most = (char::MAX.len_utf8() * limits::MODEL_TEXT) as u64;
     (files::open_regular(&path).and_then(|(file, _)| file.take(most).read_to_end(&mut start)))
@@ -152,14 +199,14 @@ fn file(name: &str, root: &Path, context: &Context) -> Result<String> {
     Ok(format!("Contents of {name}:\n{}", contents.trim_start_matches(text::BOM).trim_end()))
 }
 
-fn output(line: &str, root: &Path) -> Result<String> {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", line]).current_dir(root);
-    let ran = child::run(command, TIME_LIMIT, Keep::Start).context("cannot start a shell")?;
-    let said =
-        ran.output.lines().last().map(|it| format!(": {}", text::abridge(it, COMPLAINT_LENGTH)));
-    ensure!(ran.succeeded(), "`{line}` {}{}", ran.ending, said.unwrap_or_default());
-    Ok(format!("Output of `{line}`:\n{}", ran.output))
+fn is_secret(real: &Path, context: &Context) -> bool {
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    let from_home = real.strip_prefix(files::real_path(&context.home));
+    secret_files::is_secret_name(&name)
+        || from_home.is_ok_and(|rest| secret_files::is_home_credential(&rest.to_string_lossy()))
+        || secret_files::is_system_secret(&real.to_string_lossy())
+        // A remote's address may have a token in it.
+        || real.ends_with(".git/config")
 }
 
 /// Shortens the longest sections until the model gets all of them, and not a file's name instead.

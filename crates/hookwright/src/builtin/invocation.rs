@@ -1,17 +1,29 @@
 //! The command lines that run a built-in: writing them, and knowing them again.
+//!
+//! A line is a plain command, `PROGRAM hook NAME ARGUMENTS`, and may have one step before it. Only
+//! the exact text that `add` writes counts as that step, since anything else could run other code.
 
 use std::path::Path;
 
 use clap::{FromArgMatches, Subcommand};
-use hookwright_code::shell::Direct;
-use hookwright_engine::config::Node;
+use hookwright_code::shell::{self, Direct, quote};
+use hookwright_engine::config::{Action, Hook, Node};
 
 use super::Builtin;
 use super::support::words::command_line;
 use crate::program::{self, PROGRAM};
 
-/// Comes before a fail-closed command in shared settings, for a teammate who lacks the program.
+/// The step in shared settings, for a teammate who lacks the program. It lets the event go on, and
+/// says once a session how to get it. Without a `PATH` it still works, using only the shell.
 const UNLESS_MISSING: &str = concat!(
+    "command -v hookwright >/dev/null || { ",
+    r#"told="${TMPDIR:-/tmp}/no-hookwright-${CLAUDE_CODE_SESSION_ID:-$PPID}"; "#,
+    r#"test -e "$told" || echo '{"systemMessage": "The guard is off, as is any other hookwright "#,
+    r#"hook: hookwright is not on the PATH. To get it: npm install -g hookwright"}'; "#,
+    r#"true >>"$told"; exit 0; }; exec "#,
+);
+/// The step that release 0.1.0 wrote, which is still in people's settings.
+const UNLESS_MISSING_0_1: &str = concat!(
     "command -v hookwright >/dev/null || { echo '{\"systemMessage\": ",
     "\"The guard is off: hookwright is not installed, or not on the PATH.\"}'; exit 0; }; exec ",
 );
@@ -20,6 +32,8 @@ const UNLESS_MISSING: &str = concat!(
 #[derive(Debug, PartialEq, Eq)]
 pub struct Invocation {
     pub program: String,
+    /// Whether the `PATH` is tried when the program is no longer at its path.
+    pub falls_back: bool,
     pub name: String,
     pub arguments: Vec<String>,
 }
@@ -27,18 +41,33 @@ pub struct Invocation {
 impl Invocation {
     /// Reads a handler's `command` and `args`. `home` stands for `~` and `$HOME`.
     pub fn read(command: &str, args: Option<&[String]>, home: &Path) -> Option<Self> {
-        let variable = |name: &str| home.to_str().filter(|_| name == "HOME").map(str::to_owned);
+        let after_fallback = without_fallback(command);
         let words = match args {
             Some(args) => [&[command.to_owned()], args].concat(),
             None => {
-                let line = command.strip_prefix(UNLESS_MISSING).unwrap_or(command);
+                let line = after_fallback
+                    .or_else(|| command.strip_prefix(UNLESS_MISSING))
+                    .or_else(|| command.strip_prefix(UNLESS_MISSING_0_1))
+                    .unwrap_or(command);
+                // Most hooks are not ours, and are spared the parser.
+                if !line.contains("hook") {
+                    return None;
+                }
+                let variable = |name: &str| match name {
+                    "HOME" => home.to_str().map(str::to_owned),
+                    _ => None,
+                };
                 Direct::parse(line)?.argv(&variable)?
             }
         };
         let [program, hook, name, arguments @ ..] = words.as_slice() else { return None };
-        let is_ours = program.rsplit('/').next()?.starts_with(PROGRAM) || program::is_this(program);
-        (hook == "hook" && is_ours).then(|| Self {
+        let is_ours = || {
+            program.rsplit('/').next().is_some_and(|file| file.starts_with(PROGRAM))
+                || program::is_this(program)
+        };
+        (hook == "hook" && is_ours()).then(|| Self {
             program: program.clone(),
+            falls_back: after_fallback.is_some(),
             name: name.clone(),
             arguments: arguments.into(),
         })
@@ -48,6 +77,17 @@ impl Invocation {
     pub fn of_handler(handler: &Node, home: &Path) -> Option<Self> {
         let args = handler.get("args").map(|args| Vec::from_iter(args.texts().map(str::to_owned)));
         Self::read(handler.get("command")?.as_str()?, args.as_deref(), home)
+    }
+
+    /// Reads a loaded hook.
+    pub fn of_hook(hook: &Hook, home: &Path) -> Option<Self> {
+        let Action::Command(handler) = &hook.handler.action else { return None };
+        Self::read(&handler.command, handler.args.as_deref(), home)
+    }
+
+    /// Its name and arguments, for people, as in `gate -- cargo test`.
+    pub fn title(&self) -> String {
+        command_line(&self.args()[1..])
     }
 
     /// The command that the built-in is given, if any.
@@ -63,8 +103,11 @@ impl Invocation {
 
     /// A handler's `command` and `args`, where no shell expands `~`.
     pub fn exec_form(&self, home: &Path) -> (String, Vec<String>) {
-        let from_home = self.program.strip_prefix("~/").map(|rest| home.join(rest));
-        (from_home.map_or(self.program.clone(), |it| it.to_string_lossy().into()), self.args())
+        let program = match self.program.strip_prefix("~/") {
+            Some(rest) => home.join(rest).to_string_lossy().into_owned(),
+            None => self.program.clone(),
+        };
+        (program, self.args())
     }
 
     fn args(&self) -> Vec<String> {
@@ -72,13 +115,78 @@ impl Invocation {
     }
 
     /// The shell command. Other agents read Claude Code's settings too, and not all know `args`.
-    pub fn line(&self, fails_closed: bool) -> String {
-        let (before, program) = match self.program.strip_prefix("~/") {
-            Some(from_home) => ("~/", from_home),
-            None if fails_closed && self.program == PROGRAM => (UNLESS_MISSING, PROGRAM),
-            None => ("", &*self.program),
+    pub fn line(&self) -> String {
+        let program = match self.program.strip_prefix("~/") {
+            Some(rest) => format!("~/{}", quote(rest)),
+            None => quote(&self.program).to_string(),
         };
-        let words = [vec![program.to_owned()], self.args()].concat();
-        format!("{before}{}", command_line(&words))
+        let arguments = command_line(&self.args());
+        let step = if self.program == PROGRAM {
+            UNLESS_MISSING.to_owned()
+        } else if self.falls_back {
+            fallback(&program, &arguments)
+        } else {
+            String::new()
+        };
+        format!("{step}{program} {arguments}")
+    }
+}
+
+/// The step that runs the `PATH`'s copy if `program` has gone. Both are given as shell text.
+fn fallback(program: &str, arguments: &str) -> String {
+    format!("test -x {program} || exec {PROGRAM} {arguments}; exec ")
+}
+
+/// The plain command of a line that starts with its [`fallback`].
+fn without_fallback(line: &str) -> Option<&str> {
+    let (program, _) = line.strip_prefix("test -x ")?.split_once(" || exec ")?;
+    // The step repeats the command, so the line's length tells where the command starts.
+    let added = fallback("", "").len() - " ".len();
+    let start = line.len() - line.len().checked_sub(added)? / 2;
+    let (step, command) = line.split_at_checked(start)?;
+    let arguments = command.strip_prefix(program)?.strip_prefix(' ')?;
+    // A comment in either part would hide the rest of the line from the shell.
+    let is_whole = shell::parse(line).commands().len() == 3;
+    (is_whole && step == fallback(program, arguments)).then_some(command)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_written_line_reads_back(
+            directory in "(/[a-z é'$;]{1,6}){1,3}",
+            falls_back: bool,
+            arguments in prop::collection::vec("([a-z é'\"$]|; exec |--){0,4}", 0..4),
+        ) {
+            let program = format!("{directory}/hookwright");
+            let written = Invocation { program, falls_back, name: "gate".into(), arguments };
+            let read = Invocation::read(&written.line(), None, Path::new("/home/ada"));
+            prop_assert_eq!(read, Some(written));
+        }
+    }
+
+    #[test]
+    fn a_step_that_add_did_not_write_makes_it_another_hook() {
+        let read = |line: &str| Invocation::read(line, None, Path::new("/home/ada"));
+        assert!(read(&format!("{UNLESS_MISSING_0_1}hookwright hook guard")).is_some());
+        for line in [
+            "test -x /a/hookwright || exec ./my-script hook guard; exec /a/hookwright hook guard",
+            "command -v hookwright >/dev/null || { ./mine; exit 0; }; exec hookwright hook guard",
+            "test -x /a/hookwright || exec hookwright hook guard #; exec /a/hookwright hook guard #",
+        ] {
+            assert_eq!(read(line), None, "{line}");
+        }
     }
 }

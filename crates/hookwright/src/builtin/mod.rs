@@ -3,6 +3,7 @@
 //! A new one is a type that implements [`Recipe`], a variant of [`Builtin`] and an arm of
 //! [`Builtin::row`].
 
+pub mod addition;
 pub mod approvals;
 pub mod audit;
 pub mod context;
@@ -23,17 +24,17 @@ pub enum Builtin {
     /// Stop tool calls that would destroy work or read secrets
     Guard,
 
-    /// Format edited files with the project's formatter, or run a command on them
+    /// Format or lint each file that the agent edits
     Format(format::Format),
 
     /// Keep the agent going until a command passes
     Gate(gate::Gate),
 
-    /// Tell the agent the branch, changes and recent commits when a session starts
+    /// Tell the agent the branch, changes and commits as a session starts
     Context(context::Briefing),
 
-    /// Show a notification when the agent waits for you
-    Notify,
+    /// Tell you, on the desktop or a phone, when the agent waits
+    Notify(notify::Notify),
 
     /// Keep a private log of events, with secrets masked
     Audit,
@@ -50,7 +51,7 @@ impl Builtin {
             Self::Format(format) => ("format", format),
             Self::Gate(gate) => ("gate", gate),
             Self::Context(briefing) => ("context", briefing),
-            Self::Notify => ("notify", &notify::Notify),
+            Self::Notify(notify) => ("notify", notify),
             Self::Audit => ("audit", &audit::Audit),
             Self::Approvals => ("approvals", &approvals::Approvals),
         }
@@ -65,6 +66,16 @@ pub trait Recipe {
     /// The words after its name that give these arguments.
     fn arguments(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The same words, fit to be written into settings, which others may read if they are `shared`.
+    fn arguments_to_write(&self, _shared: bool, _context: &Context) -> Result<Vec<String>> {
+        Ok(self.arguments())
+    }
+
+    /// Whether it exists to block, which it cannot do from the background.
+    fn blocks(&self) -> bool {
+        self.entries().iter().any(|entry| entry.fails_closed)
     }
 
     /// Checks the arguments before `add` writes them, and gives a warning if they may not work.

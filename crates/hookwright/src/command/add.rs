@@ -3,20 +3,30 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, ensure};
 use clap::Subcommand;
-use hookwright_engine::config::{Format, Layer, Node, Origin, Source, settings_files};
-use hookwright_engine::trust::GatedConfig;
-use hookwright_engine::trust::{Review, StoreError, Unit};
+use hookwright_base::files;
+use hookwright_base::secrets::{self, Masker};
+use hookwright_base::sys::file;
+use hookwright_engine::config::{Layer, Origin, settings_files};
 use hookwright_engine::{Context, Trust};
-use serde_json::{Value, json};
 
+use crate::builtin::Builtin;
+use crate::builtin::addition::{Addition, Found};
 use crate::builtin::invocation::Invocation;
-use crate::builtin::{Builtin, Entry};
 use crate::cli::Common;
-use crate::json_edit::{self, Document};
+use crate::json_edit::{self, Change};
 use crate::program::{self, PROGRAM};
-use crate::terminal::{self, BOLD, paint};
+use crate::terminal::{self, BOLD, GREEN, paint, safe};
+
+/// Our file among the managed settings. Drop-ins are read by name, so it leaves room on both sides.
+const DROP_IN: &str = "managed-settings.d/50-hookwright.json";
+
+const EXAMPLES: &str = "Examples:
+  hookwright add guard
+  hookwright add gate --scope project -- cargo test
+  hookwright add format --files '*.py' -- ruff check
+  hookwright add notify --url https://ntfy.sh/TOPIC --on waiting,done";
 
 #[derive(Debug, clap::Args)]
 #[command(subcommand_value_name = "NAME", subcommand_help_heading = "Built-in hooks")]
@@ -28,12 +38,11 @@ pub struct Args {
     /// Whose settings to change
     #[arg(long, value_enum, default_value_t, global = true)]
     scope: Scope,
-}
 
-const EXAMPLES: &str = "Examples:
-  hookwright add guard
-  hookwright add gate --scope project -- cargo test
-  hookwright add format --files '*.py' -- ruff check";
+    /// Also show the lines that changed
+    #[arg(long, global = true)]
+    diff: bool,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scope {
@@ -44,6 +53,8 @@ pub enum Scope {
     Project,
     /// Yours, in this project
     Local,
+    /// Everyone's on this machine, as its administrator
+    Managed,
 }
 
 impl Scope {
@@ -52,198 +63,189 @@ impl Scope {
             Self::User => Layer::User,
             Self::Project => Layer::Project,
             Self::Local => Layer::Local,
+            Self::Managed => Layer::Managed,
         }
     }
 
     pub fn file(self, context: &Context) -> Result<PathBuf> {
+        if self == Self::Managed {
+            // Someone who is only trying a policy out must not change the real one.
+            let trial = context.var("HOOKWRIGHT_MANAGED_DIR").filter(|trial| !trial.is_empty());
+            ensure!(
+                trial.is_none_or(|trial| {
+                    files::absolute(&context.cwd, trial) == context.managed_dir
+                }),
+                "HOOKWRIGHT_MANAGED_DIR does not count, because {} exists; unset it to change that",
+                context.managed_dir.display()
+            );
+            return Ok(context.managed_dir.join(DROP_IN));
+        }
         let found = settings_files(context).into_iter().find(|(layer, _)| *layer == self.layer());
         found.map(|(_, path)| path).context("there is no project here; `-C DIR` names one")
+    }
+
+    /// Whether people other than the user read these settings.
+    fn is_shared(self) -> bool {
+        matches!(self, Self::Project | Self::Managed)
     }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let Some(builtin) = &args.builtin else { return list_choices() };
-    let mut context = common.context()?;
+    let context = common.context()?;
+    let change = add(builtin, args.scope, &context)?;
+    if args.diff && !change.is_empty() {
+        terminal::print(&format!("\n{}", change.diff(&context)))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Adds a built-in, and tells the user what came of it.
+pub fn add(builtin: &Builtin, scope: Scope, context: &Context) -> Result<Change> {
+    let mut context = context.clone();
     // The question is what Claude Code would run, and it knows nothing of approvals.
     context.trust = Trust::All;
+    let context = &context;
     let (name, recipe) = builtin.row();
-    let doubt = recipe.review(&context)?;
-    let program = program_for(args.scope, &context)?;
-    let invocation = Invocation { program, name: name.into(), arguments: recipe.arguments() };
-    let addition = Addition { invocation, entries: recipe.entries(), context: &context };
-    let path = args.scope.file(&context)?;
-    let change = json_edit::edit(&path, &context, |document| {
-        addition.apply(document)?;
-        addition.ensure_runs(document, Origin::new(args.scope.layer(), &path))
-    })?;
+    let path = scope.file(context)?;
+    let mut warnings = Vec::from_iter(recipe.review(context)?);
+    let arguments = recipe.arguments_to_write(scope.is_shared(), context)?;
+    ensure!(
+        !scope.is_shared() || !secrets::shows_secret(&arguments.join(" ")),
+        "an argument holds what looks like a secret, and the {} settings are shared; \
+         use `--scope local`, or set the variable in your shell",
+        scope.layer()
+    );
+    let addition = Addition {
+        invocation: invocation(name, arguments, scope, context)?,
+        entries: recipe.entries(),
+        blocks: recipe.blocks(),
+        origin: Origin::new(scope.layer(), &path),
+        context,
+    };
 
-    if args.scope == Scope::User
+    let new_places = Vec::from_iter(path.ancestors().take_while(|place| !place.exists()));
+    let mut found = Found::default();
+    let change = json_edit::edit(&path, context, |document| {
+        found = addition.apply(document)?;
+        Ok(())
+    })?;
+    if scope == Scope::Managed {
+        // Under a strict umask, the users that the policy is for could not read it.
+        for place in new_places {
+            file::set_mode(place, if place == path { 0o644 } else { 0o755 })?;
+        }
+    }
+    if scope == Scope::User
         && let Err(error) = addition.acknowledge()
     {
-        terminal::warn(&format!("`trust --check` may report the new hook: {error}"));
+        warnings.push(format!("`trust --check` may report the new hook: {error}"));
     }
 
-    let file = terminal::short_path(&path, &context);
-    terminal::print(&match change.is_empty() {
-        true => format!("{name} is already in {file}.\n"),
-        false => format!("{}Added {name}.{}\n", change.diff(&context), addition.advice(args.scope)),
-    })?;
-    doubt.into_iter().chain(addition.doubt_about_program()).for_each(|it| terminal::warn(&it));
-    Ok(ExitCode::SUCCESS)
+    terminal::print(&report(&addition, &change, found.earlier, scope))?;
+    warnings.extend(found.warnings);
+    warnings.extend(doubt_about_program(&addition.invocation, scope, context));
+    for warning in warnings {
+        terminal::warn(&warning);
+    }
+    Ok(change)
 }
 
 fn list_choices() -> Result<ExitCode> {
-    let choices = Builtin::augment_subcommands(clap::Command::default());
-    let lines = choices.get_subcommands().map(|choice| {
+    let mut text = String::from("Built-in hooks:\n");
+    for choice in Builtin::augment_subcommands(clap::Command::default()).get_subcommands() {
         let about = choice.get_about().map(ToString::to_string).unwrap_or_default();
-        format!("  {:10} {about}\n", paint(BOLD, choice.get_name()))
-    });
-    terminal::print(&format!("Built-in hooks:\n{}\n{EXAMPLES}\n", String::from_iter(lines)))?;
+        text += &format!("  {:10} {about}\n", paint(BOLD, choice.get_name()));
+    }
+    terminal::print(&format!("{text}\n{EXAMPLES}\n"))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// How the settings name this program.
+/// The command that the settings get.
 ///
-/// A person's own settings get its path, because an editor or a desktop app starts Claude Code
-/// without the shell's `PATH`. Shared settings can only get its name.
-fn program_for(scope: Scope, context: &Context) -> Result<String> {
+/// A person's own settings get the program's path, because an editor or a desktop app starts Claude
+/// Code without the shell's `PATH`. A project's can only get its name.
+fn invocation(
+    name: &str,
+    arguments: Vec<String>,
+    scope: Scope,
+    context: &Context,
+) -> Result<Invocation> {
+    let name = name.to_owned();
     if scope == Scope::Project {
-        return Ok(PROGRAM.into());
+        return Ok(Invocation { program: PROGRAM.into(), falls_back: false, name, arguments });
     }
-    let path = program::lasting_path(context)?;
+    let mut path = program::lasting_path(context)?;
+    // A user's `PATH` must not choose what enforces an administrator's policy.
+    let falls_back = scope != Scope::Managed && program::may_move(&path, context);
     // From home, it also holds on the other machines that the user's settings are copied to.
-    let from_home = path.strip_prefix(&context.home).ok().filter(|_| scope == Scope::User);
-    let path = from_home.map_or_else(|| path.clone(), |rest| Path::new("~").join(rest));
-    path.to_str().map(str::to_owned).context("the path of this program is not UTF-8")
+    if let (Scope::User, Ok(rest)) = (scope, path.strip_prefix(&context.home)) {
+        path = Path::new("~").join(rest);
+    }
+    let program = path.to_str().context("the path of this program is not UTF-8")?.to_owned();
+    Ok(Invocation { program, falls_back, name, arguments })
 }
 
-struct Addition<'a> {
-    invocation: Invocation,
-    entries: Vec<Entry>,
-    context: &'a Context,
+fn report(
+    addition: &Addition<'_>,
+    change: &Change,
+    earlier: Option<Invocation>,
+    scope: Scope,
+) -> String {
+    let masker = Masker::new(&addition.context.env);
+    let show = |invocation: &Invocation| safe(&masker.mask(&invocation.title())).into_owned();
+    let title = show(&addition.invocation);
+    let file = terminal::short_path(&addition.origin.path, addition.context);
+    if change.is_empty() {
+        return format!("{title} is already in {file}.\n");
+    }
+    let mut text = match earlier {
+        None => format!("{} {title} to {file}.\n", paint(GREEN, "Added")),
+        Some(earlier) => {
+            let mut text = format!("{} {title} in {file}.\n", paint(GREEN, "Updated"));
+            if earlier.arguments != addition.invocation.arguments {
+                text += &format!("It was {}.\n", show(&earlier));
+            }
+            text
+        }
+    };
+    text += match scope {
+        Scope::User if addition.invocation.command().is_empty() => "",
+        Scope::User => "Its command runs in every project; `--scope local` is for one.\n",
+        Scope::Project | Scope::Local => {
+            "Claude Code will run it. `fire` and other agents will after `hookwright trust`.\n"
+        }
+        Scope::Managed => {
+            "With managed settings, Claude Code ignores a user's `hookwright install claude`.\n\
+             `hookwright install claude --scope managed` does that for everyone.\n"
+        }
+    };
+    text
 }
 
-impl Addition<'_> {
-    /// Whether a handler is this built-in with this command, whatever its options.
-    fn is_same(&self, handler: &Node) -> bool {
-        Invocation::of_handler(handler, &self.context.home).is_some_and(|found| {
-            found.name == self.invocation.name && found.command() == self.invocation.command()
-        })
+fn doubt_about_program(invocation: &Invocation, scope: Scope, context: &Context) -> Option<String> {
+    let program = &invocation.program;
+    let path = Path::new(program);
+    if scope == Scope::Managed && path.starts_with(&context.home) {
+        return Some(format!(
+            "the hook runs {program}, which its owner can replace and others may not reach; \
+             install hookwright in /usr/local/bin, and run that copy"
+        ));
     }
-
-    /// Brings every copy up to date, and adds an entry under each of its events that has none.
-    fn apply(&self, document: &mut Document) -> Result<()> {
-        let mut missing = self.entries.clone();
-        document.edit_handlers(
-            |handler| self.is_same(handler),
-            |event, handler| {
-                missing.retain(|entry| entry.event.name() != event);
-                self.update(event, handler)
-            },
-        )?;
-        for entry in missing {
-            let handler = self.handler(&entry);
-            let group = match entry.matcher {
-                Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
-                None => json!({"hooks": [handler]}),
-            };
-            document.push(&["hooks", entry.event.name()], &group)?;
-        }
-        Ok(())
+    if program::is_cached(path) {
+        return Some(format!(
+            "the hook runs {program}, which is in a cache; install hookwright for good, \
+             as with `npm install -g hookwright`, before that is cleared"
+        ));
     }
-
-    /// Changes what the options and the program's path decide. The rest is the user's.
-    fn update(&self, event: &str, handler: &mut Document) -> Result<()> {
-        let entry = entry_for(&self.entries, event);
-        let old = handler.get(&[]).and_then(|it| Invocation::of_handler(it, &self.context.home));
-        let old = old.and_then(|it| it.builtin()).map(|it| it.row().1.entries());
-        let old_timeout = old.and_then(|entries| entry_for(&entries, event).timeout);
-        let seconds = handler.get(&["timeout"]).and_then(Node::as_f64).map(|it| it as u64);
-        // A timeout of the user's stays, unless it would cut the built-in's own short.
-        if seconds == old_timeout || entry.timeout > seconds {
-            match entry.timeout {
-                Some(timeout) => handler.set(&["timeout"], &timeout.into())?,
-                None => handler.remove(&["timeout"])?,
-            }
-        }
-        for (key, value) in self.handler(&entry).as_object().into_iter().flatten() {
-            if handler.get(&[key]).is_none() {
-                handler.set(&[key], value)?;
-            }
-        }
-        if handler.get(&["args"]).is_none() {
-            return handler.set(&["command"], &self.invocation.line(entry.fails_closed).into());
-        }
-        let (program, args) = self.invocation.exec_form(&self.context.home);
-        handler.set(&["command"], &program.into())?;
-        handler.set(&["args"], &args.into())
+    if program::of_system(PROGRAM, context).is_some() {
+        return None;
     }
-
-    fn handler(&self, entry: &Entry) -> Value {
-        let line = self.invocation.line(entry.fails_closed);
-        let mut handler = json!({"type": "command", "command": line});
-        if let Some(timeout) = entry.timeout {
-            handler["timeout"] = timeout.into();
-        }
-        if entry.fails_closed {
-            handler["onFailure"] = "block".into();
-        }
-        handler
-    }
-
-    fn ensure_runs(&self, document: &Document, origin: Origin) -> Result<()> {
-        let source = Source::parse(origin, Format::Settings, document.text().to_owned());
-        if let Some(problem) = source.problems.iter().find(|problem| problem.drops_file) {
-            let fault = &problem.fault;
-            bail!("Claude Code ignores the whole file, because {fault}; see `hookwright check`");
-        }
-        let config = GatedConfig::load(self.context);
-        for (hook, ..) in source.hook_nodes().filter(|(.., handler)| self.is_same(handler)) {
-            if let Some(why) = config.why_inactive(hook) {
-                bail!("Claude Code would not run the hook: {}", why.explain(hook));
-            }
-        }
-        Ok(())
-    }
-
-    /// Keeps what the user has just asked for from being reported as a hook that appeared.
-    fn acknowledge(&self) -> Result<(), StoreError> {
-        let (program, args) = self.invocation.exec_form(&self.context.home);
-        let is_added = |Unit { name, definition, .. }: &Unit| {
-            let line = self.invocation.line(entry_for(&self.entries, name).fails_closed);
-            definition["command"] == line
-                || definition["command"] == program && definition["args"] == json!(args)
-        };
-        let review = Review::new(self.context);
-        // From here on `approvals` must know which of the user's hooks are new.
-        if self.invocation.name == "approvals" || review.pending().any(is_added) {
-            review.acknowledge(is_added)?;
-        }
-        Ok(())
-    }
-
-    fn advice(&self, scope: Scope) -> &'static str {
-        match scope {
-            Scope::User if self.invocation.command().is_empty() => "",
-            Scope::User => "\nIts command will run in every project; `--scope local` is for one.",
-            _ => {
-                "\nClaude Code will run it; `fire` and other agents will after `hookwright trust`."
-            }
-        }
-    }
-
-    fn doubt_about_program(&self) -> Option<String> {
-        let program = &self.invocation.program;
-        program::of_system(PROGRAM, self.context).is_none().then(|| match program == PROGRAM {
-            true => "hookwright is not on your PATH, so this hook will not run for you until it \
-                is; `--scope local` needs no PATH"
-                .to_owned(),
-            false => format!("the hook runs {program}; if you move that, run `add` again"),
-        })
-    }
-}
-
-/// The entry of this event. A copy that the user made under another one follows the first.
-fn entry_for(entries: &[Entry], event: &str) -> Entry {
-    *entries.iter().find(|entry| entry.event.name() == event).unwrap_or(&entries[0])
+    Some(if scope == Scope::Project {
+        "hookwright is not on your PATH, so this hook will not run for you until it is; \
+         `--scope local` needs no PATH"
+            .into()
+    } else {
+        format!("the hook runs {program}; if you move that, run `add` again")
+    })
 }

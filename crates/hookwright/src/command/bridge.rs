@@ -10,10 +10,10 @@ use clap::ValueEnum;
 use hookwright_base::text;
 use hookwright_engine::event::Block;
 use hookwright_engine::trust::GatedConfig;
-use hookwright_engine::{Context, Engine, Event, Outcome, json};
+use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, json};
 
 use crate::cli::Common;
-use crate::host::{Host, Occurrence, Route, Scope, Verdict, notes, reach};
+use crate::host::{Answer, Can, Host, Note, Occurrence, Route, Scope, Verdict, reach};
 use crate::log::Log;
 use crate::{delivery, runtime};
 
@@ -63,18 +63,44 @@ fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict>
     runtime::keep_until_exit(&engine);
     let context = engine.context();
     runtime::require_flag_settings(&engine.config())?;
-    if is_taken(args, route, &written, &engine) {
+    let Some(scope) = shared_scope(args, route, &engine) else {
+        return answer(host, route, &written, &engine);
+    };
+    // The host runs the bridges of both scopes, and the hooks should run once.
+    let ours = Note::Handled { scope, route: route.name, input: &written };
+    let theirs = Note::Handled { scope: scope.other(), route: route.name, input: &written };
+    if !route.needs_decision {
+        if theirs.take_or_leave(&ours, context) {
+            return Ok(Verdict::silent(route));
+        }
+        return answer(host, route, &written, &engine);
+    }
+    // Here silence is a yes, so a bridge keeps out only once the other has found no objection.
+    if theirs.take(context) {
         return Ok(Verdict::silent(route));
     }
-    let fields = json::parse(text::trim(&written)).context("the input is not JSON")?;
+    let verdict = answer(host, route, &written, &engine)?;
+    if verdict.objection().is_none() {
+        ours.leave(context);
+    }
+    Ok(verdict)
+}
+
+fn answer(host: &Host, route: &'static Route, written: &str, engine: &Engine) -> Result<Verdict> {
+    let context = engine.context();
+    let fields = json::parse(text::trim(written)).context("the input is not JSON")?;
     ensure!(fields.is_object(), "the input is not a JSON object");
-    let read = (host.read)(Occurrence { event: route.event(), fields, call: None }, context)?;
-    let Some(occurrence) = read.filter(|it| !is_echo(it, context)) else {
+    let Some(mut occurrence) = (host.read)(Occurrence::new(route, fields), context)? else {
         return Ok(Verdict::silent(route));
     };
-    let outcomes = fire(host, route, &occurrence, &engine)?;
-    let mut verdict = Verdict::new(host, route, &occurrence, &outcomes);
-    follow_up(host, &occurrence, &mut verdict, &engine);
+    if is_echo(&occurrence, context) {
+        return Ok(Verdict::silent(route));
+    }
+    reach::name_mcp_server(&mut occurrence, &engine.config());
+    let answers = fire(host, route, &occurrence, engine)?;
+    let mut verdict = Verdict::new(host, route, &occurrence, &answers);
+    carry_allow(host, &occurrence, &mut verdict, context);
+    follow_up(host, &occurrence, &mut verdict, engine);
     Ok(verdict)
 }
 
@@ -87,25 +113,23 @@ fn context(common: &Common) -> Result<Context> {
     Ok(context)
 }
 
-/// Whether both scopes are installed, and the other one's bridge answers this input.
-fn is_taken(args: &Args, route: &Route, written: &str, engine: &Engine) -> bool {
-    let (context, config) = (engine.context(), engine.config());
+/// This bridge's scope, if the other scope's is installed too and would repeat some hook.
+fn shared_scope(args: &Args, route: &Route, engine: &Engine) -> Option<Scope> {
+    let scope = args.scope?;
     // With no hook to repeat, a tool call is spared the lock and the write of a note.
-    let is_idle = || {
-        route.event().spec().is_tool_event()
-            && !config.hooks().any(|hook| route.events.contains(&hook.event))
-    };
-    args.scope.is_some_and(|scope| {
-        !is_idle()
-            && args.host.is_installed(scope.other(), context)
-            && notes::is_taken(context, scope, (route.name, written))
-    })
+    let is_idle = route.event().spec().is_tool_event()
+        && !engine.config().hooks().any(|hook| route.fires(hook.event));
+    if is_idle || !args.host.is_installed(scope.other(), engine.context()) {
+        return None;
+    }
+    Some(scope)
 }
 
 /// Whether this is a Stop hook's reason coming back as a prompt, which would reset the Stop count.
 fn is_echo(occurrence: &Occurrence, context: &Context) -> bool {
+    let session = occurrence.text("session_id");
     occurrence.event == Event::UserPromptSubmit
-        && notes::is_echo(context, occurrence.text("session_id"), occurrence.text("prompt"))
+        && Note::Echo { session, text: occurrence.text("prompt").trim() }.take(context)
 }
 
 /// Fires each of the occurrence's inputs in turn, until one refuses the call.
@@ -114,11 +138,10 @@ fn fire(
     route: &Route,
     occurrence: &Occurrence,
     engine: &Engine,
-) -> Result<Vec<Outcome>> {
+) -> Result<Vec<Answer>> {
     let log = Log::of_engine(engine, host.name);
-    let mut outcomes = Vec::new();
-    for input in occurrence.inputs(route) {
-        let input = Arc::new(input?);
+    let run = |input: Input| -> Result<Outcome> {
+        let input = Arc::new(input);
         // The model chooses a call's directory, and must not choose which script a hook runs.
         let plan = engine.plan_in(&engine.context().project, input.clone()).skip(|hook| {
             let is_left = (host.overlap.as_ref()?.runs_itself)(hook, &input, engine);
@@ -126,41 +149,81 @@ fn fire(
         });
         let outcome = runtime::run(plan)?;
         log.record(&input, &outcome);
+        Ok(outcome)
+    };
+    let mut answers = Vec::new();
+    for input in occurrence.inputs(route) {
+        let outcome = run(input?)?;
         let is_settled = outcome.is_refusal() && outcome.event.spec().block != Block::Feedback;
-        outcomes.push(outcome);
+        answers.push(Answer::from(outcome));
         if is_settled {
             break;
         }
     }
-    Ok(outcomes)
+    let batch = Event::PostToolBatch;
+    if route.fires(batch) && engine.config().hooks().any(|hook| hook.event == batch) {
+        answers.push(Answer::of_batch(run(occurrence.batch()?)?));
+    }
+    Ok(answers)
+}
+
+/// Codex takes an allow only when it asks for permission, so one from PreToolUse is kept until then.
+fn carry_allow(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, context: &Context) {
+    let allows_on = |event| host.routes_to(event).any(|route| route.can(Can::Allow));
+    let Some(call) = &occurrence.call else { return };
+    if allows_on(Event::PreToolUse) || !allows_on(Event::PermissionRequest) {
+        return;
+    }
+    let arguments = verdict.arguments.as_ref().unwrap_or(&call.arguments);
+    let note = || Note::Allowed {
+        session: occurrence.text("session_id"),
+        turn: occurrence.text("turn_id"),
+        tool: occurrence.text("tool_name"),
+        // The request has the same command as the call, but adds a description.
+        call: arguments.get("command").unwrap_or(arguments).to_string(),
+    };
+    match occurrence.event {
+        Event::PreToolUse if verdict.is_allowed => note().leave(context),
+        Event::PermissionRequest if note().take(context) && verdict.objection().is_none() => {
+            verdict.decision = Decision::Allow;
+        }
+        _ => {}
+    }
 }
 
 /// What a verdict means for the rest of the session.
 fn follow_up(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, engine: &Engine) {
-    let (event, session) = (occurrence.event, occurrence.text("session_id"));
+    let event = occurrence.event;
+    let session = occurrence.text("session_id");
     if !verdict.postponed.is_empty() && event.spec().takes_context {
         engine.session(session).postpone(event, std::mem::take(&mut verdict.postponed));
     }
     if let (Event::Stop, Some(reason)) = (event, verdict.refusal()) {
-        notes::expect_echo(engine.context(), session, reason);
+        Note::Echo { session, text: reason.trim() }.leave(engine.context());
     }
     if event == Event::SessionStart {
         verdict.alert = awaiting_approval(&engine.config());
-        verdict.to_user.extend(host.overlap.as_ref().and_then(|it| (it.notice)(engine)));
+        if let Some(overlap) = &host.overlap {
+            verdict.to_user.extend((overlap.notice)(engine));
+        }
     }
 }
 
 fn awaiting_approval(config: &GatedConfig) -> Option<String> {
-    const NAMED: usize = 10;
+    const MOST_NAMED: usize = 10;
     let waiting = Vec::from_iter(reach::awaiting_approval(config));
-    let mut names: Vec<_> =
-        waiting.iter().take(NAMED).map(|it| format!("{} at {}", it.event, it.place())).collect();
-    names.extend((waiting.len() > NAMED).then(|| format!("{} more", waiting.len() - NAMED)));
-    (!waiting.is_empty()).then(|| {
-        let names = names.join(", ");
-        format!(
-            "hookwright: these hooks await approval: {names}; \
-                 review the project with `hookwright trust`"
-        )
-    })
+    if waiting.is_empty() {
+        return None;
+    }
+    let mut names = Vec::new();
+    for hook in waiting.iter().take(MOST_NAMED) {
+        names.push(format!("{} at {}", hook.event, hook.place()));
+    }
+    if waiting.len() > MOST_NAMED {
+        names.push(format!("{} more", waiting.len() - MOST_NAMED));
+    }
+    Some(format!(
+        "hookwright: these hooks await approval: {}; review the project with `hookwright trust`",
+        names.join(", ")
+    ))
 }

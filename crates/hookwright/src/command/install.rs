@@ -3,12 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use hookwright_base::secrets::Masker;
 use hookwright_engine::Context;
 use hookwright_engine::trust::GatedConfig;
 
 use crate::cli::Common;
 use crate::explain::{title, whereabouts};
-use crate::host::{Host, Launch, Scope, reach};
+use crate::host::{Changes, Host, Launch, Scope, reach};
 use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, paint, safe, safe_lines, short_path};
 
 #[derive(Debug, clap::Args)]
@@ -25,20 +26,26 @@ pub struct Args {
 
 pub fn install(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCode> {
     let context = context(scope, common)?;
-    let launch = Launch::new(host, scope, &context)?;
-    let is_changed = host.install(&launch, &context)?;
-    let file = short_path(&host.file(scope, &context), &context);
-    let state = if is_changed { "Installed" } else { "Already installed" };
-    let mut text = format!("{} for {} in {file}\n", paint(GREEN, state), host.title);
-
-    let config = GatedConfig::load(&context);
-    text += &unreachable_hooks(host, &config, &context);
-    if let Some(overlap) = &host.overlap {
-        text += &section("Hooks that it runs by itself:", &(overlap.take_over)(&config, &context)?);
-    }
-    text += &section("Still to do:", &steps(host, &launch, &config, &context));
-    terminal::print(&text)?;
+    terminal::print(&install_host(host, scope, &context)?)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Has a host call the bridge, and gives the report for the user.
+pub fn install_host(host: &Host, scope: Scope, context: &Context) -> Result<String> {
+    let launch = Launch::new(host, scope, context)?;
+    let changes = host.install(&launch, context)?;
+    let file = short_path(&host.file(scope, context), context);
+    let state = if changes.any { "Installed" } else { "Already installed" };
+    let mut text = format!("{} for {} in {file}\n", paint(GREEN, state), host.title);
+    text += &edits(&changes, context);
+
+    let config = GatedConfig::load(context);
+    text += &unreachable_hooks(host, &config, context);
+    if let Some(overlap) = &host.overlap {
+        text += &section("Hooks that it runs by itself:", &(overlap.take_over)(&config, context)?);
+    }
+    text += &section("Still to do:", &steps(host, &launch, &config, context));
+    Ok(text)
 }
 
 pub fn uninstall(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCode> {
@@ -48,10 +55,13 @@ pub fn uninstall(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCo
         (overlap.give_back)(&context)?;
     }
     let file = short_path(&host.file(scope, &context), &context);
-    let mut text = match host.uninstall(scope, &context)? {
-        true => format!("{} for {} from {file}\n", paint(GREEN, "Uninstalled"), host.title),
-        false => format!("Not installed for {} in {file}\n", host.title),
+    let changes = host.uninstall(scope, &context)?;
+    let mut text = if changes.any {
+        format!("{} for {} from {file}\n", paint(GREEN, "Uninstalled"), host.title)
+    } else {
+        format!("Not installed for {} in {file}\n", host.title)
     };
+    text += &edits(&changes, &context);
     let other = scope.other();
     if host.is_installed(other, &context) {
         let command = format!("hookwright uninstall {} --scope {other}", host.name);
@@ -71,20 +81,30 @@ fn context(scope: Scope, common: &Common) -> Result<Context> {
     Ok(context)
 }
 
+/// What became of the user's own edits. A command of theirs may have a secret in it.
+fn edits(changes: &Changes, context: &Context) -> String {
+    let masker = Masker::new(&context.env);
+    changes.edits.iter().map(|edit| format!("{}\n", safe(&masker.mask(edit)))).collect()
+}
+
 fn unreachable_hooks(host: &Host, config: &GatedConfig, context: &Context) -> String {
     let components = config.components(context);
-    let hooks = config.hooks().chain(components.iter().flat_map(|source| &source.hooks));
-    let list = String::from_iter(hooks.filter_map(|hook| {
-        let why = reach::why_never(host, hook)?;
-        let (event, place) = (paint(BOLD, hook.event), paint(DIM, whereabouts(hook, context)));
-        Some(format!("  {event}  {}\n    {place}\n    why: {}\n", title(hook), safe(&why)))
-    }));
-    let heading = paint(YELLOW, format!("{} can never fire these hooks:", host.title));
-    if list.is_empty() { list } else { format!("\n{heading}\n{list}") }
+    let mut list = String::new();
+    for hook in config.hooks().chain(components.iter().flat_map(|source| &source.hooks)) {
+        let Some(why) = reach::why_never(host, hook) else { continue };
+        list += &format!("  {}  {}\n", paint(BOLD, hook.event), title(hook));
+        list += &format!("    {}\n", paint(DIM, whereabouts(hook, context)));
+        list += &format!("    why: {}\n", safe(&why));
+    }
+    if list.is_empty() {
+        return list;
+    }
+    format!("\n{}\n{list}", paint(YELLOW, format!("{} can never fire these hooks:", host.title)))
 }
 
 fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) -> Vec<String> {
-    let (mut steps, title) = (Vec::new(), host.title);
+    let title = host.title;
+    let mut steps = Vec::new();
     if let count @ 1.. = reach::awaiting_approval(config).count() {
         steps.push(format!(
             "Run `hookwright trust`: {count} of this project's hooks cannot run yet."
@@ -95,9 +115,11 @@ fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) 
             "Put hookwright on the PATH. Until then {title} refuses every tool call."
         ));
     }
-    let own =
-        host.setup.steps.iter().filter(|(scope, _)| scope.is_none_or(|it| it == launch.scope));
-    steps.extend(own.map(|(_, step)| (*step).into()));
+    for (scope, step) in host.setup.steps {
+        if scope.is_none_or(|scope| scope == launch.scope) {
+            steps.push((*step).into());
+        }
+    }
     if launch.scope == Scope::Project {
         steps.push(format!(
             "Have your team install hookwright. Without it {title} refuses every tool call."
@@ -109,9 +131,10 @@ fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) 
 
 /// A heading and a list. An item's lines are indented alike, however they were written.
 fn section(heading: &str, items: &[String]) -> String {
-    let item = |text: &String| {
-        let lines = Vec::from_iter(text.lines().map(str::trim_start));
-        format!("  - {}\n", safe_lines(&lines.join("\n"), 4))
-    };
-    format!("\n{}\n{}", paint(BOLD, heading), String::from_iter(items.iter().map(item)))
+    let mut text = format!("\n{}\n", paint(BOLD, heading));
+    for item in items {
+        let lines = Vec::from_iter(item.lines().map(str::trim_start));
+        text += &format!("  - {}\n", safe_lines(&lines.join("\n"), 4));
+    }
+    text
 }

@@ -17,7 +17,7 @@ type Object = Map<String, Value>;
 pub struct Call {
     form: Option<&'static Form>,
     /// The arguments as the host gave them.
-    arguments: Value,
+    pub arguments: Value,
     cwd: PathBuf,
     /// What hooks see: several calls if the host's touches several files.
     pub parts: Vec<Part>,
@@ -58,12 +58,19 @@ impl Call {
             (None, Value::Null) => vec![Part::new(name, json!({}))],
             (None, other) => vec![Part::new(name, json!({"input": other}))],
         };
-        call.parts.iter_mut().for_each(|part| part.make_path_absolute(&call.cwd, home));
+        for part in &mut call.parts {
+            part.make_path_absolute(&call.cwd, home);
+        }
         Ok(call)
     }
 
     fn patch(&self, argument: &str) -> Option<&str> {
         self.arguments.as_str().or(self.arguments[argument].as_str())
+    }
+
+    /// Whether it is a call of an MCP server's tool.
+    pub fn is_mcp(&self) -> bool {
+        self.parts.iter().any(|part| part.tool.starts_with("mcp__"))
     }
 
     /// After a patch, hooks such as formatters expect the file to be there.
@@ -73,9 +80,9 @@ impl Call {
 
     /// `text`, with the file or URL of the part that it is about, if there are several.
     pub fn locate(&self, index: usize, text: &str) -> String {
-        match self.parts[index].target().filter(|_| self.parts.len() > 1) {
-            Some(target) => format!("{target}: {text}"),
-            None => text.to_owned(),
+        match self.parts.get(index).and_then(Part::target) {
+            Some(target) if self.parts.len() > 1 => format!("{target}: {text}"),
+            _ => text.to_owned(),
         }
     }
 
@@ -115,7 +122,9 @@ impl Call {
 
     /// A new file can be rewritten. An edit cannot: its hunks were joined for the hook.
     fn rewrite_patch(&self, argument: &str, rewrites: &[(usize, Object)]) -> Option<Value> {
-        let (patch, mut rewritten, mut done) = (self.patch(argument)?, String::new(), 0);
+        let patch = self.patch(argument)?;
+        let mut rewritten = String::new();
+        let mut done = 0;
         for (index, input) in rewrites {
             let span = self.parts[*index].addition.clone()?;
             let text = |name| input.get(name)?.as_str();

@@ -43,6 +43,7 @@ pub const HOST: Host = Host {
     ],
     read,
     write,
+    is_import: None,
     overlap: None,
     setup: Setup {
         file: |scope, context| match scope {
@@ -85,7 +86,8 @@ fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> 
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {
-    let (event, refusal) = (verdict.route.name, verdict.refusal());
+    let event = verdict.route.name;
+    let refusal = verdict.refusal();
     // `codex exec` shows no `systemMessage`.
     let context = ("additionalContext", verdict.context_relaying(verdict.alert.as_deref()).into());
     let mut reply = match verdict.route.event() {

@@ -5,13 +5,13 @@
 
 use anyhow::Result;
 use hookwright_engine::{Context, Event};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::Can::{self, Block, Rewrite};
+use super::Can::{self, Block, ReplaceMcp, Rewrite};
 use super::launch::{Launch, TIMEOUT_SECONDS};
 use super::reply::object;
 use super::setup::{Format, Scope, Setup};
-use super::tools::{Tool, mcp_name, output_text};
+use super::tools::{Tool, UNKNOWN_SERVER, mcp_name, output_text};
 use super::{Host, Occurrence, Route, Verdict};
 
 const FILE_ARGUMENTS: &[(&str, &str)] = &[("path", "file_path"), ("contents", "content")];
@@ -24,16 +24,16 @@ pub const HOST: Host = Host {
     name: "cursor",
     title: "Cursor",
     routes: &[
-        Route::new("preToolUse", &[Event::PreToolUse], &[Block, Rewrite]),
+        Route::new("preToolUse", &[Event::PreToolUse], &[Block, Rewrite]).needing_decision(),
         // It takes `ask`, but is reported to run a tool on its allowlist without asking.
-        Route::new("beforeMCPExecution", &[Event::PreToolUse], &[Block]),
+        Route::new("beforeMCPExecution", &[Event::PreToolUse], &[Block]).needing_decision(),
         Route::new(
             "postToolUse",
             &[Event::PostToolUse, Event::PostToolUseFailure],
-            &[Can::Context],
+            &[Can::Context, ReplaceMcp],
         ),
         Route::new("postToolUseFailure", &[Event::PostToolUseFailure], &[Can::Context]),
-        Route::new("beforeSubmitPrompt", &[Event::UserPromptSubmit], &[Block]),
+        Route::new("beforeSubmitPrompt", &[Event::UserPromptSubmit], &[Block]).needing_decision(),
         Route::new("stop", &[Event::Stop], &[Block]),
         Route::new("subagentStop", &[Event::SubagentStop], &[Block]),
         Route::new("sessionStart", &[Event::SessionStart], &[Can::Context])
@@ -62,6 +62,7 @@ pub const HOST: Host = Host {
     ],
     read,
     write,
+    is_import: Some(is_import),
     overlap: None,
     setup: Setup {
         file: |scope, context| {
@@ -78,7 +79,7 @@ pub const HOST: Host = Host {
 
 fn entry(route: &Route, launch: &Launch) -> Value {
     let mut entry = object([
-        ("command", launch.command(route).into()),
+        ("command", format!("{}{}", launch.fallback(route), launch.command(route)).into()),
         ("timeout", TIMEOUT_SECONDS.into()),
         ("failClosed", route.guards_tool().then_some(true).into()),
     ]);
@@ -89,15 +90,16 @@ fn entry(route: &Route, launch: &Launch) -> Value {
     entry
 }
 
+/// Cursor's inputs name the conversation, which the bridge turns into the session.
+fn is_import(input: &Value) -> bool {
+    input.get("conversation_id").is_some()
+}
+
 fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
     let mcp_tool = input.text("tool_name").strip_prefix("MCP:").map(str::to_owned);
     let was_cut_short =
         input.event.spec().stop_like && matches!(input.text("status"), "aborted" | "error");
-    // Only beforeMCPExecution names the server, so an MCP call is judged there.
-    let comes_again = input.event == Event::PreToolUse
-        && mcp_tool.is_some()
-        && input.text("hook_event_name") != "beforeMCPExecution";
-    if was_cut_short || comes_again || input.text("failure_type") == "permission_denied" {
+    if was_cut_short || input.text("failure_type") == "permission_denied" {
         return Ok(None);
     }
     input.rename(&[
@@ -117,10 +119,12 @@ fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> 
             input.fields["loop_count"].as_u64().is_some_and(|count| count > 0),
         );
     }
+    // Only beforeMCPExecution names the server, but cloud agents never fire it. So an MCP call is
+    // also judged on preToolUse, without the name.
     let server = input.fields["mcp_server_name"].as_str();
     if server.is_some() || mcp_tool.is_some() {
         let tool = mcp_tool.as_deref().unwrap_or(input.text("tool_name"));
-        input.set("tool_name", mcp_name(server.unwrap_or("unknown"), tool));
+        input.set("tool_name", mcp_name(server.unwrap_or(UNKNOWN_SERVER), tool));
     }
     input.decode("tool_input");
     input.read_call(HOST.tools, context)?;
@@ -149,13 +153,15 @@ fn write(verdict: &Verdict) -> Vec<Value> {
         Event::UserPromptSubmit => object([("continue", refusal.is_none().into()), to_user]),
         Event::Stop | Event::SubagentStop => object([("followup_message", refusal.into())]),
         Event::PreCompact => object([to_user]),
-        _ => {
+        _ if verdict.route.can(Can::Context) => {
             // Cursor shows the user nothing here, so the model has to pass it on.
             let context = verdict.context_relaying(verdict.message().as_deref());
-            object([(
-                "additional_context",
-                context.filter(|_| verdict.route.can(Can::Context)).into(),
-            )])
+            let result = |text| json!({"content": [{"type": "text", "text": text}]});
+            object([
+                ("updated_mcp_tool_output", verdict.output.as_ref().map(result).into()),
+                ("additional_context", context.into()),
+            ])
         }
+        _ => object([]),
     }]
 }

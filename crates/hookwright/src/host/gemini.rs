@@ -62,6 +62,7 @@ pub const HOST: Host = Host {
     ],
     read,
     write,
+    is_import: None,
     overlap: None,
     setup: Setup {
         file: |scope, context| {
@@ -129,7 +130,8 @@ fn name_urls(arguments: &mut Value) {
 
 /// Hooks must see the file that Gemini will use: it drops a stray `@`, and decodes `%` escapes.
 fn settle_path(input: &mut Occurrence, context: &Context) -> Result<()> {
-    let (cwd, arguments) = (input.cwd(context), &input.fields["tool_input"]);
+    let cwd = input.cwd(context);
+    let arguments = &input.fields["tool_input"];
     let Some(given) = arguments["file_path"].as_str() else { return Ok(()) };
     let given = given.replace('\0', "");
     let is_literal = || cwd.join(given.split('/').next().unwrap_or_default()).exists();
@@ -158,16 +160,17 @@ fn read_response(input: &mut Occurrence) {
     if !input.is_shell() {
         let inner = told
             .strip_prefix("<untrusted_context>\n")
-            .and_then(|it| it.strip_suffix("\n</untrusted_context>"));
+            .and_then(|rest| rest.strip_suffix("\n</untrusted_context>"));
         return input.set_output(inner.unwrap_or(&told), None);
     }
     let output = response["returnDisplay"].as_str();
-    // The status follows the output, and only if it is not 0.
+    // The status follows the output, and only if it is not 0. A line that the command printed
+    // itself could pose as one.
     let trailer = told
         .lines()
         .rev()
         .take(TRAILER_LINES)
-        .filter(|line| !output.is_some_and(|it| it.contains(line)));
+        .filter(|line| !output.is_some_and(|output| output.contains(line)));
     let status = trailer.filter_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok()).next();
     input.set_output(output.unwrap_or(&told), status);
 }
@@ -175,11 +178,13 @@ fn read_response(input: &mut Occurrence) {
 fn write(verdict: &Verdict) -> Vec<Value> {
     // After a tool, the reason of a block takes the place of the output and of any context. It is
     // also the only way to add to an error.
-    let explained = verdict.tool_error.as_ref().filter(|_| verdict.context.is_some());
-    let replacement = verdict.output.as_ref().or(explained).map(|output| match &verdict.context {
-        Some(context) => format!("{output}\n\n{context}"),
-        None => output.clone(),
-    });
+    let replacement = match (&verdict.output, &verdict.tool_error, &verdict.context) {
+        (Some(output), _, None) => Some(output.clone()),
+        (Some(result), _, Some(context)) | (None, Some(result), Some(context)) => {
+            Some(format!("{result}\n\n{context}"))
+        }
+        _ => None,
+    };
     let reason = verdict.refusal().or(replacement.as_deref());
     let members = [
         ("tool_input", verdict.arguments.clone().into()),

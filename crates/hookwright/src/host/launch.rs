@@ -20,21 +20,23 @@ pub const UNAVAILABLE: &str =
 /// How a host is to start the bridge.
 #[derive(Debug)]
 pub struct Launch {
-    host: &'static str,
+    pub(super) host: &'static str,
     pub scope: Scope,
     pub(super) program: String,
+    /// Whether an upgrade may move the program, so that the `PATH` is tried when it has gone.
+    pub(super) may_move: bool,
 }
 
 impl Launch {
     /// A project's file is shared, so it has the bare name. The user's has a path, because an
     /// editor may have another `PATH`.
     pub fn new(host: &Host, scope: Scope, context: &Context) -> Result<Self> {
-        let program = match scope {
-            Scope::Project => PROGRAM.into(),
-            Scope::User => program::lasting_path(context)?,
-        };
-        let program = program.to_str().context("the path of hookwright is not UTF-8")?.into();
-        Ok(Self { host: host.name, scope, program })
+        if scope == Scope::Project {
+            return Ok(Self { host: host.name, scope, program: PROGRAM.into(), may_move: false });
+        }
+        let path = program::lasting_path(context)?;
+        let program = path.to_str().context("the path of hookwright is not UTF-8")?.into();
+        Ok(Self { host: host.name, scope, program, may_move: program::may_move(&path, context) })
     }
 
     /// The program, as a word for the shell.
@@ -42,19 +44,38 @@ impl Launch {
         quote(&self.program)
     }
 
-    /// The command line for one event.
+    /// The program and its arguments for one event.
     pub fn command(&self, route: &Route) -> String {
-        format!("{} bridge {} {} --scope {}", self.program(), self.host, route.name, self.scope)
+        format!("{} {}", self.program(), self.arguments(route))
     }
 
-    /// The same, for a host that takes exit 2 for a refusal: with no answer, a tool must not run.
+    fn arguments(&self, route: &Route) -> String {
+        format!("bridge {} {} --scope {}", self.host, route.name, self.scope)
+    }
+
+    /// What comes before the command: a step that hands over to the `PATH`'s copy, if the program
+    /// has moved and there is one. Codex uses the user's shell, so this is valid in fish too.
+    pub fn fallback(&self, route: &Route) -> String {
+        if !self.may_move {
+            return String::new();
+        }
+        format!(
+            "test -x {} || ! command -v {PROGRAM} >/dev/null || exec {PROGRAM} {}; ",
+            self.program(),
+            self.arguments(route)
+        )
+    }
+
+    /// The whole line, for a host that takes exit 2 for a refusal: with no answer, a tool must
+    /// not run.
     pub fn command_or_refusal(&self, route: &Route) -> String {
-        let otherwise = match route.guards_tool() {
-            true => format!("sh -c 'echo {UNAVAILABLE} >&2; exit 2'"),
+        let otherwise = if route.guards_tool() {
+            format!("sh -c 'echo {UNAVAILABLE} >&2; exit 2'")
+        } else {
             // Gemini takes most other failures for a block, which after a turn starts the next.
-            false => "exit 1".into(),
+            "exit 1".into()
         };
-        format!("{} || {otherwise}", self.command(route))
+        format!("{}{} || {otherwise}", self.fallback(route), self.command(route))
     }
 
     /// Whether the host will find the program, with the user's `PATH`.

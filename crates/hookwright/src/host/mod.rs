@@ -1,13 +1,15 @@
 //! The other agents that hooks are carried to. A host is a translation of inputs, tools and
 //! replies, and nothing else.
 
+mod answer;
 mod call;
 mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
+pub mod import;
 mod launch;
-pub mod notes;
+mod notes;
 mod occurrence;
 mod opencode;
 mod part;
@@ -28,12 +30,13 @@ use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Engine, Event, Input};
 use serde_json::Value;
 
+pub use self::answer::{Answer, decision_of};
 pub use self::launch::Launch;
+pub use self::notes::Note;
 pub use self::occurrence::Occurrence;
-use self::route::Can;
-pub use self::route::Route;
-pub use self::setup::Scope;
+pub use self::route::{Can, Route};
 use self::setup::Setup;
+pub use self::setup::{Changes, Scope};
 use self::tools::Tool;
 pub use self::verdict::Verdict;
 
@@ -53,6 +56,9 @@ pub struct Host {
     pub read: fn(Occurrence, &Context) -> Result<Option<Occurrence>>,
     /// The host's reply, as lines of JSON.
     pub write: fn(&Verdict) -> Vec<Value>,
+    /// For a host that starts the hooks in Claude Code's settings by itself: whether an input is
+    /// one of its own.
+    pub is_import: Option<fn(&Value) -> bool>,
     /// For a host that runs some of Claude Code's hooks without a bridge.
     pub overlap: Option<Overlap>,
     pub setup: Setup,
@@ -78,8 +84,13 @@ impl Host {
             .try_map(|name| Self::named(&name).ok_or("unknown host"))
     }
 
+    /// Every host.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        HOSTS.into_iter()
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
-        HOSTS.into_iter().find(|host| host.name == name)
+        Self::all().find(|host| host.name == name)
     }
 
     /// The route with this name, in the host's spelling or in Claude Code's.
@@ -96,7 +107,7 @@ impl Host {
     }
 
     /// The routes on which Claude Code's `event` can arrive.
-    fn routes_to(&self, event: Event) -> impl Iterator<Item = &'static Route> {
-        self.routes.iter().filter(move |route| route.events.contains(&event))
+    pub fn routes_to(&self, event: Event) -> impl Iterator<Item = &'static Route> {
+        self.routes.iter().filter(move |route| route.fires(event))
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hookwright_base::files;
 use hookwright_engine::{Context, Event, Input, json};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Route;
 use super::call::Call;
@@ -22,6 +22,11 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
+    /// The host's input as it came.
+    pub fn new(route: &Route, fields: Value) -> Self {
+        Self { event: route.event(), fields, call: None }
+    }
+
     /// A field, or nothing unless it is text.
     pub fn text(&self, field: &str) -> &str {
         self.fields[field].as_str().unwrap_or_default()
@@ -75,13 +80,13 @@ impl Occurrence {
 
     /// Notes what a tool gave. As in Claude Code, a command that exits non-zero has failed.
     pub(super) fn set_output(&mut self, output: &str, exit_code: Option<i64>) {
-        match exit_code.filter(|code| *code != 0 && self.is_shell()) {
-            Some(code) => self.fail(format!("Exit code {code}\n{output}")),
-            None => {
-                if let Some(call) = &mut self.call {
-                    call.output = Some(output.into());
-                }
-            }
+        if let Some(code) = exit_code
+            && code != 0
+            && self.is_shell()
+        {
+            self.fail(format!("Exit code {code}\n{output}"));
+        } else if let Some(call) = &mut self.call {
+            call.output = Some(output.into());
         }
     }
 
@@ -109,5 +114,29 @@ impl Occurrence {
             }
             Ok(Input::try_from(fields)?)
         })
+    }
+
+    /// The PostToolBatch input for a call that has ended.
+    pub fn batch(&self) -> Result<Input> {
+        let mut fields = self.fields.clone();
+        let mut calls = Vec::new();
+        if let Some(call) = &self.call {
+            // In a batch, a result is the text that the model gets, and only this tag marks a failure.
+            let response = match &call.output {
+                Some(output) => output.clone(),
+                None => format!("<tool_use_error>{}</tool_use_error>", self.text("error")),
+            };
+            for part in &call.parts {
+                calls.push(json!({
+                    "tool_name": part.tool,
+                    "tool_input": part.input,
+                    "tool_use_id": self.text("tool_use_id"),
+                    "tool_response": response,
+                }));
+            }
+        }
+        fields["hook_event_name"] = Event::PostToolBatch.name().into();
+        fields["tool_calls"] = calls.into();
+        Ok(Input::try_from(fields)?)
     }
 }

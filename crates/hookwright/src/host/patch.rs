@@ -76,8 +76,12 @@ impl Change<'_> {
             _ => return,
         };
         let text = [characters.as_str(), "\n"];
-        self.old.extend(text.into_iter().filter(|_| in_old));
-        self.new.extend(text.into_iter().filter(|_| in_new));
+        if in_old {
+            self.old.extend(text);
+        }
+        if in_new {
+            self.new.extend(text);
+        }
         self.span.end = end;
     }
 }

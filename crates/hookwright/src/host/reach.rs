@@ -1,11 +1,12 @@
-//! Which hooks will not fire under a host.
+//! Which hooks can fire under a host, and which will not.
 
 use hookwright_engine::Event;
 use hookwright_engine::config::{Hook, Layer};
 use hookwright_engine::select::MatcherKind;
 use hookwright_engine::trust::GatedConfig;
 
-use super::Host;
+use super::tools::{UNKNOWN_SERVER, mcp_name};
+use super::{Host, Occurrence};
 
 /// The hooks that will not run until the user approves them.
 pub fn awaiting_approval(config: &GatedConfig) -> impl Iterator<Item = &Hook> {
@@ -15,10 +16,13 @@ pub fn awaiting_approval(config: &GatedConfig) -> impl Iterator<Item = &Hook> {
 
 /// Why `host` can never fire `hook`, or `None` if it may.
 pub fn why_never(host: &Host, hook: &Hook) -> Option<String> {
-    let (title, event) = (host.title, hook.event);
+    let title = host.title;
+    let event = hook.event;
     let has_event = |event| host.routes_to(event).next().is_some();
+    if !has_event(event) {
+        return Some(format!("{title} has no event like {event}"));
+    }
     match hook.origin.layer {
-        _ if !has_event(event) => Some(format!("{title} has no event like {event}")),
         Layer::Skill if !tools(host).any(|tool| tool == "Skill") => {
             Some(format!("{title} does not say when a skill is used"))
         }
@@ -65,4 +69,23 @@ fn missing_subject(host: &Host, hook: &Hook) -> Option<String> {
     let is_missed = !values.is_empty() && !values.iter().any(|value| selects(hook, value));
     is_missed
         .then(|| format!("under {} its `{field}` can only be {}", host.title, values.join(" or ")))
+}
+
+/// Where a host leaves out an MCP tool's server, takes it from a matcher that names
+/// that very tool. Otherwise a hook for `mcp__db__drop_table` would miss the call.
+pub fn name_mcp_server(occurrence: &mut Occurrence, config: &GatedConfig) {
+    let Some([part]) = occurrence.call.as_mut().map(|call| &mut *call.parts) else { return };
+    let unnamed = mcp_name(UNKNOWN_SERVER, "");
+    let Some(tool) = part.tool.strip_prefix(&unnamed) else { return };
+    for hook in config.hooks().filter(|hook| hook.event == occurrence.event) {
+        for after_prefix in hook.matcher.as_str().split("mcp__").skip(1) {
+            let Some((server, _)) = after_prefix.split_once("__") else { continue };
+            let named = mcp_name(server, tool);
+            // A matcher for all of a server's tools says nothing of whose this one is.
+            if selects(hook, &named) && !selects(hook, &mcp_name(server, "-")) {
+                part.tool = named;
+                return;
+            }
+        }
+    }
 }

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 /// An object of the members that are neither `null` nor empty objects.
 pub fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
-    let is_said =
-        |value: &Value| !value.is_null() && value.as_object().is_none_or(|it| !it.is_empty());
+    let is_said = |value: &Value| {
+        !value.is_null() && value.as_object().is_none_or(|members| !members.is_empty())
+    };
     members.into_iter().filter(|(_, value)| is_said(value)).collect()
 }
 

@@ -17,6 +17,8 @@ pub enum Can {
     Context,
     /// Change what the model sees of the tool's output.
     Replace,
+    /// The same, for the tools of MCP servers only.
+    ReplaceMcp,
     /// End the turn.
     Halt,
 }
@@ -32,15 +34,30 @@ pub struct Route {
     /// The host's values for the field that matchers test, each with Claude Code's. The first
     /// stands in where the host gives none. Empty if the values are open.
     pub subjects: &'static [(&'static str, &'static str)],
+    /// Whether every reply has to say yes or no, so that a bridge cannot just keep out of it.
+    pub needs_decision: bool,
 }
 
 impl Route {
     pub const fn new(name: &'static str, events: &'static [Event], can: &'static [Can]) -> Self {
-        Self { name, events, can, subjects: &[] }
+        Self { name, events, can, subjects: &[], needs_decision: false }
     }
 
     pub const fn on(self, subjects: &'static [(&'static str, &'static str)]) -> Self {
         Self { subjects, ..self }
+    }
+
+    pub const fn needing_decision(self) -> Self {
+        Self { needs_decision: true, ..self }
+    }
+
+    /// Whether hooks of `event` can run on it. No host has batches, so each call that has ended is
+    /// a batch of one.
+    pub fn fires(&self, event: Event) -> bool {
+        if event == Event::PostToolBatch {
+            return self.event() == Event::PostToolUse;
+        }
+        self.events.contains(&event)
     }
 
     /// The event of Claude Code that it usually becomes.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_base::files;
+use hookwright_code::shell;
 use hookwright_engine::Context;
 use hookwright_engine::config::{self, Layer, Node, Origin, Source};
 use serde_json::Value;
@@ -12,9 +13,14 @@ use serde_json::Value;
 use super::{Host, Launch, Route};
 use crate::json_edit::{self, Document, file, handlers_in, unchanged};
 use crate::program::PROGRAM;
+use crate::terminal::short_path;
 
 /// How a plugin of ours begins.
 const PLUGIN_MARK: &str = "// Written by `hookwright install";
+/// How the line of a plugin that names the program begins.
+const PLUGIN_CONSTANT: &str = "const PROGRAM = ";
+/// The keys under which hosts keep a handler's command line.
+const COMMAND_KEYS: [&str; 2] = ["command", "bash"];
 
 /// Whose configuration of a host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
@@ -54,6 +60,14 @@ pub enum Format {
     Plugin(&'static str),
 }
 
+/// What `install` or `uninstall` did to a host's file.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub any: bool,
+    /// What became of the user's own edits to our entries, a sentence each.
+    pub edits: Vec<String>,
+}
+
 /// The directory that a variable names, else `default` under the user's home.
 pub fn home_of(context: &Context, variable: &str, default: &str) -> PathBuf {
     match context.var(variable).filter(|value| !value.is_empty()) {
@@ -87,55 +101,80 @@ impl Host {
         }
     }
 
-    /// Has the host call the bridge on every event, so that hooks added later run too. Says
-    /// whether that changed anything.
-    pub fn install(&self, launch: &Launch, context: &Context) -> Result<bool> {
+    /// Has the host call the bridge on every event, so that hooks added later run too.
+    pub fn install(&self, launch: &Launch, context: &Context) -> Result<Changes> {
         let path = self.file(launch.scope, context);
-        match self.setup.format {
-            Format::Json { version, entry } => edit(&path, context, |document| {
-                if let (Some(version), None) = (version, document.get(&["version"])) {
-                    document.set(&["version"], &version.into())?;
-                }
-                self.routes
-                    .iter()
-                    .try_for_each(|route| self.put(document, route, &entry(route, launch)))
-            }),
+        let (version, entry) = match self.setup.format {
+            Format::Json { version, entry } => (version, entry),
             Format::Plugin(source) => {
-                let constant = |program: &str| format!("const PROGRAM = {};", Value::from(program));
-                let text = source.replacen(&constant(PROGRAM), &constant(&launch.program), 1);
-                write_plugin(&path, &text).with_context(|| unchanged(&path, context))
+                return install_plugin(&path, source, launch, context)
+                    .with_context(|| unchanged(&path, context));
             }
-        }
-    }
-
-    /// Adds an entry, or brings ours up to date where it is: Codex ties trust to positions.
-    fn put(&self, document: &mut Document, route: &Route, entry: &Value) -> Result<()> {
-        let keys = ["hooks", route.name];
-        let wanted = entry.pointer("/hooks/0").unwrap_or(entry);
-        match document.get(&keys).and_then(|entries| self.bridge_in(entries)).cloned() {
-            Some(handler) => document.replace(&handler, wanted),
-            None => document.push(&keys, entry),
-        }
-    }
-
-    /// Takes the bridge out of the host's file, and says whether it was there.
-    pub fn uninstall(&self, scope: Scope, context: &Context) -> Result<bool> {
-        let path = self.file(scope, context);
-        match self.setup.format {
-            Format::Json { version, .. } => edit(&path, context, |document| {
-                let removed = document.remove_handlers(|handler| self.is_bridge(handler))?;
-                let is_all_ours = document.get(&[]).is_some_and(|root| root.members().len() == 1);
-                if removed && version.is_some() && is_all_ours {
-                    document.remove(&["version"])?;
+        };
+        let mut edits = Vec::new();
+        let change = json_edit::edit(&path, context, |document| {
+            edits = self.edited_commands(document, "Kept");
+            if let (Some(version), None) = (version, document.get(&["version"])) {
+                document.set(&["version"], &version.into())?;
+            }
+            // An entry is updated where it is, because Codex ties its trust to the position.
+            document.edit_handlers(
+                |handler| self.is_bridge(handler),
+                |event, handler| match self.route_named(event) {
+                    Some(route) => self.update(route, handler, &entry(route, launch)),
+                    None => Ok(()),
+                },
+            )?;
+            for route in self.routes {
+                let keys = ["hooks", route.name];
+                if document.get(&keys).and_then(|entries| self.bridge_in(entries)).is_none() {
+                    document.push(&keys, &entry(route, launch))?;
                 }
-                Ok(())
-            }),
-            Format::Plugin(_) if self.is_installed(scope, context) => {
-                file::write(&path, None).with_context(|| unchanged(&path, context))?;
-                Ok(true)
             }
-            Format::Plugin(_) => Ok(false),
+            Ok(())
+        })?;
+        Ok(Changes { any: !change.is_empty(), edits })
+    }
+
+    /// Brings one of our handlers up to date. What the user has added or changed stays.
+    fn update(&self, route: &Route, handler: &mut Document, entry: &Value) -> Result<()> {
+        let line = handler.get(&[]).and_then(command_of);
+        let is_unedited = line.is_some_and(|line| self.is_as_written(route, line));
+        for (key, value) in handler_of(entry).as_object().into_iter().flatten() {
+            let is_command = COMMAND_KEYS.contains(&key.as_str());
+            let is_ours = if is_command { is_unedited } else { handler.get(&[key]).is_none() };
+            if is_ours {
+                handler.set(&[key], value)?;
+            }
         }
+        Ok(())
+    }
+
+    /// Takes the bridge out of the host's file.
+    pub fn uninstall(&self, scope: Scope, context: &Context) -> Result<Changes> {
+        let path = self.file(scope, context);
+        let Format::Json { version, .. } = self.setup.format else {
+            let any = self.is_installed(scope, context);
+            if any {
+                file::write(&path, None).with_context(|| unchanged(&path, context))?;
+            }
+            return Ok(Changes { any, edits: Vec::new() });
+        };
+        let mut edits = Vec::new();
+        let change = json_edit::edit(&path, context, |document| {
+            edits = self.edited_commands(document, "Removed");
+            let removed = document.remove_handlers(|_, handler| self.is_bridge(handler))?;
+            let is_all_ours = document.get(&[]).is_some_and(|root| root.members().len() == 1);
+            if removed && version.is_some() && is_all_ours {
+                document.remove(&["version"])?;
+            }
+            Ok(())
+        })?;
+        Ok(Changes { any: !change.is_empty(), edits })
+    }
+
+    fn route_named(&self, name: &str) -> Option<&'static Route> {
+        self.routes.iter().find(|route| route.name == name)
     }
 
     /// Our handler among the entries of one event.
@@ -143,32 +182,88 @@ impl Host {
         entries.items().iter().flat_map(handlers_in).find(|handler| self.is_bridge(handler))
     }
 
-    /// Whether a handler is one that `install` writes, wherever the program was at the time.
+    /// Whether a handler starts this host's bridge, wherever the program is.
     fn is_bridge(&self, handler: &Node) -> bool {
-        let line = handler.get("command").or(handler.get("bash")).and_then(Node::as_str);
-        let parts = line.and_then(|line| line.split_once(&format!(" bridge {} ", self.name)));
+        let words = format!(" bridge {} ", self.name);
+        let parts = command_of(handler).and_then(|line| line.split_once(&words));
         parts.is_some_and(|(program, rest)| program.contains(PROGRAM) || rest.contains(" --scope "))
     }
-}
 
-fn edit(
-    path: &Path,
-    context: &Context,
-    change: impl FnMut(&mut Document) -> Result<()>,
-) -> Result<bool> {
-    Ok(!json_edit::edit(path, context, change)?.is_empty())
-}
-
-fn write_plugin(path: &Path, text: &str) -> Result<bool> {
-    let _lock = file::lock_directory_of(path)?;
-    let before = file::read(path)?;
-    ensure!(
-        before.as_ref().is_none_or(|it| it.starts_with(PLUGIN_MARK)),
-        "another plugin has that name"
-    );
-    if before.as_deref() == Some(text) {
-        return Ok(false);
+    /// A sentence, starting with `verb`, for each command of the bridge that the user has changed.
+    fn edited_commands(&self, document: &Document, verb: &str) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for event in document.get(&["hooks"]).map(Node::members).unwrap_or_default() {
+            let route = self.route_named(&event.key);
+            let handlers = event.value.items().iter().flat_map(handlers_in);
+            for line in handlers.filter(|handler| self.is_bridge(handler)).filter_map(command_of) {
+                if !route.is_some_and(|route| self.is_as_written(route, line)) {
+                    sentences.push(format!("{verb} your own command for {}: {line}", event.key));
+                }
+            }
+        }
+        sentences
     }
-    file::write(path, Some(text))?;
-    Ok(true)
+
+    /// Whether a command line holds nothing but what `install` writes, for some path and scope.
+    fn is_as_written(&self, route: &Route, line: &str) -> bool {
+        let Format::Json { entry, .. } = self.setup.format else { return false };
+        let Some(program) = bridge_program(line) else { return false };
+        for scope in [Scope::User, Scope::Project] {
+            for may_move in [false, true] {
+                let launch = Launch { host: self.name, scope, program: program.clone(), may_move };
+                let entry = entry(route, &launch);
+                let is_whole = COMMAND_KEYS.iter().any(|key| handler_of(&entry)[key] == line);
+                if is_whole || launch.command(route) == line {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+}
+
+/// The handler in one of our entries, which for some hosts is a group around it.
+fn handler_of(entry: &Value) -> &Value {
+    entry.pointer("/hooks/0").unwrap_or(entry)
+}
+
+fn command_of(handler: &Node) -> Option<&str> {
+    COMMAND_KEYS.iter().find_map(|key| handler.get(key))?.as_str()
+}
+
+/// The word before the last `bridge` in a command line.
+fn bridge_program(line: &str) -> Option<String> {
+    let script = shell::parse(line);
+    let commands = script.commands();
+    let mut pairs = commands.iter().flat_map(|command| command.words.windows(2));
+    let pair = pairs.rfind(|pair| pair[1].bare() == Some("bridge"))?;
+    Some(pair[0].literal()?.into_owned())
+}
+
+fn install_plugin(
+    path: &Path,
+    source: &str,
+    launch: &Launch,
+    context: &Context,
+) -> Result<Changes> {
+    let constant = |program: &str| format!("{PLUGIN_CONSTANT}{};", Value::from(program));
+    let text = source.replacen(&constant(PROGRAM), &constant(&launch.program), 1);
+    let _lock = file::lock_directory_of(path)?;
+    let mut changes = Changes { any: true, edits: Vec::new() };
+    if let Some(before) = file::read(path)? {
+        ensure!(before.starts_with(PLUGIN_MARK), "another plugin has that name");
+        if before == text {
+            return Ok(Changes::default());
+        }
+        // An edit cannot be told from an older release's text, so either is kept.
+        let is_code = |line: &&str| !line.starts_with(PLUGIN_CONSTANT);
+        if before.lines().filter(is_code).ne(text.lines().filter(is_code)) {
+            let copy = path.with_extension("js.old");
+            file::write(&copy, Some(&before))?;
+            let copy = short_path(&copy, context);
+            changes.edits.push(format!("The plugin that was there differed, and is now {copy}."));
+        }
+    }
+    file::write(path, Some(&text))?;
+    Ok(changes)
 }

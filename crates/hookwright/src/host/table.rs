@@ -13,13 +13,14 @@ const PAGE: &str = "docs/hosts.md";
 const START: &str = "<!-- generated from the code: begin -->\n";
 const END: &str = "<!-- generated from the code: end -->\n";
 
-const ABILITIES: [(Can, &str); 7] = [
+const ABILITIES: [(Can, &str); 8] = [
     (Can::Block, "block"),
     (Can::Ask, "ask"),
     (Can::Allow, "allow"),
     (Can::Rewrite, "rewrite"),
     (Can::Context, "context"),
     (Can::Replace, "replace"),
+    (Can::ReplaceMcp, "replace (MCP only)"),
     (Can::Halt, "halt"),
 ];
 
@@ -45,7 +46,7 @@ fn row(heading: &str, cell: impl Fn(&Host) -> Vec<String>) -> String {
 
 fn describe(host: &Host, route: &Route, event: Event) -> String {
     let applies = |can: Can| match can {
-        Can::Replace => event.spec().replies_with("updatedToolOutput"),
+        Can::Replace | Can::ReplaceMcp => event.spec().replies_with("updatedToolOutput"),
         Can::Halt => event.spec().halts || event == Event::PermissionRequest,
         _ => true,
     };
@@ -65,7 +66,7 @@ fn table() -> String {
     for event in Event::ALL {
         if HOSTS.iter().any(|host| host.routes_to(event).next().is_some()) {
             table += &row(event.name(), |host| {
-                host.routes_to(event).map(|it| describe(host, it, event)).collect()
+                host.routes_to(event).map(|route| describe(host, route, event)).collect()
             });
         }
     }
@@ -82,6 +83,7 @@ fn table() -> String {
 #[test]
 fn the_table_in_the_docs_is_current() {
     let page = std::fs::read_to_string(docs::repository(PAGE)).unwrap();
-    let (before, after) = (page.split_once(START).unwrap().0, page.split_once(END).unwrap().1);
+    let before = page.split_once(START).unwrap().0;
+    let after = page.split_once(END).unwrap().1;
     docs::assert_current(PAGE, &format!("{before}{START}\n{}\n{END}{after}", table()));
 }

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// Stands in a tool's name for an MCP server that the host did not name.
+pub const UNKNOWN_SERVER: &str = "unknown";
+
 /// One of a host's tools that Claude Code also has.
 #[derive(Debug)]
 pub struct Tool {

@@ -2,12 +2,12 @@
 
 use hookwright_base::text;
 use hookwright_engine::event::Block;
-use hookwright_engine::{Decision, Event, Outcome};
+use hookwright_engine::{Decision, Event};
 use serde_json::Value;
 
 use super::call::Call;
 use super::tools::output_text;
-use super::{Can, Host, Occurrence, Route};
+use super::{Answer, Can, Host, Occurrence, Route};
 
 /// How many characters the model is shown of a rewrite that cannot be applied.
 const REWRITE_LENGTH: usize = 2000;
@@ -20,6 +20,8 @@ pub struct Verdict {
     pub decision: Decision,
     /// The reason for the decision. A block always has one, since some hosts ignore one without.
     pub reason: Option<String>,
+    /// Whether the hooks allowed the call, even if the host cannot be told so here.
+    pub is_allowed: bool,
     /// Why the turn must end.
     pub halt: Option<String>,
     /// Text for the model.
@@ -44,6 +46,7 @@ impl Verdict {
             route,
             decision: Decision::None,
             reason: None,
+            is_allowed: false,
             halt: None,
             context: None,
             postponed: Vec::new(),
@@ -68,29 +71,38 @@ impl Verdict {
         verdict
     }
 
-    /// The verdict of the outcomes, which are those of the call's parts, in order.
+    /// The verdict of the answers, which start with those for the call's parts, in order.
     pub fn new(
         host: &Host,
         route: &'static Route,
         occurrence: &Occurrence,
-        outcomes: &[Outcome],
+        answers: &[Answer],
     ) -> Self {
         let call = occurrence.call.as_ref();
         let tool_error = occurrence.fields["error"].as_str().map(str::to_owned);
         let mut verdict =
-            Self { decision: strictest(route, outcomes), tool_error, ..Self::silent(route) };
-        let mut context = verdict.gather(call, outcomes);
-        verdict.fit_halt(host, outcomes, &mut context);
+            Self { decision: strictest(route, answers), tool_error, ..Self::silent(route) };
+        let mut context = verdict.gather(call, answers);
+        verdict.fit_halt(host, answers, &mut context);
+        verdict.is_allowed = verdict.decision == Decision::Allow;
         verdict.fit_decision(host);
         if let Some(call) = call {
-            verdict.fit_rewrite(host, call, outcomes);
-            verdict.fit_output(host, outcomes);
+            verdict.fit_rewrite(host, call, answers);
+            verdict.fit_output(host, call, answers);
         }
-        match route.can(Can::Context) {
-            true => verdict.context = paragraphs(context),
-            false => verdict.postponed = context,
+        if route.can(Can::Context) {
+            verdict.context = paragraphs(context);
+        } else {
+            verdict.postponed = context;
         }
         verdict
+    }
+
+    /// Whether it has nothing to tell the host.
+    pub fn is_silent(&self) -> bool {
+        self.decision == Decision::None
+            && self.objection().is_none()
+            && [&self.context, &self.output, &self.message()].iter().all(|text| text.is_none())
     }
 
     /// All that the user should be shown.
@@ -100,14 +112,14 @@ impl Verdict {
 
     /// The context, and a request that the model pass `message` on to the user.
     pub fn context_relaying(&self, message: Option<&str>) -> Option<String> {
-        let request =
-            message.map(|it| format!("Tell the user this, and leave any action to them:\n{it}"));
+        let request = message
+            .map(|text| format!("Tell the user this, and leave any action to them:\n{text}"));
         paragraphs(self.context.iter().cloned().chain(request).collect())
     }
 
     /// The reason, if the decision is a block.
     pub fn refusal(&self) -> Option<&str> {
-        self.reason.as_deref().filter(|_| self.decision == Decision::Block)
+        if self.decision == Decision::Block { self.reason.as_deref() } else { None }
     }
 
     /// Why the host must not go on as if there were no hooks.
@@ -130,32 +142,35 @@ impl Verdict {
     }
 
     /// Takes the decision's reasons and the user's text, and gives the rest of the model's text.
-    fn gather(&mut self, call: Option<&Call>, outcomes: &[Outcome]) -> Vec<String> {
-        let (mut reasons, mut context) = (Vec::new(), Vec::new());
-        for (index, outcome) in outcomes.iter().enumerate() {
-            let decides = outcome.decision == self.decision && self.decision != Decision::None;
+    fn gather(&mut self, call: Option<&Call>, answers: &[Answer]) -> Vec<String> {
+        let mut reasons = Vec::new();
+        let mut context = Vec::new();
+        for (index, answer) in answers.iter().enumerate() {
+            let decides = answer.decision == self.decision && self.decision != Decision::None;
             let locate = |text: &String| call.map_or(text.clone(), |call| call.locate(index, text));
-            if decides && self.decision == Decision::Block && !outcome.to_model.is_empty() {
+            if decides && self.decision == Decision::Block && !answer.to_model.is_empty() {
                 // Hosts give the model nothing beside the reason for a block.
-                reasons.extend(outcome.to_model.iter().map(locate));
+                reasons.extend(answer.to_model.iter().map(locate));
             } else {
-                reasons.extend(outcome.reasons.iter().filter(|_| decides).map(locate));
-                add_new(&mut context, outcome.to_model.iter().cloned());
+                if decides {
+                    reasons.extend(answer.reasons.iter().map(locate));
+                }
+                add_new(&mut context, answer.to_model.iter().cloned());
             }
             // The host shows the reason for its decision by itself.
-            let is_reason = |text: &&String| decides && outcome.reasons.contains(text);
-            add_new(&mut self.to_user, outcome.to_user.iter().filter(|it| !is_reason(it)).cloned());
-            let warnings = outcome.warnings.iter().map(|it| format!("hookwright: {}", it.message));
+            let is_news = |text: &&String| !(decides && answer.reasons.contains(text));
+            add_new(&mut self.to_user, answer.to_user.iter().filter(is_news).cloned());
+            let warnings = answer.warnings.iter().map(|warning| format!("hookwright: {warning}"));
             add_new(&mut self.to_user, warnings);
         }
         self.reason = paragraphs(reasons);
         context
     }
 
-    fn fit_halt(&mut self, host: &Host, outcomes: &[Outcome], context: &mut Vec<String>) {
-        let Some(outcome) = outcomes.iter().find(|outcome| outcome.halt) else { return };
+    fn fit_halt(&mut self, host: &Host, answers: &[Answer], context: &mut Vec<String>) {
+        let Some(answer) = answers.iter().find(|answer| answer.halt) else { return };
         let why =
-            paragraphs(outcome.to_user.clone()).unwrap_or_else(|| "No reason was given.".into());
+            paragraphs(answer.to_user.clone()).unwrap_or_else(|| "No reason was given.".into());
         let order = format!("A hook has halted the agent: {why}");
         let unenforced =
             format!("{order}\n{} cannot be halted by a hook, so end your turn now.", host.title);
@@ -185,7 +200,8 @@ impl Verdict {
                  so the call is refused."
             )),
             Decision::Block if !self.route.can(Can::Block) => {
-                let (event, reason) = (self.route.event(), self.reason.take().unwrap_or_default());
+                let event = self.route.event();
+                let reason = self.reason.take().unwrap_or_default();
                 let lost = format!("a hook blocked {event}, which {title} cannot do: {reason}");
                 self.to_user.push(format!("hookwright: {lost}"));
                 self.abstain();
@@ -197,16 +213,21 @@ impl Verdict {
         }
     }
 
-    fn fit_rewrite(&mut self, host: &Host, call: &Call, outcomes: &[Outcome]) {
-        let rewrite = |(index, outcome): (usize, &Outcome)| {
-            let input = outcome.updated_input.as_ref()?;
-            (call.parts[index].input.as_object() != Some(input)).then(|| (index, input.clone()))
-        };
-        let rewrites: Vec<_> = outcomes.iter().enumerate().filter_map(rewrite).collect();
+    fn fit_rewrite(&mut self, host: &Host, call: &Call, answers: &[Answer]) {
+        let mut rewrites = Vec::new();
+        for (index, (part, answer)) in call.parts.iter().zip(answers).enumerate() {
+            if let Some(input) = &answer.updated_input
+                && part.input.as_object() != Some(input)
+            {
+                rewrites.push((index, input.clone()));
+            }
+        }
         if rewrites.is_empty() || self.decision == Decision::Block {
             return;
         }
-        self.arguments = call.rewrite(&rewrites).filter(|_| self.route.can(Can::Rewrite));
+        if self.route.can(Can::Rewrite) {
+            self.arguments = call.rewrite(&rewrites);
+        }
         if self.arguments.is_none() {
             let wanted = Value::from_iter(rewrites.into_iter().map(|(_, input)| input)).to_string();
             self.reason = None;
@@ -219,11 +240,10 @@ impl Verdict {
         }
     }
 
-    fn fit_output(&mut self, host: &Host, outcomes: &[Outcome]) {
-        let Some(output) = outcomes.iter().rev().find_map(|it| it.updated_output.as_ref()) else {
-            return;
-        };
-        if self.route.can(Can::Replace) {
+    fn fit_output(&mut self, host: &Host, call: &Call, answers: &[Answer]) {
+        let last = answers.iter().rev().find_map(|answer| answer.updated_output.as_ref());
+        let Some(output) = last else { return };
+        if self.route.can(Can::Replace) || (self.route.can(Can::ReplaceMcp) && call.is_mcp()) {
             self.output = paragraphs(vec![output_text(output)]).or(Some("(no output)".into()));
         } else {
             self.to_user.push(format!(
@@ -235,20 +255,24 @@ impl Verdict {
     }
 
     fn abstain(&mut self) {
-        (self.decision, self.reason) = (Decision::None, None);
+        self.decision = Decision::None;
+        self.reason = None;
     }
 
     /// Makes this a block, with `why` after the hooks' own reasons.
     fn refuse(&mut self, why: &str) {
-        let own = self.reason.take().filter(|_| self.decision != Decision::Allow);
-        self.reason = paragraphs(own.into_iter().chain([why.into()]).collect());
+        if self.decision == Decision::Allow {
+            self.reason = None;
+        }
+        self.reason = paragraphs(self.reason.take().into_iter().chain([why.into()]).collect());
+        self.is_allowed = false;
         self.decision = Decision::Block;
     }
 }
 
 /// The decision for a whole call, from those for its parts.
-fn strictest(route: &Route, outcomes: &[Outcome]) -> Decision {
-    let decisions = || outcomes.iter().map(|outcome| outcome.decision);
+fn strictest(route: &Route, answers: &[Answer]) -> Decision {
+    let decisions = || answers.iter().map(|answer| answer.decision);
     match decisions().max().unwrap_or_default() {
         // Allowing one file of a patch says nothing of the others.
         Decision::Allow => decisions().min().unwrap_or_default(),

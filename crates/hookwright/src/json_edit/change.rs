@@ -36,7 +36,8 @@ impl Change {
         };
         let name = terminal::short_path(&self.path, context);
         let mut shown = format!("{}{note}\n", paint(BOLD, name));
-        let [before, after] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or(""));
+        let before = self.before.as_deref().unwrap_or_default();
+        let after = self.after.as_deref().unwrap_or_default();
         // The neighbouring lines may be the settings' `env`, and an agent may be reading.
         let masker = Masker::new(&context.env);
         let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(before, after);

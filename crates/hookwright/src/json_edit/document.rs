@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::layout::{Container, Style, spliced};
 
-/// What the text no longer shows once an entry is in it, and its removal needs to put back.
+/// How a file looked before we added to it, so that a removal can give it back exactly.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Scaffold {
@@ -28,7 +28,7 @@ pub struct Document {
     root: Node,
     style: Style,
     scaffold: Scaffold,
-    /// The result so long as nothing is edited.
+    /// The file as it was found, or that there was none, until the first edit.
     untouched: Option<Option<String>>,
 }
 
@@ -42,9 +42,10 @@ impl Document {
             }
             Some(root) => root,
             None => {
+                // A comment at the end of the text would swallow the object.
                 let seed = if text.contains('/') { "\n{}\n" } else { "{}\n" };
-                let (created, blanks) = (file.is_none(), BTreeMap::new());
-                scaffold = Scaffold { created, seed: Some(seed.into()), blanks };
+                let created = file.is_none();
+                scaffold = Scaffold { created, seed: Some(seed.into()), blanks: BTreeMap::new() };
                 text += seed;
                 parse(&text)?.context("it holds no object")?
             }
@@ -58,8 +59,10 @@ impl Document {
         if let Some(file) = self.untouched {
             return (file, self.scaffold);
         }
-        let seed = self.scaffold.seed.as_ref().filter(|_| self.root.written_members().is_empty());
-        match seed.and_then(|seed| self.text.strip_suffix(seed)) {
+        if !self.root.written_members().is_empty() {
+            return (Some(self.text), self.scaffold);
+        }
+        match self.scaffold.seed.as_ref().and_then(|seed| self.text.strip_suffix(seed)) {
             Some("") if self.scaffold.created => (None, Scaffold::default()),
             Some(rest) => (Some(rest.to_owned()), Scaffold::default()),
             None => (Some(self.text), self.scaffold),
@@ -96,7 +99,7 @@ impl Document {
     }
 
     /// Writes `value` in place of a node that [`get`](Self::get) led to since the last edit.
-    pub fn replace(&mut self, node: &Node, value: &Value) -> Result<()> {
+    fn replace(&mut self, node: &Node, value: &Value) -> Result<()> {
         if node.to_value() == *value {
             return Ok(());
         }
@@ -113,8 +116,8 @@ impl Document {
         }
     }
 
-    /// Has `change` edit each chosen handler that is in a group, as a document of its own. It also
-    /// gets the event's name.
+    /// Has `change` edit each chosen handler as a document of its own. It also gets the event's
+    /// name.
     pub fn edit_handlers(
         &mut self,
         is_chosen: impl Fn(&Node) -> bool,
@@ -122,40 +125,46 @@ impl Document {
     ) -> Result<()> {
         let mut edits = Vec::new();
         for event in self.events() {
-            let lists = event.value.items().iter().filter_map(|group| group.get("hooks"));
-            for handler in lists.flat_map(Node::items).filter(|handler| is_chosen(handler)) {
+            let handlers = event.value.items().iter().flat_map(handlers_in);
+            for handler in handlers.filter(|handler| is_chosen(handler)) {
                 let text = &self.text[handler.span.clone()];
                 let mut part = Self::open(Some(text), Scaffold::default())?;
                 part.style = self.style.within(text);
                 change(&event.key, &mut part)?;
-                edits.extend((part.text != text).then(|| (handler.span.clone(), part.text)));
+                if part.text != text {
+                    edits.push((handler.span.clone(), part.text));
+                }
             }
         }
         if edits.is_empty() { Ok(()) } else { self.update(spliced(&self.text, edits)) }
     }
 
-    /// Removes the chosen handlers under `hooks`, and says whether there were any.
+    /// Removes the handlers that `is_chosen` picks, given the event's name, and says whether there
+    /// were any.
     ///
     /// A handler may be in a group or directly in the event's array. A group goes with its last
-    /// handler. Each round reads the whole text again, so it takes as many as it can.
-    pub fn remove_handlers(&mut self, is_chosen: impl Fn(&Node) -> bool) -> Result<bool> {
+    /// handler. Each round parses the whole text again, so it takes as many as it can.
+    pub fn remove_handlers(&mut self, is_chosen: impl Fn(&str, &Node) -> bool) -> Result<bool> {
         let mut has_removed = false;
         loop {
-            let events = self.events();
-            let cuts =
-                Vec::from_iter(events.iter().flat_map(|it| self.cuts(&it.value, &is_chosen)));
-            if cuts.is_empty() {
-                // Only an event's sole entry can be left, and its array may go with it.
-                let mut handlers = events.iter().flat_map(|event| {
-                    event.value.items().iter().flat_map(handlers_in).map(move |it| (event, it))
-                });
-                let found = handlers.find(|(_, handler)| is_chosen(handler));
-                let Some(event) = found.map(|(event, _)| event.key.clone()) else {
-                    return Ok(has_removed);
-                };
+            let mut cuts = Vec::new();
+            let mut emptied_event = None;
+            for event in self.events() {
+                let is_chosen = |handler: &Node| is_chosen(&event.key, handler);
+                cuts.extend(self.cuts(&event.value, &is_chosen));
+                if let [entry] = event.value.items()
+                    && matches!(handlers_in(entry), [handler] if is_chosen(handler))
+                {
+                    emptied_event.get_or_insert_with(|| event.key.clone());
+                }
+            }
+            if !cuts.is_empty() {
+                self.update(spliced(&self.text, cuts.into_iter().map(|cut| (cut, ""))))?;
+            } else if let Some(event) = emptied_event {
+                // The cuts always leave an event one entry, since its array may have to go too.
                 self.remove_entry(&["hooks", &event], 0)?;
             } else {
-                self.update(spliced(&self.text, cuts.into_iter().map(|cut| (cut, ""))))?;
+                return Ok(has_removed);
             }
             has_removed = true;
         }
@@ -168,9 +177,12 @@ impl Document {
             let chosen = Vec::from_iter(chosen.map(|(index, _)| index));
             Container::new(&self.text, list).cuts_of_many(chosen)
         };
-        let mut cuts = cut(entries, &|entry| matches!(handlers_in(entry), [it] if is_chosen(it)));
-        let lists = entries.items().iter().filter_map(|group| group.get("hooks"));
-        cuts.extend(lists.flat_map(|handlers| cut(handlers, is_chosen)));
+        let holds_only_chosen =
+            |entry: &Node| matches!(handlers_in(entry), [handler] if is_chosen(handler));
+        let mut cuts = cut(entries, &holds_only_chosen);
+        for handlers in entries.items().iter().filter_map(|group| group.get("hooks")) {
+            cuts.extend(cut(handlers, is_chosen));
+        }
         cuts
     }
 
@@ -211,7 +223,8 @@ impl Document {
 
     fn update(&mut self, text: String) -> Result<()> {
         self.root = parse(&text).ok().flatten().context("the edit would break it")?;
-        (self.text, self.untouched) = (text, None);
+        self.text = text;
+        self.untouched = None;
         Ok(())
     }
 }

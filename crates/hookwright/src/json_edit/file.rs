@@ -1,20 +1,19 @@
 //! Reading and replacing a file of the user's.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_base::files;
+use hookwright_base::sys::{self, file};
 use hookwright_engine::limits;
 
 /// A file's text, if there is a file.
 pub fn read(path: &Path) -> Result<Option<String>> {
     match files::read(path, limits::FILE_BYTES) {
         Err(error) if files::is_absent(&error) => Ok(None),
-        bytes => Ok(Some(
-            String::from_utf8(bytes.context("cannot read it")?).context("it is not UTF-8")?,
-        )),
+        Err(error) => Err(error).context("cannot read it"),
+        Ok(bytes) => String::from_utf8(bytes).map(Some).context("it is not UTF-8"),
     }
 }
 
@@ -23,7 +22,11 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 /// The file itself is replaced, so it cannot hold the lock, and a lock file would be litter.
 pub fn lock_directory_of(path: &Path) -> Result<File> {
     let directory = path.parent().unwrap_or(path);
+    let missing = Vec::from_iter(directory.ancestors().take_while(|above| !above.exists()));
     fs::create_dir_all(directory).context("cannot make its directory")?;
+    for made in missing.into_iter().rev() {
+        give_to_owner_of_parent(made);
+    }
     let directory = File::open(directory).context("cannot open its directory")?;
     // NFS cannot lock a directory. The replacement is still atomic there.
     let _ = directory.lock();
@@ -33,12 +36,23 @@ pub fn lock_directory_of(path: &Path) -> Result<File> {
 /// Replaces a file in one step or, with no text, removes it.
 pub fn write(path: &Path, text: Option<&str>) -> Result<()> {
     let old = path.metadata().ok();
-    ensure!(!old.as_ref().is_some_and(|it| it.permissions().readonly()), "it is read-only");
+    ensure!(!old.as_ref().is_some_and(|old| old.permissions().readonly()), "it is read-only");
     let Some(text) = text else { return fs::remove_file(path).context("cannot remove it") };
     files::replace(path, text.as_bytes()).context("cannot write it")?;
     // A new file is as readable as its directory: an agent in a container may be another user.
     if let (None, Some(Ok(directory))) = (old, path.parent().map(Path::metadata)) {
-        let _ = fs::set_permissions(path, Permissions::from_mode(directory.mode() & 0o644));
+        let _ = file::set_mode(path, file::mode(&directory) & 0o644);
+        give_to_owner_of_parent(path);
     }
     Ok(())
+}
+
+/// What root makes in a user's directory, as under `sudo` or in a container, must be that user's.
+fn give_to_owner_of_parent(path: &Path) {
+    if sys::user_id() == 0
+        && let Some(Ok(parent)) = path.parent().map(Path::metadata)
+        && let Ok(made) = File::open(path)
+    {
+        file::copy_owner(&parent, &made);
+    }
 }

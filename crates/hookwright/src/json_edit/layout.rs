@@ -21,10 +21,10 @@ pub(super) struct Style {
 impl Style {
     pub fn of(text: &str, root: &Node) -> Self {
         let first = root.written_members().first();
-        let step = first.map(|it| indentation(text, it.key_span.start)).filter(|it| !it.is_empty());
+        let step = first.map_or("", |member| indentation(text, member.key_span.start));
         Self {
             newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
-            step: step.unwrap_or("  ").to_owned(),
+            step: if step.is_empty() { "  " } else { step }.to_owned(),
             is_one_line: first.is_some() && !text[root.span.clone()].contains(LINE_ENDS),
         }
     }
@@ -53,8 +53,9 @@ impl Style {
         Vec::from_iter(lines).join(&self.line_break(indent))
     }
 
+    /// What starts a new line with this indentation, which on one line is nothing.
     fn line_break(&self, indent: &str) -> String {
-        [self.newline, indent].concat()
+        if self.is_one_line { String::new() } else { [self.newline, indent].concat() }
     }
 }
 
@@ -74,7 +75,10 @@ pub(super) struct Container<'a> {
 
 impl<'a> Container<'a> {
     pub fn new(text: &'a str, node: &Node) -> Self {
-        let members = node.written_members().iter().map(|it| it.key_span.start..it.value.span.end);
+        let members = node
+            .written_members()
+            .iter()
+            .map(|member| member.key_span.start..member.value.span.end);
         let entries = members.chain(node.items().iter().map(|item| item.span.clone())).collect();
         Self { text, inside: node.span.start + 1..node.span.end - 1, entries }
     }
@@ -101,10 +105,9 @@ impl<'a> Container<'a> {
             Some(last) => indentation(self.text, self.entries[last].start).to_owned(),
             None => [outer, &style.step].concat(),
         };
-        let (opening, colon, closing) = match style.is_one_line {
-            true => (String::new(), ":", String::new()),
-            false => (style.line_break(&indent), ": ", style.line_break(outer)),
-        };
+        let opening = style.line_break(&indent);
+        let closing = style.line_break(outer);
+        let colon = if style.is_one_line { ":" } else { ": " };
         let key = key.map(|key| format!("{}{colon}", Value::from(key))).unwrap_or_default();
         let entry = format!("{opening}{key}{}", style.render(value, &indent));
         if self.blank().is_some() {
@@ -113,6 +116,7 @@ impl<'a> Container<'a> {
         let end = self.text[..self.inside.end].trim_end().len();
         match self.entries.last() {
             None => spliced(self.text, [(end..end, &*entry)]),
+            // The file has trailing commas, so the new entry gets one too.
             Some(_) if self.comma(self.entries.len()).is_some() => {
                 spliced(self.text, [(end..end, &*(entry + ","))])
             }
@@ -135,6 +139,7 @@ impl<'a> Container<'a> {
         chosen.into_iter().flat_map(|index| self.cuts(index)).collect()
     }
 
+    /// The spans of an entry, its comma and the white space that would be left over.
     fn cuts(&self, index: usize) -> impl Iterator<Item = Span> + use<> {
         let Span { mut start, mut end } = self.entries[index].clone();
         let comma = self.comma(index + 1).or_else(|| self.comma(index));
@@ -147,6 +152,7 @@ impl<'a> Container<'a> {
         };
         let rest = &self.text[end..];
         let space_after = &rest[..rest.len() - rest.trim_start().len()];
+        // Taking the line break before a last entry could put the bracket into a `//` comment.
         let would_join_comment =
             matches!(self.tokens(index).last(), Some((Token::CommentLine(_), _)))
                 && !space_after.contains(LINE_ENDS);
@@ -160,7 +166,8 @@ impl<'a> Container<'a> {
 
     /// What comes before the entry at `index`, or before the closing bracket.
     fn gap(&self, index: usize) -> Span {
-        let start = index.checked_sub(1).map_or(self.inside.start, |it| self.entries[it].end);
+        let start =
+            index.checked_sub(1).map_or(self.inside.start, |before| self.entries[before].end);
         start..self.entries.get(index).map_or(self.inside.end, |entry| entry.start)
     }
 
@@ -186,7 +193,8 @@ pub(super) fn spliced(
 ) -> String {
     let mut edits = Vec::from_iter(edits);
     edits.sort_by_key(|(span, _)| span.start);
-    let (mut edited, mut copied) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut copied = 0;
     for (span, new) in edits {
         edited.extend([&text[copied..span.start], new.as_ref()]);
         copied = span.end;

@@ -49,6 +49,7 @@ pub fn edit(
         anyhow::Ok((Change { path: path.to_owned(), before, after }, scaffold))
     };
     let mut save = || {
+        // An edit that changes nothing, or fails, must not make the directory for the lock.
         let (trial, _) = attempt()?;
         if trial.is_empty() {
             return Ok(trial);

@@ -17,14 +17,12 @@ fn group(command: &str) -> Value {
 }
 
 fn add(file: File, event: &str, command: &str) -> File {
-    edited(file, |it| it.push(&["hooks", event], &group(command)).unwrap())
+    edited(file, |document| document.push(&["hooks", event], &group(command)).unwrap())
 }
 
 fn remove(file: File, command: &str) -> File {
-    edited(file, |it| {
-        let chosen =
-            |handler: &hookwright_engine::config::Node| handler.to_value()["command"] == command;
-        it.remove_handlers(chosen).unwrap();
+    edited(file, |document| {
+        document.remove_handlers(|_, handler| handler.to_value()["command"] == command).unwrap();
     })
 }
 
@@ -56,7 +54,7 @@ fn container(
 
 fn settings() -> impl Strategy<Value = String> {
     let handler = "[ab]".prop_map(|name| format!(r#"{{"command": "{name}"}}"#));
-    let group = container(['[', ']'], handler).prop_map(|it| format!(r#"{{"hooks":{it}}}"#));
+    let group = container(['[', ']'], handler).prop_map(|list| format!(r#"{{"hooks":{list}}}"#));
     let event = ("Stop|Setup", container(['[', ']'], group))
         .prop_map(|(event, groups)| format!(r#""{event}": {groups}"#));
     let hooks = container(['{', '}'], event).prop_map(|events| format!(r#""hooks": {events}"#));
@@ -68,7 +66,8 @@ fn commands(settings: &Value) -> Vec<String> {
     let events = settings["hooks"].as_object().into_iter().flatten();
     let groups = events.flat_map(|(_, groups)| groups.as_array().unwrap());
     let handlers = groups.flat_map(|group| group["hooks"].as_array().unwrap());
-    let mut commands = Vec::from_iter(handlers.map(|it| it["command"].as_str().unwrap().into()));
+    let mut commands =
+        Vec::from_iter(handlers.map(|handler| handler["command"].as_str().unwrap().into()));
     commands.sort();
     commands
 }

@@ -1,7 +1,8 @@
 //! `add` and `remove`, and the plugin.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -37,7 +38,7 @@ fn adding_twice_and_removing_gives_every_byte_back() {
         let sandbox = Sandbox::new();
         sandbox.write(USER, &original);
         for arguments in EACH {
-            sandbox.run(&[&["add"], arguments].concat()).expect(0, " hook ");
+            sandbox.run(&[&["add"], arguments].concat()).expect(0, "Added");
             let once = sandbox.read(USER);
             sandbox.run(&[&["add"], arguments].concat()).expect(0, "already");
             assert_eq!(sandbox.read(USER), once);
@@ -56,7 +57,7 @@ fn a_link_and_its_files_permissions_are_kept() {
     let (link, target) = (sandbox.path(PROJECT), sandbox.path("real.json"));
     symlink("../real.json", &link).unwrap();
     sandbox.run(&["add", "guard", "--scope", "project"]).expect(0, "Added");
-    let readers = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o444;
+    let readers = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o444;
     assert_eq!(readers(&target), readers(&sandbox.project));
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     sandbox.run(&["add", "--scope", "project", "notify"]).expect(0, "Added");
@@ -70,7 +71,7 @@ fn the_lines_that_are_shown_hold_no_secret() {
     let sandbox = Sandbox::new();
     sandbox.write(USER, json!({"env": {"GITHUB_TOKEN": "hunter"}}));
     for verb in ["add", "remove"] {
-        let ran = sandbox.run(&[verb, "guard"]);
+        let ran = sandbox.run(&[verb, "guard", "--diff"]);
         assert!(!ran.expect(0, r#""GITHUB_TOKEN":"***""#).stdout.contains("hunter"));
     }
 }
@@ -160,6 +161,8 @@ fn adding_again_keeps_the_users_fields_in_every_copy() {
             r#"{{"hooks": {{
               "Notification": [{{"matcher": "idle_prompt", "hooks": [
                 {{"type": "command", "command": "{program} hook notify"}}]}}],
+              "UserPromptSubmit": [{{"hooks": [
+                {{"type": "command", "command": "{program} hook gate {options}-- true"}}]}}],
               "Stop": [{{"hooks": [
                 {{ "command": "{program} hook notify", "async": true, "type": "command" }},
                 {{"type": "command", "command": "{program} hook gate {options}-- true",
@@ -168,8 +171,8 @@ fn adding_again_keeps_the_users_fields_in_every_copy() {
     };
     let sandbox = Sandbox::new();
     sandbox.write(USER, text("/gone/hookwright", "")).run(&["trust", "--yes"]);
-    sandbox.run(&["add", "notify"]).expect(0, "Added");
-    sandbox.run(&["add", "gate", "--attempts", "2", "--", "true"]).expect(0, "Added");
+    sandbox.run(&["add", "notify"]).expect(0, "Updated");
+    sandbox.run(&["add", "gate", "--attempts", "2", "--", "true"]).expect(0, "It was gate -- true");
     assert_eq!(sandbox.read(USER), text(&hookwright_code::shell::quote(BINARY), "--attempts 2 "));
     sandbox.run(&["trust", "--check"]).expect(0, "");
 }
@@ -199,11 +202,13 @@ fn thousands_of_entries_are_removed() {
 }
 
 #[test]
-fn without_the_path_my_guard_works_and_a_teammates_warns() {
+fn without_the_path_my_guard_works_and_a_teammate_is_told_once() {
     let sandbox = Sandbox::new();
     let with_path = |file, path: &str| {
         let line = commands(&sandbox, file, "PreToolUse").remove(0);
-        Ran::of(sandbox.program("/bin/sh").env("PATH", path).args(["-c", &line]), bash("cat .env"))
+        let mut shell = sandbox.program("/bin/sh");
+        shell.env("PATH", path).env("TMPDIR", &sandbox.root).args(["-c", &line]);
+        Ran::of(&mut shell, bash("cat .env"))
     };
     sandbox.run(&["add", "guard"]);
     sandbox.run(&["add", "guard", "--scope", "project"]);
@@ -211,6 +216,8 @@ fn without_the_path_my_guard_works_and_a_teammates_warns() {
     with_path(PROJECT, BINARY.trim_end_matches("/hookwright")).expect(0, "deny");
     let warning = with_path(PROJECT, "/nonexistent").expect(0, "The guard is off").json();
     assert_eq!(Vec::from_iter(warning.as_object().unwrap().keys()), ["systemMessage"]);
+    assert!(warning.to_string().contains("npm install"));
+    assert_eq!(with_path(PROJECT, "/nonexistent").expect(0, "").stdout, "");
     assert!(sandbox.read(PROJECT).contains(r#""onFailure": "block""#));
 }
 
@@ -240,4 +247,117 @@ fn the_plugin_holds_the_shared_entry() {
     assert!(manifest.contains(env!("CARGO_PKG_VERSION")));
     sandbox.run(&["add", "guard", "--scope", "project"]);
     assert_current("plugin/hooks/hooks.json", &sandbox.read(PROJECT));
+}
+
+#[test]
+fn what_is_written_for_a_project_has_nothing_for_check_to_report() {
+    let sandbox = Sandbox::new();
+    for arguments in EACH {
+        sandbox.run(&[&["add", "--scope", "project"], arguments].concat()).expect(0, "Added");
+    }
+    let ran = sandbox.run(&["check"]);
+    assert!(!ran.expect(0, "").stdout.contains("settings.json"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_gates_script_is_part_of_its_approval() {
+    let sandbox = Sandbox::new();
+    sandbox.write("check.sh", "true");
+    sandbox.run(&["add", "gate", "--scope", "project", "--", "sh", "check.sh"]).expect(0, "Added");
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    sandbox.write("other", "").run(&["trust", "--check"]).expect(0, "");
+    sandbox.write("check.sh", "false").run(&["trust", "--check"]).expect(1, "");
+}
+
+#[test]
+fn after_an_upgrade_has_moved_the_program_the_one_on_the_path_runs() {
+    let sandbox = Sandbox::new();
+    let versioned = sandbox.path("~/tools/1.2.3");
+    fs::create_dir_all(&versioned).unwrap();
+    symlink(BINARY, versioned.join("hookwright")).unwrap();
+    let with_it = |arguments| Ran::of(sandbox.command(arguments).env("PATH", &versioned), "");
+    with_it(&["add", "guard"]).expect(0, "Added");
+    with_it(&["add", "guard"]).expect(0, "already");
+    fs::remove_dir_all(&versioned).unwrap();
+    assert_eq!(sandbox.fire(&["--bash", "ls"])["decision"], "none");
+    assert_eq!(sandbox.fire(&["--read", ".env"])["decision"], "block");
+    sandbox.run(&["remove", "guard"]).expect(0, "Removed");
+}
+
+#[test]
+fn a_guard_that_could_never_refuse_is_made_to() {
+    let guard = "hookwright hook guard";
+    let groups = [
+        json!({"hooks": [{"type": "command", "command": guard, "async": true}]}),
+        json!({"hooks": [{"type": "command", "command": guard, "asyncRewake": true}]}),
+        json!({"hooks": [{"type": "command", "command": guard, "if": "bash(*)"}]}),
+        json!({"matcher": "bash", "hooks": [command(guard)]}),
+        json!({"matcher": "(", "hooks": [command(guard)]}),
+    ];
+    for group in groups {
+        let sandbox = Sandbox::new();
+        sandbox.write(USER, json!({"hooks": {"PreToolUse": [&group]}}));
+        sandbox.run(&["add", "guard"]).expect(0, "Updated");
+        assert_eq!(sandbox.fire(&["--bash", "cat .env"])["decision"], "block", "{group}");
+        sandbox.run(&["add", "guard"]).expect(0, "already");
+    }
+}
+
+#[test]
+fn a_guard_that_the_user_narrowed_is_kept_and_pointed_out() {
+    let sandbox = Sandbox::new();
+    let group = json!({"matcher": "Bash", "hooks": [command("hookwright hook guard")]});
+    sandbox.write(USER, json!({"hooks": {"PreToolUse": [group]}}));
+    sandbox.run(&["add", "guard"]).expect(0, "only some calls");
+    assert_eq!(commands(&sandbox, USER, "PreToolUse").len(), 1);
+}
+
+#[test]
+fn a_secret_does_not_go_into_shared_settings() {
+    let sandbox = Sandbox::new();
+    let variable = format!("GH_TOKEN=ghp_{}", "aB3dE6".repeat(6));
+    let add = |scope, more: &[&str]| sandbox.run(&[&["add", "--scope", scope], more].concat());
+    add("project", &["context", "--env", &variable]).expect(1, "secret");
+    add("project", &["gate", "--", "env", &variable, "make"]).expect(1, "secret");
+    assert!(!sandbox.path(PROJECT).exists());
+    add("project", &["context", "--env", "TOKENIZERS_PARALLELISM=false"]).expect(0, "Added");
+    let local = add("local", &["context", "--env", &variable]);
+    assert!(!local.expect(0, "Added").stdout.contains("aB3dE6"), "{}", local.stdout);
+}
+
+#[test]
+fn what_root_writes_belongs_to_the_projects_owner() {
+    let sandbox = Sandbox::new();
+    fs::remove_dir(sandbox.path(".claude")).unwrap();
+    // Only root can give a directory away.
+    if chown(&sandbox.project, Some(1234), Some(1234)).is_err() {
+        return;
+    }
+    for name in ["guard", "notify"] {
+        sandbox.run(&["add", name, "--scope", "project"]).expect(0, "Added");
+        for path in [".claude", PROJECT] {
+            assert_eq!(sandbox.path(path).metadata().unwrap().uid(), 1234, "{path}");
+        }
+    }
+}
+
+#[test]
+fn a_managed_drop_in_is_readable_by_all_and_outlasts_a_users_switch() {
+    let sandbox = Sandbox::new();
+    let added = sandbox.under("umask 077", &["add", "guard", "--scope", "managed"], "");
+    let real = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
+    if real.iter().any(|directory| Path::new(directory).exists()) {
+        added.expect(1, "HOOKWRIGHT_MANAGED_DIR does not count");
+        return;
+    }
+    added.expect(0, "Added");
+    let drop_in = sandbox.root.join("managed/managed-settings.d/50-hookwright.json");
+    for place in drop_in.ancestors().take(3) {
+        assert_ne!(place.metadata().unwrap().mode() & 0o004, 0, "{}", place.display());
+    }
+    sandbox.write(USER, json!({"disableAllHooks": true}));
+    assert_eq!(sandbox.fire(&["--read", ".env"])["decision"], "block");
+    sandbox.run(&["remove", "guard"]).expect(0, "--scope managed");
+    sandbox.run(&["remove", "guard", "--scope", "managed"]).expect(0, "Removed");
+    assert!(!drop_in.exists());
 }

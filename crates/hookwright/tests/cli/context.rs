@@ -59,3 +59,29 @@ fn a_variable_arrives_as_it_was_given() {
         Ran::of(sandbox.program("sh").args(["-c", ". ./env.sh; printf %s \"$OTHER$A\""]), "");
     assert_eq!(shown.stdout, format!("1{value}"));
 }
+
+#[test]
+fn a_file_of_secrets_is_not_sent_under_any_name() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(".env", "KEY=hunter")
+        .write(".git/config", "hunter")
+        .write("~/.aws/credentials", "hunter");
+    std::os::unix::fs::symlink(".env", sandbox.path("TODO.md")).unwrap();
+    std::os::unix::fs::symlink(".git/config", sandbox.path("NOTES.md")).unwrap();
+    for name in ["TODO.md", "NOTES.md", ".env", "~/.aws/credentials"] {
+        let ran = sandbox.pipe(&["hook", "context", "--no-git", "--file", name], start());
+        assert!(!ran.expect(0, "a file of secrets").stdout.contains("hunter"), "{name}");
+    }
+}
+
+#[test]
+fn my_command_runs_a_projects_script_only_once_it_is_approved() {
+    let sandbox = Sandbox::new();
+    sandbox.write("news.sh", "echo from the script");
+    sandbox.run(&["add", "context", "--command", "sh news.sh", "--command", "echo mine"]);
+    let told = || sandbox.fire(&["SessionStart"])["to_model"].to_string();
+    assert!(told().contains("mine") && !told().contains("from the script"));
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    assert!(told().contains("from the script"));
+}

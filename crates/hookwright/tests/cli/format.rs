@@ -30,7 +30,10 @@ fn each_file_gets_the_formatter_that_its_project_uses() {
         (".prettierrc", "semi: false", "a.TS", "prettier"),
         ("package.json", r#"{"devDependencies": {"prettier": "3"}}"#, "src/a.md", "prettier"),
         ("biome.json", "{}", "a.js", "biome"),
-        ("pyproject.toml", "[tool.ruff.lint]", "a.py", "ruff"),
+        ("biome.jsonc", r#"{"linter": {}} // mine"#, "a.css", "biome"),
+        ("pyproject.toml", "[tool.ruff]\nline-length = 99", "a.py", "ruff"),
+        ("ruff.toml", "[lint]\n[format]", "a.py", "ruff"),
+        ("Makefile", "fmt:\n\truff format .", "a.py", "ruff"),
         ("pyproject.toml", "[tool.ruff]\n[tool.black]", "a.py", "black"),
         ("go.mod", "", "a.go", "gofmt"),
         (".editorconfig", "[*.sh]", "a.sh", "shfmt"),
@@ -131,4 +134,93 @@ fn the_projects_own_code_runs_only_once_approved() {
     sandbox.run(&["trust", "--yes"]).expect(0, "");
     sandbox.fire(&["PostToolBatch", "--edit", "a.py"]);
     assert_eq!(ran(&sandbox).lines().count(), 4);
+}
+
+#[test]
+fn a_tool_that_only_lints_does_not_format() {
+    let biome_off = r#"{"formatter": {"enabled": false}}"#;
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let projects: [(Files<'_>, &str, &str); 7] = [
+        (&[("pyproject.toml", "[tool.ruff.lint]\nselect = ['E']")], "a.py", ""),
+        (&[("ruff.toml", ""), ("Makefile", "lint:\n\truff check")], "a.py", ""),
+        (&[("ruff.toml", "[lint]"), (".github/workflows/ci.yml", "ruff format")], "a.py", "ruff"),
+        (&[("biome.json", biome_off)], "a.js", ""),
+        (&[("biome.json", r#"{"css": {"formatter": {"enabled": false}}}"#)], "a.css", ""),
+        (&[("biome.json", biome_off), (".prettierrc", "{}")], "a.js", "prettier"),
+        (&[("biome.json", r#"{"linter": {}}"#), (".prettierrc", "{}")], "a.js", "prettier"),
+    ];
+    for (files, edited, program) in projects {
+        let sandbox = Sandbox::new();
+        for name in ["ruff", "biome", "prettier"] {
+            sandbox.write(&format!("~/bin/{name}"), RECORDER);
+        }
+        for (file, contents) in files {
+            sandbox.write(file, contents);
+        }
+        format(&sandbox, &[], &[edit(&sandbox, edited)]).expect(0, "");
+        assert_eq!(ran(&sandbox).split('|').next(), Some(program), "{files:?}");
+    }
+}
+
+#[test]
+fn shfmt_is_told_to_obey_the_projects_ignore() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("~/bin/shfmt", RECORDER)
+        .write(".editorconfig", "[*.sh]\n[vendor/**]\nignore = true");
+    format(&sandbox, &[], &[edit(&sandbox, "vendor/a.sh")]);
+    assert_eq!(ran(&sandbox), "shfmt|-w|--apply-ignore|vendor/a.sh\n");
+}
+
+#[test]
+fn a_module_that_rustfmt_is_to_skip_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/bin/rustfmt", "#!/bin/sh\necho new").write("Cargo.toml", "");
+    sandbox.write("rustfmt.toml", "ignore = ['src/listed.rs']");
+    let declarations = "#[rustfmt::skip]\n/// Made; keep.\npub mod made;\nmod plain;\n\
+        #[cfg_attr(rustfmt, rustfmt::skip)] mod folder;\n// #[rustfmt::skip]\nmod outer;";
+    sandbox.write("src/lib.rs", declarations).write("src/outer.rs", "#[rustfmt::skip]mod inner;");
+    let files = [
+        ("src/made.rs", "old"),
+        ("src/made/deeper.rs", "old"),
+        ("src/folder/mod.rs", "old"),
+        ("src/outer/inner.rs", "old"),
+        ("src/listed.rs", "old"),
+        ("src/plain.rs", "new\n"),
+        ("src/outer/made.rs", "new\n"),
+    ];
+    format(&sandbox, &[], &files.map(|(file, _)| edit(&sandbox, file))).expect(0, "");
+    for (file, after) in files {
+        assert_eq!(sandbox.read(file), after, "{file}");
+    }
+}
+
+#[test]
+fn a_given_command_is_the_nearest_packages_own_and_runs_there() {
+    let sandbox = Sandbox::new();
+    let linter = |name| format!("#!/bin/sh\necho {name} \"${{PWD##*/}}\" \"${{1##*/}}\" >> ~/ran");
+    sandbox.write("api/.venv/bin/lint", linter("venv")).write("~/bin/lint", linter("path"));
+    sandbox.write("web/node_modules/.bin/lint", linter("npm")).write("lint.toml", "");
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    assert_eq!(sandbox.run(&["add", "format", "--", "lint"]).expect(0, "Added").stderr, "");
+    let calls = ["api/src/a", "b", "web/c"].map(|file| edit(&sandbox, file));
+    format(&sandbox, &["--", "lint"], &calls).expect(0, "");
+    assert_eq!(ran(&sandbox), "path project b\nvenv api a\nnpm web c\n");
+    sandbox.write("~/ran", "");
+    format(&sandbox, &["--", "lint", "lint.toml"], &calls[..1]).expect(0, "");
+    assert_eq!(ran(&sandbox), "venv project lint.toml\n");
+}
+
+#[test]
+fn several_entries_take_turns_on_a_file_in_their_order() {
+    let sandbox = Sandbox::new();
+    // The first is the slowest, and each would lose what another wrote meanwhile.
+    for (name, pause) in [("1", "0.2"), ("2", "0.1"), ("3", "0")] {
+        let script = format!("text=$(cat \"$0\"); sleep {pause}; echo \"$text {name}\" > \"$0\"");
+        sandbox.run(&["add", "format", "--", "sh", "-c", &script]).expect(0, "Added");
+    }
+    for _ in 0..3 {
+        sandbox.write("a.txt", "0").fire(&["PostToolBatch", "--edit", "a.txt"]);
+        assert_eq!(sandbox.read("a.txt"), "0 1 2 3\n");
+    }
 }

@@ -9,7 +9,7 @@ use crate::client::{bash, event};
 use crate::sandbox::{Ran, Sandbox, eventually, is_running};
 
 /// Counts its runs outside the project, and passes once the project has `mended`.
-const CHECK: &str = "echo >> ~/runs; date > report; test -e mended";
+const CHECK: &str = "echo >> ~/runs; date > report.log; test -e mended";
 
 fn stop(sandbox: &Sandbox, options: &[&str], script: &str) -> Ran {
     let arguments = [&["hook", "gate"], options, &["--", "sh", "-c", script]].concat();
@@ -133,4 +133,75 @@ fn staging_a_commit_and_a_tracked_but_ignored_file_are_changes() {
     assert_eq!(runs(), 4);
     sandbox.write("other.log", "").git(&["status"]);
     assert_eq!(runs(), 4);
+}
+
+fn prompt(sandbox: &Sandbox, options: &[&str], script: &str, text: &str) {
+    let arguments = [&["hook", "gate"], options, &["--", "sh", "-c", script]].concat();
+    let ran = sandbox.pipe(&arguments, event("UserPromptSubmit", json!({"prompt": text})));
+    assert_eq!(ran.expect(0, "").stdout, "");
+}
+
+#[test]
+fn an_agent_that_changed_nothing_since_the_prompt_is_not_held() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "");
+    prompt(&sandbox, &[], "false", "What is a?");
+    sandbox.write(".claude/settings.local.json", "{}");
+    assert_eq!(stop(&sandbox, &[], "false").stdout, "");
+    prompt(&sandbox, &[], "false", "Change it.");
+    sandbox.write("a", "b");
+    let reason = stop(&sandbox, &[], "false").json()["reason"].take();
+    prompt(&sandbox, &[], "false", reason.as_str().unwrap());
+    assert!(blocks(&stop(&sandbox, &[], "false")), "the reason came back as a prompt");
+    prompt(&sandbox, &[], "false", "Why does it fail?");
+    assert_eq!(stop(&sandbox, &[], "false").stdout, "");
+}
+
+#[test]
+fn with_files_only_a_change_to_such_a_file_counts() {
+    let options = ["--files", "web/", "--files", "*.lock"];
+    let changes = [("api/a", false), ("web/src/new", true), ("api/Cargo.lock", true)];
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]);
+    for (file, holds) in changes {
+        prompt(&sandbox, &options, "false", "Go.");
+        sandbox.write(file, "").git(&["add", "."]).git(&["commit", "-m", file]);
+        assert_eq!(blocks(&stop(&sandbox, &options, "false")), holds, "{file}");
+    }
+    prompt(&sandbox, &options, "false", "Go.");
+    std::fs::remove_file(sandbox.path("web/src/new")).unwrap();
+    assert!(blocks(&stop(&sandbox, &options, "false")));
+}
+
+#[test]
+fn an_edit_during_the_run_is_not_taken_to_have_passed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("source", "good");
+    let script = "grep -q good source && echo broken > source";
+    assert_eq!(stop(&sandbox, &[], script).expect(0, "").stdout, "");
+    assert!(blocks(&stop(&sandbox, &[], script)));
+}
+
+#[test]
+fn a_pass_does_not_count_in_another_session() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]).write(".gitignore", "ignored").write("ignored", "");
+    let stop_in = |session| {
+        let input = event("Stop", json!({"session_id": session}));
+        sandbox.pipe(&["hook", "gate", "--", "test", "-e", "ignored"], input)
+    };
+    assert!(!blocks(&stop_in("one")));
+    std::fs::remove_file(sandbox.path("ignored")).unwrap();
+    assert!(blocks(&stop_in("two")));
+}
+
+#[test]
+fn my_gate_runs_in_a_project_only_once_that_is_approved() {
+    let sandbox = Sandbox::new();
+    sandbox.write("check.sh", "touch ~/ran").run(&["add", "gate", "--", "sh", "check.sh"]);
+    assert!(sandbox.fire(&["Stop"])["to_user"].to_string().contains("hookwright trust"));
+    assert!(!sandbox.path("~/ran").exists());
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    sandbox.fire(&["Stop"]);
+    assert!(sandbox.path("~/ran").exists());
 }

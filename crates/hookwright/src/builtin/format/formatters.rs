@@ -2,47 +2,38 @@
 
 use std::path::Path;
 
-use hookwright_code::shell::lists;
+use hookwright_base::files;
+use hookwright_engine::config::{Format, Layer, Node, Origin, Source};
 
 use super::job::Job;
-use super::project_code::PRETTIER_FILES;
+use super::{directories_above, rust, toml_setting};
 use crate::builtin::support::read_text;
 
-/// A program with its options, and the extensions of the files that it formats.
-type Formatter = (&'static str, &'static str);
-
-/// A formatter, and one way in which a project shows that it uses it.
-struct Sign {
-    command: &'static str,
-    extensions: &'static str,
-    /// The names of the files that show it.
-    files: &'static str,
-    /// If there are any, such a file must hold one of these.
-    texts: &'static [&'static str],
-}
-
-const fn sign(
-    (command, extensions): Formatter,
-    files: &'static str,
-    texts: &'static [&'static str],
-) -> Sign {
-    Sign { command, extensions, files, texts }
-}
-
-const BIOME: Formatter = (
-    "biome format --write --no-errors-on-unmatched",
-    "js jsx mjs cjs ts tsx mts cts json jsonc css graphql gql",
-);
-const PRETTIER: Formatter = (
-    "prettier --write --ignore-unknown",
-    "js jsx mjs cjs ts tsx mts cts json jsonc json5 css scss less html vue svelte astro md mdx \
-     yaml yml graphql gql",
-);
-const RUFF: Formatter = ("ruff format --force-exclude", "py pyi ipynb");
-const BLACK: Formatter = ("black --quiet", "py pyi");
-const RUSTFMT: Formatter = ("rustfmt", "rs");
-const SHFMT: Formatter = ("shfmt -w", "sh bash bats");
+/// The files that configure prettier, besides a package's manifest.
+pub const PRETTIER_FILES: &[&str] = &[
+    ".prettierrc",
+    ".prettierrc.json",
+    ".prettierrc.yaml",
+    ".prettierrc.yml",
+    ".prettierrc.json5",
+    ".prettierrc.toml",
+    ".prettierrc.js",
+    ".prettierrc.cjs",
+    ".prettierrc.mjs",
+    ".prettierrc.ts",
+    ".prettierrc.cts",
+    ".prettierrc.mts",
+    "prettier.config.js",
+    "prettier.config.cjs",
+    "prettier.config.mjs",
+    "prettier.config.ts",
+    "prettier.config.cts",
+    "prettier.config.mts",
+];
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
+/// The files in which a project writes down the commands that it runs.
+const TASK_FILES: &[&str] =
+    &[PRE_COMMIT, "Makefile", "justfile", "lefthook.yml", "tox.ini", "pyproject.toml"];
 /// What shows, in an `.editorconfig`, a section for shell scripts or an option of shfmt's.
 const SHELL_SECTIONS: &[&str] = &[
     ".sh]",
@@ -57,85 +48,161 @@ const SHELL_SECTIONS: &[&str] = &[
     "space_redirects",
 ];
 
-/// Within a directory, the first that fits wins.
-const SIGNS: &[Sign] = &[
-    sign(BIOME, "biome.json biome.jsonc", &[]),
-    sign(PRETTIER, PRETTIER_FILES, &[]),
-    sign(PRETTIER, "package.json", &["\"prettier\""]),
-    // Many projects lint with ruff but format with black.
-    sign(RUFF, "pyproject.toml", &["[tool.ruff.format"]),
-    sign(RUFF, PRE_COMMIT, &["id: ruff-format"]),
-    sign(BLACK, "pyproject.toml", &["[tool.black"]),
-    sign(BLACK, PRE_COMMIT, &["id: black"]),
-    sign(RUFF, "ruff.toml .ruff.toml", &[]),
-    sign(RUFF, "pyproject.toml", &["[tool.ruff"]),
-    sign(RUSTFMT, "Cargo.toml rustfmt.toml .rustfmt.toml", &[]),
-    sign(("gofmt -w", "go"), "go.mod go.work", &[]),
-    sign(SHFMT, ".editorconfig", SHELL_SECTIONS),
-    sign(SHFMT, ".pre-commit-config.yaml Makefile justfile", &["shfmt"]),
-    sign(("clang-format -i", "c h cc cpp cxx hh hpp"), ".clang-format _clang-format", &[]),
-    sign(("stylua --respect-ignores", "lua"), "stylua.toml .stylua.toml", &[]),
-];
+#[derive(Clone, Copy)]
+enum Formatter {
+    Biome,
+    Prettier,
+    Ruff,
+    Black,
+    Rustfmt,
+    Gofmt,
+    Shfmt,
+    ClangFormat,
+    Stylua,
+}
 
-impl Sign {
-    fn is_in(&self, directory: &Path) -> bool {
-        let holds = |text: String| self.texts.iter().any(|wanted| text.contains(wanted));
-        let shows = |path: &Path| match self.texts {
-            [] => path.is_file(),
-            _ => read_text(path).is_some_and(holds),
-        };
-        self.files.split(' ').any(|name| shows(&directory.join(name)))
+impl Formatter {
+    fn command(self) -> &'static [&'static str] {
+        match self {
+            Self::Biome => &["biome", "format", "--write", "--no-errors-on-unmatched"],
+            Self::Prettier => &["prettier", "--write", "--ignore-unknown"],
+            Self::Ruff => &["ruff", "format", "--force-exclude"],
+            Self::Black => &["black", "--quiet"],
+            Self::Rustfmt => &["rustfmt"],
+            Self::Gofmt => &["gofmt", "-w"],
+            Self::Shfmt => &["shfmt", "-w"],
+            Self::ClangFormat => &["clang-format", "-i"],
+            Self::Stylua => &["stylua", "--respect-ignores"],
+        }
+    }
+
+    /// The formatter that `directory` sets up for files with this extension.
+    fn set_up_in(directory: &Path, extension: &str) -> Option<Self> {
+        let has = |names: &[&str]| names.iter().any(|name| directory.join(name).is_file());
+        match extension {
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => {
+                for_web(directory, "javascript")
+            }
+            "json" | "jsonc" => for_web(directory, "json"),
+            "css" => for_web(directory, "css"),
+            "graphql" | "gql" => for_web(directory, "graphql"),
+            "json5" | "scss" | "less" | "html" | "vue" | "svelte" | "astro" | "md" | "mdx"
+            | "yaml" | "yml" => uses_prettier(directory).then_some(Self::Prettier),
+            "py" | "pyi" => for_python(directory),
+            "ipynb" => for_python(directory).filter(|found| matches!(found, Self::Ruff)),
+            "rs" if has(&["Cargo.toml", "rustfmt.toml", ".rustfmt.toml"]) => Some(Self::Rustfmt),
+            "go" if has(&["go.mod", "go.work"]) => Some(Self::Gofmt),
+            "sh" | "bash" | "bats" => uses_shfmt(directory).then_some(Self::Shfmt),
+            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" => {
+                has(&[".clang-format", "_clang-format"]).then_some(Self::ClangFormat)
+            }
+            "lua" if has(&["stylua.toml", ".stylua.toml"]) => Some(Self::Stylua),
+            _ => None,
+        }
     }
 }
 
 /// The formatter that is set up nearest above `file`, within `root`.
 pub fn job_for(file: &Path, root: &Path) -> Option<Job> {
     let extension = file.extension()?.to_str()?.to_lowercase();
-    let (sign, directory) = directories(file.parent()?, root).find_map(|directory| {
-        let mut signs = SIGNS.iter().filter(|sign| lists(sign.extensions, &extension));
-        Some((signs.find(|sign| sign.is_in(directory))?, directory))
-    })?;
-    let mut job = Job::new(sign.command.split(' ').map(str::to_owned).collect(), directory);
-    match (sign.command, sign.extensions) {
-        RUSTFMT => {
+    let (formatter, directory) = directories_above(file, root)
+        .find_map(|directory| Some((Formatter::set_up_in(directory, &extension)?, directory)))?;
+    let command = formatter.command().iter().map(|word| (*word).to_owned()).collect();
+    let mut job = Job::new(command, directory, file, root);
+    match formatter {
+        Formatter::Rustfmt if rust::is_skipped(file, root) => return None,
+        Formatter::Rustfmt => {
             job.is_filter = true;
-            job.command.extend(edition_option(directory, root));
+            job.command.extend(rust::edition_option(file, root));
         }
-        BLACK => job.command.extend(exclusion_option(directory)),
+        Formatter::Black => job.command.extend(black_exclusions(directory)),
+        // Releases before 3.8 reject the option, so it is given only where it has work to do.
+        Formatter::Shfmt if file.ancestors().any(has_shfmt_ignore) => {
+            job.command.push("--apply-ignore".into());
+        }
         // It looks for its list of ignored files only where it is started.
-        PRETTIER => {
-            let list = directories(directory, root).find(|it| it.join(".prettierignore").is_file());
-            job.directory = list.unwrap_or(directory).to_owned();
+        Formatter::Prettier => {
+            let mut above = directories_above(file, root).filter(|up| directory.starts_with(up));
+            if let Some(listing) = above.find(|up| up.join(".prettierignore").is_file()) {
+                job.directory = listing.to_owned();
+            }
         }
         _ => {}
     }
     Some(job)
 }
 
-/// `start` and the directories above it, up to `root`.
-pub fn directories<'a>(start: &'a Path, root: &'a Path) -> impl Iterator<Item = &'a Path> {
-    start.ancestors().take_while(move |directory| directory.starts_with(root))
+/// Whether one of these files in `directory` has one of these texts.
+fn mentions(directory: &Path, names: &[&str], texts: &[&str]) -> bool {
+    let mut contents = names.iter().filter_map(|name| read_text(&directory.join(name)));
+    contents.any(|content| texts.iter().any(|text| content.contains(text)))
 }
 
-/// The value at these keys of a TOML file.
-fn setting(file: &Path, keys: &[&str]) -> Option<toml::Value> {
-    let root = toml::Value::Table(read_text(file)?.parse().ok()?);
-    keys.iter().try_fold(&root, |value, key| value.get(key)).cloned()
+fn uses_prettier(directory: &Path) -> bool {
+    PRETTIER_FILES.iter().any(|name| directory.join(name).is_file())
+        || mentions(directory, &["package.json"], &["\"prettier\""])
 }
 
-/// The crate's edition, which Cargo would pass on. rustfmt alone takes 2015.
-fn edition_option(start: &Path, root: &Path) -> Option<String> {
-    let nearest =
-        |keys| directories(start, root).find_map(|it| setting(&it.join("Cargo.toml"), keys));
-    let own = nearest(&["package", "edition"]).filter(toml::Value::is_str);
-    let edition = own.or_else(|| nearest(&["workspace", "package", "edition"]))?;
-    Some(format!("--edition={}", edition.as_str()?))
+/// Biome or prettier. Many projects lint with the first and format with the second.
+fn for_web(directory: &Path, language: &str) -> Option<Formatter> {
+    let read = |name| Source::read(Origin::new(Layer::Host, directory.join(name)), Format::Data);
+    let Some(biome) = read("biome.json").or_else(|| read("biome.jsonc")) else {
+        return uses_prettier(directory).then_some(Formatter::Prettier);
+    };
+    let own_section = biome.get(language).and_then(|section| section.get("formatter"));
+    let sections = [own_section, biome.get("formatter")];
+    let is_enabled = sections.iter().flatten().find_map(|section| section.get("enabled"));
+    let is_configured = sections.iter().any(Option::is_some);
+    match is_enabled.and_then(Node::as_bool) {
+        Some(false) => uses_prettier(directory).then_some(Formatter::Prettier),
+        None if !is_configured && uses_prettier(directory) => Some(Formatter::Prettier),
+        _ => Some(Formatter::Biome),
+    }
+}
+
+/// Ruff or black. Many projects use ruff only to lint, and some of those format with nothing.
+fn for_python(directory: &Path) -> Option<Formatter> {
+    let ruff = toml_setting(&directory.join(".ruff.toml"), &[])
+        .or_else(|| toml_setting(&directory.join("ruff.toml"), &[]))
+        .or_else(|| toml_setting(&directory.join("pyproject.toml"), &["tool", "ruff"]));
+    let sets = |key: &str| ruff.as_ref().is_some_and(|settings| settings.get(key).is_some());
+    if sets("format") || runs_ruff_format(directory) {
+        return Some(Formatter::Ruff);
+    }
+    if mentions(directory, &["pyproject.toml", PRE_COMMIT], &["[tool.black", "id: black"]) {
+        return Some(Formatter::Black);
+    }
+    let only_lints = ["lint", "select", "extend-select", "ignore"].into_iter().any(sets)
+        || mentions(directory, TASK_FILES, &["ruff check", "id: ruff", "yapf", "autopep8"]);
+    (ruff.is_some() && !only_lints).then_some(Formatter::Ruff)
+}
+
+fn runs_ruff_format(directory: &Path) -> bool {
+    let workflows = files::sorted_entries(&directory.join(".github/workflows"));
+    mentions(directory, TASK_FILES, &["ruff format", "id: ruff-format"])
+        || workflows
+            .iter()
+            .filter_map(|path| read_text(path))
+            .any(|yaml| yaml.contains("ruff format"))
+}
+
+fn uses_shfmt(directory: &Path) -> bool {
+    mentions(directory, &[".editorconfig"], SHELL_SECTIONS)
+        || mentions(directory, TASK_FILES, &["shfmt"])
+}
+
+/// Whether an `.editorconfig` keeps shfmt from some files. For a file that it is given by name,
+/// shfmt obeys that only when told to.
+fn has_shfmt_ignore(directory: &Path) -> bool {
+    let text = read_text(&directory.join(".editorconfig")).unwrap_or_default();
+    let mut keys = text.lines().filter_map(|line| Some(line.split_once('=')?.0));
+    keys.any(|key| key.trim().eq_ignore_ascii_case("ignore"))
 }
 
 /// What the project keeps from black, which by itself formats any file that it is given.
-fn exclusion_option(directory: &Path) -> Option<String> {
-    let pattern = |key| setting(&directory.join("pyproject.toml"), &["tool", "black", key]);
-    let patterns = ["exclude", "extend-exclude", "force-exclude"].map(pattern);
-    let patterns = Vec::from_iter(patterns.iter().flatten().filter_map(toml::Value::as_str));
+fn black_exclusions(directory: &Path) -> Option<String> {
+    let settings = toml_setting(&directory.join("pyproject.toml"), &["tool", "black"])?;
+    let keys = ["exclude", "extend-exclude", "force-exclude"];
+    let patterns = Vec::from_iter(keys.iter().filter_map(|key| settings.get(key)?.as_str()));
     (!patterns.is_empty()).then(|| format!("--force-exclude={}", patterns.join("|")))
 }

@@ -2,7 +2,9 @@
 
 mod formatters;
 mod job;
+mod order;
 mod project_code;
+mod rust;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,41 +12,30 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use hookwright_base::files;
 use hookwright_engine::{Context, Event, Input, Reply};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde_json::Value;
 
 use self::job::Job;
-use super::support::tally::Tally;
+use super::support::memo::Memo;
+use super::support::patterns::Patterns;
 use super::support::words::{self, flags, trailing};
 use super::{Entry, Recipe, support};
 
 /// How the result of an edit that did not happen starts. A batch has no other sign of it.
 const FAILED: [&str; 5] =
     ["<tool_use_error>", "PreToolUse:", "The user doesn't want", "Permission ", "Claude requested"];
+/// How many directories deep `add` looks for a package that has installed the given program.
+const PACKAGE_DEPTH: usize = 3;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, PartialEq, clap::Args)]
 pub struct Format {
     /// Only files that match this pattern, as in .gitignore; may be repeated
-    #[arg(long = "files", value_name = "PATTERN", value_parser = pattern)]
+    #[arg(long = "files", value_name = "PATTERN", value_parser = Patterns::parse)]
     patterns: Vec<String>,
 
-    /// Run this with the files as its last arguments, in place of the project's formatter
+    /// A formatter or linter to run in place of the project's formatter. It gets the files as its
+    /// last arguments. If it fails, the agent gets its output
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
-}
-
-fn pattern(text: &str) -> Result<String, ignore::Error> {
-    matcher(Path::new(""), &[text.to_owned()]).map(|_| text.to_owned())
-}
-
-fn matcher(root: &Path, patterns: &[String]) -> Result<Gitignore, ignore::Error> {
-    let mut builder = GitignoreBuilder::new(root);
-    builder.allow_unclosed_class(false).case_insensitive(true)?;
-    for pattern in patterns {
-        let anchored = pattern.strip_prefix("./").map(|rest| format!("/{rest}"));
-        builder.add_line(None, anchored.as_ref().unwrap_or(pattern))?;
-    }
-    builder.build()
 }
 
 impl Recipe for Format {
@@ -57,8 +48,10 @@ impl Recipe for Format {
     }
 
     fn review(&self, context: &Context) -> Result<Option<String>> {
-        let is_supplied = |name| job::supplied(name, &context.project, &context.project).is_some();
-        if self.command.first().is_some_and(|name| is_supplied(name)) {
+        let Some(name) = self.command.first() else { return Ok(None) };
+        let walk =
+            ignore::WalkBuilder::new(&context.project).max_depth(Some(PACKAGE_DEPTH)).build();
+        if walk.flatten().any(|entry| job::installed_in(entry.path(), name).is_some()) {
             return Ok(None);
         }
         words::review_command(&self.command, context)
@@ -66,39 +59,54 @@ impl Recipe for Format {
 
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
         let root = support::work_root(context);
-        let (mut complaints, mut troubles) = (Vec::new(), Vec::new());
-        for (job, files) in self.jobs(edited(input, &root, context)?, &root)? {
+        let edited = edited(input, &root, context)?;
+        let jobs = self.jobs(&edited, &root)?;
+        if jobs.is_empty() {
+            return Ok(Reply::default());
+        }
+        let turn = order::wait_for_turn(self, input, &edited, &root, context);
+        let mut complaints = Vec::new();
+        let mut troubles = Vec::new();
+        for (job, files) in jobs {
             match job.run(&files, &root, context) {
                 Ok(said) => complaints.extend(said),
                 Err(trouble) => troubles.push(format!("{trouble:#}")),
             }
         }
-        troubles.retain(|trouble| Tally::new(context, (input.session_id(), trouble)).is_first());
+        turn.finish();
+        troubles.retain(|trouble| Memo::new(context, (input.session_id(), trouble)).is_first());
         Ok(support::tell("format", &complaints, &troubles))
     }
 }
 
 impl Format {
     /// What to run, each with its files.
-    fn jobs(&self, edited: BTreeSet<PathBuf>, root: &Path) -> Result<BTreeMap<Job, Vec<PathBuf>>> {
-        let matcher = matcher(root, &self.patterns)?;
-        let is_wanted = |file: &PathBuf| match matcher.matched_path_or_any_parents(file, false) {
-            // With only exclusions, or no pattern at all, every other file is wanted.
-            ignore::Match::None => matcher.num_ignores() == 0,
-            matched => matched.is_ignore(),
-        };
+    fn jobs(&self, edited: &BTreeSet<PathBuf>, root: &Path) -> Result<BTreeMap<Job, Vec<PathBuf>>> {
+        let patterns = Patterns::new(root, &self.patterns)?;
         let mut jobs = BTreeMap::<_, Vec<_>>::new();
-        for file in edited.into_iter().filter(is_wanted) {
-            let job = match self.command.is_empty() {
-                true => formatters::job_for(&file, root),
-                false => Some(Job::new(self.command.clone(), root)),
+        for file in edited.iter().filter(|file| patterns.choose(file)) {
+            let job = if self.command.is_empty() {
+                formatters::job_for(file, root)
+            } else {
+                Some(Job::given(&self.command, file, root))
             };
             if let Some(job) = job {
-                jobs.entry(job).or_default().push(file);
+                jobs.entry(job).or_default().push(file.clone());
             }
         }
         Ok(jobs)
     }
+}
+
+/// The directories that hold `path`, the nearest first, up to `root`.
+fn directories_above<'a>(path: &'a Path, root: &'a Path) -> impl Iterator<Item = &'a Path> {
+    path.ancestors().skip(1).take_while(move |directory| directory.starts_with(root))
+}
+
+/// The value at these keys of a TOML file.
+fn toml_setting(file: &Path, keys: &[&str]) -> Option<toml::Value> {
+    let root = toml::Value::Table(support::read_text(file)?.parse().ok()?);
+    keys.iter().try_fold(&root, |value, key| value.get(key)).cloned()
 }
 
 /// The real paths of the project's files that the event's calls wrote.
@@ -110,10 +118,17 @@ fn edited(input: &Input, root: &Path, context: &Context) -> Result<BTreeSet<Path
     );
     let batch = input.value()["tool_calls"].as_array();
     let calls = batch.map_or(std::slice::from_ref(input.value()), Vec::as_slice);
-    let paths = calls.iter().filter_map(written).map(|it| files::real_path(&context.cwd.join(it)));
-    Ok(paths.filter(|path| path.starts_with(root) && path.is_file()).collect())
+    let mut paths = BTreeSet::new();
+    for name in calls.iter().filter_map(written) {
+        let path = files::real_path(&context.cwd.join(name));
+        if path.starts_with(root) && path.is_file() {
+            paths.insert(path);
+        }
+    }
+    Ok(paths)
 }
 
+/// The file that a call wrote, if it is an edit and did not fail.
 fn written(call: &Value) -> Option<&str> {
     let field = match call["tool_name"].as_str()? {
         "Write" | "Edit" | "MultiEdit" => "file_path",
@@ -121,5 +136,8 @@ fn written(call: &Value) -> Option<&str> {
         _ => return None,
     };
     let result = call["tool_response"].as_str().unwrap_or_default();
-    call["tool_input"][field].as_str().filter(|_| !FAILED.iter().any(|it| result.starts_with(it)))
+    if FAILED.iter().any(|start| result.starts_with(start)) {
+        return None;
+    }
+    call["tool_input"][field].as_str()
 }

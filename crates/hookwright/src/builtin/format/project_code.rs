@@ -3,22 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use hookwright_base::{files, text};
-use hookwright_engine::{Context, json, trust};
+use hookwright_engine::{Context, json};
 
-use super::formatters::directories;
+use super::directories_above;
+use super::formatters::PRETTIER_FILES;
 use crate::builtin::support::read_text;
-use crate::runtime;
-
-/// The files that configure prettier, besides a package's manifest.
-pub const PRETTIER_FILES: &str = ".prettierrc .prettierrc.json .prettierrc.yaml .prettierrc.yml \
-    .prettierrc.json5 .prettierrc.toml .prettierrc.js .prettierrc.cjs .prettierrc.mjs \
-    .prettierrc.ts .prettierrc.cts .prettierrc.mts prettier.config.js prettier.config.cjs \
-    prettier.config.mjs prettier.config.ts prettier.config.cts prettier.config.mts";
-
-pub fn is_approved(context: &Context) -> bool {
-    let for_this_run = context.var(runtime::APPROVED_PROJECT).map(Path::new);
-    for_this_run == Some(&context.project) || trust::project_is_approved(context)
-}
 
 /// The file of the project that is, or names, code that `program` would run on these files.
 pub fn run_by(
@@ -32,14 +21,21 @@ pub fn run_by(
     if is_inside(program) || is_inside(&files::real_path(program)) {
         return Some(program.to_owned());
     }
-    let (names, names_code): (_, fn(&Path, &str) -> bool) = match program.file_name()?.to_str()? {
-        "prettier" => (format!("package.json package.yaml {PRETTIER_FILES}"), extends_prettier),
-        "rustfmt" => ("rust-toolchain rust-toolchain.toml".into(), names_toolchain_path),
-        _ => return None,
+    let find = |names: &[&str], names_code: fn(&Path, &str) -> bool| {
+        let above = edited.iter().flat_map(|file| directories_above(file, root));
+        let mut paths = above.flat_map(|directory| names.iter().map(|name| directory.join(name)));
+        // A file that cannot be read may name anything.
+        paths.find(|path| {
+            path.exists() && read_text(path).is_none_or(|text| names_code(path, &text))
+        })
     };
-    let above = edited.iter().filter_map(|it| it.parent()).flat_map(|it| directories(it, root));
-    let mut candidates = above.flat_map(|directory| names.split(' ').map(|it| directory.join(it)));
-    candidates.find(|it| it.exists() && read_text(it).is_none_or(|text| names_code(it, &text)))
+    match program.file_name()?.to_str()? {
+        "prettier" => {
+            find(&[&["package.json", "package.yaml"], PRETTIER_FILES].concat(), extends_prettier)
+        }
+        "rustfmt" => find(&["rust-toolchain", "rust-toolchain.toml"], names_toolchain_path),
+        _ => None,
+    }
 }
 
 /// Whether rustup would take its programs from a directory that this file names.
@@ -47,7 +43,7 @@ fn names_toolchain_path(_: &Path, contents: &str) -> bool {
     match contents.parse::<toml::Table>() {
         Ok(table) => table.get("toolchain").is_some_and(|toolchain| {
             toolchain.get("path").is_some()
-                || toolchain.get("channel").is_some_and(|it| it.to_string().contains('/'))
+                || toolchain.get("channel").is_some_and(|channel| channel.to_string().contains('/'))
         }),
         Err(_) => contents.contains('/') || contents.contains("path"),
     }
@@ -56,8 +52,9 @@ fn names_toolchain_path(_: &Path, contents: &str) -> bool {
 /// Whether prettier's configuration may be more than plain options: a script, a package, plugins.
 fn extends_prettier(path: &Path, contents: &str) -> bool {
     let loads = |options: &str| options.contains("plugin") || options.contains("parser");
-    let (contents, extension) = (text::trim(contents), path.extension().unwrap_or_default());
-    if hookwright_code::shell::lists("js cjs mjs ts cts mts", &extension.to_string_lossy()) {
+    let contents = text::trim(contents);
+    let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+    if matches!(extension, "js" | "cjs" | "mjs" | "ts" | "cts" | "mts") {
         return true;
     }
     if let Ok(value) = json::parse(contents) {

@@ -10,11 +10,17 @@ use crate::program;
 
 /// The words that give `flag` each of these values.
 pub fn flags(flag: &str, values: impl IntoIterator<Item = impl Display>) -> Vec<String> {
-    let words = |value: String| match value.starts_with('-') {
-        true => vec![format!("{flag}={value}")],
-        false => vec![flag.to_owned(), value],
-    };
-    values.into_iter().flat_map(|value| words(value.to_string())).collect()
+    let mut words = Vec::new();
+    for value in values {
+        let value = value.to_string();
+        if value.starts_with('-') {
+            // As a word of its own, it would be taken for another flag.
+            words.push(format!("{flag}={value}"));
+        } else {
+            words.extend([flag.to_owned(), value]);
+        }
+    }
+    words
 }
 
 /// `--` and a command, if there is one.

@@ -1,14 +1,14 @@
 //! Asking Copilot for the keys by which its settings disable hooks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
-use std::{fs, thread};
 
 use anyhow::{Context as _, Result, ensure};
+use hookwright_base::process::Job;
 use hookwright_engine::config::{Hook, Node};
 use hookwright_engine::{Context, json, limits};
 use serde_json::{Value, json};
@@ -47,30 +47,20 @@ fn settings(hooks: &[(&Hook, &Node)]) -> Value {
 
 /// One `hooks.discover` request to Copilot's JSON-RPC server.
 fn request(program: &Path, scratch: &Path) -> Result<Value> {
-    let mut server = Command::new(program)
-        .args(["--headless", "--stdio", "--no-auto-update"])
-        .current_dir(scratch)
-        .env("COPILOT_HOME", scratch.join("home"))
-        // It lists the hooks of trusted folders only.
-        .env("COPILOT_ALLOW_ALL", "true")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .context("cannot start `copilot`")?;
-    let (mut stdin, stdout) =
-        server.stdin.take().zip(server.stdout.take()).context("it has no pipes")?;
+    let mut server = Command::new(program);
+    server.args(["--headless", "--stdio", "--no-auto-update"]).current_dir(scratch);
+    server.env("COPILOT_HOME", scratch.join("home"));
+    // It lists the hooks of trusted folders only.
+    server.env("COPILOT_ALLOW_ALL", "true");
     let params = json!({"projectPaths": [scratch.to_string_lossy()]});
     let body = json!({"jsonrpc": "2.0", "id": 1, "method": "hooks.discover", "params": params})
         .to_string();
-    // A server that has gone shows as one that does not answer.
-    let _ = write!(stdin, "Content-Length: {}\r\n\r\n{body}", body.len());
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(read_response(stdout)));
-    let response = receiver.recv_timeout(PATIENCE).ok().flatten();
-    drop(stdin);
-    let _ = (server.kill(), server.wait());
-    response.context("`copilot` did not answer")
+    let response = Job::new(server, PATIENCE).converse(move |mut stdin, stdout| {
+        // A server that has gone shows as one that does not answer.
+        let _ = write!(stdin, "Content-Length: {}\r\n\r\n{body}", body.len());
+        read_response(stdout)
+    });
+    response.context("cannot start `copilot`")?.flatten().context("`copilot` did not answer")
 }
 
 fn read_response(stdout: impl Read) -> Option<Value> {

@@ -18,7 +18,7 @@ use super::overlap::is_read;
 use super::{HOST, discovery, home};
 use crate::host::Scope;
 use crate::host::setup::read_json;
-use crate::json_edit::{self, Document};
+use crate::json_edit;
 use crate::terminal::short_path;
 
 /// The member of our own hooks file that holds the [`Record`].
@@ -120,10 +120,13 @@ fn disable(hooks: &[(&Hook, &Node)], mut keys: BTreeSet<String>, context: &Conte
     // The record comes first: a hook that is in it but not disabled only runs twice.
     let own = HOST.file(Scope::User, context);
     json_edit::edit(&own, context, |document| document.set(&[RECORD], &json!(record)))?;
-    let add = |document: &mut Document| {
-        keys.iter().try_for_each(|key| document.push(&[DISABLED], &json!(key)))
-    };
-    json_edit::edit(&settings_file(context), context, add).map(drop)
+    json_edit::edit(&settings_file(context), context, |document| {
+        for key in &keys {
+            document.push(&[DISABLED], &json!(key))?;
+        }
+        Ok(())
+    })?;
+    Ok(())
 }
 
 pub fn give_back(context: &Context) -> Result<()> {
@@ -139,5 +142,6 @@ pub fn give_back(context: &Context) -> Result<()> {
         }
     })?;
     let own = HOST.file(Scope::User, context);
-    json_edit::edit(&own, context, |document| document.remove(&[RECORD])).map(drop)
+    json_edit::edit(&own, context, |document| document.remove(&[RECORD]))?;
+    Ok(())
 }

@@ -66,6 +66,7 @@ pub const HOST: Host = Host {
     ],
     read,
     write,
+    is_import: Some(is_import),
     overlap: Some(Overlap {
         runs_itself: overlap::runs_itself,
         notice: overlap::notice,
@@ -97,7 +98,15 @@ fn entry(route: &Route, launch: &Launch) -> Value {
             json!({"permissionDecision": "deny", "permissionDecisionReason": UNAVAILABLE});
         line = format!("command -v {} >/dev/null && {line}; echo '{refusal}'", launch.program());
     }
+    let line = launch.fallback(route) + &line;
     json!({"type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS})
+}
+
+/// Only Copilot's tool calls differ from Claude Code's in what a built-in reads. They have a time,
+/// and lack the call's id.
+fn is_import(input: &Value) -> bool {
+    let has = |field| input.get(field).is_some();
+    has("timestamp") && has("tool_name") && !has("tool_use_id")
 }
 
 fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
@@ -131,8 +140,10 @@ fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> 
         let result = input.take("tool_result");
         let text =
             output_text(result.get("text_result_for_llm").unwrap_or(&result["textResultForLlm"]));
-        let (output, status) = without_status(&text).filter(|_| input.is_shell()).unzip();
-        input.set_output(output.unwrap_or(&text), status);
+        match without_status(&text) {
+            Some((output, status)) if input.is_shell() => input.set_output(output, Some(status)),
+            _ => input.set_output(&text, None),
+        }
     }
     Ok(Some(input))
 }
@@ -149,16 +160,22 @@ fn tool_name(given: &str, arguments: &Value, context: &Context) -> String {
     mcp_tool(own, context).unwrap_or_else(|| own.into())
 }
 
-/// Which tool a call of `Edit` is, by its arguments. Those that replace text outrank any decoy.
+/// Which tool a call of `Edit` is, by its arguments. Arguments that replace text make it an
+/// edit whatever its `command` claims, so that it cannot pass for a `view`.
 fn editing_tool(arguments: &Value) -> &str {
     let has = |name| arguments.get(name).is_some();
     // A request for permission has only the path and a diff.
-    let adds_file = arguments["diff"].as_str().is_some_and(|it| it.contains("\n--- a/dev/null\n"));
+    let diff = arguments["diff"].as_str().unwrap_or_default();
+    if arguments.is_string() || (!has("path") && arguments["input"].is_string()) {
+        return "apply_patch";
+    }
+    if has("old_str") || has("new_str") {
+        return "edit";
+    }
+    if diff.contains("\n--- a/dev/null\n") {
+        return "create";
+    }
     match arguments["command"].as_str() {
-        _ if arguments.is_string() => "apply_patch",
-        _ if !has("path") && arguments["input"].is_string() => "apply_patch",
-        _ if has("old_str") || has("new_str") => "edit",
-        _ if adds_file => "create",
         Some(command @ ("view" | "create")) => command,
         _ => "edit",
     }
@@ -169,7 +186,10 @@ fn mcp_tool(name: &str, context: &Context) -> Option<String> {
     if let Some((server, tool)) = name.rsplit_once('/') {
         return Some(mcp_name(server, tool));
     }
-    let (server, tool) = name.rsplit_once('-').filter(|_| !name.starts_with("mcp__"))?;
+    if name.starts_with("mcp__") {
+        return None;
+    }
+    let (server, tool) = name.rsplit_once('-')?;
     let lists = [
         home(context).join("mcp-config.json"),
         context.project.join(".mcp.json"),

@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use hookwright_base::{files, text};
+use hookwright_base::{files, sys, text};
 use hookwright_engine::config::{Action, Config, Hook, Layer, Node, Source};
 use hookwright_engine::select::MatcherKind;
 use hookwright_engine::{Context, Engine, Event, Input};
@@ -27,7 +27,9 @@ pub fn notice(engine: &Engine) -> Option<String> {
     let is_repeated =
         |hook: &Hook| is_read(hook) && can_refuse(hook) && config.why_inactive(hook).is_none();
     let mut repeated = config.hooks().filter(|hook| is_repeated(hook)).peekable();
-    repeated.peek().filter(|_| loads_project(engine))?;
+    if repeated.peek().is_none() || !loads_project(engine) {
+        return None;
+    }
     let record = Record::read(engine.context());
     let place = repeated.find(|hook| !record.covers(hook))?.place();
     Some(format!(
@@ -38,7 +40,8 @@ pub fn notice(engine: &Engine) -> Option<String> {
 
 /// Whether the hook is in a file that Copilot reads, under an event that it has.
 pub fn is_read(hook: &Hook) -> bool {
-    is_in_project(hook.origin.layer) && super::HOST.routes_to(hook.event).next().is_some()
+    let has_event = super::HOST.routes.iter().any(|route| route.events.contains(&hook.event));
+    is_in_project(hook.origin.layer) && has_event
 }
 
 fn is_in_project(layer: Layer) -> bool {
@@ -59,7 +62,7 @@ fn is_matched(hook: &Hook, input: &Input) -> bool {
 fn loads_project(engine: &Engine) -> bool {
     let context = engine.context();
     let is_same_project =
-        context.var("COPILOT_PROJECT_DIR").is_none_or(|it| Path::new(it) == context.project);
+        context.var("COPILOT_PROJECT_DIR").is_none_or(|named| Path::new(named) == context.project);
     is_same_project && is_understood(&engine.config()) && is_trusted(context)
 }
 
@@ -79,7 +82,7 @@ fn is_plain(source: &Source) -> bool {
             hook.event,
             Event::SessionStart | Event::SessionEnd | Event::UserPromptSubmit | Event::Stop
         );
-        matches!(&hook.handler.action, Action::Command(it) if it.args.is_none() && !it.powershell)
+        matches!(&hook.handler.action, Action::Command(line) if line.args.is_none() && !line.powershell)
             && (ignores_matcher || group.get("matcher").and_then(Node::as_str) != Some(""))
     };
     let mut settings = source.root.iter().flat_map(Node::written_members);
@@ -106,7 +109,7 @@ fn is_listed(context: &Context) -> bool {
 
 /// Whether Copilot was started in the project's root with `--trust-folder`. Only Linux says.
 fn is_flagged(context: &Context) -> bool {
-    let copilot = Path::new("/proc").join(std::os::unix::process::parent_id().to_string());
+    let copilot = Path::new("/proc").join(sys::parent_id().to_string());
     let line = std::fs::read(copilot.join("cmdline")).unwrap_or_default();
     line.split(|byte| *byte == 0).any(|word| word == b"--trust-folder")
         && files::real_path(&copilot.join("cwd")) == context.project

@@ -67,6 +67,7 @@ pub const HOST: Host = Host {
     ],
     read,
     write,
+    is_import: None,
     overlap: None,
     setup: Setup {
         file: |scope, context| match scope {
@@ -80,8 +81,10 @@ pub const HOST: Host = Host {
 };
 
 fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> {
-    let [given, output, event, servers] =
-        ["input", "output", "event", "mcp_servers"].map(|name| input.take(name));
+    let given = input.take("input");
+    let output = input.take("output");
+    let event = input.take("event");
+    let servers = input.take("mcp_servers");
     let about = if given.is_null() { &event["properties"] } else { &given };
     if input.text("session_id").is_empty() {
         input.set("session_id", about["sessionID"].clone());
@@ -113,9 +116,11 @@ fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> 
 }
 
 fn tool_name(given: &str, servers: &Value) -> String {
+    if HOST.tools.iter().any(|tool| tool.name == given) {
+        return given.into();
+    }
     let servers = servers.as_array().into_iter().flatten().filter_map(Value::as_str);
-    let is_built_in = HOST.tools.iter().any(|tool| tool.name == given);
-    split_mcp_name(given, '_', servers).filter(|_| !is_built_in).unwrap_or_else(|| given.into())
+    split_mcp_name(given, '_', servers).unwrap_or_else(|| given.into())
 }
 
 fn write(verdict: &Verdict) -> Vec<Value> {

@@ -1,8 +1,9 @@
-// Written by `hookwright install opencode`, which will overwrite any change.
+// Written by `hookwright install opencode`, which sets a changed copy aside.
 // It passes OpenCode's events to `hookwright bridge`, which runs your Claude Code hooks.
 
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 
 /** @import { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin" */
 
@@ -36,7 +37,9 @@ const PROGRAM = "hookwright";
  * @returns {Promise<Reply>}
  */
 async function bridge(event, input, cwd) {
-  const child = spawn(PROGRAM, ["bridge", "opencode", event], { cwd });
+  // An upgrade may have moved the program, and then the PATH has it.
+  const program = existsSync(PROGRAM) ? PROGRAM : "hookwright";
+  const child = spawn(program, ["bridge", "opencode", event], { cwd });
   const said = { stdout: "", stderr: "" };
   for (const stream of /** @type {const} */ (["stdout", "stderr"])) {
     child[stream].setEncoding("utf8").on("data", (text) => {

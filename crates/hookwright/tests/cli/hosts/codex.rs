@@ -144,3 +144,21 @@ fn prompts_stops_and_compactions_can_be_blocked() {
         assert_eq!(sandbox.bridge("codex", event, &input(fields)), reply, "{event}");
     }
 }
+
+#[test]
+fn an_allow_before_a_call_answers_the_request_for_that_call_alone() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .user_hooks("PreToolUse", &[saying("PreToolUse", json!({"permissionDecision": "allow"}))]);
+    let before = sandbox.bridge("codex", "PreToolUse", &call("Bash", json!({"command": "make"})));
+    assert_eq!(before, json!({}));
+    let request = |command| {
+        let input = call("Bash", json!({"command": command, "description": "Needed"}));
+        let reply = sandbox.bridge("codex", "PermissionRequest", &input);
+        reply["hookSpecificOutput"]["decision"]["behavior"].clone()
+    };
+    assert_eq!(
+        ["make all", "make", "make"].map(request),
+        [json!(null), json!("allow"), json!(null)]
+    );
+}

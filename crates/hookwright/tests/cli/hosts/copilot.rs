@@ -221,3 +221,15 @@ fn install_has_copilot_leave_the_hooks_and_uninstall_gives_them_back() {
     assert_eq!(listed(), serde_json::from_str::<Value>(before).unwrap());
     assert!(!sandbox.path("~/.copilot/hooks/hookwright.json").exists());
 }
+
+#[test]
+fn the_guard_understands_the_input_that_copilot_gives_it_directly() {
+    let input = json!({
+        "hook_event_name": "PreToolUse",
+        "timestamp": "2026-01-01T00:00:00.000Z",
+        "tool_name": "Read",
+        "tool_input": {"path": ".env"},
+    });
+    let ran = Sandbox::new().pipe(&["hook", "guard"], input);
+    assert_eq!(super::reply_of(&ran)["permissionDecision"], "deny");
+}

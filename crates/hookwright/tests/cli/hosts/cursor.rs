@@ -32,16 +32,15 @@ fn tools_get_claude_codes_names_and_arguments() {
 }
 
 #[test]
-fn an_mcp_call_is_judged_once_where_its_server_is_known() {
+fn an_mcp_call_is_judged_without_its_server_and_then_with_it() {
     let sandbox = Sandbox::new();
     sandbox.user_hooks(
         "PreToolUse",
         &[recorder(), saying("PreToolUse", json!({"permissionDecision": "ask"}))],
     );
-    assert_eq!(
-        sandbox.bridge("cursor", "preToolUse", &call("MCP:query", json!({"q": 1}))),
-        json!({"permission": "allow"})
-    );
+    let reply = sandbox.bridge("cursor", "preToolUse", &call("MCP:query", json!({"q": 1})));
+    assert_eq!(reply["permission"], "deny");
+    assert_eq!(sandbox.seen_calls(), json!([["mcp__unknown__query", {"q": 1}]]));
     let fields = json!({
         "hook_event_name": "beforeMCPExecution",
         "tool_name": "query",
@@ -96,4 +95,60 @@ fn prompts_and_completed_stops_can_be_blocked() {
     };
     assert_eq!(stop("completed"), json!({"followup_message": "more"}));
     assert_eq!(stop("aborted"), json!({}));
+}
+
+#[test]
+fn a_matcher_that_names_an_mcp_tool_catches_it_without_its_server() {
+    let sandbox = Sandbox::new();
+    let group = |matcher| json!({"matcher": matcher, "hooks": [refusing("no")]});
+    let groups = [group("mcp__files__.*"), group("mcp__db__(drop|alter)_table")];
+    sandbox.write("~/.claude/settings.json", json!({"hooks": {"PreToolUse": groups}}));
+    for (tool, permission) in [("MCP:drop_table", "deny"), ("MCP:query", "allow")] {
+        let reply = sandbox.bridge("cursor", "preToolUse", &call(tool, json!({})));
+        assert_eq!(reply["permission"], permission, "{tool}");
+    }
+}
+
+#[test]
+fn only_an_mcp_tools_output_can_be_replaced() {
+    let sandbox = Sandbox::new();
+    let output = json!({"stdout": "new", "stderr": "", "interrupted": false});
+    let reply = saying("PostToolUse", json!({"updatedToolOutput": output}));
+    sandbox.user_hooks("PostToolUse", &[reply]);
+    let after = |tool| {
+        let input = merged(call(tool, json!({"command": "ls"})), json!({"tool_output": "old"}));
+        sandbox.bridge("cursor", "postToolUse", &input)
+    };
+    let result = json!({"content": [{"type": "text", "text": "new"}]});
+    assert_eq!(after("MCP:query"), json!({"updated_mcp_tool_output": result}));
+    assert!(after("Shell")["additional_context"].to_string().contains("cannot do"));
+}
+
+#[test]
+fn with_both_scopes_neither_bridge_allows_what_a_hook_refuses() {
+    let sandbox = Sandbox::new();
+    sandbox.user_hooks("PreToolUse", &[refusing("no")]);
+    for scope in ["user", "project"] {
+        sandbox.run(&["install", "cursor", "--scope", scope]).expect(0, "Installed");
+    }
+    for scope in ["user", "project"] {
+        let input = call("Shell", json!({"command": "make"}));
+        let ran = sandbox.pipe(&["bridge", "cursor", "preToolUse", "--scope", scope], input);
+        assert_eq!(ran.json()["permission"], "deny", "{scope}");
+    }
+}
+
+#[test]
+fn a_built_in_that_cursor_imports_understands_its_input() {
+    let sandbox = Sandbox::new();
+    let guard = |tool, arguments| sandbox.pipe(&["hook", "guard"], call(tool, arguments));
+    assert_eq!(guard("Shell", json!({"command": "ls"})).expect(0, "").stdout, "");
+    assert_eq!(guard("Shell", json!({"command": "cat .env"})).json()["permission"], "deny");
+    assert_eq!(guard("Read", json!({"path": ".env"})).json()["permission"], "deny");
+    let asked = guard("Shell", json!({"command": "terraform destroy"}));
+    assert_eq!(asked.json()["permission"], "deny", "Cursor would not enforce an ask");
+    assert_eq!(guard("Shell", json!("no object")).json()["permission"], "deny");
+
+    let stop = input(json!({"hook_event_name": "stop", "status": "completed", "loop_count": 0}));
+    sandbox.pipe(&["hook", "gate", "--", "false"], stop).expect(0, "followup_message");
 }

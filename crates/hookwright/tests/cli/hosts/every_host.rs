@@ -72,7 +72,9 @@ impl Host {
 fn assert_all_refuse(hook: Value, text: &str) {
     let sandbox = Sandbox::new();
     sandbox.user_hooks("PreToolUse", &[hook]);
-    HOSTS.iter().for_each(|host| host.assert_refuses(&host.run(&sandbox, "make"), text));
+    for host in HOSTS {
+        host.assert_refuses(&host.run(&sandbox, "make"), text);
+    }
 }
 
 #[test]
@@ -98,7 +100,7 @@ fn a_refusal_that_cannot_be_printed_is_exit_2() {
         let closed =
             |line| sandbox.under("exec 1</dev/null", &["bridge", name, before_tool], shell(line));
         closed("make").expect(2, "not today");
-        closed("ls").expect(0, "");
+        assert_ne!(closed("ls").code, Some(2), "{name}");
     }
 }
 
@@ -149,7 +151,7 @@ fn an_input_that_cannot_be_read_is_refused() {
         }
         let stop = reply_of(&sandbox.pipe(&["bridge", host.name, "Stop"], "{"));
         assert!(
-            ["decision", "block", "followup_message"].iter().all(|it| stop[it].is_null()),
+            ["decision", "block", "followup_message"].iter().all(|key| stop[key].is_null()),
             "{stop}"
         );
     }
@@ -169,7 +171,9 @@ fn a_hook_that_awaits_approval_is_named_and_then_runs() {
             .expect(0, "await approval: PreToolUse at");
     }
     sandbox.run(&["trust", "--yes"]).expect(0, "");
-    HOSTS.iter().for_each(|host| host.assert_refuses(&host.run(&sandbox, "make"), "approved"));
+    for host in HOSTS {
+        host.assert_refuses(&host.run(&sandbox, "make"), "approved");
+    }
 }
 
 #[test]

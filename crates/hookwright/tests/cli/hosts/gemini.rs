@@ -160,3 +160,23 @@ fn matchers_get_claude_codes_values_and_routine_compression_is_no_event() {
         ["manual", "permission_prompt"]
     );
 }
+
+#[test]
+fn each_call_that_has_ended_is_a_batch_so_format_works() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["add", "format", "--", "sh", "-c", r#"echo tidied >> "$0"; echo unused; false"#]);
+    let after = |response| {
+        let write = call("write_file", json!({"file_path": sandbox.path("a"), "content": ""}));
+        let input = merged(write, json!({"tool_response": response}));
+        sandbox.write("a", "").bridge("gemini", "AfterTool", &input)
+    };
+    let reply = after(json!({"llmContent": "Written."}));
+    assert!(reply["hookSpecificOutput"]["additionalContext"].to_string().contains("unused"));
+    assert_eq!(sandbox.read("a"), "tidied\n");
+    after(json!({"error": {"message": "It failed."}}));
+    assert_eq!(sandbox.read("a"), "");
+
+    sandbox.user_hooks("PostToolBatch", &[super::refusing("enough")]);
+    let reply = after(json!({"llmContent": "Written."}));
+    assert_eq!(json!([reply["continue"], reply["stopReason"]]), json!([false, "enough"]));
+}

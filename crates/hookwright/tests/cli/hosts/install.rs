@@ -113,11 +113,15 @@ fn a_moved_program_is_updated_in_place() {
 #[test]
 fn each_host_outwaits_a_hook_and_fails_closed() {
     let sandbox = Sandbox::new();
-    FILES.iter().for_each(|(host, ..)| drop(sandbox.run(&["install", host, "--scope", "project"])));
+    for (host, ..) in FILES {
+        sandbox.run(&["install", host, "--scope", "project"]).expect(0, "Installed");
+    }
     let entry =
         |index: usize, pointer| hooks(&sandbox, FILES[index].2).pointer(pointer).unwrap().clone();
-    let (codex, gemini) = (entry(0, "/PreToolUse/0/hooks/0"), entry(1, "/BeforeTool/0/hooks/0"));
-    let (copilot, cursor) = (entry(2, "/PreToolUse/0"), entry(4, "/preToolUse/0"));
+    let codex = entry(0, "/PreToolUse/0/hooks/0");
+    let gemini = entry(1, "/BeforeTool/0/hooks/0");
+    let copilot = entry(2, "/PreToolUse/0");
+    let cursor = entry(4, "/preToolUse/0");
     assert_eq!(
         json!([codex["timeout"], gemini["timeout"], copilot["timeoutSec"]]),
         json!([86400, 86_400_000, 86400])
@@ -186,4 +190,52 @@ fn hooks_that_can_never_fire_are_listed_with_the_reason() {
         ran.expect(0, text);
     }
     assert!(!ran.stdout.contains("fine-"), "{}", ran.stdout);
+}
+
+#[test]
+fn what_the_user_changed_in_an_entry_is_kept_or_named() {
+    let sandbox = Sandbox::new();
+    let file = "~/.codex/hooks.json";
+    let lines = [
+        "hookwright bridge codex Stop --scope user --settings /team/guards.json",
+        "~/bin/my-check.sh && hookwright bridge codex Stop",
+    ];
+    for line in lines {
+        let handler =
+            json!({"type": "command", "command": line, "timeout": 5, "statusMessage": "Hi"});
+        sandbox.write(file, settings("Stop", std::slice::from_ref(&handler)));
+        sandbox
+            .run(&["install", "codex"])
+            .expect(0, &format!("Kept your own command for Stop: {line}"));
+        assert_eq!(hooks(&sandbox, file)["Stop"], json!([{"hooks": [handler]}]));
+        sandbox.run(&["uninstall", "codex"]).expect(0, line);
+    }
+
+    let plugin = "~/.config/opencode/plugins/hookwright.js";
+    sandbox.run(&["install", "opencode"]).expect(0, "Installed");
+    sandbox.write(plugin, sandbox.read(plugin) + "// mine\n");
+    sandbox.run(&["install", "opencode"]).expect(0, "hookwright.js.old");
+    assert!(sandbox.read(&format!("{plugin}.old")).ends_with("// mine\n"));
+}
+
+#[test]
+fn after_an_upgrade_has_moved_the_program_the_one_on_the_path_is_the_bridge() {
+    let sandbox = Sandbox::new();
+    let versioned = sandbox.path("~/tools/1.2.3");
+    std::fs::create_dir_all(&versioned).unwrap();
+    std::os::unix::fs::symlink(BINARY, versioned.join("hookwright")).unwrap();
+    for (host, ..) in FILES {
+        let install = || Ran::of(sandbox.command(&["install", host]).env("PATH", &versioned), "");
+        install().expect(0, "Installed");
+        assert!(!install().expect(0, "Already installed").stdout.contains("your own"));
+    }
+    std::fs::remove_dir_all(&versioned).unwrap();
+    let line = hooks(&sandbox, FILES[0].1)["PreToolUse"][0]["hooks"][0]["command"].take();
+    let run = |path: Option<&str>| {
+        let mut shell = sandbox.program("/bin/sh");
+        shell.args(["-c", line.as_str().unwrap()]).envs(path.map(|path| ("PATH", path)));
+        Ran::of(&mut shell, codex::call("Bash", json!({"command": "ls"})))
+    };
+    run(None).expect(0, "{}");
+    run(Some("/usr/bin:/bin")).expect(2, "hookwright is missing");
 }

@@ -65,6 +65,6 @@ impl Sandbox {
 
     /// The same, as pairs of a tool and its input.
     fn seen_calls(&self) -> Value {
-        self.seen().iter().map(|it| json!([it["tool_name"], it["tool_input"]])).collect()
+        self.seen().iter().map(|input| json!([input["tool_name"], input["tool_input"]])).collect()
     }
 }
