@@ -12,7 +12,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::command;
+use crate::{command, terminal};
 
 /// Run, explain, test, lint, approve and carry Claude Code hooks.
 #[derive(Debug, Parser)]
@@ -141,7 +141,7 @@ impl Cli {
 impl Common {
     fn apply(&self) -> Result<()> {
         if self.debug {
-            let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time();
+            let logger = tracing_subscriber::fmt().with_writer(|| terminal::Stderr).without_time();
             // Only our own steps: the libraries' would show requests, and the secrets in them.
             let own = Targets::new().with_target("hookwright", Level::DEBUG);
             logger.with_max_level(Level::DEBUG).finish().with(own).init();

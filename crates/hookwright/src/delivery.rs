@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use hookwright_base::sys::stdio::Stdout;
+use hookwright_base::sys::stdio::{self, Stdout};
 use serde_json::Value;
 
 use crate::terminal;
@@ -18,8 +18,8 @@ pub fn deliver(lines: &[Value], objection: Option<&str>) -> ExitCode {
         terminal::report(&anyhow!("{reason}"));
         return ExitCode::from(2);
     }
-    // An agent that has stopped listening has missed nothing that matters.
-    if error.kind() == io::ErrorKind::BrokenPipe {
+    // An agent that is not listening has missed nothing that matters.
+    if stdio::is_unheard(&error) {
         return ExitCode::SUCCESS;
     }
     terminal::report(&error.into());
@@ -28,7 +28,7 @@ pub fn deliver(lines: &[Value], objection: Option<&str>) -> ExitCode {
 
 fn print(lines: &[Value]) -> io::Result<()> {
     for line in lines {
-        Stdout.write_all(terminal::json_line(&serde_json::to_string(line)?).as_bytes())?;
+        Stdout.write_all(terminal::exact_json_line(&serde_json::to_string(line)?).as_bytes())?;
     }
     Ok(())
 }

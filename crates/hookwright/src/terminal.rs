@@ -1,13 +1,19 @@
 //! Writing for people. Text from a project or a hook goes through [`safe`] before it is styled.
+//!
+//! Every report is printed here, and so has its secrets masked and its commands for a CI runner
+//! defused. A reply that an agent acts on goes through [`crate::delivery`] instead.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-use hookwright_engine::Context;
+use hookwright_base::sys::stdio::{self, Stdin, Stdout};
+use hookwright_engine::{Context, Outcome};
 use serde::Serialize;
+
+use crate::masking;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -41,6 +47,10 @@ fn is_hidden(c: char) -> bool {
 
 /// `text` on one line, with every control or hidden character written as an escape.
 pub fn safe(text: &str) -> Cow<'_, str> {
+    // GitHub Actions obeys a line that starts with `::`.
+    if text.trim_start().starts_with("::") {
+        return safe(&text.replacen("::", r"\::", 1)).into_owned().into();
+    }
     if !text.contains(is_hidden) {
         return text.into();
     }
@@ -78,35 +88,58 @@ pub fn short_path(path: &Path, context: &Context) -> String {
     safe(&shown.to_string_lossy()).into()
 }
 
-/// Writes to stdout, without the styles unless it is a terminal.
+/// Writes part of a report to stdout, without the styles unless it is a terminal.
 pub fn print(text: &str) -> io::Result<()> {
-    unless_closed(anstream::stdout().write_all(text.as_bytes()))
-}
-
-/// Writes a value to stdout as one line of JSON, without holding all of its text.
-pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    struct Escaping;
-    impl serde_json::ser::Formatter for Escaping {
-        fn write_string_fragment<W: Write + ?Sized>(
-            &mut self,
-            out: &mut W,
-            text: &str,
-        ) -> io::Result<()> {
-            out.write_all(escape_in_json(text).as_bytes())
-        }
+    let text = for_report(text);
+    if anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never {
+        print_plain(anstream::adapter::strip_str(&text).to_string().as_bytes())
+    } else {
+        print_plain(text.as_bytes())
     }
-    let write = || {
-        let mut out = BufWriter::new(io::stdout().lock());
-        value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Escaping))?;
-        out.write_all(b"\n")?;
-        out.flush()
-    };
-    unless_closed(write())
 }
 
-/// JSON text as a line that is safe for a terminal.
+/// Styled text without secrets, and without anything that a CI runner would obey.
+fn for_report(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    // A style's escape sequence ends in a letter, which must not become part of the next word.
+    for (index, piece) in text.split('\u{1b}').enumerate() {
+        let mut plain = piece;
+        if index > 0 {
+            let (style, rest) = piece.split_at(piece.find('m').map_or(0, |end| end + 1));
+            shown.extend(["\u{1b}", style]);
+            plain = rest;
+        }
+        shown += &masking::text(plain);
+    }
+    defuse(&shown)
+}
+
+/// GitHub Actions and Azure Pipelines obey `##[` and `##vso[` anywhere in a line.
+fn defuse(text: &str) -> String {
+    text.replace("##[", r"##\[").replace("##vso[", r"##vso\[")
+}
+
+/// Writes a report to stdout as one line of JSON.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    print_plain(json_line(&serde_json::to_string(value)?).as_bytes())
+}
+
+/// Writes an outcome that a host will act on. Only the parts that are for a reader are masked.
+pub fn print_outcome(outcome: &Outcome) -> io::Result<()> {
+    let is_acted_on = |key: &str| !matches!(key, "hooks" | "warnings");
+    let masked = masking::json(&serde_json::to_string(outcome)?, is_acted_on);
+    print_plain(exact_json_line(&masked).as_bytes())
+}
+
+/// The JSON text of a report, or a piece of it, as a line that is safe for a terminal.
 pub fn json_line(json: &str) -> String {
-    format!("{}\n", escape_in_json(json))
+    exact_json_line(&masking::json(json, |_| false))
+}
+
+/// The same with nothing masked, so that it reads back as the very same value.
+pub fn exact_json_line(json: &str) -> String {
+    // A `#` can only be inside a string, where an escape means the same and no CI runner obeys it.
+    escape_in_json(json).replace("##[", r"#\u0023[").replace("##vso[", r"#\u0023vso[") + "\n"
 }
 
 /// JSON text with the hidden characters that JSON lets stand written as escapes.
@@ -114,7 +147,8 @@ fn escape_in_json(json: &str) -> Cow<'_, str> {
     if json.is_ascii() && !json.contains('\u{7f}') {
         return json.into();
     }
-    let (mut escaped, mut copied) = (String::with_capacity(json.len()), 0);
+    let mut escaped = String::with_capacity(json.len());
+    let mut copied = 0;
     for (at, hidden) in json.match_indices(|c| c >= '\u{7f}' && is_hidden(c)) {
         escaped.push_str(&json[copied..at]);
         escaped.extend(hidden.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
@@ -123,33 +157,51 @@ fn escape_in_json(json: &str) -> Cow<'_, str> {
     (escaped + &json[copied..]).into()
 }
 
-/// Writes to stdout as it is, for a program to read.
+/// Writes to stdout as it is. It is for our own fixed text, and for what has been masked already.
 pub fn print_plain(bytes: &[u8]) -> io::Result<()> {
-    unless_closed(io::stdout().write_all(bytes))
-}
-
-/// A reader that has seen enough, such as `head`, is no error.
-fn unless_closed(written: io::Result<()>) -> io::Result<()> {
-    match written {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+    match Stdout.write_all(bytes) {
+        // A reader that has seen enough, such as `head`, is no error.
+        Err(error) if stdio::is_unheard(&error) => Ok(()),
         written => written,
     }
 }
 
 /// Reads the answer to a question, which is no unless it is yes.
 pub fn read_yes() -> io::Result<bool> {
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    let mut answer = Vec::new();
+    #[expect(clippy::unbuffered_bytes, reason = "stdin has a buffer, which keeps the next answer")]
+    for byte in Stdin.bytes() {
+        match byte? {
+            b'\n' => break,
+            byte => answer.push(byte.to_ascii_lowercase()),
+        }
+    }
+    Ok(matches!(answer.trim_ascii(), b"y" | b"yes"))
 }
 
 /// Writes a warning to stderr as one line.
 pub fn warn(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{} {}", paint(YELLOW, "warning:"), safe(message));
+    let _ =
+        Stderr.write_all(format!("{} {}\n", paint(YELLOW, "warning:"), safe(message)).as_bytes());
 }
 
 /// Writes an error and its causes to stderr as one line.
 pub fn report(error: &anyhow::Error) {
-    let _ =
-        writeln!(anstream::stderr(), "{} {}", paint(RED, "error:"), safe(&format!("{error:#}")));
+    let _ = Stderr.write_all(
+        format!("{} {}\n", paint(RED, "error:"), safe(&format!("{error:#}"))).as_bytes(),
+    );
+}
+
+/// Stderr for reports. Each write is masked by itself, so it must be of whole lines.
+pub struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
+        anstream::stderr().write_all(for_report(&String::from_utf8_lossy(lines)).as_bytes())?;
+        Ok(lines.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -2,12 +2,11 @@
 //! their answer is reported as a fault.
 
 use super::has_token_prefix;
+use super::values::is_placeholder;
 use crate::text::fold;
 
 /// How the names of secrets end, without case or punctuation.
 const NAME_ENDS: &[&str] = &["authorization", "token", "secret", "password", "apikey", "accesskey"];
-const PLACEHOLDER_WORDS: &[&str] =
-    &["example", "your", "xxxx", "placeholder", "changeme", "dummy", "redacted"];
 const SHORTEST_KEY: usize = 16;
 
 /// Whether `text`, which is the value of `name`, has a secret written out in it.
@@ -42,10 +41,4 @@ fn looks_random(word: &str) -> bool {
         && word.contains(|c: char| c.is_ascii_digit())
         && !word.starts_with(['/', '.'])
         && !is_placeholder(word)
-}
-
-/// Whether a value only stands in for a secret, as in a manual or an example file.
-fn is_placeholder(value: &str) -> bool {
-    let value = value.to_ascii_lowercase();
-    PLACEHOLDER_WORDS.iter().any(|word| value.contains(word))
 }

@@ -48,3 +48,8 @@ impl Write for Stdout {
         Ok(())
     }
 }
+
+/// Whether a write failed only because nobody reads: the reader has gone, or there never was one.
+pub fn is_unheard(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EPIPE | libc::EBADF))
+}

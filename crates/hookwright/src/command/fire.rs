@@ -12,7 +12,7 @@ use crate::cli::Common;
 use crate::event_flags::EventFlags;
 use crate::explain::Explanation;
 use crate::testing::{self, Fired};
-use crate::{runtime, terminal};
+use crate::{masking, runtime, terminal};
 
 #[derive(Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
@@ -73,6 +73,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     };
     let engine = runtime::one_shot_engine(context).build();
     runtime::require_flag_settings(&engine.config())?;
+    masking::learn_settings(&engine.config());
     runtime::keep_until_exit(&engine);
     let session = engine.session(input.session_id());
     for file in &args.skill {
@@ -84,7 +85,10 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 
     let plan = engine.plan(input.clone());
     let outcome = if args.dry_run { plan.preview() } else { runtime::run(plan)? };
-    let printed = if args.json {
+    let printed = if args.json && event.is_none() {
+        // An event on stdin comes from a host, which will act on the outcome.
+        terminal::print_outcome(&outcome)
+    } else if args.json {
         terminal::print_json(&outcome)
     } else {
         let context = engine.context();

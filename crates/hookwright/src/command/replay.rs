@@ -13,7 +13,7 @@ use hookwright_engine::{Context, Trust};
 use crate::cli::Common;
 use crate::explain::title;
 use crate::replay::{Printer, Remote, Replay, Roster};
-use crate::{runtime, terminal};
+use crate::{masking, runtime, terminal};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -67,6 +67,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     context.env.insert("HOOKWRIGHT_REPLAY".into(), "1".into());
     let engine = runtime::engine(context).build();
     runtime::require_flag_settings(&engine.config())?;
+    masking::learn_settings(&engine.config());
 
     let mut roster = Roster::new(&engine, &args.include);
     let consent = args.consent(&mut roster)?;

@@ -64,7 +64,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         Format::Text if report.cases.is_empty() => {}
         Format::Text => terminal::print(&text::Summary(&report).to_string())?,
         Format::Json => terminal::print_json(&report.to_json())?,
-        Format::Junit => terminal::print_plain(&junit::document(&report)?)?,
+        Format::Junit => terminal::print(&String::from_utf8(junit::document(&report)?)?)?,
     }
     match (report.cases.len(), report.filtered_out) {
         (0, 0) => bail!(

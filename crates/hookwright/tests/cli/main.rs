@@ -25,6 +25,7 @@ mod manual;
 mod notify;
 mod processes;
 mod replay;
+mod reports;
 mod sandbox;
 mod save;
 mod serve;

@@ -1,117 +1,261 @@
 //! Finding the secrets in a text, word by word and in one pass.
 
+mod programs;
 mod signs;
 mod value;
 
 use std::ops::Range;
 
+use self::programs::{PASSWORD_OPERANDS, PASSWORD_OPTIONS, PASSWORD_READERS, PasswordOption};
 use self::signs::{is_token, starts_with_base64};
-use self::value::{after_blanks, value};
-use super::{MASK, may_name_secret};
+use self::value::{after_blanks, rest_of_command, value};
+use super::forms::WEBHOOKS;
+use super::values::{has_random_run, is_placeholder, is_real};
+use super::{MASK, may_name_secret, names_secret};
 
 /// How far into an address the end of its password is looked for.
 const ADDRESS_BYTES: usize = 2048;
 /// How far after `IDENTIFIED` or `PASSWORD FOR` the password of an SQL statement is looked for.
 const CLAUSE_BYTES: usize = 128;
-/// How the addresses start whose path is all that it takes to post there.
-const WEBHOOKS: [&str; 5] = [
-    "hooks.slack.com/",
-    "discord.com/api/webhooks/",
-    "discord.com/api/v9/webhooks/",
-    "discord.com/api/v10/webhooks/",
-    "discordapp.com/api/webhooks/",
-];
-/// Programs, and the option with which each takes a password.
-const PASSWORD_OPTIONS: [(&str, &str); 11] = [
-    ("mysql", "-p"),
-    ("mariadb", "-p"),
-    ("mongo", "-p"),
-    ("sshpass", "-p"),
-    ("login", "-p"),
-    ("redis-cli", "-a"),
-    ("sqlcmd", "-P"),
-    ("curl", "-u"),
-    ("curl", "--user"),
-    ("secret set", "-b"),
-    ("secret set", "--body"),
-];
+/// In a report, how far after a word its value is looked for.
+const REPORT_VALUE_BYTES: usize = 512;
+/// In a report, a shorter value is left alone.
+const SHORTEST_REPORT_VALUE: usize = 6;
+
+/// Something that may be a secret, and why.
+struct Suspect {
+    range: Range<usize>,
+    sign: Sign,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sign {
+    /// It only looks random, as a hash does too.
+    Shape,
+    /// It follows a word such as `token`, as ordinary code and prose do too.
+    Name,
+    /// It stands where a program or a protocol takes a password.
+    Place,
+    /// It is the rest of a command that takes a password as its last word, or on its input.
+    Operands,
+}
 
 /// What the text around a word shows.
 struct Clues {
     /// The options that take a password in the programs named so far.
-    options: Vec<&'static str>,
+    options: Vec<&'static PasswordOption>,
     mentions_git: bool,
+    /// Whether some command reads a password from its input.
+    pipes_password: bool,
     /// Where the clause that the last `IDENTIFIED` began ends at the latest.
     clause_end: usize,
 }
 
-/// `text` with each secret that gives itself away masked.
-pub fn mask(text: &str) -> String {
-    let (mut masked, mut copied, mut at) = (String::with_capacity(text.len()), 0, 0);
-    let mut clues =
-        Clues { options: Vec::new(), mentions_git: text.contains("git "), clause_end: 0 };
-    while let Some(word) = next_word(text, at) {
-        at = word.end;
-        for (program, option) in PASSWORD_OPTIONS {
-            if text[word.start..].starts_with(program) && !clues.options.contains(&option) {
-                clues.options.push(option);
+impl Clues {
+    fn new(text: &str) -> Self {
+        let has_input = text.contains('|') || text.contains("<<<");
+        Self {
+            options: Vec::new(),
+            mentions_git: text.contains("git "),
+            pipes_password: has_input && PASSWORD_READERS.iter().any(|sign| text.contains(sign)),
+            clause_end: 0,
+        }
+    }
+
+    fn note(&mut self, text: &str, word: &Range<usize>) {
+        let from_word = &text[word.start..];
+        for row in PASSWORD_OPTIONS {
+            let is_named = row.program.as_bytes()[0] == from_word.as_bytes()[0]
+                && from_word.starts_with(row.program);
+            if is_named
+                && !self
+                    .options
+                    .iter()
+                    .any(|noted| noted.option == row.option && noted.program == row.program)
+            {
+                self.options.push(row);
             }
         }
         if text[word.clone()].eq_ignore_ascii_case("identified") {
-            clues.clause_end = word.end + CLAUSE_BYTES;
+            self.clause_end = word.end + CLAUSE_BYTES;
         }
-        let secret = secret_at(text, word, &clues).filter(|secret| !secret.is_empty());
-        if let Some(secret) = secret {
+    }
+}
+
+/// `text` with everything that might be a secret masked.
+pub fn mask(text: &str) -> String {
+    let mut clues = Clues::new(text);
+    mask_with(text, |word| {
+        clues.note(text, &word);
+        Some(suspect_at(text, word, &clues)?.range)
+    })
+}
+
+/// `text` with each plain word masked that is announced as a secret.
+pub fn mask_plain_words(text: &str) -> String {
+    let mut masked = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let mut clues = Clues::new(line);
+        masked += &mask_with(line, |word| {
+            // An option belongs to the program of its own command.
+            if line[..word.start].trim_end().ends_with([';', '|', '&']) {
+                clues.options.clear();
+            }
+            clues.note(line, &word);
+            // Most suspects are turned down, so each must take a bounded time.
+            let near = &line[..line.floor_char_boundary(word.end + REPORT_VALUE_BYTES)];
+            plain_word(near, suspect_at(near, word, &clues)?)
+        });
+    }
+    masked
+}
+
+/// `text` with the range masked that `secret_at` gives for each word. That range must not start
+/// before the word.
+fn mask_with(
+    text: &str,
+    mut secret_at: impl FnMut(Range<usize>) -> Option<Range<usize>>,
+) -> String {
+    let mut masked = String::with_capacity(text.len());
+    let mut copied = 0;
+    let mut at = 0;
+    while let Some(word) = next_word(text, at) {
+        at = word.end;
+        if let Some(secret) = secret_at(word)
+            && !secret.is_empty()
+        {
             masked.extend([&text[copied..secret.start], MASK]);
-            (copied, at) = (secret.end, secret.end);
+            copied = secret.end;
+            at = secret.end;
         }
     }
     masked + &text[copied..]
 }
 
+/// The part of a suspect to hide in a report: one word that can be no code, path or address.
+fn plain_word(text: &str, suspect: Suspect) -> Option<Range<usize>> {
+    let Range { mut start, mut end } = suspect.range;
+    // Of a command's operands, and of a header such as `Authorization: Basic …`, it is the last.
+    if suspect.sign != Sign::Place {
+        start += text[start..end].rfind(' ').map_or(0, |space| space + 1);
+    }
+    // A shell word goes on through the punctuation of a sentence, of code or of an address.
+    let whole = &text[start..end];
+    let unquoted = whole.trim_start_matches(['"', '\'']);
+    start += whole.len() - unquoted.len();
+    let word = unquoted.split(['"', '\'', '`', ';', '&', '|', ',', ')', '…']).next()?.trim_end();
+    end = start + word.len();
+
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-+=:@!#%^*~?./".contains(c));
+    let could_be_place =
+        word.contains(['.', '/']) && !has_random_run(word, 16) || word.contains("//");
+    if !is_plain
+        || could_be_place
+        || word.starts_with(['-', '.', '/', '~'])
+        || word.len() < SHORTEST_REPORT_VALUE
+        || !word.contains(char::is_alphabetic)
+        || is_placeholder(word)
+    {
+        return None;
+    }
+    let is_likely = match suspect.sign {
+        Sign::Shape => false,
+        Sign::Name | Sign::Operands => is_real(word) && word.contains(|c: char| c.is_ascii_digit()),
+        Sign::Place => true,
+    };
+    is_likely.then_some(start..end)
+}
+
 fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'+');
     let start = from + text.as_bytes()[from..].iter().position(is_word)?;
-    Some(start..start + text.as_bytes()[start..].iter().take_while(|it| is_word(it)).count())
+    Some(start..start + text.as_bytes()[start..].iter().take_while(|byte| is_word(byte)).count())
 }
 
-/// The secret that this word is or announces.
-fn secret_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Range<usize>> {
-    let (name, rest) = (&text[word.clone()], &text[word.end..]);
+/// What this word is or announces, if that may be a secret.
+fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> {
+    let name = &text[word.clone()];
+    let from_word = &text[word.start..];
+    let rest = &text[word.end..];
+    let suspect = |range, sign| Some(Suspect { range, sign });
     if name == "-----BEGIN" {
-        return Some(word.end..word.end + rest.find("-----END").unwrap_or(rest.len()));
+        return suspect(
+            word.end..word.end + rest.find("-----END").unwrap_or(rest.len()),
+            Sign::Shape,
+        );
     }
     if let Some(address) = rest.strip_prefix("://") {
         let start = text.len() - address.len();
-        return Some(start..start + user_information(address)?);
+        let user = &address[..user_information(address)?];
+        // Alone it may be a token, or just a user's name.
+        return suspect(
+            start..start + user.len(),
+            if user.contains(':') { Sign::Place } else { Sign::Name },
+        );
     }
-    if let Some(path) = WEBHOOKS.iter().find_map(|start| text[word.start..].strip_prefix(start)) {
-        return Some(value(text, path));
+    if let Some(path) = WEBHOOKS.iter().find_map(|site| from_word.strip_prefix(site)) {
+        return suspect(value(text, path), Sign::Place);
     }
-    if is_token(name, clues.mentions_git) || starts_with_base64(&text[word.start..]) {
+    if is_token(name, clues.mentions_git) || starts_with_base64(from_word) {
         // A JSON web token and some others go on after a dot, and Base64 after a slash.
         let is_part = |c: char| c.is_ascii_alphanumeric() || "_-+./=".contains(c);
-        return Some(word.start..text.len() - rest.trim_start_matches(is_part).len());
+        return suspect(
+            word.start..text.len() - rest.trim_start_matches(is_part).len(),
+            Sign::Shape,
+        );
     }
-    if let Some(option) = clues.options.iter().find(|option| name.starts_with(**option)) {
-        return Some(value(text, text[word.start + option.len()..].trim_start_matches([' ', '='])));
+    let takes_password = |row: &&&PasswordOption| {
+        name == row.option || row.is_attached && name.starts_with(row.option)
+    };
+    if let Some(row) = clues.options.iter().find(takes_password) {
+        return suspect(
+            value(text, from_word[row.option.len()..].trim_start_matches([' ', '='])),
+            Sign::Place,
+        );
+    }
+    if let Some(operands) =
+        PASSWORD_OPERANDS.iter().find_map(|command| from_word.strip_prefix(command))
+    {
+        // The command's name may end inside a word, as in `htpasswd -bc`.
+        let operands = operands.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        return suspect(rest_of_command(text, operands), Sign::Operands);
+    }
+    if clues.pipes_password {
+        if matches!(name, "echo" | "printf") {
+            return suspect(rest_of_command(text, rest), Sign::Operands);
+        }
+        if text[..word.start].trim_end_matches([' ', '"', '\'']).ends_with("<<<") {
+            let line_end = from_word.find('\n').map_or(text.len(), |end| word.start + end);
+            return suspect(word.start..line_end, Sign::Name);
+        }
     }
     if name.eq_ignore_ascii_case("bearer") {
-        return Some(value(text, rest.strip_prefix(' ')?));
+        return suspect(value(text, rest.strip_prefix(' ')?), Sign::Name);
     }
     if word.start < clues.clause_end {
         let next = rest.trim_start();
         if is_link(name) {
             // In `BY PASSWORD 'x'` it is the next word that announces it.
-            let is_announced = ["password ", "password("].iter().any(|it| starts_with(next, it));
-            return (!is_announced).then(|| value(text, next));
+            if starts_with(next, "password ") || starts_with(next, "password(") {
+                return None;
+            }
+            return suspect(value(text, next), Sign::Place);
         }
         // So it is in `WITH sha256_password BY 'x'`.
-        if next.get(..3).is_some_and(|it| is_link(it.trim_end_matches([' ', '\n', '\'']))) {
+        if next.get(..3).is_some_and(|start| is_link(start.trim_end_matches([' ', '\n', '\'']))) {
             return None;
         }
     }
-    may_name_secret(name).then(|| named_value(text, name, rest))?
+    if !may_name_secret(name) {
+        return None;
+    }
+    let range = named_value(text, name, rest)?;
+    let is_variable = rest.starts_with('=') && !name.contains(char::is_lowercase);
+    let is_option = name.starts_with("--") && rest.starts_with('=') || name == "--password";
+    if !names_secret(name) {
+        return suspect(range, Sign::Shape);
+    }
+    suspect(range, if is_variable || is_option { Sign::Place } else { Sign::Name })
 }
 
 /// Whether a word of an `IDENTIFIED` clause comes before a password.
@@ -121,7 +265,7 @@ fn is_link(word: &str) -> bool {
 
 /// Whether `text` starts with `start` in any letter case.
 fn starts_with(text: &str, start: &str) -> bool {
-    text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+    text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start))
 }
 
 /// The length of the `user:password` at the start of an address.
@@ -145,16 +289,20 @@ fn named_value(text: &str, name: &str, mut rest: &str) -> Option<Range<usize>> {
     }
     // As in `SET PASSWORD FOR ada = 'x'`.
     if name.eq_ignore_ascii_case("password") && starts_with(rest, " for ") {
-        rest = &rest[rest.bytes().take(CLAUSE_BYTES).position(|it| it == b'=').unwrap_or(0)..];
+        rest = &rest[rest.bytes().take(CLAUSE_BYTES).position(|byte| byte == b'=').unwrap_or(0)..];
     }
     let after_name = rest.trim_start_matches(['"', '\'', '\\']).trim_start_matches(' ');
     let Some(assigned) = after_name.strip_prefix(['=', ':']) else {
-        let argument = Some(after_blanks(rest)).filter(|it| it.len() < rest.len())?;
+        let argument = after_blanks(rest);
+        if argument.len() == rest.len() {
+            return None;
+        }
         let is_setting = name.contains(['-', '_']) || name.eq_ignore_ascii_case("password");
         return (is_setting && !argument.starts_with('-')).then(|| value(text, argument));
     };
     let assigned = assigned.trim_start_matches([' ', '=', '>']);
-    let is_header = ["authorization", "cookie"].iter().any(|it| name.to_lowercase().ends_with(it));
+    let is_header =
+        ["authorization", "cookie"].iter().any(|header| name.to_lowercase().ends_with(header));
     if is_header && !assigned.starts_with(['"', '\'', '\\']) {
         let start = text.len() - assigned.len();
         let end = start + assigned.find(['"', '\'', '\n']).unwrap_or(assigned.len());

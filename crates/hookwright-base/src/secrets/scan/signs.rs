@@ -1,10 +1,9 @@
 //! Whether one word is a secret.
 
-use crate::secrets::has_token_prefix;
+use crate::secrets::forms::has_any_token_prefix;
 
 /// How more tokens start. Other words do too, which is no harm where they are only hidden.
-const LOOSE_PREFIXES: [&str; 9] =
-    ["pypi-", "sk-", "sk_", "rk_", "xox", "ASIA", "ya29", "hf_", "eyJ"];
+const LOOSE_PREFIXES: &[&str] = &["pypi-", "sk_", "rk_", "xox", "ya29"];
 
 /// No token is shorter.
 const SHORTEST_TOKEN: usize = 16;
@@ -21,19 +20,27 @@ pub fn is_token(word: &str, mentions_git: bool) -> bool {
     if word.len() < SHORTEST_TOKEN {
         return false;
     }
-    let has = |word: &str, class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
-    let is_random = |run: &str| {
-        let is_long = match has(run, u8::is_ascii_uppercase) && has(run, u8::is_ascii_lowercase) {
-            true => run.len() >= SHORTEST_MIXED,
-            false => run.len() >= SHORTEST_UNMIXED && !(mentions_git && run.len() == COMMIT_LENGTH),
-        };
-        is_long && has(run, u8::is_ascii_digit)
-    };
-    let is_plain = !has(word, u8::is_ascii_digit) && !has(word, u8::is_ascii_uppercase);
     let has_prefix =
-        has_token_prefix(word) || LOOSE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
-    has_prefix && (!is_plain || word.len() >= SHORTEST_PLAIN_TOKEN)
-        || word.split(['-', '_']).any(is_random)
+        has_any_token_prefix(word) || LOOSE_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    let is_plain = !has(word, u8::is_ascii_digit) && !has(word, u8::is_ascii_uppercase);
+    if has_prefix && (!is_plain || word.len() >= SHORTEST_PLAIN_TOKEN) {
+        return true;
+    }
+    word.split(['-', '_']).any(|run| is_random(run, mentions_git))
+}
+
+fn is_random(run: &str, mentions_git: bool) -> bool {
+    if !has(run, u8::is_ascii_digit) {
+        return false;
+    }
+    if has(run, u8::is_ascii_uppercase) && has(run, u8::is_ascii_lowercase) {
+        return run.len() >= SHORTEST_MIXED;
+    }
+    run.len() >= SHORTEST_UNMIXED && !(mentions_git && run.len() == COMMIT_LENGTH)
+}
+
+fn has(word: &str, class: fn(&u8) -> bool) -> bool {
+    word.as_bytes().iter().any(class)
 }
 
 /// Whether `text` starts with a key that slashes break into short words. A path has few capitals.

@@ -10,7 +10,8 @@ const PAIRS: [(&str, &str); 7] =
 
 /// `text` without the blanks and the shell's line continuations that it starts with.
 pub fn after_blanks(mut text: &str) -> &str {
-    while let Some(rest) = [" ", "\t", "\\\n", "\\\r\n"].iter().find_map(|it| text.strip_prefix(it))
+    while let Some(rest) =
+        [" ", "\t", "\\\n", "\\\r\n"].iter().find_map(|blank| text.strip_prefix(blank))
     {
         text = rest;
     }
@@ -28,12 +29,33 @@ pub fn value(text: &str, rest: &str) -> Range<usize> {
     unquoted.unwrap_or(start..start + word.len())
 }
 
+/// The words of the command that `rest`, which is the end of `text`, is in the middle of.
+pub fn rest_of_command(text: &str, rest: &str) -> Range<usize> {
+    let start = text.len() - after_blanks(rest).len();
+    let mut quote = None;
+    let mut is_escaped = false;
+    for (at, c) in text[start..].char_indices() {
+        match c {
+            _ if is_escaped => is_escaped = false,
+            '\\' if quote != Some('\'') => is_escaped = true,
+            _ if quote == Some(c) => quote = None,
+            '"' | '\'' if quote.is_none() => quote = Some(c),
+            ';' | '|' | '&' | '\n' if quote.is_none() => {
+                return start..start + text[start..start + at].trim_end().len();
+            }
+            _ => {}
+        }
+    }
+    start..text.len()
+}
+
 fn word_end(text: &str, start: usize) -> usize {
     let mut at = start;
-    while let Some(next) = text[at..].chars().next().filter(|it| !BLANKS.contains(it)) {
+    while let Some(next) = text[at..].chars().next().filter(|c| !BLANKS.contains(c)) {
         let rest = &text[at..];
         // Further on, `\"` is only an escaped quote.
-        let pair = PAIRS.iter().find(|it| rest.starts_with(it.0) && (at == start || next != '\\'));
+        let pair =
+            PAIRS.iter().find(|(open, _)| rest.starts_with(open) && (at == start || next != '\\'));
         match pair {
             Some(_) if at > start && closes_outer_string(text, start, at, next) => break,
             Some((open, close)) => {
@@ -44,7 +66,7 @@ fn word_end(text: &str, start: usize) -> usize {
                 }
             }
             None => {
-                let escaped = rest.strip_prefix('\\').and_then(|it| it.chars().next());
+                let escaped = rest.strip_prefix('\\').and_then(|after| after.chars().next());
                 at += next.len_utf8() + escaped.map_or(0, char::len_utf8);
             }
         }
@@ -83,6 +105,6 @@ fn is_boundary(rest: &str) -> bool {
         after.starts_with(['"', '\'', '\\', '{', '['])
             || after_blanks(after_name).starts_with(['=', ':'])
     };
-    after.chars().next().is_none_or(|it| BLANKS.contains(&it) || ";&|)<>".contains(it))
+    after.chars().next().is_none_or(|c| BLANKS.contains(&c) || ";&|)<>".contains(c))
         || after.len() < rest.len() && is_field()
 }
