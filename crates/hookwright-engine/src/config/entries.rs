@@ -35,6 +35,7 @@ impl<'a> Entries<'a> {
     pub fn read(&mut self, hooks: &'a Node) {
         if let Err((_, mismatch)) = shape::within("hooks", Shape::OBJECT.check(hooks)) {
             if !hooks.is_null() {
+                // An array of objects may be groups, and so may hold a guard.
                 let drops_file = hooks.items().iter().any(Node::is_object);
                 let fault = Fault::Setting(mismatch);
                 self.problems.push(Problem { span: hooks.span.clone(), fault, drops_file });
@@ -54,18 +55,19 @@ impl<'a> Entries<'a> {
         // A list of groups may be for an event of a later release.
         let sought = if member.value.is_list() { Sought::Guards } else { Sought::GuardsAndGroups };
         let mut found = strays::under(member, sought);
-        found.extend(
-            strays::misplaced_events(&member.value).into_iter().filter(|it| !it.drops_file),
-        );
+        // Those that drop the file were found just above.
+        let misplaced = strays::misplaced_events(&member.value).into_iter();
+        found.extend(misplaced.filter(|problem| !problem.drops_file));
         if found.iter().all(|problem| matches!(problem.fault, Fault::StrayGroup)) {
-            let (span, fault) = (member.key_span.clone(), Fault::UnknownEvent(unknown));
-            found.push(Problem { span, fault, drops_file: false });
+            found.push(Problem::minor(member.key_span.clone(), Fault::UnknownEvent(unknown)));
         }
         self.problems.extend(found);
     }
 
     fn read_event(&mut self, event: Event, groups: &'a Node) {
-        if let (Err(invalid), false) = (LIST.check(groups), groups.is_null()) {
+        if !groups.is_null()
+            && let Err(invalid) = LIST.check(groups)
+        {
             self.reject(event, Part::Groups, invalid);
             self.problems.extend(strays::misplaced_guards(groups));
         }
@@ -85,7 +87,9 @@ impl<'a> Entries<'a> {
             match super::handler::read(node) {
                 Ok(handler) => {
                     // Such a handler is whole enough to list, though it never runs.
-                    if let (Action::Http(_), Err(invalid)) = (&handler.action, URL.check(node)) {
+                    if matches!(handler.action, Action::Http(_))
+                        && let Err(invalid) = URL.check(node)
+                    {
                         self.reject(event, Part::Handler, invalid);
                     }
                     self.valid.push(Entry {

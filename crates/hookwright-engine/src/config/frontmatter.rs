@@ -22,8 +22,10 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Node> {
 /// The value, or the offset and cause of what breaks it.
 fn find_hooks(text: &str) -> Result<Option<Node>, (usize, String)> {
     let Some(span) = locate(text) else {
-        let unread = |cause| Err((0, format!("the frontmatter is not read: {cause}")));
-        return why_unread(text).map_or(Ok(None), unread);
+        return match why_unread(text) {
+            Some(cause) => Err((0, format!("the frontmatter is not read: {cause}"))),
+            None => Ok(None),
+        };
     };
     let yaml = &text[span.clone()];
     if !yaml.contains("hooks") {
@@ -42,14 +44,12 @@ fn find_hooks(text: &str) -> Result<Option<Node>, (usize, String)> {
     if root.get("hooks").is_some() {
         return Ok(Some(root));
     }
-    let is_meant =
-        |it: &&Member| matches!(&*it.key.to_lowercase(), "hook" | "hooks") && it.value.is_object();
-    root.written_members().iter().find(is_meant).map_or(
-        Ok(None),
-        |Member { key, key_span, .. }| {
-            Err((key_span.start, format!("`{key}` is not read; the key is `hooks`")))
-        },
-    )
+    for Member { key, key_span, value } in root.written_members() {
+        if matches!(key.to_lowercase().as_str(), "hook" | "hooks") && value.is_object() {
+            return Err((key_span.start, format!("`{key}` is not read; the key is `hooks`")));
+        }
+    }
+    Ok(None)
 }
 
 /// Why a file that means to have hooks shows no frontmatter at all.
@@ -84,14 +84,21 @@ fn locate(text: &str) -> Option<Span> {
 
 /// `yaml` with every other top-level entry turned to spaces, so that positions stay.
 fn only_known_keys(yaml: &str) -> String {
+    let mut kept = String::with_capacity(yaml.len());
     let mut keep = false;
-    let blank_others = |line: &str| {
+    for line in yaml.split_inclusive('\n') {
+        // Any other line goes on with the entry above it.
         if line.starts_with(|c: char| !c.is_whitespace() && !matches!(c, '#' | '-' | '}')) {
             keep = line.split_once(':').is_some_and(|(key, _)| KEYS.contains(&key.trim()));
         }
-        if keep { line.to_owned() } else { " ".repeat(line.len() - 1) + "\n" }
-    };
-    yaml.split_inclusive('\n').map(blank_others).collect()
+        if keep {
+            kept.push_str(line);
+        } else {
+            kept.extend(std::iter::repeat_n(' ', line.len() - 1));
+            kept.push('\n');
+        }
+    }
+    kept
 }
 
 fn read(yaml: &str, offset: usize) -> Result<Node, serde_saphyr::Error> {
@@ -116,7 +123,9 @@ fn convert(spanned: Spanned<Yaml>, offset: usize) -> Node {
     };
     let kind = match spanned.value {
         Yaml::Scalar(kind) => kind,
-        Yaml::List(items) => Kind::List(items.into_iter().map(|it| convert(it, offset)).collect()),
+        Yaml::List(items) => {
+            Kind::List(items.into_iter().map(|item| convert(item, offset)).collect())
+        }
         Yaml::Map(members) => Kind::Object(members.into_iter().map(member).collect()),
     };
     Node { span: span_of(spanned.defined, offset), kind }

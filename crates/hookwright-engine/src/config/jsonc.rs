@@ -44,8 +44,11 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Node> {
     };
     if !body.trim().is_empty() && serde_json::from_str::<IgnoredAny>(&body).is_err() {
         let forgiven = forgiven(&body);
-        let unforgiven = value.as_ref().and_then(|_| strict_error(&body, &forgiven));
-        forgiven.into_iter().for_each(|(span, fault)| report(span, fault));
+        // A file of nothing but comments has no value for strict JSON to object to.
+        let unforgiven = if value.is_some() { strict_error(&body, &forgiven) } else { None };
+        for (span, fault) in forgiven {
+            report(span, fault);
+        }
         if let Some((span, fault)) = unforgiven {
             report(span, fault);
             return None;
@@ -61,7 +64,8 @@ fn not_json(cause: &str) -> Fault {
 /// The comments and trailing commas in text that parses.
 fn forgiven(text: &str) -> Vec<(Span, Fault)> {
     let mut scanner = Scanner::new(text, &Default::default());
-    let (mut found, mut comma) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut comma = None;
     while let Ok(Some(token)) = scanner.scan() {
         let span = scanner.token_start()..scanner.token_end();
         match token {
@@ -79,8 +83,13 @@ fn forgiven(text: &str) -> Vec<(Span, Fault)> {
 /// What else strict JSON rejects, such as a line break inside a string or a no-break space.
 fn strict_error(text: &str, forgiven: &[(Span, Fault)]) -> Option<(Span, Fault)> {
     let mut bytes = text.as_bytes().to_vec();
+    // Blank out what is forgiven, and keep every position.
     for (span, _) in forgiven {
-        bytes[span.clone()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        for byte in &mut bytes[span.clone()] {
+            if *byte != b'\n' {
+                *byte = b' ';
+            }
+        }
     }
     let error = serde_json::from_slice::<IgnoredAny>(&bytes).err()?;
     let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
@@ -106,16 +115,16 @@ fn convert(value: ast::Value<'_>, offset: usize) -> Node {
         ast::Value::NumberLit(literal) => literal.value.parse().map_or(Kind::Null, Kind::Number),
         ast::Value::StringLit(literal) => Kind::Text(literal.value.into_owned()),
         ast::Value::Array(array) => {
-            Kind::List(map_snugly(array.elements, |item| convert(item, offset)))
+            Kind::List(map_exactly(array.elements, |item| convert(item, offset)))
         }
-        ast::Value::Object(object) => Kind::Object(map_snugly(object.properties, member)),
+        ast::Value::Object(object) => Kind::Object(map_exactly(object.properties, member)),
     };
     Node { span, kind }
 }
 
-/// Unlike `collect`, this does not keep the parser's roomy buffer. Each page that a short-lived
-/// process can use again is one less for the system to give it.
-fn map_snugly<T, U>(items: Vec<T>, change: impl FnMut(T) -> U) -> Vec<U> {
+/// Maps into a vector of the exact size. `collect` would keep the parser's larger buffer, and a
+/// short-lived process is faster when it can reuse that memory.
+fn map_exactly<T, U>(items: Vec<T>, change: impl FnMut(T) -> U) -> Vec<U> {
     let mut changed = Vec::with_capacity(items.len());
     changed.extend(items.into_iter().map(change));
     changed

@@ -9,7 +9,6 @@ mod frontmatter;
 mod handler;
 mod jsonc;
 mod layers;
-mod marketplace;
 mod node;
 mod plugin;
 mod policy;
@@ -24,15 +23,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-pub use self::components::component_files;
+pub use self::components::{component_files, plugin_component_files};
 pub use self::entries::GROUP_FIELDS;
 pub use self::layers::settings_files;
-pub use self::marketplace::{is_plugin, marketplace_plugins, read_marketplace};
+pub(crate) use self::layers::{global_env, is_trusted_by_claude_code};
 pub use self::node::{Kind, Member, Node};
-pub use self::plugin::read_plugin;
+pub use self::plugin::{
+    MissingPlugin, is_plugin, marketplace_plugins, read_marketplace, read_plugin,
+    skills_directory_plugins,
+};
 pub(crate) use self::policy::{Policy, Withheld};
 pub use self::problem::{Fault, Part, Problem};
 pub use self::servers::McpServer;
+pub(crate) use self::servers::language_servers;
 pub use self::source::{Format, Position, Source};
 use crate::Context;
 pub use crate::event::HandlerType;
@@ -47,7 +50,9 @@ pub use crate::hook::{
 #[derive(Debug)]
 pub struct Config {
     sources: Vec<Arc<Source>>,
+    /// Also those that Claude Code does not load.
     plugins: Vec<Arc<Plugin>>,
+    missing_plugins: Vec<MissingPlugin>,
     servers: OnceLock<Vec<McpServer>>,
     pub(crate) policy: Policy,
 }
@@ -62,7 +67,7 @@ impl Config {
     pub(crate) fn read_settings(context: &Context) -> Vec<Arc<Source>> {
         let read = |(layer, path)| Source::read(Origin::new(layer, path), Format::Settings);
         let files = settings_files(context).into_iter().filter_map(read);
-        in_layer_order(files.chain(layers::read_flag(context)).map(Arc::new).collect())
+        in_layer_order(files.chain(layers::read_flag(context)).map(Arc::new).collect(), context)
     }
 
     /// The settings that this configuration was made from.
@@ -91,7 +96,7 @@ impl Config {
         let mut settings = self.settings();
         settings.retain(|kept| kept.origin.path != changed || kept.origin.layer == Layer::Flag);
         settings.extend(fresh.map(Arc::new));
-        Ok(in_layer_order(settings))
+        Ok(in_layer_order(settings, context))
     }
 
     /// Merges `settings`, less what is `withheld`, and reads the plugins that they enable.
@@ -100,14 +105,49 @@ impl Config {
         settings: Vec<Arc<Source>>,
         withheld: &Withheld,
     ) -> Self {
-        let mut policy = Policy::default();
-        for source in &settings {
-            policy.add(source, withheld);
-        }
-        let loaded = plugin::load(context, &policy);
+        let policy = Policy::merge(&settings, withheld, context);
+        let plugins = plugin::load(context, &policy);
         let mut sources = settings;
-        sources.extend(loaded.sources.into_iter().map(Arc::new));
-        Self { sources, plugins: loaded.plugins, servers: OnceLock::new(), policy }
+        sources.extend(plugins.sources.into_iter().map(Arc::new));
+        Self {
+            sources,
+            plugins: plugins.found,
+            missing_plugins: plugins.missing,
+            servers: OnceLock::new(),
+            policy,
+        }
+    }
+
+    /// The plugins in use.
+    pub fn plugins(&self) -> impl Iterator<Item = &Arc<Plugin>> {
+        self.plugins.iter().filter(|plugin| plugin.not_loaded.is_none())
+    }
+
+    /// Every plugin that was found, also one that Claude Code [does not load](Plugin::not_loaded).
+    pub fn found_plugins(&self) -> &[Arc<Plugin>] {
+        &self.plugins
+    }
+
+    /// The plugins that are enabled, but not installed for this project.
+    pub fn missing_plugins(&self) -> &[MissingPlugin] {
+        &self.missing_plugins
+    }
+
+    /// Whether Claude Code, with these settings, loads the mod that puts hookwright in charge.
+    pub(crate) fn loads_own_mod(&self, context: &Context) -> bool {
+        let policy = &self.policy;
+        if let Some(choice) = policy.plugin_choice(plugin::OWN_MANAGED_MOD)
+            && choice.by.layer == Layer::Managed
+        {
+            return choice.is_enabled;
+        }
+        let directory = plugin::own_mod_directory(context);
+        // Under any managed settings, a user's mod is not asked about hooks.
+        let has_managed = self.sources.iter().any(|source| source.origin.layer == Layer::Managed);
+        directory.join(plugin::MANIFEST).exists()
+            && !has_managed
+            && policy.plugin_choice(plugin::OWN_MOD).is_none_or(|choice| choice.is_enabled)
+            && policy.switches_off(&Origin::new(Layer::Plugin, directory)).is_none()
     }
 
     /// The settings and plugin files that exist, in order. See also [`Config::components`].
@@ -126,11 +166,13 @@ impl Config {
     }
 }
 
-fn in_layer_order(mut settings: Vec<Arc<Source>>) -> Vec<Arc<Source>> {
-    // `managed-settings.json` comes before the drop-ins, which are one level deeper.
+fn in_layer_order(mut settings: Vec<Arc<Source>>, context: &Context) -> Vec<Arc<Source>> {
+    let own_local = context.project.join(".claude/settings.local.json");
     settings.sort_by_cached_key(|source| {
         let Origin { layer, path, .. } = &*source.origin;
-        (*layer, path.components().count(), path.clone())
+        // The project's local settings come before those of its repository's root, and
+        // `managed-settings.json` before the drop-ins, which are one level deeper.
+        (*layer, *path != own_local, path.components().count(), path.clone())
     });
     settings
 }

@@ -74,6 +74,11 @@ impl Node {
         if let Kind::List(items) = &self.kind { items } else { &[] }
     }
 
+    /// An array's elements, or any other value as the only one.
+    pub fn one_or_many(&self) -> &[Node] {
+        if self.is_list() { self.items() } else { std::slice::from_ref(self) }
+    }
+
     /// The value, if it is a string.
     pub fn as_str(&self) -> Option<&str> {
         if let Kind::Text(text) = &self.kind { Some(text) } else { None }
@@ -113,7 +118,7 @@ impl Node {
     pub fn to_variable(&self) -> String {
         match &self.kind {
             Kind::Text(text) => text.clone(),
-            Kind::List(items) => Vec::from_iter(items.iter().map(Self::to_variable)).join(","),
+            Kind::List(items) => items.iter().map(Self::to_variable).collect::<Vec<_>>().join(","),
             _ => self.to_value().to_string(),
         }
     }
@@ -123,6 +128,7 @@ impl Node {
         match &self.kind {
             Kind::Null => Value::Null,
             Kind::Bool(value) => (*value).into(),
+            // A whole number is written without `.0`, as JavaScript does.
             Kind::Number(number) if (*number as i64) as f64 == *number => (*number as i64).into(),
             Kind::Number(number) => (*number).into(),
             Kind::Text(text) => text.as_str().into(),

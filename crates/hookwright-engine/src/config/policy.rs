@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hookwright_code::shell::lists;
 use url::Url;
 
+use super::plugin::MarketplaceRestrictions;
+use super::servers::ServerRestrictions;
 use super::url_pattern::url_matches;
 use super::{Action, HandlerType, Hook, Layer, Member, Node, Origin, Source};
+use crate::Context;
 use crate::hook::Skip;
 
-/// The variables that a project's settings cannot set.
-const USERS_OWN: &str = "CLAUDE_CONFIG_DIR HOME TMPDIR XDG_CONFIG_HOME";
+/// The variables with which Claude Code starts with none but the managed hooks.
+const MANAGED_ONLY_MODES: [&str; 2] = ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"];
 
 /// The project's settings that must not count, because they await approval.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +36,35 @@ impl Withheld {
             _ => !self.settings.contains(&(source.origin.path.clone(), name.into())),
         }
     }
+
+    /// A setting of a file, unless it awaits approval.
+    pub fn admitted<'a>(&self, source: &'a Source, name: &str) -> Option<&'a Node> {
+        let value = source.get(name)?;
+        self.admits(source, name).then_some(value)
+    }
+}
+
+/// The entry of `enabledPlugins` that counts for one plugin.
+#[derive(Clone, Debug)]
+pub(crate) struct PluginChoice {
+    pub id: String,
+    pub is_enabled: bool,
+    pub by: Arc<Origin>,
+}
+
+/// An entry of `extraKnownMarketplaces`.
+#[derive(Clone, Debug)]
+pub(super) struct DeclaredMarketplace {
+    pub source: Node,
+    pub in_project: bool,
+}
+
+/// What `strictPluginOnlyCustomization` leaves to plugins and the administrator.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct PluginsOnly {
+    pub hooks: bool,
+    pub skills: bool,
+    pub servers: bool,
 }
 
 /// What the settings files say about all hooks.
@@ -43,61 +74,110 @@ pub(crate) struct Policy {
     pub env: BTreeMap<String, String>,
     /// The variables that headers may use, if that is restricted.
     pub header_variables: Option<Vec<String>>,
-    /// The enabled plugins, each with the file that enables it.
-    pub plugins: Vec<(String, Arc<Origin>)>,
-    pub plugin_options: BTreeMap<String, Vec<(String, String)>>,
-    /// The servers in `.mcp.json` that the user has turned down.
-    pub disabled_servers: Vec<String>,
+    pub(super) plugin_options: BTreeMap<String, Vec<(String, String)>>,
+    pub(super) marketplaces: BTreeMap<String, DeclaredMarketplace>,
+    pub(super) marketplace_restrictions: MarketplaceRestrictions,
+    pub(super) server_restrictions: ServerRestrictions,
+    pub(super) plugins_only: PluginsOnly,
+    /// `env` without the project's part.
+    users_env: BTreeMap<String, String>,
+    /// In the order that the plugins were first named.
+    plugin_choices: Vec<PluginChoice>,
     urls: Option<Vec<String>>,
     disabled_by: Option<Arc<Origin>>,
     managed_only: bool,
-    plugins_only: bool,
+    /// The one of [`MANAGED_ONLY_MODES`] that is on.
+    mode: Option<&'static str>,
 }
 
 impl Policy {
-    /// Adds the next layer. A file that Claude Code drops may restrict, but switches nothing off.
-    pub fn add(&mut self, source: &Source, withheld: &Withheld) {
-        let origin = &source.origin;
-        let admitted = |key| source.get(key).filter(|_| withheld.admits(source, key));
-        let is_projects = matches!(origin.layer, Layer::Project | Layer::Local);
-        for variable in admitted("env").into_iter().flat_map(Node::members) {
-            if !(is_projects && lists(USERS_OWN, &variable.key)) {
-                self.env.insert(variable.key.clone(), variable.value.to_variable());
-            }
+    /// Merges settings files that are in the order of their layers.
+    pub fn merge(settings: &[Arc<Source>], withheld: &Withheld, context: &Context) -> Self {
+        let mut policy = Self::default();
+        for source in settings {
+            policy.add(source, withheld);
         }
-        extend_allowed(&mut self.urls, admitted("allowedHttpHookUrls"));
-        extend_allowed(&mut self.header_variables, admitted("httpHookAllowedEnvVars"));
-        let turned_down = source.get("disabledMcpjsonServers").into_iter().flat_map(Node::texts);
-        self.disabled_servers.extend(turned_down.map(str::to_owned));
-        match admitted("disableAllHooks").and_then(Node::as_bool).filter(|_| !origin.dropped) {
+        policy.mode = MANAGED_ONLY_MODES.into_iter().find(|name| policy.is_on(name, context));
+        policy
+    }
+
+    /// Adds the next layer. A file that Claude Code drops may restrict, but switches nothing off.
+    fn add(&mut self, source: &Source, withheld: &Withheld) {
+        let origin = &source.origin;
+        if let Some(env) = withheld.admitted(source, "env") {
+            self.add_env(env, origin);
+        }
+        extend_allowed(&mut self.urls, withheld.admitted(source, "allowedHttpHookUrls"));
+        let header_variables = withheld.admitted(source, "httpHookAllowedEnvVars");
+        extend_allowed(&mut self.header_variables, header_variables);
+        match withheld.admitted(source, "disableAllHooks").and_then(Node::as_bool) {
+            _ if origin.dropped => {}
             Some(true) if self.disabled_by.is_none() || origin.layer == Layer::Managed => {
                 self.disabled_by = Some(origin.clone());
             }
+            // The shared file of a project cannot undo the user's `true`.
             Some(false) if origin.layer != Layer::Project => self.disabled_by = None,
             _ => {}
         }
-        self.add_plugins(source, withheld);
+        self.add_plugin_choices(source, withheld);
+        self.add_plugin_settings(source);
+        self.server_restrictions.add(source, withheld);
         if origin.layer == Layer::Managed {
             self.add_restrictions(source);
         }
     }
 
-    fn add_plugins(&mut self, source: &Source, withheld: &Withheld) {
-        let origin = &source.origin;
-        let members = |key| source.get(key).into_iter().flat_map(Node::members);
-        for Member { key: id, value, .. } in members("enabledPlugins") {
+    fn add_env(&mut self, env: &Node, origin: &Origin) {
+        for Member { key, value, .. } in env.members() {
+            let is_users_alone =
+                matches!(key.as_str(), "CLAUDE_CONFIG_DIR" | "HOME" | "TMPDIR" | "XDG_CONFIG_HOME");
+            if !origin.in_project {
+                self.users_env.insert(key.clone(), value.to_variable());
+            } else if is_users_alone {
+                continue;
+            }
+            self.env.insert(key.clone(), value.to_variable());
+        }
+    }
+
+    fn add_plugin_choices(&mut self, source: &Source, withheld: &Withheld) {
+        for Member { key: id, value, .. } in source.members_of("enabledPlugins") {
             if !withheld.admits(source, &format!("enabledPlugins.{id}")) {
                 continue;
             }
-            let enabled = value.as_bool() != Some(false);
-            match self.plugins.iter().position(|(known, _)| known == id) {
-                None if enabled => self.plugins.push((id.clone(), origin.clone())),
-                Some(index) if !origin.dropped && enabled => self.plugins[index].1 = origin.clone(),
-                Some(index) if !origin.dropped => drop(self.plugins.remove(index)),
-                _ => {}
+            let is_enabled = value.as_bool() != Some(false);
+            let choice = PluginChoice { id: id.clone(), is_enabled, by: source.origin.clone() };
+            let earlier = self.plugin_choices.iter_mut().find(|earlier| earlier.id == *id);
+            let is_enabled_already = earlier.as_ref().is_some_and(|earlier| earlier.is_enabled);
+            if source.origin.dropped && (!is_enabled || is_enabled_already) {
+                continue;
+            }
+            match earlier {
+                Some(earlier) => *earlier = choice,
+                None => self.plugin_choices.push(choice),
             }
         }
-        for plugin in members("pluginConfigs").filter(|_| !origin.in_project) {
+    }
+
+    fn add_plugin_settings(&mut self, source: &Source) {
+        let in_project = source.origin.in_project;
+        let declared =
+            source.get("extraKnownMarketplaces").or(source.get("additionalMarketplaces"));
+        for Member { key: name, value, .. } in declared.into_iter().flat_map(Node::members) {
+            // A project must not point a marketplace of the user's somewhere else.
+            let is_users = self.marketplaces.get(name).is_some_and(|earlier| !earlier.in_project);
+            if let Some(source) = value.get("source")
+                && !(in_project && is_users)
+            {
+                let marketplace = DeclaredMarketplace { source: source.clone(), in_project };
+                self.marketplaces.insert(name.clone(), marketplace);
+            }
+        }
+        // Options end up in commands, so Claude Code takes none from a project.
+        if in_project {
+            return;
+        }
+        for plugin in source.members_of("pluginConfigs") {
             let options = plugin.value.get("options").into_iter().flat_map(Node::members);
             let options = options.map(|option| (option.key.clone(), option.value.to_variable()));
             self.plugin_options.entry(plugin.key.clone()).or_default().extend(options);
@@ -111,51 +191,118 @@ impl Policy {
             self.managed_only = !matches!(only.to_variable().as_str(), "false" | "null");
         }
         if let Some(locked) = source.get("strictPluginOnlyCustomization") {
-            self.plugins_only =
-                locked.as_bool() == Some(true) || locked.texts().any(|it| it == "hooks");
+            let locks =
+                |part| locked.as_bool() == Some(true) || locked.texts().any(|name| name == part);
+            self.plugins_only = PluginsOnly {
+                hooks: locks("hooks"),
+                skills: locks("skills"),
+                servers: locks("mcp"),
+            };
         }
+        self.marketplace_restrictions.add(source);
+    }
+
+    pub fn plugin_choice(&self, id: &str) -> Option<&PluginChoice> {
+        self.plugin_choices.iter().find(|choice| choice.id == id)
+    }
+
+    pub fn enabled_plugins(&self) -> impl Iterator<Item = &PluginChoice> {
+        self.plugin_choices.iter().filter(|choice| choice.is_enabled)
+    }
+
+    /// A variable as it is without the project's `env`, which cannot set those that steer Claude Code.
+    pub fn users_variable<'a>(&'a self, name: &str, context: &'a Context) -> Option<&'a str> {
+        self.users_env.get(name).map(String::as_str).or_else(|| context.var(name))
+    }
+
+    /// Whether such a variable is set to something that Claude Code takes for yes.
+    pub fn is_on(&self, name: &str, context: &Context) -> bool {
+        self.users_variable(name, context).is_some_and(|value| {
+            matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes" | "on")
+        })
     }
 
     /// Why no input at all would run `hook`, if that is so.
     pub fn forbids(&self, hook: &Hook) -> Option<Skip> {
-        let Hook { origin, handler, event, .. } = hook;
-        let kind = handler.action.kind();
-        if kind == HandlerType::Function {
+        if hook.handler.action.kind() == HandlerType::Function {
             return None;
         }
-        let is_managed = origin.layer == Layer::Managed;
-        let is_vouched = is_managed || origin.plugin.as_ref().is_some_and(|plugin| plugin.managed);
-        let disabled_by = self.disabled_by.as_ref();
-        if let Some(by) = disabled_by.filter(|by| !is_vouched || by.layer == Layer::Managed) {
-            Some(Skip::Disabled(by.clone()))
-        } else if self.managed_only && !is_vouched {
-            Some(Skip::ManagedOnly)
-        } else if self.plugins_only && !is_managed && origin.plugin.is_none() {
-            Some(Skip::PluginsOnly)
-        } else if !event.spec().types.contains(&kind) {
-            Some(Skip::TypeNotOnEvent)
-        } else if handler.rule.is_some() && !event.spec().is_tool_event() {
-            Some(Skip::RuleNotOnEvent)
-        } else if matches!(&handler.action, Action::Http(http) if Url::parse(&http.url).is_err()) {
-            Some(Skip::BadUrl)
-        } else if matches!(&handler.action, Action::Http(http) if !self.allows_url(&http.url))
-            && !handler.blocks_on_failure
-        {
-            Some(Skip::UrlNotAllowed)
-        } else {
-            None
-        }
+        self.switches_off(&hook.origin).or_else(|| defect(hook)).or_else(|| self.refuses_url(hook))
     }
 
-    /// Whether an http handler may post there. One that blocks on failure is selected even if not, and fails.
+    /// The setting that switches off every hook of a file, if there is one.
+    pub fn switches_off(&self, origin: &Origin) -> Option<Skip> {
+        let is_managed = origin.layer == Layer::Managed;
+        let is_administrators =
+            is_managed || origin.plugin.as_ref().is_some_and(|plugin| plugin.managed);
+        if let Some(by) = &self.disabled_by
+            && (by.layer == Layer::Managed || !is_administrators)
+        {
+            return Some(Skip::Disabled(by.clone()));
+        }
+        if let Some(variable) = self.mode
+            && !is_managed
+        {
+            return Some(Skip::Mode(variable));
+        }
+        if self.managed_only && !is_administrators {
+            return Some(Skip::ManagedOnly);
+        }
+        if self.plugins_only.hooks && !is_managed && origin.plugin.is_none() {
+            return Some(Skip::PluginsOnly);
+        }
+        None
+    }
+
+    /// A handler that blocks on failure is selected even if its URL is not allowed, and then fails.
+    pub fn refuses_url(&self, hook: &Hook) -> Option<Skip> {
+        let Action::Http(http) = &hook.handler.action else { return None };
+        (!hook.handler.blocks_on_failure && !self.allows_url(&http.url))
+            .then_some(Skip::UrlNotAllowed)
+    }
+
+    /// Whether an http handler may post there.
     pub fn allows_url(&self, url: &str) -> bool {
-        self.urls.as_ref().is_none_or(|allowed| allowed.iter().any(|it| url_matches(it, url)))
+        let Some(patterns) = &self.urls else { return true };
+        patterns.iter().any(|pattern| url_matches(pattern, url))
+    }
+}
+
+/// What keeps a hook from running whatever the settings say.
+fn defect(hook: &Hook) -> Option<Skip> {
+    let Hook { origin, handler, event, .. } = hook;
+    if let Some(plugin) = &origin.plugin {
+        if plugin.not_loaded.is_some() {
+            return Some(Skip::PluginNotLoaded);
+        }
+        if origin.layer == Layer::Skill && !origin.path.ends_with("SKILL.md") {
+            return Some(Skip::InPluginCommand);
+        }
+        if origin.layer == Layer::Plugin
+            && let Some(entry) = &plugin.entry_hooks
+            && entry.events.contains(event)
+            && origin.path != entry.file
+        {
+            return Some(Skip::ReplacedByMarketplace);
+        }
+    }
+    if !event.spec().types.contains(&handler.action.kind()) {
+        return Some(Skip::TypeNotOnEvent);
+    }
+    if handler.rule.is_some() && !event.spec().is_tool_event() {
+        return Some(Skip::RuleNotOnEvent);
+    }
+    match &handler.action {
+        Action::Http(http) if Url::parse(&http.url).is_err() => Some(Skip::BadUrl),
+        _ => None,
     }
 }
 
 /// A list restricts as soon as one layer has it, even empty, and the layers' entries add up.
 fn extend_allowed(allowed: &mut Option<Vec<String>>, more: Option<&Node>) {
-    if let Some(more) = more.filter(|more| more.is_list()) {
+    if let Some(more) = more
+        && more.is_list()
+    {
         allowed.get_or_insert_default().extend(more.texts().map(str::to_owned));
     }
 }

@@ -55,6 +55,9 @@ pub enum Fault {
     /// A plugin's manifest names a file that is missing or not inside the plugin.
     #[error("{0:?} is not a file in the plugin; such paths start with ./")]
     PluginPath(String),
+    /// A plugin's manifest has a fault for which Claude Code loads nothing of the plugin.
+    #[error("{0}")]
+    RejectedPlugin(String),
 }
 
 /// A level under an event in the configuration.
@@ -84,11 +87,18 @@ impl Problem {
         Self { span, fault, drops_file: true }
     }
 
+    /// A problem that costs only the entry that has it.
+    pub(super) fn minor(span: Span, fault: Fault) -> Self {
+        Self { span, fault, drops_file: false }
+    }
+
     /// Whether hookwright, too, may have lost hooks of `event` to this problem.
     pub fn loses_hooks_of(&self, event: Event) -> bool {
         match &self.fault {
             Fault::Unreadable(_) | Fault::Syntax(_) | Fault::PluginPath(_) => true,
             Fault::Comment | Fault::TrailingComma | Fault::StrayGroup => false,
+            // The hooks are still read, and each is reported as skipped for this reason.
+            Fault::RejectedPlugin(_) => false,
             Fault::Setting(mismatch) => mismatch.path == "hooks",
             Fault::UnknownEvent(unknown) => unknown.closest() == Some(event),
             Fault::MisplacedEvent(own) | Fault::Entry { event: own, .. } => *own == event,

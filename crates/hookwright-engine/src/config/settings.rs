@@ -1,43 +1,10 @@
 //! The settings whose type Claude Code insists on: one mistyped makes it drop the whole file.
 //!
-//! Each was tried in Claude Code 2.1.358. It forgives a wrong value in those not listed here. The
-//! names are kept in strings, not arrays, since each pointer in a table slows every start.
+//! Each was tried in Claude Code 2.1.358. It forgives a wrong value in those not listed here.
 
 use super::{Fault, Node, Problem};
 use crate::shape::Shape::{self, Bool, Count, Either, List, Map, Number, Object, Text, Word};
 use crate::shape::{self, Field};
-
-const SWITCHES: &str = "\
-    respectGitignore syncClaudeAiSkills syncClaudeAiPlugins wslInheritsWindowsSettings \
-    includeCoAuthoredBy includeGitInstructions enforceAvailableModels enableAllProjectMcpServers \
-    disableClaudeAiConnectors disableBundledSkills disableAllHooks disableReplyCheck \
-    disableAgentView disableRemoteControl disableWorkflows disableArtifact enableArtifact \
-    enableWorkflows workflowKeywordTriggerEnabled disableSkillShellExecution \
-    disableWindowsBashCommandSplit bashEditDiffEnabled respondToBashCommands allowManagedHooksOnly \
-    allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowAllClaudeAiMcps \
-    allowClaudeInChromeWithManagedMcp disableCommandPluginSources disableSideloadFlags \
-    allowNestedModelAccessUnderForceLogin forceRemoteSettingsRefresh skipWebFetchPreflight \
-    spinnerTipsEnabled syntaxHighlightingDisabled terminalTitleFromRename alwaysThinkingEnabled \
-    fastMode fastModePerSessionOptIn promptSuggestionEnabled emojiCompletionEnabled \
-    showClearContextOnPlanAccept channelsEnabled prefersReducedMotion autoMemoryEnabled \
-    autoDreamEnabled showThinkingSummaries skipDangerousModePermissionPrompt verbose \
-    autoCompactEnabled precomputeCompactionEnabled idleCompaction switchModelsOnFlag \
-    autoContinueAtUsageLimit autoScrollEnabled wheelScrollAccelerationEnabled \
-    fileCheckpointingEnabled showTurnDuration showMessageTimestamps terminalProgressBarEnabled \
-    todoFeatureEnabled remoteControlAtStartup isolatePeerMachines autoUploadSessions \
-    inputNeededNotifEnabled agentPushNotifEnabled skipAutoPermissionPrompt useAutoModeDuringPlan \
-    voiceEnabled";
-
-const TEXTS: &str = "\
-    $schema apiKeyHelper customHeadersHelper proxyAuthHelper awsCredentialExport awsAuthRefresh \
-    gcpAuthRefresh processWrapper attributionProject model prUrlTemplate otelHeadersHelper \
-    outputStyle language advisorModel agent minimumVersion requiredMinimumVersion \
-    requiredMaximumVersion downloadsMirrorUrl plansDirectory timeFormat timeZone \
-    autoMemoryDirectory claudeMd pluginTrustMessage";
-
-const TEXT_LISTS: &str = "\
-    fallbackModel availableModels enabledMcpjsonServers disabledMcpjsonServers allowedHttpHookUrls \
-    httpHookAllowedEnvVars pluginSuggestionMarketplaces companyAnnouncements claudeMdExcludes";
 
 const LIST: Shape = List(&Shape::Any);
 const DISABLE: Shape = Word(&["disable"]);
@@ -84,7 +51,6 @@ const WORKTREE: Shape = Object(&[
 ]);
 
 fn shape_of(setting: &str) -> Option<Shape> {
-    let among = |names| hookwright_code::shell::lists(names, setting);
     Some(match setting {
         "permissions" => PERMISSIONS,
         "statusLine" | "fileSuggestion" => COMMAND,
@@ -116,9 +82,110 @@ fn shape_of(setting: &str) -> Option<Shape> {
         "parentSettingsBehavior" | "managedSourcesBehavior" => Word(&["first-wins", "merge"]),
         "tui" => Word(&["default", "fullscreen"]),
         "workflowSizeGuideline" => Word(&["unrestricted", "small", "medium", "large"]),
-        _ if among(SWITCHES) => Bool,
-        _ if among(TEXTS) => Text,
-        _ if among(TEXT_LISTS) => Shape::TEXTS,
+        "respectGitignore"
+        | "syncClaudeAiSkills"
+        | "syncClaudeAiPlugins"
+        | "wslInheritsWindowsSettings"
+        | "includeCoAuthoredBy"
+        | "includeGitInstructions"
+        | "enforceAvailableModels"
+        | "enableAllProjectMcpServers"
+        | "disableClaudeAiConnectors"
+        | "disableBundledSkills"
+        | "disableAllHooks"
+        | "disableReplyCheck"
+        | "disableAgentView"
+        | "disableRemoteControl"
+        | "disableWorkflows"
+        | "disableArtifact"
+        | "enableArtifact"
+        | "enableWorkflows"
+        | "workflowKeywordTriggerEnabled"
+        | "disableSkillShellExecution"
+        | "disableWindowsBashCommandSplit"
+        | "bashEditDiffEnabled"
+        | "respondToBashCommands"
+        | "allowManagedHooksOnly"
+        | "allowManagedPermissionRulesOnly"
+        | "allowManagedMcpServersOnly"
+        | "allowAllClaudeAiMcps"
+        | "allowClaudeInChromeWithManagedMcp"
+        | "disableCommandPluginSources"
+        | "disableSideloadFlags"
+        | "allowNestedModelAccessUnderForceLogin"
+        | "forceRemoteSettingsRefresh"
+        | "skipWebFetchPreflight"
+        | "spinnerTipsEnabled"
+        | "syntaxHighlightingDisabled"
+        | "terminalTitleFromRename"
+        | "alwaysThinkingEnabled"
+        | "fastMode"
+        | "fastModePerSessionOptIn"
+        | "promptSuggestionEnabled"
+        | "emojiCompletionEnabled"
+        | "showClearContextOnPlanAccept"
+        | "channelsEnabled"
+        | "prefersReducedMotion"
+        | "autoMemoryEnabled"
+        | "autoDreamEnabled"
+        | "showThinkingSummaries"
+        | "skipDangerousModePermissionPrompt"
+        | "verbose"
+        | "autoCompactEnabled"
+        | "precomputeCompactionEnabled"
+        | "idleCompaction"
+        | "switchModelsOnFlag"
+        | "autoContinueAtUsageLimit"
+        | "autoScrollEnabled"
+        | "wheelScrollAccelerationEnabled"
+        | "fileCheckpointingEnabled"
+        | "showTurnDuration"
+        | "showMessageTimestamps"
+        | "terminalProgressBarEnabled"
+        | "todoFeatureEnabled"
+        | "remoteControlAtStartup"
+        | "isolatePeerMachines"
+        | "autoUploadSessions"
+        | "inputNeededNotifEnabled"
+        | "agentPushNotifEnabled"
+        | "skipAutoPermissionPrompt"
+        | "useAutoModeDuringPlan"
+        | "voiceEnabled" => Bool,
+        "$schema"
+        | "apiKeyHelper"
+        | "customHeadersHelper"
+        | "proxyAuthHelper"
+        | "awsCredentialExport"
+        | "awsAuthRefresh"
+        | "gcpAuthRefresh"
+        | "processWrapper"
+        | "attributionProject"
+        | "model"
+        | "prUrlTemplate"
+        | "otelHeadersHelper"
+        | "outputStyle"
+        | "language"
+        | "advisorModel"
+        | "agent"
+        | "minimumVersion"
+        | "requiredMinimumVersion"
+        | "requiredMaximumVersion"
+        | "downloadsMirrorUrl"
+        | "plansDirectory"
+        | "timeFormat"
+        | "timeZone"
+        | "autoMemoryDirectory"
+        | "claudeMd"
+        | "pluginTrustMessage" => Text,
+        "fallbackModel"
+        | "availableModels"
+        | "enabledMcpjsonServers"
+        | "disabledMcpjsonServers"
+        | "allowedHttpHookUrls"
+        | "httpHookAllowedEnvVars"
+        | "pluginSuggestionMarketplaces"
+        | "companyAnnouncements"
+        | "claudeMdExcludes" => Shape::TEXTS,
         _ => return None,
     })
 }

@@ -1,13 +1,15 @@
 //! One file of configuration, read.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bstr::ByteVec;
 
 use super::entries::Entries;
+use super::plugin::{MANIFEST, manifest};
 use super::strays::{self, Sought};
-use super::{Fault, Hook, Layer, Node, Origin, Problem, frontmatter, jsonc, plugin, settings};
+use super::{Fault, Hook, Layer, Member, Node, Origin, Problem, frontmatter, jsonc, settings};
 use crate::event::Event;
 use crate::limits;
 use crate::shape::Shape;
@@ -90,13 +92,32 @@ impl Source {
     }
 
     /// Reads `text` as the contents of the origin's file.
-    pub fn parse(mut origin: Origin, format: Format, text: String) -> Self {
+    pub fn parse(origin: Origin, format: Format, text: String) -> Self {
         let mut problems = Vec::new();
-        let root = match format {
+        let mut root = match format {
             Format::Frontmatter => frontmatter::parse(&text, &mut problems),
             _ => jsonc::parse(&text, &mut problems),
         };
-        let root = root.filter(|root| is_object(root, &mut problems));
+        if let Some(Err((at, mismatch))) = root.as_ref().map(|root| Shape::OBJECT.check(root)) {
+            problems.push(Problem::fatal(at.span.clone(), Fault::Syntax(mismatch.to_string())));
+            root = None;
+        }
+        Self::from_root(origin, format, text, root, problems)
+    }
+
+    /// A file that was read as [`Format::Data`], now with its hooks.
+    pub(super) fn reread(self, origin: Origin, format: Format) -> Self {
+        Self::from_root(origin, format, self.text, self.root, self.problems)
+    }
+
+    /// Finds the hooks in `root`, which was parsed from `text` with these `problems`.
+    pub(super) fn from_root(
+        mut origin: Origin,
+        format: Format,
+        text: String,
+        root: Option<Node>,
+        mut problems: Vec<Problem>,
+    ) -> Self {
         let entries = root.as_ref().map(|root| entries(root, &origin, format)).unwrap_or_default();
         problems.extend(entries.problems);
         problems.sort_by_key(|problem| problem.span.start);
@@ -121,9 +142,63 @@ impl Source {
         Self { origin, format, text, root, hooks, problems, line_starts }
     }
 
+    /// The hooks that the file of `origin` would have with another `text`.
+    pub(crate) fn hooks_in_text(origin: &Origin, text: String) -> Vec<Arc<Hook>> {
+        let parse = |format| Self::parse(origin.clone(), format, text.clone());
+        match origin.layer {
+            Layer::Skill | Layer::Agent => parse(Format::Frontmatter).hooks,
+            Layer::Plugin if origin.path.ends_with(MANIFEST) => parse(Format::Manifest).hooks,
+            Layer::Plugin => {
+                let file = parse(Format::PluginHooks);
+                let mut hooks = file.hooks.clone();
+                // A marketplace has its hooks in its entries.
+                for entry in file.get("plugins").into_iter().flat_map(Node::items) {
+                    let root = Some(entry.clone());
+                    let entry = Self::from_root(
+                        origin.clone(),
+                        file.format,
+                        String::new(),
+                        root,
+                        Vec::new(),
+                    );
+                    hooks.extend(entry.hooks);
+                }
+                hooks
+            }
+            _ => parse(Format::Settings).hooks,
+        }
+    }
+
+    /// An agent as it is when it runs the main thread, where its `Stop` hooks stay on Stop.
+    pub(crate) fn on_main_thread(mut self) -> Self {
+        let Some(root) = &self.root else { return self };
+        let written = entries(root, &self.origin, self.format).valid;
+        for (hook, entry) in self.hooks.iter_mut().zip(written) {
+            Arc::make_mut(hook).event = entry.event;
+        }
+        self
+    }
+
     /// A top-level value of the file.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.root.as_ref()?.get(key)
+    }
+
+    /// The members of a top-level object of the file.
+    pub fn members_of(&self, key: &str) -> Vec<&Member> {
+        self.get(key).map(Node::members).unwrap_or_default()
+    }
+
+    /// The JavaScript modules that make a plugin a mod, each with the node that names it.
+    ///
+    /// Claude Code runs them in its own process, where they can answer in the place of any hook.
+    pub fn modules(&self) -> Vec<(PathBuf, &Node)> {
+        let (Format::PluginHooks, Some(named)) = (self.format, self.get("modules")) else {
+            return Vec::new();
+        };
+        let directory = self.origin.path.parent().unwrap_or(&self.origin.path);
+        let nodes = named.one_or_many().iter();
+        nodes.filter_map(|node| Some((files::absolute(directory, node.as_str()?), node))).collect()
     }
 
     /// The line of a byte offset, from 1.
@@ -151,9 +226,8 @@ impl Source {
 
     /// Why the file gave nothing at all, if it could not be read or parsed.
     pub fn failure(&self) -> Option<&Problem> {
-        let total =
-            |problem: &&Problem| matches!(problem.fault, Fault::Unreadable(_) | Fault::Syntax(_));
-        self.problems.iter().find(total)
+        let mut problems = self.problems.iter();
+        problems.find(|problem| matches!(problem.fault, Fault::Unreadable(_) | Fault::Syntax(_)))
     }
 
     /// That [failure](Self::failure) as `path:line: message`.
@@ -173,25 +247,19 @@ fn line_at(line_starts: &[usize], offset: usize) -> usize {
     line_starts.partition_point(|&start| start <= offset)
 }
 
-fn is_object(root: &Node, problems: &mut Vec<Problem>) -> bool {
-    let Err((_, mismatch)) = Shape::OBJECT.check(root) else { return true };
-    problems.push(Problem::fatal(root.span.clone(), Fault::Syntax(mismatch.to_string())));
-    false
-}
-
 fn entries<'a>(root: &'a Node, origin: &Origin, format: Format) -> Entries<'a> {
     let mut entries = Entries::default();
     match format {
         Format::Data => return entries,
         Format::Manifest => {
-            plugin::read_manifest(root, &mut entries);
+            manifest::read(root, &mut entries);
             return entries;
         }
         // Claude Code keeps a managed file and leaves out only the mistyped setting.
         Format::Settings => {
             settings::check(root, origin.layer != Layer::Managed, &mut entries.problems)
         }
-        Format::PluginHooks => plugin::check_hooks_file(root, &mut entries.problems),
+        Format::PluginHooks => manifest::check_hooks_file(root, &mut entries.problems),
         Format::Frontmatter => {}
     }
     entries.problems.extend(strays::misplaced_events(root));

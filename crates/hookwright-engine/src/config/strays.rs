@@ -3,8 +3,6 @@
 //! Claude Code searches most of a file for what may be meant as a guard, and would rather drop the
 //! file than lose one. How far it looks was tried in Claude Code 2.1.358.
 
-use hookwright_code::shell::lists;
-
 use super::{Fault, Member, Node, Problem};
 use crate::event::Event;
 
@@ -12,8 +10,16 @@ use crate::event::Event;
 const DEPTH: usize = 3;
 
 /// The keys that are not searched, since the names under them are the user's own.
-const UNSEARCHED: &str = "env mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins \
-    extraKnownMarketplaces additionalMarketplaces";
+const UNSEARCHED: [&str; 8] = [
+    "env",
+    "mcpServers",
+    "managedMcpServers",
+    "lspServers",
+    "pluginConfigs",
+    "enabledPlugins",
+    "extraKnownMarketplaces",
+    "additionalMarketplaces",
+];
 
 /// What counts as a stray.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,19 +37,18 @@ pub(super) fn guards(event: Event) -> bool {
 
 /// The events among the keys of an object that should have none.
 pub(super) fn misplaced_events(object: &Node) -> Vec<Problem> {
-    let events = object.written_members().iter().filter_map(|it| Some((it, event_named(it)?)));
-    let problem = |(member, event): (&Member, Event)| {
+    let mut problems = Vec::new();
+    for member in object.written_members() {
+        let Some(event) = event_named(member) else { continue };
         let is_list = member.value.is_list();
         let is_empty = member.value.is_null() || is_list && member.value.items().is_empty();
         let drops_file = guards(event) && !is_empty;
-        let fault = Fault::MisplacedEvent(event);
-        (drops_file || is_list).then(|| Problem {
-            span: member.key_span.clone(),
-            fault,
-            drops_file,
-        })
-    };
-    events.filter_map(problem).collect()
+        if drops_file || is_list {
+            let fault = Fault::MisplacedEvent(event);
+            problems.push(Problem { span: member.key_span.clone(), fault, drops_file });
+        }
+    }
+    problems
 }
 
 /// The guarding events among the keys of an object that should have none.
@@ -55,7 +60,7 @@ pub(super) fn misplaced_guards(object: &Node) -> impl Iterator<Item = Problem> {
 pub(super) fn group(object: &Node) -> Option<Problem> {
     let Member { key_span, value, .. } = object.get_member("hooks")?;
     let is_handler = value.get("type").is_some_and(|kind| kind.as_str().is_some());
-    let has_events = object.written_members().iter().any(|it| event_named(it).is_some());
+    let has_events = object.written_members().iter().any(|member| event_named(member).is_some());
     let is_group = object.get("matcher").is_some() || !has_events;
     (is_group && (is_handler || !value.items().is_empty()))
         .then(|| Problem::fatal(key_span.clone(), Fault::StrayGroup))
@@ -70,7 +75,7 @@ pub(super) fn under(member: &Member, sought: Sought) -> Vec<Problem> {
 
 fn search_member(member: &Member, sought: Sought, depth: usize, found: &mut Vec<Problem>) {
     let is_collection = member.value.is_object() || member.value.is_list();
-    if is_collection && !lists(UNSEARCHED, &member.key) {
+    if is_collection && !UNSEARCHED.contains(&member.key.as_str()) {
         let sought = if event_named(member).is_some() { Sought::Guards } else { sought };
         search(&member.value, sought, depth, found);
     }
@@ -78,14 +83,22 @@ fn search_member(member: &Member, sought: Sought, depth: usize, found: &mut Vec<
 
 fn search(value: &Node, sought: Sought, depth: usize, found: &mut Vec<Problem>) {
     found.extend(misplaced_guards(value));
-    found.extend(group(value).filter(|_| sought == Sought::GuardsAndGroups));
+    if sought == Sought::GuardsAndGroups {
+        found.extend(group(value));
+    }
     let Some(depth) = depth.checked_sub(1) else { return };
-    value.written_members().iter().for_each(|member| search_member(member, sought, depth, found));
-    value.items().iter().for_each(|item| search(item, sought, depth, found));
+    for member in value.written_members() {
+        search_member(member, sought, depth, found);
+    }
+    for item in value.items() {
+        search(item, sought, depth, found);
+    }
 }
 
 fn event_named(member: &Member) -> Option<Event> {
     // Most keys start in lower case, and no event does.
-    let is_capital = member.key.starts_with(|c: char| c.is_ascii_uppercase());
-    is_capital.then(|| Event::ALL.into_iter().find(|event| event.name() == member.key))?
+    if !member.key.starts_with(|c: char| c.is_ascii_uppercase()) {
+        return None;
+    }
+    Event::ALL.into_iter().find(|event| event.name() == member.key)
 }

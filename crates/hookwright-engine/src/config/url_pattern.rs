@@ -17,6 +17,7 @@ pub(super) fn url_matches(pattern: &str, url: &str) -> bool {
     let with_port = url.port_or_known_default().map(|port| format!("{host}:{port}"));
     let fits =
         |pattern: &str, text: &str| wildcard_matches(&pattern.to_lowercase(), &text.to_lowercase());
+    // In `http://localhost:1@b.test`, all before the `@` is a user name.
     let hides_host = site.contains('@') && !site_pattern.contains('@');
     !hides_host
         && fits(scheme, url.scheme())

@@ -39,9 +39,14 @@ impl Selection {
             input = Arc::new(Arc::unwrap_or_clone(input).with("stop_hook_active", true));
         }
         let session = Session { shared, id: input.session_id() };
-        let components: Vec<_> = active.into_iter().map(|key| session.component(key)).collect();
+        let mut components: Vec<_> = active.into_iter().map(|key| session.component(key)).collect();
 
         let mut snapshot = shared.snapshot();
+        if let Some(agent) = snapshot.config.main_agent(&input, &shared.context)
+            && !components.iter().any(|active| active.origin.path == agent.origin.path)
+        {
+            components.push(agent);
+        }
         let mut matched = snapshot.matched(&input, &components, &shared.handlers);
         let misses_any =
             snapshot.config.gate.misses_any(input.event(), &snapshot.config, &components);

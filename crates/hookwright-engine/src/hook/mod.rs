@@ -22,8 +22,10 @@ pub use self::handler::{Action, Command, Function, Handler, Http, McpTool, Promp
 pub use self::matcher::{Matcher, MatcherKind};
 pub(crate) use self::off_list::LiveOffList;
 pub use self::off_list::{OffList, OffListError};
+pub(crate) use self::origin::EntryHooks;
 pub use self::origin::{Layer, Origin, Plugin};
 pub use self::pattern::PatternError;
+pub(crate) use self::pattern::regex_matches;
 pub(crate) use self::rule::ToolCall;
 pub use self::rule::{FILE_TOOLS, Rule};
 pub use self::skip::Skip;

@@ -20,6 +20,14 @@ pub enum Skip {
     ManagedOnly,
     /// Managed settings set `strictPluginOnlyCustomization`.
     PluginsOnly,
+    /// This variable starts Claude Code with none but the managed hooks.
+    Mode(&'static str),
+    /// Claude Code [does not load](super::Plugin::not_loaded) its plugin.
+    PluginNotLoaded,
+    /// It is in the frontmatter of a plugin's command.
+    InPluginCommand,
+    /// Its plugin's marketplace entry has hooks of its own for the event.
+    ReplacedByMarketplace,
     /// The event does not run this type of handler.
     TypeNotOnEvent,
     /// It has an `if`, and the event is not about a tool call.
@@ -78,6 +86,17 @@ impl fmt::Display for Explanation<'_> {
             Skip::Disabled(by) => write!(f, "disableAllHooks is set in {}", by.path.display()),
             Skip::ManagedOnly => f.write_str("managed settings set allowManagedHooksOnly"),
             Skip::PluginsOnly => f.write_str("managed settings set strictPluginOnlyCustomization"),
+            Skip::Mode(variable) => write!(f, "{variable} is set, so only managed hooks run"),
+            Skip::PluginNotLoaded => {
+                let why = origin.plugin.as_ref().and_then(|plugin| plugin.not_loaded.as_deref());
+                write!(f, "its plugin is not loaded: {}", why.unwrap_or_default())
+            }
+            Skip::InPluginCommand => {
+                f.write_str("Claude Code ignores the hooks of a plugin's commands; use a skill")
+            }
+            Skip::ReplacedByMarketplace => {
+                f.write_str("the hooks in its plugin's marketplace entry take its place")
+            }
             Skip::TypeNotOnEvent => {
                 write!(f, "{event} runs no handlers of type {}", handler.action.kind())
             }

@@ -5,14 +5,15 @@ use tokio::time::Instant;
 use super::background::Work;
 use super::process::{Launch, Process};
 use super::{Call, Environment, Failure, Finished};
-use crate::config::{Command, Hook};
+use crate::config::{Command, Hook, Layer};
 use hookwright_base::text;
+use hookwright_code::shell::quote;
 
 const PLACEHOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
 /// Runs the command, or gives `None` if it goes on in the background.
 pub(super) async fn run(call: &Call<'_>, command: &Command) -> Result<Option<Finished>, Failure> {
-    let launch = launch(call.hook, command, &call.env)?;
+    let launch = launch(call, command)?;
     if let Some(plugin) = &call.hook.origin.plugin {
         // A hook that needs the directory will say so, and the others must still run.
         let _ = std::fs::create_dir_all(&plugin.data_dir);
@@ -33,13 +34,20 @@ pub(super) async fn run(call: &Call<'_>, command: &Command) -> Result<Option<Fin
     Ok(finished)
 }
 
-pub(super) fn launch(hook: &Hook, command: &Command, env: &Environment) -> Result<Launch, Failure> {
+pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failure> {
+    let Call { hook, env, .. } = call;
     let line = &command.command;
     if line.is_empty() {
         return Err(Failure::Start("its `command` is empty".into()));
     }
+    for word in std::iter::once(line).chain(command.args.iter().flatten()) {
+        check_plugin_variables(hook, word)?;
+    }
     let exec = |argv| Ok(Launch { argv, shell_line: None });
     if let Some(args) = &command.args {
+        for word in std::iter::once(line).chain(args) {
+            check_options(hook, word)?;
+        }
         let fill = |word: &String| text::fill_placeholders(word, |it| placeholder(hook, env, it));
         return exec(std::iter::once(line).chain(args).map(fill).collect());
     }
@@ -56,6 +64,11 @@ pub(super) fn launch(hook: &Hook, command: &Command, env: &Environment) -> Resul
             ["pwsh", "-NoProfile", "-NonInteractive", "-Command", &line].map(String::from).into(),
         );
     }
+    if let Some(prefix) = shell_prefix(call) {
+        // The prefix is a program's path, and then any options for it.
+        let (program, options) = prefix.split_at(prefix.find(" -").unwrap_or(prefix.len()));
+        return Ok(Launch::shell(&format!("{}{options} {}", quote(program), quote(line))));
+    }
     // A value that is not text becomes one with a NUL, which fails to start and so goes to the shell.
     let variable =
         |name: &str| env.get_os(name).map(|value| value.to_str().unwrap_or("\0").to_owned());
@@ -63,6 +76,48 @@ pub(super) fn launch(hook: &Hook, command: &Command, env: &Environment) -> Resul
         Some(argv) => Launch { argv, shell_line: Some(line.clone()) },
         None => Launch::shell(line),
     })
+}
+
+/// The program that is given each shell command to run. A project's does not get an administrator's.
+fn shell_prefix<'a>(call: &'a Call<'_>) -> Option<&'a str> {
+    const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+    let prefix = if call.hook.is_managed() {
+        call.config.policy.users_variable(PREFIX, call.context)
+    } else {
+        call.env.get(PREFIX)
+    };
+    prefix.filter(|prefix| !prefix.is_empty())
+}
+
+/// Claude Code does not start a hook that names a directory of a plugin and belongs to none.
+fn check_plugin_variables(hook: &Hook, word: &str) -> Result<(), Failure> {
+    let lacking: &[&str] = match (&hook.origin.plugin, hook.origin.layer) {
+        (Some(_), _) => &[],
+        // In a skill, the root is the skill's own directory.
+        (None, Layer::Skill) => &["${CLAUDE_PLUGIN_DATA}"],
+        (None, _) => &["${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"],
+    };
+    match lacking.iter().find(|variable| word.contains(*variable)) {
+        Some(variable) => {
+            Err(Failure::Start(format!("it uses {variable}, but belongs to no plugin")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Nor does it start one that names an option which the user has not set, even one with a default.
+fn check_options(hook: &Hook, word: &str) -> Result<(), Failure> {
+    let Some(plugin) = &hook.origin.plugin else { return Ok(()) };
+    for rest in word.split("${user_config.").skip(1) {
+        if let Some((key, _)) = rest.split_once('}')
+            && !plugin.options.iter().any(|(set, _)| set == key)
+        {
+            return Err(Failure::Start(format!(
+                "the plugin's option `{key}` is not set in `pluginConfigs`; hooks do not get defaults"
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn placeholder(hook: &Hook, env: &Environment, name: &str) -> Option<String> {

@@ -43,7 +43,7 @@ fn of_exit(exit: Exit, stderr: &str) -> Option<String> {
 }
 
 fn of_program(call: &Call<'_>, command: &Command) -> Option<String> {
-    let launch = launch(call.hook, command, &call.env).ok()?;
+    let launch = launch(call, command).ok()?;
     let (name, is_exec_form) = (launch.argv.first()?, command.args.is_some());
     let path = find_program(name, call.env.get_os("PATH"), call.cwd).filter(|path| path.exists());
     let Some(path) = path else {

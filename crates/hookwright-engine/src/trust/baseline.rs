@@ -13,7 +13,7 @@ use super::survey::Survey;
 use super::unit::digest_of;
 use crate::config::{Config, Source};
 use crate::event::Event;
-use crate::hook::Hook;
+use crate::hook::{Hook, Origin};
 
 /// How many pairs of a worktree and a branch are remembered.
 const BASELINES: usize = 8;
@@ -23,7 +23,7 @@ const BASELINES: usize = 8;
 pub(super) struct Baseline {
     project: String,
     branch: String,
-    /// The digest of `hooks` as they were written. While it stays, none of them needs a look.
+    /// The digest of the text of `hooks`. While it stays, no hook can have gone missing.
     written: String,
     /// Those of settings and plugins.
     hooks: Vec<Expected>,
@@ -35,30 +35,41 @@ pub(super) struct Baseline {
 impl Baseline {
     /// The hooks that the project now has, or has a plugin bring, with those of these `components`.
     pub fn of(survey: &Survey, config: &Config, components: &[Source]) -> Self {
-        let enablers = config.policy.plugins.iter().filter(|(_, by)| by.in_project);
-        let enabled = BTreeSet::from_iter(enablers.map(|(id, _)| id));
-        let is_brought = |hook: &&Arc<Hook>| {
-            hook.origin.in_project
-                || hook.origin.plugin.as_ref().is_some_and(|plugin| enabled.contains(&plugin.id))
+        let is_brought = |origin: &Origin| match &origin.plugin {
+            Some(plugin) if plugin.not_loaded.is_some() => false,
+            Some(plugin) => {
+                let choice = config.policy.plugin_choice(&plugin.id);
+                origin.in_project || choice.is_some_and(|choice| choice.by.in_project)
+            }
+            None => origin.in_project,
         };
         let expect = |hook: &Arc<Hook>| Expected::new(hook, survey);
-        let own = components.iter().filter(|source| source.origin.in_project);
+        let own = components
+            .iter()
+            .filter(|source| source.origin.in_project && is_brought(&source.origin));
         Self {
             project: survey.repository.project.to_string_lossy().into(),
             branch: survey.repository.branch(),
             written: written(config),
-            hooks: config.hooks().filter(is_brought).map(expect).collect(),
+            hooks: config.hooks().filter(|hook| is_brought(&hook.origin)).map(expect).collect(),
             frontmatter_hooks: own.flat_map(|source| &source.hooks).map(expect).collect(),
         }
     }
 
-    /// That of the last approval on this branch if there is one, since branches differ in their hooks.
+    /// The baseline to compare with. Branches differ in their hooks, so this branch's is best.
     pub fn nearest<'a>(approvals: &'a Approvals, survey: &Survey) -> Option<&'a Self> {
+        // With one baseline there is no choice, and no need to read the branch.
         let branch = (approvals.baselines.len() > 1).then(|| survey.repository.branch());
         let nearness = |baseline: &&Self| {
             (Some(&baseline.branch) == branch.as_ref(), baseline.is_of_worktree(survey))
         };
         approvals.baselines.iter().max_by_key(nearness)
+    }
+
+    /// Whether it has a hook whose definition has this [key](super::Unit::key).
+    pub fn has_key(&self, key: &str) -> bool {
+        let mut hooks = self.hooks.iter().chain(&self.frontmatter_hooks);
+        hooks.any(|hook| hook.key.as_deref() == Some(key))
     }
 
     fn is_of_worktree(&self, survey: &Survey) -> bool {
@@ -97,10 +108,14 @@ impl Baseline {
             (current.frontmatter_digest(), &self.frontmatter_hooks, &current.frontmatter_hooks),
         ];
         let mut lost = Vec::new();
-        for (_, old, new) in sets.iter().filter(|(digest, ..)| !approvals.digests.contains(digest))
-        {
+        for (digest, old, new) in sets {
+            if approvals.digests.contains(&digest) {
+                continue;
+            }
             let keys = new.iter().filter_map(|hook| hook.key.clone()).collect();
-            lost.extend(old.iter().filter(|it| self.is_gone(it, &keys, survey, config)).cloned());
+            lost.extend(
+                old.iter().filter(|hook| self.is_gone(hook, &keys, survey, config)).cloned(),
+            );
         }
         lost
     }
@@ -146,7 +161,9 @@ impl Baseline {
         let present = present.filter(|hook| hook.event == event && hook.origin.in_project);
         let keys = present.map(|hook| survey.bare_hook(hook).key).collect();
         let name = event.to_string();
-        expected.filter(|it| it.event == name && self.is_gone(it, &keys, survey, config)).collect()
+        expected
+            .filter(|hook| hook.event == name && self.is_gone(hook, &keys, survey, config))
+            .collect()
     }
 
     /// Whether a hook is gone, where the project now has those with these `keys`.
@@ -174,10 +191,15 @@ fn set_digest(label: &str, hooks: &[Expected]) -> String {
     digest_of(json!([label, BTreeSet::from_iter(members)]))
 }
 
+/// A digest of the project's hooks as they are written, and of which plugins are in use.
 fn written(config: &Config) -> String {
     let own = config.sources().iter().filter(|source| source.origin.in_project);
     let texts = own.filter_map(|source| source.text.get(source.get("hooks")?.span.clone()));
     let plugins = config.plugins().map(|plugin| plugin.id.as_str());
-    let hash = |hasher: Sha256, part| hasher.chain_update(part).chain_update("\0");
-    format!("{:x}", texts.chain(plugins).fold(Sha256::new(), hash).finalize())
+    let mut hasher = Sha256::new();
+    for part in texts.chain(plugins) {
+        hasher.update(part);
+        hasher.update("\0");
+    }
+    format!("{:x}", hasher.finalize())
 }

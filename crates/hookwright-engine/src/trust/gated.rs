@@ -1,13 +1,20 @@
 //! The configuration as far as it is approved.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+use hookwright_base::sync::lock;
 
 use super::{Gate, Standing};
 use crate::Context;
 use crate::config::{Config, McpServer, Node, Source};
+use crate::event::{Event, Input};
 use crate::hook::{Hook, Layer, LiveOffList, OffList, Skip};
+
+/// How many agents of main threads are kept.
+const MAIN_AGENTS: usize = 64;
 
 /// A [`Config`] without the project's settings that await approval, and the approvals that decide
 /// which of its hooks may run. It is what an engine runs by.
@@ -15,13 +22,19 @@ use crate::hook::{Hook, Layer, LiveOffList, OffList, Skip};
 pub struct GatedConfig {
     config: Config,
     pub(crate) gate: Gate,
+    /// The agents that have run a main thread, by name.
+    main_agents: Mutex<HashMap<String, Option<Arc<Source>>>>,
     off_list: LiveOffList,
 }
 
-/// The only definitions of an MCP server are in a project that is not approved.
+/// Why an MCP server that is defined may not be started.
 #[derive(Debug, thiserror::Error)]
-#[error("the MCP server `{0}` is not approved; review it with `hookwright trust`")]
-pub(crate) struct UnapprovedServer(String);
+pub(crate) enum UnusableServer {
+    #[error("the MCP server `{0}` is not approved; review it with `hookwright trust`")]
+    Unapproved(String),
+    #[error("the MCP server `{0}` is not started: {1}")]
+    Forbidden(String, &'static str),
+}
 
 impl GatedConfig {
     /// Reads every layer, and the project's approvals.
@@ -42,7 +55,7 @@ impl GatedConfig {
     fn resolve(context: &Context, settings: Vec<Arc<Source>>) -> Self {
         let gate = Gate::open(context, &settings);
         let config = Config::resolve(context, settings, &gate.withheld());
-        Self { config, gate, off_list: LiveOffList::new(context) }
+        Self { config, gate, main_agents: Mutex::default(), off_list: LiveOffList::new(context) }
     }
 
     /// What the user has switched off, as it is now and not as it was when this was read.
@@ -70,27 +83,62 @@ impl GatedConfig {
         }
     }
 
+    /// Whether a setting of a file that runs a command, such as `apiKeyHelper`, may be used now.
+    pub fn approved_setting(&self, source: &Source, name: &str) -> bool {
+        self.gate.approves_setting(source, name)
+    }
+
     /// The definition that counts for `name`. An unapproved one neither runs nor hides the user's.
     pub(crate) fn mcp_server(
         &self,
         name: &str,
         context: &Context,
-    ) -> Result<Option<&McpServer>, UnapprovedServer> {
+    ) -> Result<Option<&McpServer>, UnusableServer> {
         let named = || self.mcp_servers(context).iter().filter(|server| server.name == name);
-        let first = |standing| named().find(|server| self.gate.server_standing(server) == standing);
-        let admitted = first(Standing::Approved).or_else(|| first(Standing::Edited));
-        if admitted.is_none() && named().next().is_some() {
-            return Err(UnapprovedServer(name.into()));
+        let allowed = || named().filter(|server| server.forbidden.is_none());
+        for standing in [Standing::Approved, Standing::Edited] {
+            if let Some(server) =
+                allowed().find(|server| self.gate.server_standing(server) == standing)
+            {
+                return Ok(Some(server));
+            }
         }
-        Ok(admitted)
+        if allowed().next().is_some() {
+            return Err(UnusableServer::Unapproved(name.into()));
+        }
+        match named().find_map(|server| server.forbidden) {
+            Some(why) => Err(UnusableServer::Forbidden(name.into(), why)),
+            None => Ok(None),
+        }
     }
 
-    /// The file of the agent with this `name`, if it has hooks. The project's outranks the user's
-    /// only once approved.
+    /// The file of the agent with this `name`, if it has hooks.
     pub(crate) fn find_agent(&self, name: &str, context: &Context) -> Option<PathBuf> {
+        self.read_agent(name, context).map(|agent| agent.origin.path.clone())
+    }
+
+    /// The agent that runs the main thread of this input's session, if there is one with hooks.
+    ///
+    /// No event announces it. It shows as an `agent_type` that comes with no `agent_id`.
+    pub(crate) fn main_agent(&self, input: &Input, context: &Context) -> Option<Arc<Source>> {
+        let name = input.text("agent_type")?;
+        let is_about_subagent = matches!(input.event(), Event::SubagentStart | Event::SubagentStop);
+        if is_about_subagent || input.text("agent_id").is_some() {
+            return None;
+        }
+        let mut kept = lock(&self.main_agents);
+        if kept.len() == MAIN_AGENTS {
+            kept.clear();
+        }
+        let read = || Some(Arc::new(self.read_agent(name, context)?.on_main_thread()));
+        kept.entry(name.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// Of several agents with one name, the project's outranks the user's only once approved.
+    fn read_agent(&self, name: &str, context: &Context) -> Option<Source> {
         // A file that is broken or has lost its hooks shows no `name`. It goes by its file name, so
         // that its trouble is reported.
-        let named = self.agents(context).filter(|agent| match &agent.root {
+        let named = self.agents(context).into_iter().filter(|agent| match &agent.root {
             Some(root) => root.get("name").and_then(Node::as_str) == Some(name),
             None => {
                 agent.origin.path.file_stem() == Some(name.as_ref())
@@ -100,7 +148,7 @@ impl GatedConfig {
         let is_approved = |agent: &Source| {
             agent.hooks.iter().any(|hook| self.gate.standing(hook, self) == Standing::Approved)
         };
-        named.min_by_key(|agent| !is_approved(agent)).map(|agent| agent.origin.path.clone())
+        named.min_by_key(|agent| !is_approved(agent))
     }
 }
 

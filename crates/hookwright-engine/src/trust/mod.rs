@@ -4,10 +4,10 @@
 //! [approves](Review::approve) it.
 
 mod baseline;
+mod claude_code;
 mod expected;
 mod gate;
 mod gated;
-mod repository;
 mod review;
 pub mod scripts;
 mod settings;
@@ -16,12 +16,16 @@ mod survey;
 mod unit;
 mod watch;
 
+use std::path::PathBuf;
+
+use hookwright_base::git::Repository;
+pub use hookwright_base::git::other_worktree;
+
+pub use self::claude_code::{ClaudeCodeView, Difference};
 pub use self::expected::Expected;
 pub(crate) use self::gate::Candidate;
 use self::gate::Gate;
 pub use self::gated::GatedConfig;
-use self::repository::Repository;
-pub use self::repository::other_worktree;
 pub use self::review::{Item, Review};
 use self::store::Store;
 pub use self::store::StoreError;
@@ -36,7 +40,7 @@ pub use crate::context::Trust;
 pub enum Standing {
     /// It is approved, or needs no approval.
     Approved,
-    /// It is new or changed, and runs for its author.
+    /// It has an uncommitted edit, and runs for its author.
     Edited,
     /// It is new or changed in a project that was approved before.
     Changed,
@@ -49,7 +53,7 @@ pub fn project_is_approved(context: &Context) -> bool {
     if context.trust == Trust::All {
         return true;
     }
-    let repository = Repository::of(context);
+    let repository = Repository::at(&context.project);
     let approvals = Store::of_project(&repository, context).read();
     matches!(approvals, Ok(Some(approvals)) if approvals.are_of(&repository))
 }
@@ -59,13 +63,35 @@ pub fn policy_is_approved(context: &Context) -> bool {
     if context.trust == Trust::All {
         return true;
     }
-    let repository = Repository::of(context);
-    let Ok(Some(approvals)) = Store::of_project(&repository, context).read() else { return false };
-    let policy = Survey::new(context, repository, &[]).policy();
-    policy.is_some_and(|policy| approvals.has(&policy))
+    let survey = Survey::new(context, &[]);
+    let Ok(Some(approvals)) = Store::of_project(&survey.repository, context).read() else {
+        return false;
+    };
+    survey.policy().is_some_and(|policy| approvals.has(&policy))
+}
+
+/// The nearest approved project that holds this one, as a repository holds a submodule or a package
+/// with a `.claude` directory of its own.
+pub fn enclosing_project(context: &Context) -> Option<PathBuf> {
+    let own = Repository::at(&context.project);
+    for directory in context.project.ancestors().skip(1).take_while(|path| *path != context.home) {
+        if !directory.join(".claude").is_dir() {
+            continue;
+        }
+        let repository = Repository::at(directory);
+        // A worktree may lie inside its main checkout, and is the same project.
+        let is_same_project =
+            repository.common == own.common && repository.checkout != own.checkout;
+        // Damaged approvals count, so that the calls which their hooks would check are asked about.
+        let has_approvals = !matches!(Store::of_project(&repository, context).read(), Ok(None));
+        if has_approvals && !is_same_project {
+            return Some(directory.to_owned());
+        }
+    }
+    None
 }
 
 /// Withdraws every approval of the project, in all its worktrees. Says whether it had any.
 pub fn withdraw(context: &Context) -> Result<bool, StoreError> {
-    Store::of_project(&Repository::of(context), context).remove()
+    Store::of_project(&Repository::at(&context.project), context).remove()
 }

@@ -1,19 +1,20 @@
 //! All that a project would run, for a person to see and approve.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use hookwright_base::git::Repository;
 
 use super::baseline::Baseline;
 use super::expected::Expected;
-use super::repository::Repository;
 use super::store::{Approvals, Store, StoreError};
 use super::survey::{Survey, is_project_settings};
 use super::watch::Watch;
 use super::{Kind, Trust, Unit, settings};
 use crate::Context;
-use crate::config::{Config, Format, Source};
-use crate::hook::{Layer, Origin};
+use crate::config::{Config, Format, Source, language_servers};
+use crate::hook::{Layer, Origin, Plugin};
 
 /// A unit, and whether it awaits approval.
 #[derive(Clone, Debug)]
@@ -49,11 +50,12 @@ impl Review {
     /// Reads the configuration, the files that it runs and the approvals. It runs nothing.
     pub fn new(context: &Context) -> Self {
         let mut context = context.clone();
+        // Read all that approval would let in.
         context.trust = Trust::All;
         let config = Config::load(&context);
-        let survey = Survey::new(&context, Repository::of(&context), config.sources());
-        let (project, user) =
-            (Store::of_project(&survey.repository, &context), Store::of_user(&context));
+        let survey = Survey::new(&context, config.sources());
+        let project = Store::of_project(&survey.repository, &context);
+        let user = Store::of_user(&context);
         let mut errors = Vec::new();
         let mut read = |store: &Store| {
             store.read().unwrap_or_else(|error| {
@@ -61,12 +63,15 @@ impl Review {
                 Some(Approvals::default())
             })
         };
-        let (of_project, of_user) = (read(&project), read(&user));
+        let of_project = read(&project);
+        let of_user = read(&user);
         let judge = |unit: Unit| {
             let lacks = |approvals: &Approvals| !approvals.has(&unit);
-            let is_pending = match is_users_alone(&unit) {
-                true => of_user.as_ref().is_some_and(lacks),
-                false => of_project.as_ref().is_none_or(lacks),
+            let is_pending = if is_users_alone(&unit) {
+                // The first approval takes the user's hooks that are there as theirs.
+                of_user.as_ref().is_some_and(lacks)
+            } else {
+                of_project.as_ref().is_none_or(lacks)
             };
             Item { unit, is_pending }
         };
@@ -78,7 +83,7 @@ impl Review {
             Some(last.lost_in(&baseline, approvals, &survey, &config))
         });
         let missing = missing.unwrap_or_default();
-        let was_approved = of_project.is_some_and(|it| it.are_of(&survey.repository));
+        let was_approved = of_project.is_some_and(|approvals| approvals.are_of(&survey.repository));
         let repository = survey.repository;
         Self { items, missing, was_approved, errors, repository, baseline, project, user }
     }
@@ -86,6 +91,15 @@ impl Review {
     /// The units that await approval.
     pub fn pending(&self) -> impl Iterator<Item = &Unit> {
         self.items.iter().filter(|item| item.is_pending).map(|item| &item.unit)
+    }
+
+    /// The project's plugins that have a hook, a mod or a server that awaits approval.
+    pub fn unapproved_plugins(&self) -> Vec<Arc<Plugin>> {
+        let own = self.pending().filter(|unit| unit.origin.in_project);
+        let mut plugins: Vec<_> = own.filter_map(|unit| unit.origin.plugin.clone()).collect();
+        plugins.sort_by(|one, other| one.root.cmp(&other.root));
+        plugins.dedup_by(|one, other| one.root == other.root);
+        plugins
     }
 
     /// The missing hooks that no pending hook of their event may have replaced.
@@ -137,57 +151,78 @@ fn is_users_alone(unit: &Unit) -> bool {
 }
 
 /// Managed settings are an administrator's, and `--settings` is typed by the user.
-fn is_reviewed(origin: &Origin) -> bool {
-    let is_managed = origin.plugin.as_ref().is_some_and(|plugin| plugin.managed);
+fn is_reviewed(origin: &Origin, context: &Context) -> bool {
+    let is_managed = origin.path.starts_with(&context.managed_dir)
+        || origin.plugin.as_ref().is_some_and(|plugin| plugin.managed);
     origin.in_project || !is_managed && !matches!(origin.layer, Layer::Managed | Layer::Flag)
 }
 
 fn units(survey: &Survey, config: &Config, components: &[Source]) -> Vec<Unit> {
-    let servers = config.mcp_servers(&survey.context);
+    let context = &survey.context;
+    let servers = config.mcp_servers(context);
     let mut all = Collection::default();
     all.extend(survey.env());
-    let sources = config.sources().iter().map(Arc::as_ref).chain(components);
-    for source in sources.filter(|source| is_reviewed(&source.origin)) {
-        all.extend(of_settings(source, survey));
+    for source in config.sources().iter().map(Arc::as_ref).chain(components) {
+        if !is_reviewed(&source.origin, context) {
+            continue;
+        }
+        all.extend(beside_hooks(source, survey));
+        let hooks_in = |cwd| {
+            source
+                .hooks
+                .iter()
+                .map(move |hook| survey.hook(hook, cwd, servers, &mut Watch::default()))
+        };
+        all.extend(hooks_in(&context.project));
         // A relative path finds other files from the directory where the review is asked for.
-        for cwd in BTreeSet::from([&survey.context.project, &survey.context.cwd]) {
-            let hooks =
-                source.hooks.iter().map(|it| survey.hook(it, cwd, servers, &mut Watch::default()));
-            all.extend(
-                hooks.filter(|unit| *cwd == survey.context.project || !unit.files.is_empty()),
-            );
+        if context.cwd != context.project {
+            all.extend(hooks_in(&context.cwd).filter(|unit| !unit.files.is_empty()));
         }
     }
     let own_servers = servers.iter().filter(|server| server.origin.in_project);
     all.extend(own_servers.map(|server| survey.server(server, &mut Watch::default())));
-    let list = Origin::new(Layer::Project, survey.context.project.join(".mcp.json"));
+    for plugin in config.plugins().filter(|plugin| plugin.in_project) {
+        all.extend(language_servers(plugin).iter().map(|server| survey.language_server(server)));
+    }
+    let list = Origin::new(Layer::Project, context.project.join(".mcp.json"));
     all.extend(Source::read(list, Format::Data).and_then(|source| unreadable(&source, survey)));
     all.extend(survey.policy());
     all.units
 }
 
-fn of_settings(source: &Source, survey: &Survey) -> Vec<Unit> {
+/// The units of a file other than its valid hooks.
+fn beside_hooks(source: &Source, survey: &Survey) -> Vec<Unit> {
     let mut units = Vec::from_iter(unreadable(source, survey));
     if is_project_settings(source) {
-        units.extend(settings::governing(source).map(|setting| survey.switch(source, &setting)));
+        units.extend(
+            settings::governing(source).iter().map(|setting| survey.switch(source, setting)),
+        );
     }
     if source.format == Format::Settings {
         units.extend(settings::running(source).map(|setting| survey.command(source, &setting)));
+    }
+    if source.format == Format::Settings || source.origin.in_project {
+        units.extend(
+            settings::unknown_events(source).map(|setting| survey.command(source, &setting)),
+        );
+    }
+    for (path, node) in source.modules() {
+        units.push(survey.module(source, &path, node));
     }
     units
 }
 
 /// Claude Code may read a file that is past hookwright's limits, so that must not pass unseen.
 fn unreadable(source: &Source, survey: &Survey) -> Option<Unit> {
-    source.failure().filter(|_| source.origin.in_project)?;
-    Some(survey.whole_file(Kind::Unreadable, &source.origin))
+    let is_unseen = source.origin.in_project && source.failure().is_some();
+    is_unseen.then(|| survey.whole_file(Kind::Unreadable, &source.origin))
 }
 
 /// Units, each once, with one copy of a file's text however many of them run it.
 #[derive(Default)]
 struct Collection {
     units: Vec<Unit>,
-    places: BTreeSet<(String, std::path::PathBuf, usize)>,
+    places: BTreeSet<(String, PathBuf, usize)>,
     texts: HashMap<String, Option<Arc<str>>>,
 }
 

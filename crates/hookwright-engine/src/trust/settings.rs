@@ -2,19 +2,38 @@
 
 use serde_json::Value;
 
-use crate::config::{Member, Node, Source};
+use crate::config::{Member, Source};
 use crate::event::Event;
 use crate::hook::Layer;
 
 /// The settings that change which hooks run, beside `enabledPlugins`.
-const GOVERNING: &str = "disableAllHooks allowedHttpHookUrls httpHookAllowedEnvVars";
+const GOVERNING: &[&str] = &[
+    "disableAllHooks",
+    "allowedHttpHookUrls",
+    "httpHookAllowedEnvVars",
+    "allowedMcpServers",
+    "deniedMcpServers",
+];
 
-/// The settings for which Claude Code runs a command, or fetches code. The engine uses none of them.
-const RUNNING: &str = "\
-    apiKeyHelper customHeadersHelper proxyAuthHelper otelHeadersHelper awsCredentialExport \
-    awsAuthRefresh gcpAuthRefresh processWrapper policyHelper statusLine subagentStatusLine \
-    fileSuggestion sandbox.ripgrep sandbox.bwrapPath sandbox.socatPath";
-const MARKETPLACES: &str = "extraKnownMarketplaces additionalMarketplaces";
+/// The settings for which Claude Code runs a command, and one that says which model judges a hook.
+const RUNNING: &[&str] = &[
+    "apiKeyHelper",
+    "customHeadersHelper",
+    "proxyAuthHelper",
+    "otelHeadersHelper",
+    "awsCredentialExport",
+    "awsAuthRefresh",
+    "gcpAuthRefresh",
+    "processWrapper",
+    "policyHelper",
+    "modelOverrides",
+    "statusLine",
+    "subagentStatusLine",
+    "fileSuggestion",
+    "sandbox.ripgrep",
+    "sandbox.bwrapPath",
+    "sandbox.socatPath",
+];
 
 /// A setting, or one entry of it, under a name such as `enabledPlugins.lint@tools`.
 pub(super) struct Setting<'a> {
@@ -23,55 +42,66 @@ pub(super) struct Setting<'a> {
 }
 
 impl<'a> Setting<'a> {
-    fn find(source: &'a Source, names: &'static str) -> impl Iterator<Item = Self> {
-        names.split(' ').filter_map(|name| {
-            let member = match name.split_once('.') {
-                Some((outer, inner)) => source.get(outer)?.get_member(inner),
-                None => source.root.as_ref()?.get_member(name),
-            };
-            member.map(|member| Self { name: name.into(), member })
-        })
+    /// The setting of this name, which may be one level deep, as `sandbox.ripgrep` is.
+    pub fn find(source: &'a Source, name: &str) -> Option<Self> {
+        let member = match name.split_once('.') {
+            Some((outer, inner)) => source.get(outer)?.get_member(inner),
+            None => source.root.as_ref()?.get_member(name),
+        };
+        Some(Self { member: member?, name: name.into() })
     }
 
-    fn entries(source: &'a Source, names: &'static str) -> impl Iterator<Item = Self> {
-        names.split(' ').flat_map(|name| {
-            let members = source.get(name).into_iter().flat_map(Node::members);
-            members.map(move |member| Self { name: format!("{name}.{}", member.key), member })
-        })
+    /// Each entry of a setting that is an object.
+    fn entries(source: &'a Source, name: &'static str) -> impl Iterator<Item = Self> {
+        let members = source.members_of(name).into_iter();
+        members.map(move |member| Self { name: format!("{name}.{}", member.key), member })
     }
 }
 
 /// The settings of a file that the engine would act on, bar `env`.
-pub(super) fn governing(source: &Source) -> impl Iterator<Item = Setting<'_>> {
-    let does_nothing = |setting: &Setting<'_>| {
-        source.origin.layer == Layer::Project && setting.member.value.as_bool() == Some(false)
-    };
-    let switches = Setting::find(source, GOVERNING).filter(move |it| !does_nothing(it));
-    switches.chain(Setting::entries(source, "enabledPlugins"))
+pub(super) fn governing(source: &Source) -> Vec<Setting<'_>> {
+    let mut settings: Vec<_> =
+        GOVERNING.iter().filter_map(|name| Setting::find(source, name)).collect();
+    // In the project's shared file, `"disableAllHooks": false` does nothing.
+    if source.origin.layer == Layer::Project {
+        settings.retain(|setting| setting.member.value.as_bool() != Some(false));
+    }
+    settings.extend(Setting::entries(source, "enabledPlugins"));
+    settings
 }
 
-/// The settings of a file that only Claude Code would run. A later release may know more events.
+/// The settings of a file for which Claude Code would run a command, or fetch code.
 pub(super) fn running(source: &Source) -> impl Iterator<Item = Setting<'_>> {
-    let unknown_events = Setting::entries(source, "hooks").filter(|setting| {
+    (RUNNING.iter().filter_map(|name| Setting::find(source, name)))
+        .chain(Setting::entries(source, "extraKnownMarketplaces"))
+        .chain(Setting::entries(source, "additionalMarketplaces"))
+}
+
+/// The hooks under events that hookwright does not know, and a later Claude Code may.
+pub(super) fn unknown_events(source: &Source) -> impl Iterator<Item = Setting<'_>> {
+    Setting::entries(source, "hooks").filter(|setting| {
         !setting.member.value.items().is_empty() && setting.member.key.parse::<Event>().is_err()
-    });
-    Setting::find(source, RUNNING)
-        .chain(Setting::entries(source, MARKETPLACES))
-        .chain(unknown_events)
+    })
 }
 
 /// The command lines in a setting's value or a server's definition, each with any `args`.
-pub(super) fn commands<'a>(value: &'a Value) -> Vec<(&'a str, Option<Vec<String>>)> {
-    let Some(fields) = value.as_object() else {
-        return Vec::from_iter(value.as_str().map(|command| (command, None)));
-    };
-    let args = value["args"]
-        .as_array()
-        .map(|args| args.iter().filter_map(Value::as_str).map(str::to_owned).collect::<Vec<_>>());
-    let of_field = |(name, value): (&String, &'a Value)| match (name.as_str(), value) {
-        ("command", Value::String(command)) => vec![(command.as_str(), args.clone())],
-        ("headersHelper" | "source", inner) => commands(inner),
-        _ => Vec::new(),
-    };
-    fields.iter().flat_map(of_field).collect()
+pub(super) fn commands(value: &Value) -> Vec<(&str, Option<Vec<String>>)> {
+    if let Some(command) = value.as_str() {
+        return vec![(command, None)];
+    }
+    let mut found = Vec::new();
+    for (name, field) in value.as_object().into_iter().flatten() {
+        match (name.as_str(), field) {
+            ("command", Value::String(command)) => {
+                let args = value["args"].as_array();
+                let texts = |args: &Vec<Value>| {
+                    args.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+                };
+                found.push((command.as_str(), args.map(texts)));
+            }
+            ("headersHelper" | "source", inner) => found.extend(commands(inner)),
+            _ => {}
+        }
+    }
+    found
 }

@@ -1,7 +1,6 @@
 //! Where approvals are kept: one small file for each project, of digests and no text that it runs.
 
 use std::collections::BTreeSet;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
@@ -9,10 +8,10 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
-use super::repository::Repository;
 use super::unit::{Unit, digest};
 use crate::{Context, limits};
 use hookwright_base::files;
+use hookwright_base::git::Repository;
 
 const VERSION: u32 = 1;
 
@@ -67,7 +66,7 @@ pub(super) struct Store {
 impl Store {
     pub fn of_project(repository: &Repository, context: &Context) -> Self {
         let parts = [&repository.common, repository.subdirectory()];
-        let name = digest(parts.map(|part| part.as_os_str().as_bytes()).join(&0));
+        let name = digest(parts.map(|part| part.as_os_str().as_encoded_bytes()).join(&0));
         Self::named(&name[..32], context)
     }
 
@@ -97,7 +96,9 @@ impl Store {
         };
         match serde_json::from_slice::<Approvals>(&bytes) {
             Ok(approvals) if approvals.version == VERSION => Ok(Some(approvals)),
-            _ if serde_json::from_slice(&bytes).is_ok_and(|it: Versioned| it.version > VERSION) => {
+            _ if serde_json::from_slice(&bytes)
+                .is_ok_and(|stored: Versioned| stored.version > VERSION) =>
+            {
                 Err(StoreError::Newer(path))
             }
             _ => Err(StoreError::Damaged(path)),

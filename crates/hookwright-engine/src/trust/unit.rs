@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::hook::{
@@ -22,6 +22,10 @@ pub enum Kind {
     Setting,
     /// An MCP server.
     Server,
+    /// A plugin's language server.
+    LanguageServer,
+    /// A plugin's JavaScript module, which runs inside Claude Code. Its name is the plugin's.
+    Mod,
     /// The guard's policy.
     Policy,
     /// A file that hookwright cannot read, and whose hooks are therefore unknown.
@@ -122,14 +126,14 @@ pub(super) fn definition(hook: &Hook) -> Value {
         "statusMessage": status_message,
         "once": once,
     });
-    let fields = [selection, own, options].into_iter().filter_map(|part| match part {
-        Value::Object(fields) => Some(fields),
-        _ => None,
-    });
-    fields
-        .flatten()
-        .filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false)))
-        .collect()
+    let mut fields = Map::new();
+    for part in [selection, own, options] {
+        if let Value::Object(part) = part {
+            fields.extend(part);
+        }
+    }
+    fields.retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)));
+    Value::Object(fields)
 }
 
 impl Unit {
@@ -141,6 +145,8 @@ impl Unit {
             Kind::Hook => format!("{whose}{name} hook"),
             Kind::Setting => format!("{whose}setting `{name}`"),
             Kind::Server => format!("MCP server `{name}`"),
+            Kind::LanguageServer => format!("language server `{name}`"),
+            Kind::Mod => format!("{whose}mod `{name}`"),
             Kind::Policy => "guard policy".into(),
             Kind::Unreadable => "file that cannot be read, and may hold hooks".into(),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 use std::{fs, thread};
@@ -13,6 +14,8 @@ use crate::sandbox::{MCP_SERVER, Ran, Sandbox};
 use crate::web::{Request, Response, Server};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/conformance");
+
+const PYTHON: &str = "/usr/bin/python3";
 
 /// Stand-ins for the programs that a few cases call, so that the tests need only `sh`.
 const STAND_INS: [(&str, &str); 2] = [
@@ -28,7 +31,7 @@ macro_rules! case_files {
         }
     )*};
 }
-case_files!(corners decisions filters handlers layers matchers process replies);
+case_files!(corners decisions filters handlers layers matchers places process replies sources);
 
 #[test]
 fn real_inputs_are_typed_and_reach_hooks_unchanged() {
@@ -58,6 +61,9 @@ fn run_file(name: &str) {
 
 fn differences(line: &str) -> Vec<String> {
     if line.contains("/proc/") && !cfg!(target_os = "linux") {
+        return Vec::new();
+    }
+    if brings_own_server(line) && !Path::new(PYTHON).exists() {
         return Vec::new();
     }
     let sandbox = Sandbox::new();
@@ -92,6 +98,11 @@ fn differences(line: &str) -> Vec<String> {
     wrong
 }
 
+/// Whether a case has an MCP server of its own, in Python. The usual one has a stand-in in `sh`.
+fn brings_own_server(line: &str) -> bool {
+    line.contains("/home/user/s.py")
+}
+
 /// Moves the recording's directories into the sandbox.
 fn relocate(line: &str, sandbox: &Sandbox) -> String {
     let places = [
@@ -99,7 +110,7 @@ fn relocate(line: &str, sandbox: &Sandbox) -> String {
         ("/home/user", sandbox.home.clone()),
         ("/etc/claude-code", sandbox.root.join("managed")),
         ("/tmp", sandbox.root.join("tmp")),
-        ("/usr/bin/python3", MCP_SERVER.into()),
+        (PYTHON, if brings_own_server(line) { PYTHON } else { MCP_SERVER }.into()),
     ];
     let (mut moved, mut rest) = (String::new(), line);
     while let Some(slash) = rest.find('/') {
@@ -109,9 +120,17 @@ fn relocate(line: &str, sandbox: &Sandbox) -> String {
             rest.strip_prefix(old).filter(|after| !after.starts_with(char::is_alphanumeric))
         };
         let found = places.iter().find_map(|(old, new)| Some((new.to_str()?, after(old)?)));
-        let (new, after) = found.unwrap_or(rest.split_at(1));
+        // `.git/worktrees/project` is named after the project, and is not its path.
+        let is_path = !moved.ends_with("worktrees");
+        let (new, after) =
+            if is_path && let Some(found) = found { found } else { rest.split_at(1) };
         moved.push_str(new);
         rest = after;
+    }
+    // Some files are in the directory above the project, which was `/` in the recording.
+    for name in [".claude/", ".mcp.json"] {
+        moved =
+            moved.replace(&format!("\"/{name}"), &format!("\"{}/{name}", sandbox.root.display()));
     }
     // One case cuts a line after the project's path has appeared twice.
     let two_paths = 2 * (sandbox.project.as_os_str().len() + 1);
@@ -122,6 +141,9 @@ fn lay_out(case: &Value, sandbox: &Sandbox) {
     fs::create_dir(sandbox.root.join("tmp")).unwrap();
     for (name, script) in STAND_INS {
         sandbox.write(&format!("../bin/{name}"), script);
+    }
+    for (path, _) in entries(&case["files"]).chain(entries(&case["links"])) {
+        assert!(sandbox.path(path).starts_with(&sandbox.root), "{path} is outside the sandbox");
     }
     for (path, content) in entries(&case["files"]) {
         sandbox.write(path, content.as_str().map_or_else(|| content.to_string(), str::to_owned));

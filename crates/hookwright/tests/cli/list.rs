@@ -49,7 +49,7 @@ fn an_installed_plugin_counts_when_enabled_and_gets_its_options() {
     });
     let manifest = json!({
         "name": "kit",
-        "userConfig": {"tone": {"default": "dry"}},
+        "userConfig": {"tone": {"type": "string", "title": "Tone", "description": "How to speak"}},
         "hooks": settings("SessionStart", &[echo])["hooks"],
     });
     sandbox.write(root.join(".claude-plugin/plugin.json").to_str().unwrap(), manifest);
@@ -57,7 +57,7 @@ fn an_installed_plugin_counts_when_enabled_and_gets_its_options() {
 
     let enabled = json!({
         "enabledPlugins": {"kit@shop": true},
-        "pluginConfigs": {"kit@shop": {"options": {"to": "$(a) b"}}},
+        "pluginConfigs": {"kit@shop": {"options": {"to": "$(a) b", "tone": "dry"}}},
     });
     sandbox.write("~/.claude/settings.json", enabled);
     let data = sandbox.path("~/.claude/plugins/data/kit-shop");

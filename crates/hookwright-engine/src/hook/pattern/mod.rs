@@ -40,6 +40,11 @@ pub(super) struct Pattern {
     bounded: OnceLock<Option<fancy_regex::Regex>>,
 }
 
+/// Whether a JavaScript regular expression finds a match in `text`. An invalid one finds none.
+pub(crate) fn regex_matches(pattern: &str, text: &str) -> bool {
+    Pattern::new(pattern).and_then(|pattern| pattern.test(text)) == Ok(true)
+}
+
 impl Pattern {
     pub fn new(text: &str) -> Result<Self, PatternError> {
         worst_case(text, 0).ok_or(PatternError::TooCostly)?;

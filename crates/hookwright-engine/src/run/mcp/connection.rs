@@ -1,16 +1,17 @@
 //! One connection to an MCP server, made from its definition.
 
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{fmt, io};
 
 use hookwright_base::sys::child::Child;
 use hookwright_base::sys::pipe::{self, Receiver, Sender, handle};
-use rmcp::model::{ClientConfig, Implementation};
-use rmcp::service::{Peer, RunningService};
+use rmcp::model::{ClientConfig, Implementation, ProtocolVersion};
+use rmcp::service::{Peer, RequestContext, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::{RoleClient, ServiceExt};
+use rmcp::{ClientHandler, ErrorData, RoleClient, ServiceExt};
 use serde_json::Value;
 
 use crate::config::McpServer;
@@ -25,8 +26,33 @@ const CLOSING: Duration = Duration::from_millis(300);
 
 pub(super) struct Connection {
     definition: Value,
-    service: RunningService<RoleClient, ClientConfig>,
+    service: RunningService<RoleClient, Client>,
     process: Option<Child>,
+}
+
+/// Our side of a connection, which answers what a server may ask in turn.
+struct Client {
+    project: PathBuf,
+}
+
+#[expect(deprecated, reason = "the protocol is retiring roots, but Claude Code offers them")]
+impl ClientHandler for Client {
+    fn get_info(&self) -> ClientConfig {
+        let mut config = ClientConfig::default();
+        config.client_info = Implementation::new("hookwright", env!("CARGO_PKG_VERSION"));
+        // Later revisions have no handshake, and let a server ask nothing.
+        config.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+        config.capabilities.roots = Some(Default::default());
+        config
+    }
+
+    async fn list_roots(
+        &self,
+        _: RequestContext<RoleClient>,
+    ) -> Result<rmcp::model::ListRootsResult, ErrorData> {
+        let project = url::Url::from_file_path(&self.project).map(rmcp::model::Root::new);
+        Ok(rmcp::model::ListRootsResult::new(Vec::from_iter(project)))
+    }
 }
 
 impl Connection {
@@ -35,8 +61,7 @@ impl Connection {
         request: &ToolRequest<'_>,
         web: &Web,
     ) -> Result<Self, Failure> {
-        let mut client = ClientConfig::default();
-        client.client_info = Implementation::new("hookwright", env!("CARGO_PKG_VERSION"));
+        let client = Client { project: request.project.to_owned() };
         let (definition, entry) = (server.definition.clone(), Entry { server, request });
         let (service, process) = match definition["type"].as_str() {
             None | Some("stdio") if definition["command"].is_string() => {

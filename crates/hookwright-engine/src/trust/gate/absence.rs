@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use super::verdict::Judgement;
 use super::{Checks, Gate};
 use crate::Context;
-use crate::config::{Config, Source};
+use crate::config::{Config, Fault, Problem, Source};
 use crate::event::{Event, Input};
 use crate::hook::{Hook, Matcher, Rule};
 use crate::trust::Standing;
 use crate::trust::baseline::Baseline;
 use crate::trust::expected::Expected;
 use crate::trust::survey::is_project_settings;
-use crate::trust::watch::Watch;
 use hookwright_base::sync::lock;
 
 /// An approved hook that would have been selected, and is gone.
@@ -70,10 +68,9 @@ impl Gate {
 
     /// Whether a skill or an agent had hooks when it was approved, whatever it has now.
     pub fn expects_hooks_in(&self, component: &Source) -> bool {
-        self.0.as_ref().filter(|_| component.origin.in_project).is_some_and(|checks| {
-            let baseline = checks.baseline();
-            baseline.is_some_and(|it| it.hooks_in(component, &checks.survey).next().is_some())
-        })
+        let Some(checks) = self.checks_for(&component.origin) else { return false };
+        let Some(baseline) = checks.baseline() else { return false };
+        baseline.hooks_in(component, &checks.survey).next().is_some()
     }
 
     /// The approved hooks that this input would select, were they still there.
@@ -92,8 +89,9 @@ impl Gate {
         let of_settings = checks.missing(input.event(), config);
         let of_components = checks.missing_from(active, input.event(), config);
         let missing = of_settings.iter().chain(&of_components);
-        let selected = missing.filter(|it| it.would_select(input, &checks.survey.context));
-        selected.filter_map(|it| checks.absence(it, config, candidates)).collect()
+        let selected =
+            missing.filter(|missing| missing.would_select(input, &checks.survey.context));
+        selected.filter_map(|missing| checks.absence(missing, config, candidates)).collect()
     }
 }
 
@@ -117,8 +115,13 @@ impl Checks {
 
     fn missing(&self, event: Event, config: &Config) -> Arc<[Missing]> {
         let find = || {
-            let missing = self.baseline().map(|it| it.missing(event, &self.survey, config));
-            missing.into_iter().flatten().map(|it| Missing::new(it, event, None)).collect()
+            let missing =
+                self.baseline().map(|baseline| baseline.missing(event, &self.survey, config));
+            missing
+                .into_iter()
+                .flatten()
+                .map(|expected| Missing::new(expected, event, None))
+                .collect()
         };
         lock(&self.missing).entry(event).or_insert_with(find).clone()
     }
@@ -128,7 +131,9 @@ impl Checks {
         for component in active.iter().filter(|component| component.origin.in_project) {
             let Some(baseline) = self.baseline() else { break };
             let missing = baseline.missing_from(component, event, &self.survey, config);
-            found.extend(missing.into_iter().map(|it| Missing::new(it, event, Some(component))));
+            found.extend(
+                missing.into_iter().map(|expected| Missing::new(expected, event, Some(component))),
+            );
         }
         found
     }
@@ -141,7 +146,7 @@ impl Checks {
     ) -> Option<Absence> {
         let Missing { expected, event, component, .. } = missing;
         let subject = format!("an approved {event} hook of {}", expected.file);
-        let is_author = self.otherwise == Standing::Edited;
+        let is_author = self.authorship.is_some();
         let absence = |fate: &str, is_disarmed: bool| Absence {
             message: format!("{subject} {fate}; review the project with `hookwright trust`"),
             is_disarmed: is_disarmed && !expected.background && !is_author,
@@ -154,7 +159,7 @@ impl Checks {
         let succeeds = |candidate: &&Candidate<'_>| {
             let origin = &candidate.hook.origin;
             origin.in_project
-                && component.as_ref().is_none_or(|it| it.origin.path == origin.path)
+                && component.as_ref().is_none_or(|component| component.origin.path == origin.path)
                 && (candidate.is_changed || is_known || self.is_edited(candidate.hook, config))
         };
         let successors = Vec::from_iter(
@@ -163,8 +168,9 @@ impl Checks {
         if successors.is_empty() {
             return Some(absence("would have run here, but was removed or narrowed", false));
         }
+        // It still runs, but what it says no longer decides anything.
         let is_weaker =
-            !expected.background && successors.iter().all(|it| it.action.is_background());
+            !expected.background && successors.iter().all(|handler| handler.action.is_background());
         is_weaker
             .then(|| absence("now runs in the background, where it can refuse nothing", !is_known))
     }
@@ -181,21 +187,32 @@ impl Checks {
     /// Why a missing hook may only be broken: the first problem that loses such hooks of its file.
     fn breakage(&self, missing: &Missing, config: &Config) -> Option<String> {
         let Missing { expected, event, component, .. } = missing;
-        let settings = config.sources().iter().filter(|source| {
-            let may_enable = expected.plugin.is_some() && is_project_settings(source);
+        let may_be_cause = |source: &&Arc<Source>| {
+            let plugin = source.origin.plugin.as_ref().map(|plugin| &plugin.id);
+            let is_of_plugin = expected.plugin.is_some() && plugin == expected.plugin.as_ref();
+            let may_enable_plugin = expected.plugin.is_some() && is_project_settings(source);
             self.survey.name(&source.origin.path) == expected.file
-                || may_enable && source.failure().is_some()
-        });
+                || is_of_plugin && source.problems.iter().any(rejects_plugin)
+                || may_enable_plugin && source.failure().is_some()
+        };
         // A skill stays active when its file is deleted, which is a removal.
-        let mut sources = settings.chain(component.iter().filter(|it| it.origin.path.exists()));
-        sources.find_map(|source| {
-            Some(source.describe(source.problems.iter().find(|it| it.loses_hooks_of(*event))?))
-        })
+        let component = component.iter().filter(|component| component.origin.path.exists());
+        for source in config.sources().iter().filter(may_be_cause).chain(component) {
+            let mut problems = source.problems.iter();
+            if let Some(problem) =
+                problems.find(|problem| problem.loses_hooks_of(*event) || rejects_plugin(problem))
+            {
+                return Some(source.describe(problem));
+            }
+        }
+        None
     }
 
     fn is_edited(&self, hook: &Hook, config: &Config) -> bool {
-        let project = &self.survey.context.project;
-        self.otherwise == Standing::Edited
-            && self.judge(hook, project, config, &mut Watch::default()) != Judgement::Approved
+        self.authorship.is_some() && self.standing_at_root(hook, config) == Standing::Edited
     }
+}
+
+fn rejects_plugin(problem: &Problem) -> bool {
+    matches!(problem.fault, Fault::RejectedPlugin(_))
 }

@@ -1,7 +1,8 @@
 //! What the engine asks of approvals, with the answers kept for as long as their files stay.
 
 mod absence;
-mod verdict;
+mod author;
+mod judgement;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -9,18 +10,20 @@ use std::sync::{Arc, Mutex};
 
 pub(crate) use self::absence::Candidate;
 use self::absence::Missing;
-use self::verdict::{Judgement, Verdict};
-use super::repository::Repository;
+use self::author::Authorship;
+use self::judgement::KeptJudgement;
 use super::store::{Approvals, Store};
 use super::survey::{Survey, is_project_settings};
 use super::watch::Watch;
-use super::{Standing, Trust, Unit, settings};
+use super::{Standing, Trust, settings};
 use crate::Context;
 use crate::config::{Config, McpServer, Source, Withheld};
 use crate::event::Event;
-use crate::hook::{Hook, Warning};
+use crate::hook::{Hook, Origin, Warning};
 
 /// Decides what counts of one project, by the approvals as they were when it was opened.
+///
+/// It has no checks where the whole project is trusted.
 #[derive(Debug)]
 pub(crate) struct Gate(Option<Box<Checks>>);
 
@@ -28,8 +31,10 @@ pub(crate) struct Gate(Option<Box<Checks>>);
 struct Checks {
     survey: Survey,
     approvals: Approvals,
-    /// The standing of what is not among the approvals.
+    /// The standing of what is neither among the approvals nor the author's own edit.
     otherwise: Standing,
+    /// Present if the author's own edits may run without approval.
+    authorship: Option<Authorship>,
     store: Watch,
     /// Whether there is a store, but it cannot be read.
     is_damaged: bool,
@@ -38,22 +43,28 @@ struct Checks {
     withheld: Withheld,
     /// What every event says.
     notices: Vec<Warning>,
-    /// By the hook's address, which the verdict keeps from being used again.
-    verdicts: Mutex<HashMap<usize, Arc<Verdict>>>,
+    judgements: Mutex<HashMap<usize, Arc<KeptJudgement>>>,
     missing: Mutex<HashMap<Event, Arc<[Missing]>>>,
 }
 
 impl Gate {
     pub fn open(context: &Context, settings: &[Arc<Source>]) -> Self {
-        Self((context.trust != Trust::All).then(|| Box::new(Checks::open(context, settings))))
+        if context.trust == Trust::All {
+            return Self(None);
+        }
+        Self(Some(Box::new(Checks::open(context, settings))))
+    }
+
+    /// The checks that apply to what a file defines. The user's own files have none.
+    fn checks_for(&self, origin: &Origin) -> Option<&Checks> {
+        if origin.in_project { self.0.as_deref() } else { None }
     }
 
     /// Whether approvals were given or withdrawn since. That is looked up only if it `matters` to
     /// the event at hand, or could to any.
     pub fn is_outdated(&self, matters: bool) -> bool {
-        self.0.as_ref().is_some_and(|checks| {
-            (matters || checks.governs || !checks.notices.is_empty()) && !checks.store.holds()
-        })
+        let Some(checks) = &self.0 else { return false };
+        (matters || checks.governs || !checks.notices.is_empty()) && !checks.store.holds()
     }
 
     /// Whether approvals were given, but cannot be read.
@@ -68,29 +79,37 @@ impl Gate {
 
     /// The `env` that awaits approval, for a hook of the project that runs for its author.
     pub fn draft_env(&self, hook: &Hook) -> Option<&BTreeMap<String, String>> {
-        let checks = self.0.as_ref().filter(|checks| checks.otherwise == Standing::Edited)?;
-        (hook.origin.in_project && checks.withheld.env).then_some(&checks.survey.env)
+        let checks = self.checks_for(&hook.origin)?;
+        (checks.authorship.is_some() && checks.withheld.env).then_some(&checks.survey.env)
+    }
+
+    /// Whether a setting that runs a command is approved, with the files that it runs as they are now.
+    pub fn approves_setting(&self, source: &Source, name: &str) -> bool {
+        let Some(checks) = self.checks_for(&source.origin) else { return true };
+        settings::Setting::find(source, name)
+            .is_some_and(|setting| checks.approvals.has(&checks.survey.command(source, &setting)))
     }
 
     pub fn server_standing(&self, server: &McpServer) -> Standing {
-        match self.0.as_ref().filter(|_| server.origin.in_project) {
-            Some(checks) if checks.otherwise == Standing::Unapproved => Standing::Unapproved,
-            Some(checks) => {
-                let unit = checks.survey.server(server, &mut Watch::default());
-                if checks.approvals.has(&unit) { Standing::Approved } else { checks.otherwise }
-            }
-            None => Standing::Approved,
+        let Some(checks) = self.checks_for(&server.origin) else { return Standing::Approved };
+        if checks.otherwise == Standing::Unapproved {
+            return Standing::Unapproved;
+        }
+        let unit = checks.survey.server(server, &mut Watch::default());
+        if checks.approvals.has(&unit) {
+            return Standing::Approved;
+        }
+        match &checks.authorship {
+            Some(authorship) if authorship.owns_server(&unit, &checks.survey) => Standing::Edited,
+            _ => checks.otherwise,
         }
     }
 
     /// Whether a hook may run at the project's root.
     pub fn standing(&self, hook: &Hook, config: &Config) -> Standing {
-        let Some(checks) = self.0.as_ref().filter(|_| hook.origin.in_project) else {
-            return Standing::Approved;
-        };
-        match checks.judge(hook, &checks.survey.context.project, config, &mut Watch::default()) {
-            Judgement::Approved => Standing::Approved,
-            _ => checks.otherwise,
+        match self.checks_for(&hook.origin) {
+            Some(checks) => checks.standing_at_root(hook, config),
+            None => Standing::Approved,
         }
     }
 
@@ -102,16 +121,14 @@ impl Gate {
         config: &Config,
         warnings: &mut Vec<Warning>,
     ) -> Standing {
-        let Some(checks) = self.0.as_ref().filter(|_| hook.origin.in_project) else {
-            return Standing::Approved;
-        };
+        let Some(checks) = self.checks_for(&hook.origin) else { return Standing::Approved };
         let judgement = checks.judge_cached(hook, cwd, config);
-        if judgement == Judgement::UnknownHere {
+        if judgement.finds_other_files {
             let advice =
                 "runs other files than at the project's root; run `hookwright trust` there";
             warnings.push(Warning::about(hook, format_args!("in {} it {advice}", cwd.display())));
         }
-        if judgement == Judgement::Approved { Standing::Approved } else { checks.otherwise }
+        judgement.standing
     }
 
     /// What the user should know about approvals on any input.
@@ -122,55 +139,77 @@ impl Gate {
 
 impl Checks {
     fn open(context: &Context, settings: &[Arc<Source>]) -> Self {
-        let survey = Survey::new(context, Repository::of(context), settings);
-        let (store, mut watch) = (Store::of_project(&survey.repository, context), Watch::default());
+        let survey = Survey::new(context, settings);
+        let store = Store::of_project(&survey.repository, context);
+        let mut watch = Watch::default();
         watch.add(&store.file());
-        let read = store.read();
-        let otherwise = match &read {
-            Ok(None) => Standing::Unapproved,
-            Ok(Some(it)) if context.trust == Trust::Author && it.are_of(&survey.repository) => {
-                Standing::Edited
-            }
+
+        let mut notices = Vec::new();
+        let (approvals, otherwise) = match store.read() {
+            Ok(None) => (Approvals::default(), Standing::Unapproved),
+            Ok(Some(approvals)) => (approvals, Standing::Changed),
             // A damaged store may have held a guard's approval, so its calls must not simply pass.
-            Ok(Some(_)) | Err(_) => Standing::Changed,
+            Err(error) => {
+                let effect = "none of them counts until `hookwright trust` succeeds";
+                notices.push(Warning::new(format!("{error}; {effect}")));
+                (Approvals::default(), Standing::Changed)
+            }
         };
-        let damage = read.as_ref().err().map(|error| {
-            Warning::new(format!("{error}; none of them counts until `hookwright trust` succeeds"))
-        });
-        let approvals = read.ok().flatten().unwrap_or_default();
-        let switches = switches(&survey, settings);
-        let withheld = switches.iter().filter(|unit| !approvals.has(unit));
+        let is_damaged = !notices.is_empty();
+
+        let mut governs = false;
+        let mut withheld = Withheld {
+            env: survey.env().is_some_and(|unit| !approvals.has(&unit)),
+            ..Withheld::default()
+        };
+        for source in settings.iter().filter(|source| is_project_settings(source)) {
+            for setting in settings::governing(source) {
+                governs = true;
+                if !approvals.has(&survey.switch(source, &setting)) {
+                    withheld.settings.insert((source.origin.path.clone(), setting.name));
+                }
+            }
+        }
+
+        let mut authorship = None;
+        if context.trust == Trust::Author
+            && otherwise == Standing::Changed
+            && !is_damaged
+            && approvals.are_of(&survey.repository)
+        {
+            authorship = Authorship::new(&survey, &store.file(), settings, withheld.env);
+        }
         let mut checks = Self {
-            otherwise,
             store: watch,
-            is_damaged: damage.is_some(),
-            governs: !switches.is_empty(),
-            withheld: Withheld {
-                env: survey.env().is_some_and(|unit| !approvals.has(&unit)),
-                settings: withheld
-                    .map(|unit| (unit.origin.path.clone(), unit.name.clone()))
-                    .collect(),
-            },
-            notices: Vec::from_iter(damage),
-            verdicts: Mutex::default(),
+            judgements: Mutex::default(),
             missing: Mutex::default(),
             survey,
             approvals,
+            otherwise,
+            authorship,
+            is_damaged,
+            governs,
+            withheld,
+            notices,
         };
         checks.note_withheld();
         checks
     }
 
+    fn standing_at_root(&self, hook: &Hook, config: &Config) -> Standing {
+        self.judge(hook, &self.survey.context.project, config, &mut Watch::default()).standing
+    }
+
     /// Words the notices about the settings that await approval.
     fn note_withheld(&mut self) {
-        let mut names = BTreeSet::from_iter(
-            self.withheld.settings.iter().filter_map(|(_, name)| name.split('.').next()),
-        );
+        let settings = self.withheld.settings.iter();
+        let mut names: BTreeSet<_> =
+            settings.filter_map(|(_, name)| name.split('.').next()).collect();
         let servers = self.survey.context.project.join(".mcp.json");
         if self.otherwise == Standing::Unapproved && servers.exists() {
             names.insert(".mcp.json");
         }
-        if self.withheld.env && self.otherwise == Standing::Edited {
+        if self.withheld.env && self.authorship.is_some() {
             self.notices.push(Warning::new(
                 "the project's `env` is new or changed, and reaches only its own hooks until \
                  `hookwright trust` approves it",
@@ -186,11 +225,4 @@ impl Checks {
             )));
         }
     }
-}
-
-/// The project's settings that govern hooks.
-fn switches(survey: &Survey, sources: &[Arc<Source>]) -> Vec<Unit> {
-    let own = sources.iter().filter(|source| is_project_settings(source));
-    own.flat_map(|source| settings::governing(source).map(|it| survey.switch(source, &it)))
-        .collect()
 }

@@ -33,6 +33,7 @@ fn check(file: &File, report: &mut Report<'_>) {
             Fault::PluginPath(_) => {
                 "give the path from the plugin's root, as in \"./hooks/extra.json\"".into()
             }
+            Fault::RejectedPlugin(_) => "until it is mended, nothing of the plugin loads".into(),
             _ => continue,
         };
         add_problem(report, file, problem, "Claude Code ignores it", &help);

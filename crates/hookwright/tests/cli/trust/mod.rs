@@ -1,8 +1,10 @@
 //! Approvals, through `trust`, `untrust` and every way in to the engine.
 
+mod author;
 mod builtin;
 mod changes;
 mod components;
+mod plugins;
 mod prompt;
 mod protection;
 mod repositories;

@@ -1,15 +1,21 @@
 //! The variables that a hook runs with.
 
+mod scrub;
+
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, OsStr};
 use std::sync::Arc;
 
 use hookwright_base::sys::file::name_from_bytes;
 
 use crate::Context;
-use crate::config::{Config, Layer, Origin};
+use crate::config::{Config, Layer, Origin, global_env};
 
 /// Counts how many hooks deep a process is.
 pub(crate) const DEPTH: &str = "HOOKWRIGHT_DEPTH";
+
+/// Asks that no program of a hook gets credentials. A project can set it, but not take it back.
+const SCRUB: &str = "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB";
 
 /// Set for some hooks only, so an outer agent's must not show through; and the agent's own login.
 const NOT_INHERITED: [&str; 4] =
@@ -22,22 +28,32 @@ pub struct Environment {
     shared: Arc<[CString]>,
     /// Entries that outrank those.
     own: Vec<CString>,
+    /// Credentials that no program gets. The engine still has them for its own requests.
+    scrubbed: Arc<[CString]>,
 }
 
 impl Environment {
     /// What every hook of a configuration starts from.
     pub(crate) fn new(context: &Context, config: &Config) -> Self {
-        let inherited =
-            context.env.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()));
-        let inherited = inherited
-            .filter(|(name, _)| !name.to_str().is_some_and(|it| config.env().contains_key(it)));
-        let configured =
-            config.env().iter().map(|(name, value)| (OsStr::new(name), OsStr::new(value)));
-        let is_passed = |(name, _): &(&OsStr, _)| {
+        let global = global_env(context);
+        let mut variables = BTreeMap::<&OsStr, &OsStr>::new();
+        variables.extend(context.env.iter().map(|(name, value)| (&**name, &**value)));
+        for (name, value) in global.iter().chain(config.env()) {
+            variables.insert(name.as_ref(), value.as_ref());
+        }
+        variables.retain(|name, _| {
             !name.as_encoded_bytes().starts_with(b"OTEL_")
-                && NOT_INHERITED.iter().all(|it| name != it)
-        };
-        let mut env = Self::from_iter(inherited.chain(configured).filter(is_passed));
+                && NOT_INHERITED.iter().all(|withheld| name != withheld)
+        });
+        let is_scrubbing = config.policy.is_on(SCRUB, context)
+            || config.env().get(SCRUB).is_some_and(|value| value == "1");
+        let (scrubbed, passed): (Vec<_>, Vec<_>) =
+            variables.into_iter().partition(|(name, value)| {
+                is_scrubbing
+                    && scrub::is_scrubbed(&name.to_string_lossy(), &value.to_string_lossy())
+            });
+        let mut env = Self::from_iter(passed);
+        env.scrubbed = Self::from_iter(scrubbed).shared;
         env.set("CLAUDE_PROJECT_DIR", &context.project);
         env.set("CLAUDECODE", "1");
         env.set(DEPTH, (depth(context) + 1).to_string());
@@ -61,7 +77,11 @@ impl Environment {
     /// The environment less what [`add_owner`](Self::add_owner) added.
     pub(crate) fn without_owner(&self) -> Self {
         let own = self.own.iter().filter(|entry| !entry.to_bytes().starts_with(b"CLAUDE_PLUGIN_"));
-        Self { shared: self.shared.clone(), own: own.cloned().collect() }
+        Self {
+            shared: self.shared.clone(),
+            scrubbed: self.scrubbed.clone(),
+            own: own.cloned().collect(),
+        }
     }
 
     /// Sets a variable, unless no process could have it.
@@ -70,14 +90,15 @@ impl Environment {
         self.own.extend(entry(name.as_ref(), value.as_ref()));
     }
 
-    /// A variable's value.
+    /// A variable's value, as a program of the hook finds it.
     pub fn get_os(&self, name: &str) -> Option<&OsStr> {
         self.own.iter().chain(&*self.shared).find_map(|entry| value_in(entry, name.as_bytes()))
     }
 
-    /// A variable's value, if it is text.
+    /// A variable's value, if it is text. This also finds a credential that programs do not get.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.get_os(name)?.to_str()
+        let scrubbed = || self.scrubbed.iter().find_map(|entry| value_in(entry, name.as_bytes()));
+        self.get_os(name).or_else(scrubbed)?.to_str()
     }
 
     /// Every name and value.
@@ -99,7 +120,7 @@ impl<N: AsRef<OsStr>, V: AsRef<OsStr>> FromIterator<(N, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(variables: I) -> Self {
         let entries =
             variables.into_iter().filter_map(|(name, value)| entry(name.as_ref(), value.as_ref()));
-        Self { shared: entries.collect(), own: Vec::new() }
+        Self { shared: entries.collect(), ..Self::default() }
     }
 }
 
