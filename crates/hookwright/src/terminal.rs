@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
@@ -69,6 +69,58 @@ pub fn safe_lines(text: &str, indent: usize) -> String {
         .map(|line| safe(&line.replace('\t', "    ")).into_owned())
         .collect();
     lines.join(&format!("\n{:indent$}", ""))
+}
+
+/// `text` broken between words to fit the terminal, for a place that starts at column `indent`.
+///
+/// Each line but the first is indented that far, also after a line break of the text's own. The
+/// text must be [`safe`] already, and may be styled. In a pipe or a file no line is broken, unless
+/// `COLUMNS` is set, so that `grep` finds whole messages.
+#[allow(dead_code)]
+pub fn wrap(text: &str, indent: usize) -> String {
+    wrap_to(columns(io::stdout()), text, indent)
+}
+
+/// A whole line of output: `label`, and then `text` [wrapped](wrap) to hang under its own start.
+#[allow(dead_code)]
+pub fn labelled(label: impl Display, text: &str) -> String {
+    hang(columns(io::stdout()), &label.to_string(), text)
+}
+
+fn hang(columns: Option<usize>, label: &str, text: &str) -> String {
+    format!("{label}{}\n", wrap_to(columns, text, textwrap::core::display_width(label)))
+}
+
+/// The width of a stream, if a person reads it.
+fn columns(stream: impl IsTerminal) -> Option<usize> {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || {
+        let (width, _) = terminal_size::terminal_size()?;
+        Some(width.0.into())
+    };
+    if stated.is_none() && !stream.is_terminal() {
+        return None;
+    }
+    stated.or_else(measured).filter(|&columns| columns > 0)
+}
+
+fn wrap_to(columns: Option<usize>, text: &str, indent: usize) -> String {
+    /// In a narrower space, text reads better when the terminal breaks it.
+    const NARROWEST: usize = 24;
+    let margin = format!("\n{:indent$}", "");
+    let Some(columns) = columns else { return text.replace('\n', &margin) };
+    // A path or an address stays whole, so that it can be copied.
+    let options = textwrap::Options::new(columns.saturating_sub(indent).max(NARROWEST))
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    // A secret is known by the words before it, which a break would take away.
+    let text = for_report(text);
+    let mut lines = textwrap::wrap(&text, options);
+    // A break must not bring a CI runner's `::` to the start of a line.
+    for line in lines.iter_mut().filter(|line| line.starts_with("::")) {
+        line.to_mut().insert(0, '\\');
+    }
+    lines.join(&margin)
 }
 
 /// A number of things, as in `1 hook` or `2 hooks`.
@@ -179,17 +231,20 @@ pub fn read_yes() -> io::Result<bool> {
     Ok(matches!(answer.trim_ascii(), b"y" | b"yes"))
 }
 
-/// Writes a warning to stderr as one line.
+/// Writes a warning to stderr.
 pub fn warn(message: &str) {
-    let _ =
-        Stderr.write_all(format!("{} {}\n", paint(YELLOW, "warning:"), safe(message)).as_bytes());
+    complain(paint(YELLOW, "warning:"), message);
 }
 
-/// Writes an error and its causes to stderr as one line.
+/// Writes an error and its causes to stderr.
 pub fn report(error: &anyhow::Error) {
-    let _ = Stderr.write_all(
-        format!("{} {}\n", paint(RED, "error:"), safe(&format!("{error:#}"))).as_bytes(),
-    );
+    complain(paint(RED, "error:"), &format!("{error:#}"));
+}
+
+fn complain(label: impl Display, message: &str) {
+    let text = hang(columns(io::stderr()), &format!("{label} "), &safe(message));
+    // There is nowhere left to report that stderr failed.
+    let _ = Stderr.write_all(text.as_bytes());
 }
 
 /// Stderr for reports. Each write is masked by itself, so it must be of whole lines.
@@ -203,5 +258,33 @@ impl Write for Stderr {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_hangs_under_its_own_start_whatever_the_labels_style() {
+        let label = paint(RED, "why: ").to_string();
+        let wrapped = hang(Some(30), &label, "one two three four five six seven\neight");
+        assert_eq!(
+            wrapped,
+            format!("{label}one two three four five\n     six seven\n     eight\n")
+        );
+    }
+
+    #[test]
+    fn a_long_word_stays_whole_and_a_pipe_gets_whole_lines() {
+        let path = "/a/path/that-is/much/longer/than-the/terminal";
+        assert_eq!(wrap_to(Some(30), &format!("see {path}"), 2), format!("see\n  {path}"));
+        assert_eq!(wrap_to(None, &format!("see {path}"), 2), format!("see {path}"));
+    }
+
+    #[test]
+    fn a_break_starts_no_command_for_a_ci_runner() {
+        let wrapped = wrap_to(Some(24), "twenty-two-characters! ::error::forged", 0);
+        assert_eq!(wrapped, "twenty-two-characters!\n\\::error::forged");
     }
 }
