@@ -8,6 +8,7 @@ mod event_flags;
 mod explain;
 mod host;
 mod json_edit;
+mod last_event;
 mod log;
 mod masking;
 mod paths;
@@ -19,6 +20,7 @@ mod service;
 mod state;
 mod terminal;
 mod testing;
+mod transcript;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

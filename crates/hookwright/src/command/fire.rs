@@ -1,27 +1,32 @@
 //! `hookwright fire`: runs one event and explains it.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_engine::{ComponentError, Event, Input, Trust};
+use hookwright_engine::{ComponentError, Context, Event, Input, Trust};
 
 use crate::cli::Common;
 use crate::event_flags::EventFlags;
 use crate::explain::Explanation;
 use crate::testing::{self, Fired};
-use crate::{masking, runtime, terminal};
+use crate::{last_event, masking, runtime, terminal};
 
 #[derive(Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
   hookwright fire PreToolUse --bash 'git push --force'
   hookwright fire SessionStart --set source=resume
+  hookwright fire --last
   hookwright fire --json < input.json")]
 pub struct Args {
     /// The event to build an input for. Without it, and without input flags, the input is JSON on stdin
     event: Option<String>,
+
+    /// Fire this project's most recent real event again: a tool call, unless EVENT names another
+    #[arg(long)]
+    last: bool,
 
     /// Print the outcome as JSON
     #[arg(long)]
@@ -56,13 +61,22 @@ impl Args {
     pub fn json() -> Self {
         Self { json: true, ..Self::default() }
     }
+
+    /// The event that the command line asks for, or `None` if the input is on stdin.
+    fn event(&self) -> Result<Option<Event>> {
+        match &self.event {
+            Some(name) => Ok(Some(name.parse()?)),
+            None if self.last => Ok(Some(Event::PreToolUse)),
+            None => Ok(self.flags.implied_event()),
+        }
+    }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let mut context = common.context()?;
-    let event: Option<Event> =
-        args.event.as_deref().map(str::parse).transpose()?.or(args.flags.implied_event());
+    let event = args.event()?;
     let input = Arc::new(match event {
+        Some(event) if args.last => find_last(event, args, &context)?,
         Some(event) => args.flags.build(event, &context)?,
         None => read_stdin()?,
     });
@@ -110,6 +124,22 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     printed?;
     saved?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The input of the last real `event`. Where it was found is said first.
+fn find_last(event: Event, args: &Args, context: &Context) -> Result<Input> {
+    ensure!(
+        args.flags == EventFlags::default(),
+        "--last fires an event as it was, and takes no input flags"
+    );
+    let last = last_event::find(event, context)?;
+    if args.json {
+        // Stdout is for the outcome alone.
+        terminal::Stderr.write_all(format!("{}\n", last.account).as_bytes())?;
+    } else {
+        terminal::print(&format!("{}\n\n", last.account))?;
+    }
+    Ok(last.input)
 }
 
 /// Hooks that could not be saved with the session still see this event, so it goes on.

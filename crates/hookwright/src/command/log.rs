@@ -9,25 +9,25 @@ use anyhow::{Context as _, Result};
 use hookwright_engine::Context;
 
 use crate::cli::Common;
-use crate::log::{Display, Filter, Reader, Record, Stats};
-use crate::terminal;
+use crate::log::{self, Coverage, Filter, Journal, Reach, Reader, Record, Stats};
+use crate::terminal::{self, counted};
 
 const POLL: Duration = Duration::from_millis(200);
-/// Without this, no failure shown would pass for no failure.
-const WHAT_IS_SEEN: &str = "Runs, times and failures are logged only under `hookwright serve` \
-    and in other agents:\nClaude Code tells no hook what the others did.";
+/// How much of the latest transcripts is read without `--all`.
+const TRANSCRIPT_BYTES: u64 = 512 << 20;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   hookwright log --decision block --since 1d
   hookwright log --follow --here
+  hookwright log --failed
   hookwright log --stats")]
 pub struct Args {
     /// Show the last N records
     #[arg(short = 'n', long, value_name = "N", default_value_t = 50)]
     limit: usize,
 
-    /// Show every record
+    /// Show every record, and read every transcript however old
     #[arg(long, conflicts_with = "limit")]
     all: bool,
 
@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(short, long)]
     follow: bool,
 
-    /// Show each hook's runs, failures and times under `serve` and in other agents
+    /// Show each hook's runs, failures and times, from the log and Claude Code's transcripts
     #[arg(long, conflicts_with_all = ["follow", "limit"])]
     stats: bool,
 
@@ -49,7 +49,7 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let context = common.context()?;
-    let reader = Reader::open(&context).context("cannot open the log")?;
+    let reader = Reader::open(&context, Journal::Main).context("cannot open the log")?;
     let out = BufWriter::new(anstream::stdout());
     let mut view = View { args, context: &context, reader, out };
     match view.show() {
@@ -62,6 +62,26 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+impl Args {
+    fn reach(&self) -> Reach {
+        Reach {
+            here: self.filter.here,
+            since: self.filter.since,
+            most_sessions: usize::MAX,
+            most_bytes: if self.all { u64::MAX } else { TRANSCRIPT_BYTES },
+        }
+    }
+
+    /// Shows a record, whose JSON is `text`.
+    fn write(&self, out: &mut impl Write, text: &str, context: &Context) -> io::Result<()> {
+        if self.json {
+            return out.write_all(terminal::json_line(text).as_bytes());
+        }
+        let record: Record<'_> = serde_json::from_str(text)?;
+        log::write_record(out, &record, context)
+    }
+}
+
 struct View<'a, W> {
     args: &'a Args,
     context: &'a Context,
@@ -71,30 +91,32 @@ struct View<'a, W> {
 
 impl<W: Write> View<'_, W> {
     fn show(&mut self) -> io::Result<()> {
-        let Args { stats, json, filter, .. } = self.args;
-        if *stats { self.stats() } else { self.records() }?;
-        if !json && (*stats || filter.failed) {
-            writeln!(self.out, "\n{WHAT_IS_SEEN}")?;
+        if self.args.stats {
+            self.stats()?;
+        } else if self.args.filter.failed {
+            self.failures()?;
+        } else {
+            self.records()?;
+        }
+        if self.args.follow {
+            self.follow()?;
         }
         self.out.flush()
     }
 
     fn records(&mut self) -> io::Result<()> {
         let Self { args, context, reader, out } = self;
-        let display = Display::new(context);
-        let show = |out: &mut W, record: &Record<'_>, text: &str| match args.json {
-            true => out.write_all(terminal::json_line(text).as_bytes()),
-            false => display.record(out, record),
-        };
-        let (mut latest, mut is_empty, mut has_passed) = (VecDeque::new(), true, false);
+        let mut latest = VecDeque::new();
+        let mut is_empty = true;
+        let mut has_match = false;
         reader.read(|record, text| {
             is_empty = false;
             if !args.filter.passes(record, context) {
                 return Ok(());
             }
-            has_passed = true;
+            has_match = true;
             if args.all {
-                return show(out, record, text);
+                return args.write(out, text, context);
             }
             latest.push_back(text.to_owned());
             if latest.len() > args.limit {
@@ -102,43 +124,108 @@ impl<W: Write> View<'_, W> {
             }
             Ok(())
         })?;
-        latest.iter().try_for_each(|text| show(out, &serde_json::from_str(text)?, text))?;
-        if args.follow {
-            loop {
-                out.flush()?;
-                std::thread::sleep(POLL);
-                reader.read(|record, text| match args.filter.passes(record, context) {
-                    true => show(out, record, text),
-                    false => Ok(()),
-                })?;
+        for text in &latest {
+            args.write(out, text, context)?;
+        }
+        if args.json || args.follow || has_match {
+            return Ok(());
+        }
+        if !is_empty {
+            return writeln!(out, "No record matches.");
+        }
+        writeln!(
+            out,
+            "The log is empty. `hookwright install claude` logs each hook's runs, and\n\
+             `hookwright add audit` each event. `hookwright log --stats` and `--failed`\n\
+             need neither, since they also read Claude Code's transcripts."
+        )
+    }
+
+    fn failures(&mut self) -> io::Result<()> {
+        let Self { args, context, reader, out } = self;
+        let most = if args.all { usize::MAX } else { args.limit };
+        let mut latest = Vec::new();
+        let keep_latest = |records: &mut Vec<(jiff::Timestamp, String)>| {
+            records.sort_by_key(|(time, _)| *time);
+            records.drain(..records.len().saturating_sub(most));
+        };
+        let coverage = log::read_history(context, reader, &args.reach(), |record, text| {
+            if !args.filter.passes(record, context) {
+                return Ok(());
             }
-        }
-        if args.json || has_passed {
+            let text = match text {
+                Some(text) => text.to_owned(),
+                None => serde_json::to_string(record)?,
+            };
+            latest.push((record.time, text));
+            if latest.len() > most.saturating_mul(2) {
+                keep_latest(&mut latest);
+            }
             Ok(())
-        } else if is_empty {
-            writeln!(out, "The log is empty. `hookwright add audit` logs what Claude Code does.")
-        } else {
-            writeln!(out, "No record matches.")
+        })?;
+        keep_latest(&mut latest);
+        for (_, text) in &latest {
+            args.write(out, text, context)?;
         }
+        if latest.is_empty() && !args.json {
+            writeln!(out, "No failures found.")?;
+        }
+        self.say_what_was_read(&coverage)
     }
 
     fn stats(&mut self) -> io::Result<()> {
-        let Self { args: Args { filter, json, .. }, context, reader, out } = self;
+        let Self { args, context, reader, out } = self;
         let mut stats = Stats::default();
-        reader.read(|record, _| {
-            if filter.passes(record, context) {
-                let runs = record.hooks.iter().filter(|run| filter.names(run));
-                runs.for_each(|run| stats.add(run, record.time));
+        let coverage = log::read_history(context, reader, &args.reach(), |record, _| {
+            if args.filter.passes(record, context) {
+                for run in record.hooks.iter().filter(|run| args.filter.names(run)) {
+                    stats.add(run, record);
+                }
             }
             Ok(())
         })?;
         let hooks = stats.finish();
-        if *json {
-            out.write_all(terminal::json_line(&serde_json::to_string(&hooks)?).as_bytes())
+        if args.json {
+            out.write_all(terminal::json_line(&serde_json::to_string(&hooks)?).as_bytes())?;
         } else if hooks.is_empty() {
-            writeln!(out, "No runs found.")
+            writeln!(out, "No runs found.")?;
         } else {
-            Display::new(context).stats(out, &hooks)
+            log::write_stats(out, &hooks, context)?;
+        }
+        self.say_what_was_read(&coverage)
+    }
+
+    /// Without this, a hook that is not shown would pass for one that never ran.
+    fn say_what_was_read(&mut self, coverage: &Coverage) -> io::Result<()> {
+        if !self.args.json {
+            let sessions = counted(coverage.sessions, "Claude Code session");
+            writeln!(self.out, "\nRead the log, and the transcripts of {sessions}.")?;
+            writeln!(self.out, "{}", log::TRANSCRIPTS_LACK)?;
+            writeln!(self.out, "After `hookwright install claude`, the log has such runs too.")?;
+        }
+        self.out.flush()?;
+        if coverage.left_out > 0 {
+            let sessions = counted(coverage.left_out, "older session");
+            let limit = TRANSCRIPT_BYTES >> 20;
+            terminal::warn(&format!("left out {sessions}, past {limit} MiB; --all reads them"));
+        }
+        if coverage.unreadable > 0 {
+            terminal::warn(&format!("cannot read {}", counted(coverage.unreadable, "transcript")));
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self) -> io::Result<()> {
+        let Self { args, context, reader, out } = self;
+        loop {
+            out.flush()?;
+            std::thread::sleep(POLL);
+            reader.read(|record, text| {
+                if args.filter.passes(record, context) {
+                    args.write(out, text, context)?;
+                }
+                Ok(())
+            })?;
         }
     }
 }

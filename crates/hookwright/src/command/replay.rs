@@ -1,18 +1,17 @@
 //! `hookwright replay`: what today's hooks would have made of past sessions.
 
-use std::cmp::Reverse;
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
-use hookwright_base::files;
 use hookwright_engine::{Context, Trust};
 
 use crate::cli::Common;
 use crate::explain::title;
 use crate::replay::{Printer, Remote, Replay, Roster};
+use crate::transcript;
 use crate::{masking, runtime, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -115,7 +114,7 @@ impl Args {
             let metadata =
                 path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
             let within =
-                if metadata.is_dir() { transcripts_under(path) } else { vec![path.clone()] };
+                if metadata.is_dir() { transcript::under(path) } else { vec![path.clone()] };
             ensure!(!within.is_empty(), "there are no *.jsonl transcripts in {}", path.display());
             found.extend(within);
         }
@@ -134,28 +133,8 @@ impl Args {
 
 /// The latest sessions, oldest first, each with its subagents' transcripts.
 fn recent(directory: &Path, count: usize) -> Vec<PathBuf> {
-    let mut sessions = files::sorted_entries(directory);
-    sessions.retain(|path| is_transcript(path));
-    sessions.sort_by_cached_key(|path| {
-        Reverse(path.metadata().and_then(|metadata| metadata.modified()).ok())
-    });
-    sessions.truncate(count);
-    let with_subagents = |session: PathBuf| {
-        let subagents = transcripts_under(&session.with_extension("").join("subagents"));
-        [session].into_iter().chain(subagents)
-    };
-    sessions.into_iter().rev().flat_map(with_subagents).collect()
-}
-
-fn transcripts_under(directory: &Path) -> Vec<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(directory);
-    let entries = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
-    entries.map(ignore::DirEntry::into_path).filter(|path| is_transcript(path)).collect()
-}
-
-fn is_transcript(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
-        && path.is_file()
+    let latest = transcript::sessions_in(&[directory.to_owned()]).into_iter().take(count);
+    latest.rev().flat_map(|session| session.files).collect()
 }
 
 fn ask_about(scripts: &[String]) -> Result<Consent> {

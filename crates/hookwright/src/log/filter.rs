@@ -21,11 +21,11 @@ pub struct Filter {
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
 
-    /// Only hooks with TEXT in their command or file
+    /// Only hooks with this id, or with TEXT in their command or file
     #[arg(long, value_name = "TEXT")]
     hook: Option<String>,
 
-    /// Only events on which a hook failed or timed out
+    /// Only events on which a hook failed or timed out, also from Claude Code's transcripts
     #[arg(long)]
     pub failed: bool,
 
@@ -35,11 +35,11 @@ pub struct Filter {
 
     /// Only this project
     #[arg(long)]
-    here: bool,
+    pub here: bool,
 
     /// Only since a time (2027-01-31, "2027-01-31 14:00") or for the last while (30m, 2h, 7d)
     #[arg(long, value_name = "WHEN", value_parser = moment)]
-    since: Option<Timestamp>,
+    pub since: Option<Timestamp>,
 }
 
 fn decision(name: &str) -> serde_json::Result<Decision> {
@@ -47,10 +47,19 @@ fn decision(name: &str) -> serde_json::Result<Decision> {
     serde_json::from_value(if name == "deny" { "block" } else { name }.into())
 }
 
+/// A time with or without an offset, or a while before now.
 fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
-    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>()?.abs());
-    (text.parse().or_else(|_| local().or_else(|_| ago()).map(|it| it.timestamp())))
+    if let Ok(exact) = text.parse() {
+        return Ok(exact);
+    }
+    let zoned = match text.parse::<civil::DateTime>() {
+        Ok(local) => local.to_zoned_datetime(TimeZone::system()),
+        Err(_) => {
+            text.parse::<Span>().and_then(|span| ZonedDateTime::now().checked_sub(span.abs()))
+        }
+    };
+    zoned
+        .map(|time| time.timestamp())
         .map_err(|_| "expected a time such as 2027-01-31, or a while such as 2h")
 }
 
@@ -67,8 +76,10 @@ impl Filter {
 
     fn passes_hooks(&self, record: &Record<'_>) -> bool {
         let mut named = record.hooks.iter().filter(|hook| self.names(hook));
+        if self.failed {
+            return named.any(HookRun::has_failed);
+        }
         match &self.hook {
-            _ if self.failed => named.any(HookRun::has_failed),
             // A built-in's own record has no runs, and its name as the source.
             Some(text) => record.source == *text || named.next().is_some(),
             None => true,
@@ -77,6 +88,7 @@ impl Filter {
 
     /// Whether `--hook` lets this hook through.
     pub fn names(&self, hook: &HookRun<'_>) -> bool {
-        self.hook.as_ref().is_none_or(|text| hook.runs.contains(text) || hook.file.contains(text))
+        let Some(text) = &self.hook else { return true };
+        hook.id == *text || hook.runs.contains(text) || hook.file.contains(text)
     }
 }

@@ -4,6 +4,7 @@
 //! start of the next record even after half of one.
 
 mod filter;
+mod history;
 mod read;
 mod record;
 mod show;
@@ -13,27 +14,58 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use hookwright_base::files;
 use hookwright_base::secrets::Masker;
 use hookwright_base::sync::lock;
 use hookwright_base::sys::{self, file::FileId};
 use hookwright_engine::{Context, Decision, Engine, Input, Outcome};
+use jiff::Timestamp;
 
 pub use self::filter::Filter;
+use self::history::TRANSCRIPT;
+pub use self::history::{Coverage, Reach, TRANSCRIPTS_LACK, read_history};
 pub use self::read::Reader;
 use self::record::HookRun;
 pub use self::record::Record;
-pub use self::show::Display;
-use self::stats::HookStats;
-pub use self::stats::Stats;
+pub use self::show::{local_time, write_record, write_stats};
+pub use self::stats::{HookStats, Stats};
 
-/// The size at which the log becomes the older log, in place of the one before.
-const FILE_BYTES: u64 = 16 << 20;
+/// A series of records. It is a file that is written, and one that was written before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Journal {
+    /// The log proper.
+    Main,
+    /// The events on which no hook ran, which only `fire --last` reads. They are the most frequent,
+    /// and would push the rest out of the log.
+    Idle,
+}
 
-/// The older log and the current one.
-fn paths(context: &Context) -> [PathBuf; 2] {
-    ["log.1.jsonl", "log.jsonl"].map(|name| context.state_dir.join(name))
+impl Journal {
+    /// The size at which the current file becomes the older one, in place of the one before.
+    fn file_bytes(self) -> u64 {
+        match self {
+            Self::Main => 16 << 20,
+            Self::Idle => 1 << 20,
+        }
+    }
+
+    /// The older file and the current one.
+    fn paths(self, context: &Context) -> [PathBuf; 2] {
+        let names = match self {
+            Self::Main => ["log.1.jsonl", "log.jsonl"],
+            Self::Idle => ["idle.1.jsonl", "idle.jsonl"],
+        };
+        names.map(|name| context.state_dir.join(name))
+    }
+}
+
+/// A time as records have it, to the millisecond.
+pub fn timestamp(time: SystemTime) -> Timestamp {
+    let since_1970 = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let milliseconds = i64::try_from(since_1970.as_millis()).unwrap_or_default();
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
 
 /// Writes records, for one event or many. It does no work before the first.
@@ -43,13 +75,21 @@ pub struct Log<'a> {
     /// The engine whose settings may hold secrets too.
     engine: Option<&'a Engine>,
     masker: Mutex<Option<Masker>>,
-    file: Mutex<Option<File>>,
+    main_file: Mutex<Option<File>>,
+    idle_file: Mutex<Option<File>>,
 }
 
 impl<'a> Log<'a> {
     /// `source` says who saw the events: `serve`, a host's name or a built-in's.
     pub fn new(context: &'a Context, source: &'a str) -> Self {
-        Self { context, source, engine: None, masker: Mutex::new(None), file: Mutex::new(None) }
+        Self {
+            context,
+            source,
+            engine: None,
+            masker: Mutex::new(None),
+            main_file: Mutex::new(None),
+            idle_file: Mutex::new(None),
+        }
     }
 
     /// A log that also masks the secrets in the `env` of an engine's settings, as they change.
@@ -57,17 +97,22 @@ impl<'a> Log<'a> {
         Self { engine: Some(engine), ..Self::new(engine.context(), source) }
     }
 
-    /// Records an event, unless no hook ran and nothing was decided. Trouble costs only the record.
+    /// Records an event. Trouble costs only the record.
     pub fn record(&self, input: &Input, outcome: &Outcome) {
         let is_idle = outcome.decision == Decision::None
             && outcome.hooks.iter().all(|report| report.skipped().is_some());
-        if !is_idle && let Err(error) = self.write(Record::of_outcome(input, outcome)) {
+        let journal = if is_idle { Journal::Idle } else { Journal::Main };
+        if let Err(error) = self.append(journal, Record::of_outcome(input, outcome)) {
             tracing::debug!(%error, "cannot write the log");
         }
     }
 
     /// Appends a record, with its secrets masked.
     pub fn write(&self, record: Record<'_>) -> io::Result<()> {
+        self.append(Journal::Main, record)
+    }
+
+    fn append(&self, journal: Journal, record: Record<'_>) -> io::Result<()> {
         let mut masker = lock(&self.masker);
         let masker = masker.get_or_insert_with(|| Masker::new(&self.context.env));
         if let Some(engine) = self.engine {
@@ -77,8 +122,9 @@ impl<'a> Log<'a> {
         serde_json::to_writer(&mut line, &record.sealed(self.source, self.context, masker))?;
         line.push(b'\n');
 
-        let mut open = lock(&self.file);
-        let (mut file, length) = self.current(open.take())?;
+        let mut open =
+            lock(if journal == Journal::Main { &self.main_file } else { &self.idle_file });
+        let (mut file, length) = self.current(journal, open.take())?;
         // Writing past this limit would end the process, and lose the event's answer with it.
         let room = sys::limits::file_bytes();
         if length + line.len() as u64 > room {
@@ -93,24 +139,27 @@ impl<'a> Log<'a> {
     }
 
     /// The file to append to and its length: `open`, unless that is full or deleted.
-    fn current(&self, open: Option<File>) -> io::Result<(File, u64)> {
-        let file = open.map_or_else(|| self.open(), Ok)?;
+    fn current(&self, journal: Journal, open: Option<File>) -> io::Result<(File, u64)> {
+        let file = match open {
+            Some(file) => file,
+            None => self.open(journal)?,
+        };
         let metadata = file.metadata()?;
-        if metadata.len() < FILE_BYTES && sys::file::link_count(&metadata) > 0 {
+        if metadata.len() < journal.file_bytes() && sys::file::link_count(&metadata) > 0 {
             return Ok((file, metadata.len()));
         }
         // Of all the writers that find it full, only one may move it.
-        let [older, current] = paths(self.context);
+        let [older, current] = journal.paths(self.context);
         if file.try_lock().is_ok() && is_at(&file, &current) {
             fs::rename(current, older)?;
         }
-        let file = self.open()?;
+        let file = self.open(journal)?;
         let length = file.metadata()?.len();
         Ok((file, length))
     }
 
-    fn open(&self) -> io::Result<File> {
-        let [_, current] = paths(self.context);
+    fn open(&self, journal: Journal) -> io::Result<File> {
+        let [_, current] = journal.paths(self.context);
         files::append(&current).or_else(|_| {
             files::create_private_dir(&self.context.state_dir)?;
             files::append(&current)

@@ -8,7 +8,7 @@ use hookwright_base::files;
 use hookwright_engine::Context;
 
 use super::record::{Record, VERSION};
-use super::{is_at, paths};
+use super::{Journal, is_at};
 
 /// How each record starts. Inside one, its quotes would be escaped.
 const START: &str = "{\"version\":";
@@ -28,8 +28,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(context: &Context) -> io::Result<Self> {
-        let [older, current] = paths(context);
+    pub fn open(context: &Context, journal: Journal) -> io::Result<Self> {
+        let [older, current] = journal.paths(context);
         let mut reader = Self { current, open: Vec::new(), line: Vec::new(), skipped: 0 };
         reader.open = Vec::from_iter(open(&older)?);
         reader.open_successor()?;
@@ -46,10 +46,13 @@ impl Reader {
             let room = LINE_BYTES - self.line.len();
             file.take(room as u64).read_until(b'\n', &mut self.line)?;
             let is_at_end = !self.line.ends_with(b"\n") && self.line.len() < LINE_BYTES;
+            // The end of the current file may be half a record that is still being written.
             if is_at_end && self.open.len() == 1 {
                 break;
             }
-            self.open.pop_if(|_| is_at_end);
+            if is_at_end {
+                self.open.pop();
+            }
             self.skipped += visit_line(&String::from_utf8_lossy(&self.line), &mut visit)?;
             self.line.clear();
         }
@@ -77,11 +80,12 @@ fn visit_line(
     line: &str,
     visit: &mut impl FnMut(&Record<'_>, &str) -> io::Result<()>,
 ) -> io::Result<u64> {
-    let (mut skipped, mut rest) = (0, line.trim());
+    let mut skipped = 0;
+    let mut rest = line.trim();
     while !rest.is_empty() {
-        let first = rest.ceil_char_boundary(1);
-        let (text, after) =
-            rest.split_at(rest[first..].find(START).map_or(rest.len(), |at| first + at));
+        let second = rest.ceil_char_boundary(1);
+        let next_start = rest[second..].find(START).map_or(rest.len(), |at| second + at);
+        let (text, after) = rest.split_at(next_start);
         match serde_json::from_str::<Record<'_>>(text) {
             Ok(record) if record.version <= VERSION => visit(&record, text)?,
             _ => skipped += 1,

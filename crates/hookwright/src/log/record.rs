@@ -4,16 +4,19 @@ use std::borrow::Cow;
 
 use hookwright_base::secrets::Masker;
 use hookwright_base::text;
-use hookwright_engine::outcome::HookReport;
+use hookwright_engine::outcome::{HookReport, Status};
+use hookwright_engine::run::Failure;
+use hookwright_engine::select::FILE_TOOLS;
 use hookwright_engine::{Context, Decision, Input, Outcome};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// The format of a record. New fields do not change it.
 pub const VERSION: u32 = 1;
-/// How many characters are kept of a name or a path, and of other text.
+/// How many characters are kept of a name or an id.
 const NAME_LENGTH: usize = 200;
-const TEXT_LENGTH: usize = 1000;
+/// How many characters are kept of other text.
+pub const TEXT_LENGTH: usize = 1000;
 /// The arguments that say what a tool call is about. Contents, edits and prompts are never kept.
 const TOOL_SUBJECTS: [&str; 8] =
     ["command", "file_path", "notebook_path", "url", "path", "pattern", "skill", "subagent_type"];
@@ -33,11 +36,20 @@ pub struct Record<'a> {
     pub session: Cow<'a, str>,
     #[serde(borrow, default)]
     pub project: Cow<'a, str>,
+    /// Where the agent was, unless that is the project's root.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub cwd: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub tool: Cow<'a, str>,
+    /// The id of the tool call, by which a transcript knows it too.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub call: Cow<'a, str>,
     /// The call's command, path or address, or what the event's matchers test.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub subject: Cow<'a, str>,
+    /// The tool's argument that `subject` was in, unless it is the usual one for the tool.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub argument: Cow<'a, str>,
     #[serde(default)]
     pub decision: Decision,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -52,16 +64,19 @@ pub struct Record<'a> {
 /// What one hook did.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct HookRun<'a> {
+    /// The name that `disable` takes. Release 0.1.0 wrote none.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub id: Cow<'a, str>,
     /// Its command line, URL, tool or prompt.
     #[serde(borrow)]
     pub runs: Cow<'a, str>,
+    /// Empty for a hook that a transcript names, and that is no longer configured.
     #[serde(borrow)]
     pub file: Cow<'a, str>,
     pub line: usize,
-    /// `ran`, `failed`, `timed_out` or `background`.
-    #[serde(borrow)]
-    pub status: Cow<'a, str>,
-    pub ms: f64,
+    pub status: RunStatus,
+    /// A transcript does not have the time of every run.
+    pub ms: Option<f64>,
     #[serde(default)]
     pub decision: Decision,
     /// How it failed.
@@ -69,20 +84,42 @@ pub struct HookRun<'a> {
     pub why: Cow<'a, str>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    Failed,
+    TimedOut,
+    Background,
+    /// Also any status that a later release may add.
+    #[serde(other)]
+    Ran,
+}
+
 impl<'a> Record<'a> {
     /// An event on which nothing is known to be decided.
     pub fn of_input(input: &'a Input) -> Self {
-        let subject = match input.tool_name() {
-            Some(_) => TOOL_SUBJECTS.iter().find_map(|key| input.tool_input()[key].as_str()),
-            None => input.text("file_path").or(input.subject()),
-        };
-        Self {
+        let mut record = Self {
             event: input.event().name().into(),
             session: input.session_id().into(),
-            tool: input.tool_name().unwrap_or_default().into(),
-            subject: subject.unwrap_or_default().into(),
+            cwd: input.text("cwd").unwrap_or_default().into(),
+            call: input.text("tool_use_id").unwrap_or_default().into(),
             ..Self::default()
+        };
+        let Some(tool) = input.tool_name() else {
+            record.subject = input.text("file_path").or(input.subject()).unwrap_or_default().into();
+            return record;
+        };
+        record.tool = tool.into();
+        for argument in TOOL_SUBJECTS {
+            if let Some(subject) = input.tool_input()[argument].as_str() {
+                record.subject = subject.into();
+                if argument != usual_argument(tool) {
+                    record.argument = argument.into();
+                }
+                break;
+            }
         }
+        record
     }
 
     pub(super) fn of_outcome(input: &'a Input, outcome: &'a Outcome) -> Self {
@@ -98,42 +135,76 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// The record as it is stored: stamped, masked and bounded.
-    pub(super) fn sealed(mut self, source: &'a str, context: &'a Context, masker: &Masker) -> Self {
+    /// The name of the tool's argument that `subject` was in.
+    pub fn subject_argument(&self) -> &str {
+        if self.argument.is_empty() { usual_argument(&self.tool) } else { &self.argument }
+    }
+
+    /// Masks the secrets in the record's texts, and cuts those that are long.
+    pub(super) fn mask(&mut self, masker: &Masker) {
         let of_hooks = self.hooks.iter_mut().flat_map(|hook| [&mut hook.runs, &mut hook.why]);
         for text in of_hooks.chain([&mut self.subject, &mut self.reason]) {
-            *text = masker.excerpt(text, TEXT_LENGTH).into();
+            if !text.is_empty() {
+                *text = masker.excerpt(text, TEXT_LENGTH).into();
+            }
         }
-        for name in [&mut self.session, &mut self.tool] {
+        for name in [&mut self.session, &mut self.tool, &mut self.call] {
             if name.len() > NAME_LENGTH {
                 *name = text::abridge(name, NAME_LENGTH).into_owned().into();
             }
         }
-        let now = Timestamp::now();
-        Self {
-            version: VERSION,
-            time: Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now),
-            source: source.into(),
-            project: context.project.to_string_lossy(),
-            ..self
+    }
+
+    /// The record as it is stored: stamped, masked and bounded.
+    pub(super) fn sealed(mut self, source: &'a str, context: &'a Context, masker: &Masker) -> Self {
+        self.mask(masker);
+        self.version = VERSION;
+        self.time = super::timestamp(std::time::SystemTime::now());
+        self.source = source.into();
+        self.project = context.project.to_string_lossy();
+        if self.cwd == self.project || self.cwd.len() > TEXT_LENGTH {
+            self.cwd = Cow::default();
         }
+        self
+    }
+}
+
+fn usual_argument(tool: &str) -> &'static str {
+    match tool {
+        "WebFetch" => "url",
+        "Skill" => "skill",
+        "Agent" | "Task" => "subagent_type",
+        _ => FILE_TOOLS.iter().find(|(name, _)| *name == tool).map_or("command", |(_, path)| path),
     }
 }
 
 impl<'a> HookRun<'a> {
     pub fn has_failed(&self) -> bool {
-        matches!(&*self.status, "failed" | "timed_out")
+        matches!(self.status, RunStatus::Failed | RunStatus::TimedOut)
+    }
+
+    /// How long the event waited for it, if that is known. Nobody waits for a background hook.
+    pub fn waited_ms(&self) -> Option<f64> {
+        if self.status == RunStatus::Background { None } else { self.ms }
     }
 
     fn of(report: &'a HookReport) -> Self {
-        let (hook, run) = (&report.hook, report.run());
+        let hook = &report.hook;
+        let run = report.run();
         let failure = run.and_then(|run| run.failure.as_ref());
+        let status = match failure {
+            Some(Failure::TimedOut(_)) => RunStatus::TimedOut,
+            Some(_) => RunStatus::Failed,
+            None if matches!(report.status, Status::Background) => RunStatus::Background,
+            None => RunStatus::Ran,
+        };
         Self {
+            id: hook.id().into(),
             runs: hook.handler.action.to_string().into(),
             file: hook.origin.path.to_string_lossy(),
             line: hook.line,
-            status: report.status.name().into(),
-            ms: run.map_or(0.0, |run| run.elapsed.as_micros() as f64 / 1000.0),
+            status,
+            ms: Some(run.map_or(0.0, |run| run.elapsed.as_micros() as f64 / 1000.0)),
             decision: run.map(|run| run.decision).unwrap_or_default(),
             why: failure.map(ToString::to_string).unwrap_or_default().into(),
         }

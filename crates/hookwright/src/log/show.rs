@@ -2,85 +2,121 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 
+use anstyle::Style;
 use hookwright_base::text::abridge;
 use hookwright_engine::{Context, Decision};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::{HookStats, Record};
+use super::record::RunStatus;
+use super::{HookRun, HookStats, Record};
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, short_path};
 
 /// How many characters are shown of a command or a reason. `--json` has more.
 const WIDTH: usize = 200;
 
-pub struct Display<'a> {
-    context: &'a Context,
-    zone: TimeZone,
+/// A time as the user's clock showed it, to the second.
+pub fn local_time(time: Timestamp) -> String {
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    format!("{:.0}", ZONE.to_datetime(time)).replace('T', " ")
+}
+
+/// Writes a line for the event, one for the reason, and one for each hook that ran.
+pub fn write_record(
+    out: &mut impl Write,
+    record: &Record<'_>,
+    context: &Context,
+) -> io::Result<()> {
+    let (style, decision) = if record.halt { (RED, "halt") } else { label(record.decision, "-") };
+    let mut what = brief(&record.event);
+    if !record.tool.is_empty() {
+        what += &format!(" {}", brief(&record.tool));
+    }
+    if !record.subject.is_empty() {
+        what += &format!(": {}", brief(&record.subject));
+    }
+    let project = record.project.rsplit('/').next().unwrap_or_default();
+    let place = paint(DIM, format!("({}, {})", brief(project), brief(&record.source)));
+    let time = paint(DIM, local_time(record.time));
+    writeln!(out, "{time}  {:5}  {what}  {place}", paint(style, decision))?;
+    if !record.reason.is_empty() {
+        writeln!(out, "    {}", brief(&record.reason))?;
+    }
+    for run in &record.hooks {
+        write_run(out, run, context)?;
+    }
+    Ok(())
+}
+
+fn write_run(out: &mut impl Write, run: &HookRun<'_>, context: &Context) -> io::Result<()> {
+    let (style, status) = match run.status {
+        RunStatus::Failed | RunStatus::TimedOut => (RED, "failed"),
+        RunStatus::Background => (DIM, "async"),
+        RunStatus::Ran => label(run.decision, "ran"),
+    };
+    let mut what = brief(&run.runs);
+    let mut details = Vec::new();
+    if !run.id.is_empty() {
+        details.push(brief(&run.id));
+    }
+    details.extend(run.waited_ms().map(|ms| format!("{ms:.1} ms")));
+    if run.has_failed() {
+        what += &format!(": {}", brief(&run.why));
+        if !run.file.is_empty() {
+            details.push(format!("{}:{}", short_path(Path::new(&*run.file), context), run.line));
+        }
+    }
+    writeln!(out, "    {:6} {what}{}", paint(style, status), paint(DIM, in_brackets(&details)))
+}
+
+pub fn write_stats(out: &mut impl Write, hooks: &[HookStats], context: &Context) -> io::Result<()> {
+    let heading = "   runs  failed blocked   asked  median ms   worst ms  hook";
+    writeln!(out, "{}", paint(BOLD, heading))?;
+    for hook in hooks {
+        let HookStats { runs, blocks, asks, .. } = hook;
+        let failures = paint(if hook.failures > 0 { RED } else { DIM }, hook.failures);
+        let median = milliseconds(hook.median_ms);
+        let worst = milliseconds(hook.worst_ms);
+        write!(out, "{runs:7} {failures:7} {blocks:7} {asks:7} ")?;
+        writeln!(out, "{median:>10} {worst:>10}  {}", brief(&hook.hook))?;
+
+        let mut details: Vec<_> = hook.ids.iter().map(|id| brief(id)).collect();
+        if !hook.file.is_empty() {
+            details.push(short_path(Path::new(&hook.file), context));
+        }
+        if hook.from_transcripts > 0 {
+            details.push(format!("{} from transcripts", hook.from_transcripts));
+        }
+        writeln!(out, "{:8}{}", "", paint(DIM, details.join(", ")))?;
+        if let Some(failure) = &hook.last_failure {
+            let time = local_time(failure.time);
+            writeln!(out, "{:8}{} {time}: {}", "", paint(RED, "last failed"), brief(&failure.why))?;
+        }
+    }
+    Ok(())
+}
+
+/// A decision's colour and name. `otherwise` stands for no decision.
+fn label(decision: Decision, otherwise: &'static str) -> (Style, &'static str) {
+    match decision {
+        Decision::Block => (RED, "block"),
+        Decision::Ask => (YELLOW, "ask"),
+        Decision::Defer => (YELLOW, "defer"),
+        Decision::Allow => (GREEN, "allow"),
+        Decision::None => (DIM, otherwise),
+    }
+}
+
+fn milliseconds(time: Option<f64>) -> String {
+    time.map_or("-".into(), |ms| format!("{ms:.2}"))
+}
+
+fn in_brackets(details: &[String]) -> String {
+    if details.is_empty() { String::new() } else { format!("  ({})", details.join(", ")) }
 }
 
 fn brief(text: &str) -> String {
     safe(&abridge(text, WIDTH)).into_owned()
-}
-
-impl<'a> Display<'a> {
-    pub fn new(context: &'a Context) -> Self {
-        Self { context, zone: TimeZone::system() }
-    }
-
-    fn time(&self, time: Timestamp) -> String {
-        format!("{:.0}", self.zone.to_datetime(time)).replace('T', " ")
-    }
-
-    fn path(&self, path: &str) -> String {
-        short_path(Path::new(path), self.context)
-    }
-
-    /// One line, and one more for a reason and for each hook that failed.
-    pub fn record(&self, out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
-        let decision = match record.decision {
-            _ if record.halt => paint(RED, "halt"),
-            Decision::Block => paint(RED, "block"),
-            Decision::Ask => paint(YELLOW, "ask"),
-            Decision::Defer => paint(YELLOW, "defer"),
-            Decision::Allow => paint(GREEN, "allow"),
-            Decision::None => paint(DIM, "-"),
-        };
-        let project = record.project.rsplit('/').next().unwrap_or_default();
-        let place = format!("({}, {})", brief(project), brief(&record.source));
-        let mut what = brief(&record.event);
-        what.extend((!record.tool.is_empty()).then(|| format!(" {}", brief(&record.tool))));
-        what.extend((!record.subject.is_empty()).then(|| format!(": {}", brief(&record.subject))));
-        let time = paint(DIM, self.time(record.time));
-        writeln!(out, "{time}  {decision:5}  {what}  {}", paint(DIM, place))?;
-        if !record.reason.is_empty() {
-            writeln!(out, "    {}", brief(&record.reason))?;
-        }
-        for hook in record.hooks.iter().filter(|hook| hook.has_failed()) {
-            let (runs, why) = (brief(&hook.runs), brief(&hook.why));
-            let place = paint(DIM, format!("({}:{})", self.path(&hook.file), hook.line));
-            writeln!(out, "    {} {runs}: {why}  {place}", paint(RED, "failed"))?;
-        }
-        Ok(())
-    }
-
-    pub fn stats(&self, out: &mut impl Write, hooks: &[HookStats]) -> io::Result<()> {
-        let heading = "   runs  failed blocked   asked  median ms   worst ms  hook";
-        writeln!(out, "{}", paint(BOLD, heading))?;
-        for hook in hooks {
-            let HookStats { runs, blocks, asks, .. } = hook;
-            let [median, worst] = [hook.median_ms, hook.worst_ms]
-                .map(|ms| ms.map_or("-".into(), |ms| format!("{ms:.2}")));
-            let failures = paint(if hook.failures > 0 { RED } else { DIM }, hook.failures);
-            let (name, file) =
-                (brief(&hook.hook), paint(DIM, format!("({})", self.path(&hook.file))));
-            write!(out, "{runs:7} {failures:7} {blocks:7} {asks:7} ")?;
-            writeln!(out, "{median:>10} {worst:>10}  {name}  {file}")?;
-            if let Some(failure) = &hook.last_failure {
-                let (time, why) = (self.time(failure.time), brief(&failure.why));
-                writeln!(out, "{:8}{} {time}: {why}", "", paint(RED, "last failed"))?;
-            }
-        }
-        Ok(())
-    }
 }

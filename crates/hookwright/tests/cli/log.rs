@@ -95,7 +95,7 @@ fn what_the_log_cannot_know_is_not_shown_as_nothing() {
     let sandbox = Sandbox::new();
     audit(&sandbox, "ls");
     sandbox.run(&["log", "--tool", "Read"]).expect(0, "No record matches");
-    let caveat = "logged only under `hookwright serve`";
+    let caveat = "no trace of a hook that succeeded in silence";
     sandbox.run(&["log", "--failed"]).expect(0, caveat);
     let run = json!({"runs": "a", "file": "f", "line": 1, "status": "background", "ms": 0});
     let record =
@@ -126,7 +126,12 @@ fn concurrent_writers_lose_nothing_across_a_rotation() {
     let mut written = Vec::from_iter((0..64).map(|number| format!("echo {number}")));
     std::thread::scope(|scope| {
         for pair in written.chunks(2) {
-            scope.spawn(|| pair.iter().for_each(|command| audit(&sandbox, command)));
+            let sandbox = &sandbox;
+            scope.spawn(move || {
+                for command in pair {
+                    audit(sandbox, command);
+                }
+            });
         }
     });
     let mut read = subjects(&sandbox, &["--all"]);
@@ -174,7 +179,7 @@ fn following_goes_on_across_a_rotation() {
     }
     follow.kill().unwrap();
     follow.wait().unwrap();
-    assert!(shown.iter().zip(["first", "second", "third"]).all(|(line, it)| line.contains(it)));
+    assert!(shown.iter().zip(["first", "second", "third"]).all(|(line, word)| line.contains(word)));
 }
 
 #[test]

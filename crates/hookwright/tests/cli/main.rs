@@ -35,5 +35,6 @@ mod soak;
 mod stored;
 mod test;
 mod test_scratch;
+mod transcripts;
 mod trust;
 mod web;
