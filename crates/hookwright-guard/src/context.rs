@@ -13,6 +13,8 @@ use hookwright_base::directories::Directories;
 pub struct Context {
     pub(crate) project: PathBuf,
     pub(crate) home: PathBuf,
+    /// Where the agent works.
+    pub(crate) cwd: PathBuf,
     pub(crate) directories: Directories,
     pub(crate) variables: HashMap<String, String>,
     pub(crate) hook_scripts: HookScripts,
@@ -45,14 +47,23 @@ impl Context {
         home: impl Into<PathBuf>,
         environment: impl IntoIterator<Item = (String, String)>,
     ) -> Context {
-        let (project, home) = (project.into(), home.into());
+        let project = project.into();
+        let home = home.into();
         let mut variables: HashMap<_, _> = environment.into_iter().collect();
         // These describe the caller's own shell, not the one that will run the command.
         variables.retain(|name, _| !matches!(name.as_str(), "OLDPWD" | "IFS" | "_"));
         variables.insert("HOME".to_owned(), home.to_string_lossy().into_owned());
         variables.insert("CLAUDE_PROJECT_DIR".to_owned(), project.to_string_lossy().into_owned());
         let directories = Directories::new(&project, |name| variables.get(name).map(OsStr::new));
-        Context { project, home, directories, variables, hook_scripts: HookScripts::default() }
+        let cwd = project.clone();
+        Context { project, home, cwd, directories, variables, hook_scripts: HookScripts::default() }
+    }
+
+    /// Says where the agent works, so that the policy files on the way down to there count too.
+    /// Without this, it works at the project's root.
+    #[must_use]
+    pub fn working_in(self, cwd: impl Into<PathBuf>) -> Context {
+        Context { cwd: cwd.into(), ..self }
     }
 
     /// Takes the user's directories from a caller that has worked them out already. Without this,
@@ -76,6 +87,11 @@ impl Context {
     /// Whether an absolute path names a file of secrets, or a directory of credentials.
     pub fn is_secret(&self, path: &str) -> bool {
         crate::files::is_secret(path, &crate::files::Places::new(self))
+    }
+
+    /// Every place where a policy file would count, in order.
+    pub fn policy_places(&self) -> Vec<PathBuf> {
+        crate::policy::places_to_look(self).into_iter().map(|(_, path)| path).collect()
     }
 
     /// The user's policy file, which need not exist.

@@ -1,8 +1,11 @@
 //! The record of what a call does. House rules, saves and the masking of secrets all read it.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use crate::files::{Access, Zone};
+use crate::judge::Quoted;
+use crate::policy::house::Change;
 use crate::text::{DEEP, SOME, file_name, has_marks, is_mark, is_unknown, plain};
 
 /// What a call would do, as far as can be told without running it.
@@ -25,7 +28,12 @@ pub struct Effects {
 pub struct CommandRun {
     /// The program as it is written, and then its arguments. Unknown text is `…`.
     pub words: Vec<String>,
+    /// The words joined by spaces, with only the program's name. Patterns are tried on this.
+    pub(crate) line: String,
     pub(crate) cwd: String,
+    /// The command that runs it, by its place among the call's commands.
+    pub(crate) launcher: Option<usize>,
+    pub(crate) site: Site,
 }
 
 /// One thing that is done to one path.
@@ -37,6 +45,9 @@ pub struct FileAccess {
     pub zone: Zone,
     /// The path without links. It may have the marks of [`crate::text`].
     pub(crate) real: String,
+    /// The other paths by which the file is known: as it was written, and through links to it.
+    pub(crate) other_names: Vec<String>,
+    pub(crate) site: Site,
 }
 
 /// Which files a [`FileAccess`] is to.
@@ -67,6 +78,8 @@ pub struct Addition {
     pub replaces: Replaces,
     /// The file that gets it.
     pub file: FileAccess,
+    /// The file before and after, which is worked out when a rule first asks.
+    pub(crate) change: OnceCell<Change>,
 }
 
 /// What an [`Addition`] takes the place of.
@@ -78,6 +91,32 @@ pub enum Replaces {
     Text(String),
     /// All that the file holds.
     Everything,
+}
+
+/// Where in a call something happens.
+#[derive(Debug, Clone)]
+pub(crate) struct Site {
+    /// The statement that a reason quotes.
+    pub part: Quoted,
+    /// The commands that an exception may name, by their places among the call's commands: those
+    /// that run the package scripts around it, and then its own.
+    pub commands: Vec<usize>,
+    /// How many commands have begun before it.
+    pub commands_begun: usize,
+    /// The name of the package script that it is in.
+    pub script: Option<String>,
+    /// Whether the project had that script before the call.
+    pub is_in_own_script: bool,
+}
+
+impl Effects {
+    /// A command, then the one that runs it, and so on outwards.
+    pub(crate) fn with_launchers<'a>(
+        &'a self,
+        command: &'a CommandRun,
+    ) -> impl Iterator<Item = &'a CommandRun> {
+        std::iter::successors(Some(command), |inner| self.commands.get(inner.launcher?))
+    }
 }
 
 impl CommandRun {
@@ -93,6 +132,11 @@ impl CommandRun {
 }
 
 impl FileAccess {
+    /// The real path and then the others.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.real).chain(&self.other_names).map(String::as_str)
+    }
+
     /// Which files it is to.
     pub fn location(&self) -> Location<'_> {
         let real = self.real.as_str();

@@ -1,48 +1,18 @@
-//! Collecting the objections to one call, and keeping the gravest.
+//! The state of following one call: what it has done so far, and what objects to it.
 
 use std::rc::Rc;
 
 use hookwright_code::shell::Span;
 
-use crate::budget::Budget;
-use crate::effects::{CommandRun, Effects};
+use crate::budget::{Budget, COPIED_BYTES};
+use crate::effects::{CommandRun, Effects, Site};
 use crate::files::{Disk, FileHistory, Machine};
-use crate::text::plain;
-use crate::{Decision, Examination, Guard, Rule};
-
-/// How many characters of a command, and of what it does, a reason holds.
-const MAX_QUOTED: usize = 240;
-
-/// An objection to a call.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Verdict {
-    /// Whether to ask or to refuse.
-    pub decision: Decision,
-    /// The rule that objects.
-    pub rule: Rule,
-    /// One line, free of control characters, with the rule, the part of the call and a safer way.
-    pub reason: String,
-}
-
-impl Verdict {
-    pub(crate) fn new(rule: Rule, part: &str, deed: &str) -> Verdict {
-        let (part, deed, advice) = (one_line(part), one_line(deed), rule.advice());
-        let reason = format!("hookwright guard [{rule}]: `{part}` {deed}. {advice}");
-        Verdict { decision: rule.decision(), rule, reason }
-    }
-}
-
-fn one_line(text: &str) -> String {
-    let reorders = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let shown = |c: char| if c.is_control() || reorders(c) { ' ' } else { c };
-    let mut chars = text.chars().map(shown);
-    let start: String = chars.by_ref().take(MAX_QUOTED).collect();
-    plain(&start).into_owned() + if chars.next().is_some() { "…" } else { "" }
-}
+use crate::objection::{Ground, Objection, Objections, quoted};
+use crate::text::{file_name, plain};
+use crate::{Guard, Rule};
 
 /// The part of a call that a reason quotes. It is cut out only if there is a reason to give.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Quoted {
     pub source: Rc<str>,
     pub span: Span,
@@ -52,6 +22,10 @@ impl Quoted {
     pub fn whole(text: &str) -> Self {
         Self { source: text.into(), span: 0..text.len() }
     }
+
+    pub fn text(&self) -> &str {
+        self.source.get(self.span.clone()).unwrap_or_default()
+    }
 }
 
 /// A script of a `package.json` or the like that is being followed.
@@ -59,7 +33,7 @@ pub(crate) struct PackageScript {
     pub name: String,
     pub file: String,
     /// The command that runs it, as [`Judge::command`] was then.
-    pub command: String,
+    pub command: Option<usize>,
     /// Whether it is the project's own, and not one that the call has written.
     pub was_there: bool,
 }
@@ -75,12 +49,14 @@ pub(crate) struct Judge<'a> {
     pub machine: Machine,
     pub history: FileHistory,
     pub part: Quoted,
-    /// The command being judged, if the policy has patterns to try on it.
-    pub command: String,
+    /// The command being judged, by its place in `effects`.
+    pub command: Option<usize>,
+    /// The program that runs whatever command begins next, in the same way.
+    pub launcher: Option<usize>,
     /// The package scripts that the command is in, the innermost last.
     pub scripts: Vec<PackageScript>,
     pub effects: Effects,
-    verdict: Option<Verdict>,
+    pub objections: Objections,
 }
 
 impl<'a> Judge<'a> {
@@ -93,27 +69,43 @@ impl<'a> Judge<'a> {
             machine: Machine::Local,
             history: FileHistory::default(),
             part: Quoted::default(),
-            command: String::new(),
+            command: None,
+            launcher: None,
             scripts: Vec::new(),
             effects: Effects::default(),
-            verdict: None,
+            objections: Objections::default(),
         }
     }
 
-    /// Notes the command whose effects follow, and tries the policy's patterns on it.
+    /// Notes the command whose effects follow.
     pub fn begin_command(&mut self, name: &str, arguments: &[String], cwd: &str) {
-        let words = std::iter::once(name).chain(arguments.iter().map(String::as_str));
-        let words = words.map(|word| plain(word).into_owned()).collect();
-        self.effects.commands.push(CommandRun { words, cwd: cwd.to_owned() });
-        let policy = &self.guard.policy;
-        if !policy.names_commands() || !self.budget.spend(policy.size()) {
-            return;
+        let mut words = vec![plain(name).into_owned()];
+        let mut line = plain(file_name(name)).into_owned();
+        for argument in arguments {
+            let argument = plain(argument);
+            line.extend([" ", &argument]);
+            words.push(argument.into_owned());
         }
-        let spell = |name| plain(&format!("{name} {}", arguments.join(" "))).trim_end().to_owned();
-        self.command = spell(crate::text::file_name(name));
-        let by_name = policy.protecting_command(&self.command);
-        if let Some(rule) = by_name.or_else(|| policy.protecting_command(&spell(name))) {
-            self.object(rule, "matches a command listed in hookwright.toml");
+        line.truncate(line.trim_end().len());
+        self.command = Some(self.effects.commands.len());
+        self.effects.commands.push(CommandRun {
+            words,
+            line,
+            cwd: cwd.to_owned(),
+            launcher: self.launcher,
+            site: self.site(),
+        });
+    }
+
+    /// Where in the call things are happening now.
+    pub fn site(&self) -> Site {
+        let of_scripts = self.scripts.iter().filter_map(|script| script.command);
+        Site {
+            part: self.part.clone(),
+            commands: of_scripts.chain(self.command).collect(),
+            commands_begun: self.effects.commands.len(),
+            script: self.scripts.last().map(|script| script.name.clone()),
+            is_in_own_script: self.is_in_own_script(),
         }
     }
 
@@ -123,25 +115,51 @@ impl<'a> Judge<'a> {
     }
 
     pub fn object_to_path(&mut self, rule: Rule, path: Option<&str>, deed: &str) {
-        let is_graver = self.verdict.as_ref().is_none_or(|it| it.decision < rule.decision());
-        if !is_graver || self.is_excepted(rule, path) {
+        // While a policy file is broken every call is asked about, also the one that repairs it.
+        if rule == Rule::GuardPolicy
+            && path.is_some_and(|path| self.guard.policy.needs_repair(path))
+        {
             return;
         }
-        let deed = match self.scripts.last() {
-            Some(script) => &format!("in the package script `{}` {deed}", script.name),
-            None => deed,
-        };
-        let part = self.part.source.get(self.part.span.clone()).unwrap_or_default();
-        self.verdict = Some(Verdict::new(rule, part, deed));
+        self.raise(&Ground::built_in(rule), &self.site(), path, deed);
     }
 
-    fn is_excepted(&self, rule: Rule, path: Option<&str>) -> bool {
+    /// Keeps an objection, unless an exception lifts it.
+    pub fn raise(&mut self, ground: &Ground, site: &Site, path: Option<&str>, deed: &str) {
+        if self.is_excepted(ground, site, path) || !self.objections.has_room_for(ground) {
+            return;
+        }
+        let deed = match &site.script {
+            Some(script) => &format!("in the package script `{script}` {deed}"),
+            None => deed,
+        };
+        let command = site.commands.last().map(|index| &self.effects.commands[*index].line);
+        self.budget.spend(command.map_or(0, String::len) / (COPIED_BYTES * COPIED_BYTES));
+        self.objections.all.push(Objection {
+            verdict: ground.verdict(&quoted(site.part.text()), deed),
+            is_managed: ground.is_managed,
+            order: ground.order,
+            can_be_lifted: ground.rule.allows_exceptions() && !self.is_administrators(ground),
+            path: path.map(str::to_owned),
+            command: command.cloned(),
+        });
+    }
+
+    pub fn is_excepted(&self, ground: &Ground, site: &Site, path: Option<&str>) -> bool {
+        let policy = &self.guard.policy;
+        if !policy.has_exceptions() || !ground.rule.allows_exceptions() {
+            return false;
+        }
         let in_project = path.and_then(|path| self.as_in_project(path));
-        let mut commands = self.scripts.iter().map(|script| &script.command).chain([&self.command]);
-        commands.any(|command| {
-            let excepts = |path| self.guard.policy.excepts(rule, path, command);
-            excepts(path) || in_project.is_some() && excepts(in_project.as_deref())
-        })
+        let paths: Vec<_> = path.into_iter().chain(in_project.as_deref()).collect();
+        let commands = site.commands.iter().map(|index| &self.effects.commands[*index]);
+        let lines: Vec<_> = commands.map(|command| command.line.as_str()).collect();
+        policy.excepts(ground.name, self.is_administrators(ground), &paths, &lines, self.budget)
+    }
+
+    /// Whether only the managed file can lift it.
+    fn is_administrators(&self, ground: &Ground) -> bool {
+        ground.is_managed || (ground.order.is_none() && self.guard.policy.locks(ground.rule))
     }
 
     /// Whether the command is in a package script that the project had before the call.
@@ -155,17 +173,11 @@ impl<'a> Judge<'a> {
         self.budget.is_exhausted()
     }
 
-    pub fn finish(mut self) -> Examination {
+    /// Judges what can be told only at the end of a command line.
+    pub fn end_script(&mut self) {
         // All that such a call can be for is to leave the secret in the shell.
         if self.history.loaded.as_ref().is_some_and(|loaded| !loaded.is_used) {
             self.expose_loaded("load, for no program,");
         }
-        if self.budget.is_exhausted() {
-            self.object(
-                Rule::Limit,
-                "is too long, nests too deep or expands to too much for the guard to check",
-            );
-        }
-        Examination { verdict: self.verdict, effects: self.effects }
     }
 }

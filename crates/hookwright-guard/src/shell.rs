@@ -30,7 +30,10 @@ impl<'a> Observer<'a> for Judge<'a> {
     }
 
     fn run_program(shell: &mut Shell<'a>, invocation: Invocation<'_>) {
+        let command = shell.observer.command;
+        let outer = mem::replace(&mut shell.observer.launcher, command);
         programs::run(shell, invocation.name, invocation.arguments, invocation.cwd);
+        shell.observer.launcher = outer;
     }
 
     fn source(shell: &mut Shell<'a>, file: &str, arguments: &[String], cwd: &str) {
@@ -81,7 +84,7 @@ impl<'a> Observer<'a> for Judge<'a> {
 
     /// An exception for a command does not cover what the shell does around it.
     fn between_commands(&mut self) {
-        self.command.clear();
+        self.command = None;
     }
 
     fn open(&mut self, opening: Opening, path: &str, cwd: &str) {

@@ -8,7 +8,7 @@ use crate::files::{Access, Entry};
 use crate::judge::{Judge, Quoted};
 use crate::shell::Shell;
 use crate::text::{SOME, parent};
-use crate::{Examination, Rule, programs};
+use crate::{Rule, programs};
 
 /// The verbs in the names of MCP tools, such as `read_text_file`, and what each does to its path.
 const MCP_VERBS: &[(&[&str], Access)] = &[
@@ -20,7 +20,8 @@ const MCP_VERBS: &[(&[&str], Access)] = &[
     (&["delete", "remove"], Access::Delete),
 ];
 
-pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Examination {
+/// Follows a call, which leaves its effects and the built-in rules' objections with the judge.
+pub fn follow<'a>(mut judge: Judge<'a>, tool: &str, input: &Value) -> Judge<'a> {
     judge.part = Quoted::whole(tool);
     match tool {
         "Monitor" if input["command"].is_null() => {}
@@ -41,24 +42,28 @@ pub fn examine(mut judge: Judge, tool: &str, input: &Value) -> Examination {
         _ if tool.starts_with("mcp__") => mcp(&mut judge, tool, input),
         _ => {}
     }
-    judge.finish()
+    judge
 }
 
 fn command<'a>(
     mut judge: Judge<'a>,
     input: &Value,
-    follow: impl FnOnce(&mut Shell<'a>, &str),
-) -> Examination {
+    evaluate: impl FnOnce(&mut Shell<'a>, &str),
+) -> Judge<'a> {
     let command = required(&mut judge, input, "command");
     if command.len() > MAX_COMMAND {
         judge.object(Rule::Limit, "has a command of more than 2 MiB, which is not checked");
-        return judge.finish();
+        return judge;
     }
     judge.part = Quoted::whole(command);
     let cwd = judge.start.clone();
     let mut shell = Shell::new(judge, &cwd);
-    follow(&mut shell, command);
-    shell.observer.finish()
+    evaluate(&mut shell, command);
+    let mut judge = shell.observer;
+    judge.end_script();
+    // What is judged from here on is about the whole call.
+    judge.command = None;
+    judge
 }
 
 fn required<'a>(judge: &mut Judge, input: &'a Value, field: &str) -> &'a str {

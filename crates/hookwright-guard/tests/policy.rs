@@ -59,7 +59,7 @@ fn a_mistake_is_reported_and_never_loosens() {
         ("[[except]]\nrule = 'secrets'\npath = ['x']", 5, "unknown key \"path\""),
         ("[[except]]\nrule = 'secrets'\npaths = [1]", 5, "expected a string"),
         ("[[except]]\nrule = 'secrets'\npaths = ['x'", 5, "exceptions are ignored"),
-        ("[[except]]\nrule = 'secret'", 4, "no rule named"),
+        ("[[except]]\nrule = 'secret'", 3, "no rule named"),
         ("[[except]]\nrule = 'guard-policy'", 4, "has no exceptions"),
         ("[[except]]\npaths = ['.env']", 3, "expected a rule"),
         ("[except]\nrule = 'secrets'", 3, "double brackets"),

@@ -43,6 +43,8 @@ enum Command {
     Disable(command::disable::DisableArgs),
     /// Switch hooks on again
     Enable(command::disable::EnableArgs),
+    /// Let the call through that the guard last stopped
+    Allow(command::allow::Args),
     /// Find what is broken or dangerous in a project, a plugin or a file; runs nothing
     Check(command::check::Args),
     /// Run the project's or plugin's *.test.toml through its real configuration
@@ -120,6 +122,7 @@ impl Cli {
             Command::Untrust => command::untrust::run(common),
             Command::Disable(args) => command::disable::disable(&args, common),
             Command::Enable(args) => command::disable::enable(&args, common),
+            Command::Allow(args) => command::allow::run(&args, common),
             Command::Check(args) => command::check::run(&args, common),
             Command::Test(args) => command::test::run(&args, common),
             Command::Replay(args) => command::replay::run(&args, common),

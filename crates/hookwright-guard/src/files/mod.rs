@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use disk::{Disk, Entry, LastLink, read_bytes, read_text};
+pub use disk::{Disk, Entry, LastLink, read_text};
 pub use places::{Places, Root, Zone, is_built};
 pub use secrets::is_secret;
 
@@ -72,7 +72,7 @@ impl Access {
         matches!(self, Access::Delete | Access::Wipe)
     }
 
-    fn verb(self) -> &'static str {
+    pub(crate) fn verb(self) -> &'static str {
         match self {
             Access::Read | Access::Load | Access::Search | Access::Peek => "read",
             Access::Copy => "copy",
@@ -165,14 +165,15 @@ impl Judge<'_> {
         let access =
             if replaces == Replaces::Everything { Access::Overwrite } else { Access::Edit };
         let real = self.disk.resolve(&path, LastLink::Follow);
-        let mut names = self.other_names(access, &path, &real);
-        names.push(real.clone());
-        if names.iter().any(|name| hooks::adds_frontmatter_hooks(name, text, &self.guard.places)) {
+        let other_names = self.other_names(access, &path, &real);
+        let file =
+            FileAccess { access, zone: self.zone(&real), real, other_names, site: self.site() };
+        if file.names().any(|name| hooks::adds_frontmatter_hooks(name, text, &self.guard.places)) {
             self.object(Rule::HookSettings, "would give a skill or an agent hooks");
         }
-        if matches!(self.machine, Machine::Local) && !places::is_stream(&real) {
-            let file = FileAccess { access, zone: self.zone(&real), real };
-            self.effects.additions.push(Addition { text: plain(text).into(), replaces, file });
+        if matches!(self.machine, Machine::Local) && !places::is_stream(&file.real) {
+            let text = plain(text).into_owned();
+            self.effects.additions.push(Addition { text, replaces, file, change: OnceCell::new() });
         }
     }
 
@@ -231,7 +232,7 @@ impl Judge<'_> {
 }
 
 /// The directory of a path such as `dir/*`, or else the path itself.
-fn without_everything(mut path: &str) -> &str {
+pub fn without_everything(mut path: &str) -> &str {
     while let Some((directory, _)) = path.rsplit_once('/').filter(|it| is_everything(it.1)) {
         path = directory;
     }

@@ -43,7 +43,7 @@ impl Target<'_> {
 
 impl Judge<'_> {
     pub(super) fn judge_path(&mut self, access: Access, path: &str) {
-        if !self.budget.spend(STEP + path.len() + self.guard.policy.size()) {
+        if !self.budget.spend(STEP + path.len()) {
             return;
         }
         let unlinks = matches!(access, Access::Delete | Access::Move);
@@ -62,15 +62,7 @@ impl Judge<'_> {
             self.controls(&target);
         }
         self.secrets(&target);
-        for path in target.forms() {
-            let policy = &self.guard.policy;
-            let protecting = |path: &str| policy.protecting_path(access, without_everything(path));
-            if let Some(rule) = protecting(path).or_else(|| protecting(&self.as_in_project(path)?))
-            {
-                self.breach(rule, &target, "which hookwright.toml protects");
-            }
-        }
-        self.effects.files.push(FileAccess { access, zone, real });
+        self.effects.files.push(FileAccess { access, zone, real, other_names, site: self.site() });
     }
 
     /// The paths other than `real` by which a file is known: `path` as it is written, and the
@@ -99,7 +91,7 @@ impl Judge<'_> {
 
     /// For the policy's patterns, the project's own path of a file in the call's worktree.
     pub(crate) fn as_in_project(&self, path: &str) -> Option<String> {
-        if self.guard.policy.size() == 0 {
+        if self.guard.policy.sources.is_empty() {
             return None;
         }
         let rest = below(path, self.worktree()?)?;

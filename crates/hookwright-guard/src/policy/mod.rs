@@ -1,116 +1,265 @@
 //! What `hookwright.toml` adds to the built-in rules and takes from them.
+//!
+//! `source` finds the files, `read` turns each into a [`PolicyFile`], and [`Policy`] joins them.
+//! `house` then tries the lists and the house rules on the record of a call.
 
-mod file;
 mod format;
+pub(crate) mod house;
 mod mistake;
-mod path;
-mod spelling;
+mod pattern;
+mod read;
+mod source;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use hookwright_code::shell::CommandPattern;
+use hookwright_base::files;
 
-pub use format::{Exception, PolicyFile, Protections};
+pub use format::{Action, Exception, HouseRule, PolicyFile, Position, Protections, RuleName};
 pub use mistake::{Mistake, MistakeKind};
+pub use source::{Approval, PolicySource, Scope};
+pub(crate) use source::{Approver, places_to_look};
 
-use crate::files::{Access, Places};
-use crate::{Context, Rule};
-use path::PathPattern;
+use crate::Rule;
+use crate::budget::Budget;
+use crate::files::{Places, normalize};
+use house::Conditions;
+use pattern::{Anchor, CommandSet, PathSet};
 
-/// The user's and the project's files together. Refusals come before questions in each list.
+/// All policy files together.
 #[derive(Debug, Default)]
 pub(crate) struct Policy {
-    unreadable: Vec<(Rule, PathPattern)>,
-    unwritable: Vec<(Rule, PathPattern)>,
-    commands: Vec<(Rule, CommandPattern)>,
-    exceptions: Vec<Lifted>,
-    size: usize,
-    files: Vec<PathBuf>,
+    pub sources: Vec<PolicySource>,
     pub mistakes: Vec<Mistake>,
+    /// Every place where a file was looked for.
+    looked_at: Vec<PathBuf>,
+    lists: Vec<List>,
+    rules: Vec<LoadedRule>,
+    exceptions: Vec<LoadedException>,
+    /// The built-in rules that only the managed file's exceptions lift.
+    locked: Vec<Rule>,
+}
+
+/// One file's `[deny]` or `[ask]`.
+#[derive(Debug)]
+struct List {
+    rule: Rule,
+    is_managed: bool,
+    unreadable: PathSet,
+    unwritable: PathSet,
+    commands: CommandSet,
 }
 
 #[derive(Debug)]
-struct Lifted {
-    rule: Rule,
-    paths: Option<Vec<PathPattern>>,
-    commands: Option<Vec<CommandPattern>>,
+struct LoadedRule {
+    /// Its file in [`Policy::sources`], and its place among that file's rules.
+    source: usize,
+    index: usize,
+    conditions: Conditions,
+}
+
+#[derive(Debug)]
+struct LoadedException {
+    rule: RuleName,
+    is_managed: bool,
+    paths: Option<PathSet>,
+    commands: Option<CommandSet>,
+}
+
+/// A house rule, and where it comes from.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct RuleInPolicy<'a> {
+    /// What it says.
+    pub rule: &'a HouseRule,
+    /// Its file.
+    pub source: &'a PolicySource,
+}
+
+impl RuleInPolicy<'_> {
+    /// Whether it is ignored until the user approves it.
+    pub fn awaits_approval(&self) -> bool {
+        self.rule.action.loosens() && !self.source.approval.has_rule(self.rule.position.index)
+    }
 }
 
 impl Policy {
-    pub fn load(context: &Context, places: &Places, is_approved: impl FnOnce() -> bool) -> Policy {
-        let (user, mut mistakes) = PolicyFile::read(&context.user_policy());
-        let file = context.project_policy();
-        let (mut project, more) = if file == context.user_policy() {
-            Default::default()
-        } else {
-            PolicyFile::read(&file)
-        };
-        mistakes.extend(more);
-        if !project.except.is_empty() && !is_approved() {
-            project.except.clear();
-            mistakes.push(Mistake { file, line: 1, kind: MistakeKind::Unapproved });
+    pub fn load(files: Vec<(Scope, PathBuf)>, places: &Places, approver: Approver) -> Policy {
+        let mut policy = Policy::default();
+        for (scope, path) in files {
+            // In a project at home, the project's `.claude` is the user's own.
+            let is_known = |source: &PolicySource| match (source.path.parent(), path.parent()) {
+                (Some(known), Some(new)) => files::is_same(known, new),
+                _ => false,
+            };
+            if !policy.sources.iter().any(is_known)
+                && let Some((source, mistakes)) = PolicySource::read(&path, scope, approver)
+            {
+                policy.mistakes.extend(mistakes);
+                policy.sources.push(source);
+            }
+            policy.looked_at.push(path);
         }
-        let size = user.size() + project.size();
-        let mut policy = Policy {
-            size,
-            mistakes,
-            files: vec![context.user_policy(), context.project_policy()],
-            ..Policy::default()
-        };
-        policy.protect(Rule::PolicyDeny, &user.deny, places);
-        policy.protect(Rule::PolicyDeny, &project.deny, places);
-        policy.protect(Rule::PolicyAsk, &user.ask, places);
-        policy.protect(Rule::PolicyAsk, &project.ask, places);
-        let paths = |all: Vec<String>| all.iter().map(|it| PathPattern::new(it, places)).collect();
-        let commands = |all: Vec<String>| all.iter().map(|it| CommandPattern::new(it)).collect();
-        policy.exceptions.extend(user.except.into_iter().chain(project.except).map(|it| Lifted {
-            rule: it.rule,
-            paths: it.paths.map(paths),
-            commands: it.commands.map(commands),
-        }));
+        // The managed file comes first, so what it locks is known to those after it.
+        let sources = std::mem::take(&mut policy.sources);
+        let house_rules = sources.iter().flat_map(|source| &source.contents.rule);
+        let names: HashSet<_> = house_rules.map(|rule| rule.name.as_str()).collect();
+        for (index, source) in sources.iter().enumerate() {
+            let project = source.project().map(Path::to_string_lossy);
+            let project = project.as_deref().unwrap_or(&places.project.written);
+            let anchor = Anchor::new(project, &places.home.written);
+            policy.add_locks(source);
+            policy.add_rules(index, source, &anchor);
+            policy.add_exceptions(source, &names, places, &anchor);
+        }
+        policy.sources = sources;
         policy
     }
 
-    fn protect(&mut self, rule: Rule, protections: &Protections, places: &Places) {
-        let path = |written: &String| (rule, PathPattern::new(written, places));
-        self.unreadable.extend(protections.read.iter().map(path));
-        self.unwritable.extend(protections.read.iter().chain(&protections.write).map(path));
-        self.commands.extend(protections.commands.iter().map(|it| (rule, CommandPattern::new(it))));
+    fn add_locks(&mut self, source: &PolicySource) {
+        let names = &source.contents.locked;
+        if source.scope != Scope::Managed {
+            if !names.is_empty() {
+                self.report(source, 1, MistakeKind::NotManaged);
+            }
+            return;
+        }
+        let is_lost = |mistake: &Mistake| mistake.file == source.path && mistake.kind.loses_rules();
+        let locks_all = names.iter().any(|name| name == "*") || self.mistakes.iter().any(is_lost);
+        // `policy-deny` and `policy-ask` stand for each file's own lists, which stay their owner's.
+        self.locked.extend(Rule::ALL.iter().filter(|rule| {
+            let is_list = matches!(rule, Rule::PolicyDeny | Rule::PolicyAsk);
+            (locks_all && !is_list) || names.iter().any(|name| name == rule.name())
+        }));
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(PathBuf::as_path)
+    fn add_rules(&mut self, source_index: usize, source: &PolicySource, anchor: &Arc<Anchor>) {
+        let contents = &source.contents;
+        for (rule, listed) in [(Rule::PolicyDeny, &contents.deny), (Rule::PolicyAsk, &contents.ask)]
+        {
+            if listed.count() > 0 {
+                self.lists.push(List {
+                    rule,
+                    is_managed: source.scope == Scope::Managed,
+                    unreadable: PathSet::new(listed.read.clone(), anchor),
+                    unwritable: PathSet::new(listed.write.clone(), anchor),
+                    commands: CommandSet::new(listed.commands.clone()),
+                });
+            }
+        }
+        self.rules.reserve(contents.rule.len());
+        for (index, rule) in contents.rule.iter().enumerate() {
+            let conditions = Conditions::new(rule, anchor);
+            self.rules.push(LoadedRule { source: source_index, index, conditions });
+            if (RuleInPolicy { rule, source }).awaits_approval() {
+                self.report_unapproved(source, rule.position);
+            }
+        }
     }
 
-    /// How many patterns there are, which is what it costs to try them all.
-    pub fn size(&self) -> usize {
-        self.size
+    fn add_exceptions(
+        &mut self,
+        source: &PolicySource,
+        house_rules: &HashSet<&str>,
+        places: &Places,
+        anchor: &Arc<Anchor>,
+    ) {
+        let is_managed = source.scope == Scope::Managed;
+        for exception in &source.contents.except {
+            let Exception { rule, paths, commands, project, position } = exception;
+            let is_here = |project: &String| {
+                places.project.is_inside(&normalize(&places.expand_tilde(project.trim())))
+            };
+            if !project.as_ref().is_none_or(is_here) {
+                continue;
+            }
+            match rule {
+                RuleName::House(name) if !house_rules.contains(name.as_str()) => {
+                    self.report(source, position.line, MistakeKind::UnknownRule(name.clone()));
+                }
+                RuleName::BuiltIn(rule) if !is_managed && self.locked.contains(rule) => {
+                    self.report(source, position.line, MistakeKind::Locked(rule.to_string()));
+                }
+                _ if !source.approval.has_exception(position.index) => {
+                    self.report_unapproved(source, *position);
+                }
+                _ => {
+                    self.exceptions.push(LoadedException {
+                        rule: rule.clone(),
+                        is_managed,
+                        paths: paths.clone().map(|paths| PathSet::new(paths, anchor)),
+                        commands: commands.clone().map(CommandSet::new),
+                    });
+                }
+            }
+        }
     }
 
-    pub fn names_commands(&self) -> bool {
-        !self.commands.is_empty() || self.exceptions.iter().any(|it| it.commands.is_some())
+    fn report(&mut self, source: &PolicySource, line: usize, kind: MistakeKind) {
+        self.mistakes.push(Mistake { file: source.path.clone(), line, kind });
     }
 
-    pub fn protecting_command(&self, command: &str) -> Option<Rule> {
-        self.commands.iter().find(|(_, pattern)| pattern.matches(command)).map(|(rule, _)| *rule)
-    }
-
-    pub fn protecting_path(&self, access: Access, path: &str) -> Option<Rule> {
-        let patterns = if access.changes() { &self.unwritable } else { &self.unreadable };
-        let covers = |pattern: &PathPattern| {
-            pattern.matches(path) || (access.removes() && pattern.is_inside(path))
+    /// Once for each file.
+    fn report_unapproved(&mut self, source: &PolicySource, position: Position) {
+        let is_said = |mistake: &Mistake| {
+            mistake.kind == MistakeKind::Unapproved && mistake.file == source.path
         };
-        patterns.iter().find(|(_, pattern)| covers(pattern)).map(|(rule, _)| *rule)
+        if !self.mistakes.iter().rev().any(is_said) {
+            self.report(source, position.line, MistakeKind::Unapproved);
+        }
     }
 
-    pub fn excepts(&self, rule: Rule, path: Option<&str>, command: &str) -> bool {
+    /// Every place where a file was looked for.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.looked_at.iter().map(PathBuf::as_path)
+    }
+
+    /// The house rules, in the order in which they apply.
+    pub fn house_rules(&self) -> impl Iterator<Item = (RuleInPolicy<'_>, &Conditions)> {
+        self.rules.iter().map(|loaded| {
+            let source = &self.sources[loaded.source];
+            (RuleInPolicy { rule: &source.contents.rule[loaded.index], source }, &loaded.conditions)
+        })
+    }
+
+    pub fn has_exceptions(&self) -> bool {
+        !self.exceptions.is_empty()
+    }
+
+    pub fn locks(&self, rule: Rule) -> bool {
+        self.locked.contains(&rule)
+    }
+
+    /// Whether a real path is that of a file whose rules are lost, and which the user may mend.
+    pub fn needs_repair(&self, real: &str) -> bool {
+        self.sources.iter().filter(|source| source.scope != Scope::Managed).any(|source| {
+            let is_lost =
+                |mistake: &Mistake| mistake.kind.loses_rules() && mistake.file == source.path;
+            self.mistakes.iter().any(is_lost) && files::real_path(&source.path) == Path::new(real)
+        })
+    }
+
+    /// Whether an exception lifts a rule for one of the names of a path, in one of some commands.
+    /// Only the managed file's exceptions lift what `is_managed`.
+    pub fn excepts(
+        &self,
+        rule: &str,
+        is_managed: bool,
+        paths: &[&str],
+        commands: &[&str],
+        budget: &Budget,
+    ) -> bool {
+        budget.spend(self.exceptions.len());
         let has_path =
-            |all: &Vec<PathPattern>| path.is_some_and(|path| all.iter().any(|it| it.matches(path)));
-        let has_command = |all: &Vec<CommandPattern>| all.iter().any(|it| it.matches(command));
-        self.exceptions.iter().any(|lifted| {
-            lifted.rule == rule
-                && lifted.paths.as_ref().is_none_or(has_path)
-                && lifted.commands.as_ref().is_none_or(has_command)
+            |set: &PathSet| budget.spend(set.len()) && paths.iter().any(|path| set.matches(path));
+        let has_command =
+            |set: &CommandSet| commands.iter().any(|line| set.matches_exactly(line, budget));
+        self.exceptions.iter().any(|exception| {
+            exception.rule.as_str() == rule
+                && (exception.is_managed || !is_managed)
+                && exception.paths.as_ref().is_none_or(has_path)
+                && exception.commands.as_ref().is_none_or(has_command)
         })
     }
 }

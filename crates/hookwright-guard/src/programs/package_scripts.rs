@@ -22,7 +22,7 @@ pub fn follow(call: &mut Call, manifest: Manifest, name: &str, arguments: &[&str
     }
     let scripts = manifest.scripts(&text);
     let lines = script_lines(&scripts, name, arguments);
-    let command = call.shell.observer.command.clone();
+    let command = call.shell.observer.command;
     run(call, PackageScript { name: name.to_owned(), file, command, was_there }, lines);
     !scripts[name].is_null()
 }

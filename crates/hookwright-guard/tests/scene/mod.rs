@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
+use hookwright_base::directories::Directories;
 use hookwright_guard::{Context, Guard, Verdict};
 use serde_json::{Value, json};
 
@@ -39,7 +40,18 @@ impl Scene {
     }
 
     pub fn guard(&self, is_approved: bool) -> Guard {
-        Guard::load(Context::new(&self.project, &self.home, []), || is_approved)
+        Guard::load(self.context(), || is_approved)
+    }
+
+    /// Its managed directory is `managed`, in the home directory.
+    pub fn context(&self) -> Context {
+        let directories = Directories {
+            managed: self.home.join("managed"),
+            ..Directories::new(&self.project, |name| {
+                (name == "HOME").then_some(self.home.as_os_str())
+            })
+        };
+        Context::new(&self.project, &self.home, []).with_directories(directories)
     }
 
     /// Judges a call in which `/home/user` stands for the scene's home directory.
@@ -50,11 +62,11 @@ impl Scene {
 
     /// The name of the rule that stops a command, or `pass`. One that starts with `PS> ` is for the
     /// PowerShell tool.
-    pub fn rule(&self, guard: &Guard, command: &str) -> &'static str {
+    pub fn rule(&self, guard: &Guard, command: &str) -> String {
         let (tool, command) =
             command.strip_prefix("PS> ").map_or(("Bash", command), |it| ("PowerShell", it));
         let verdict = self.call(guard, tool, &json!({ "command": command }));
-        verdict.map_or("pass", |verdict| verdict.rule.name())
+        verdict.map_or("pass".into(), |verdict| verdict.name)
     }
 
     /// Checks each command against the name of the rule that should stop it.

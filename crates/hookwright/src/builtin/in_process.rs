@@ -77,8 +77,9 @@ impl InProcess {
         context.trust = self.trust;
         let surroundings = guard::surroundings(&context);
         let mut policies = Watch::default();
-        policies.add(&surroundings.user_policy());
-        policies.add(&surroundings.project_policy());
+        for place in surroundings.policy_places() {
+            policies.add(&place);
+        }
         let guard = guard::load(surroundings, &context);
         Loaded { guard, context, env: env.clone(), policies, since: Instant::now() }
     }
@@ -103,10 +104,11 @@ impl Shortcut for InProcess {
         })
     }
 
-    fn run(&self, _: &Hook, input: &Input, env: &Environment) -> Output {
+    fn run(&self, hook: &Hook, input: &Input, env: &Environment) -> Output {
         let loaded = self.guard_for(env);
         let Loaded { guard, context, .. } = &*loaded;
-        let reply = Occasion { guard, input, context }.answer();
+        let copy = crate::state::key(&hook.origin.path);
+        let reply = Occasion { guard, input, context, copy }.answer();
         let stdout = (reply != Reply::default()).then(|| reply.to_json(input.event()).to_string());
         Output::new(0, stdout.unwrap_or_default(), "")
     }

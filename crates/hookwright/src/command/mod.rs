@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub mod add;
+pub mod allow;
 pub mod bridge;
 pub mod check;
 pub mod disable;

@@ -1,5 +1,7 @@
 //! Patterns in which `*` is any text.
 
+use std::ops::Range;
+
 use super::squeeze;
 
 /// A pattern for the whole text of one simple command, as in `Bash(git push *)`.
@@ -46,20 +48,45 @@ impl CommandPattern {
     /// Whether it matches a command whose words are joined by single spaces.
     pub fn matches(&self, command: &str) -> bool {
         self.prefix().and_then(|prefix| prefix.strip_suffix(' ')) == Some(command)
-            || self.matches_whole(command).is_some()
+            || self.captures_of_whole(command).is_some()
+    }
+
+    /// How many wildcards it has.
+    pub fn wildcards(&self) -> usize {
+        self.pieces.len() - 1
+    }
+
+    /// The part of `command` that each wildcard takes, if the pattern matches. Unlike in Claude
+    /// Code, and so in [`matches`](Self::matches), a final ` *` may be nothing after other
+    /// wildcards too.
+    pub fn captures(&self, command: &str) -> Option<Vec<Range<usize>>> {
+        self.captures_of_whole(command).or_else(|| {
+            let [.., before, last] = self.pieces.as_slice() else { return None };
+            if !last.is_empty() || !command.ends_with(before.strip_suffix(' ')?) {
+                return None;
+            }
+            let mut captures = self.captures_of_whole(&format!("{command} "))?;
+            *captures.last_mut()? = command.len()..command.len();
+            Some(captures)
+        })
     }
 
     /// The earliest place for each piece is always a right one, so nothing is tried twice.
-    fn matches_whole(&self, command: &str) -> Option<()> {
+    fn captures_of_whole(&self, command: &str) -> Option<Vec<Range<usize>>> {
         let (first, others) = self.pieces.split_first()?;
         let rest = command.strip_prefix(first.as_str())?;
         let Some((last, middle)) = others.split_last() else {
-            return rest.is_empty().then_some(());
+            return rest.is_empty().then(Vec::new);
         };
-        let rest = rest.strip_suffix(last.as_str())?;
-        middle
-            .iter()
-            .try_fold(rest, |rest, piece| Some(rest.split_once(piece.as_str())?.1))
-            .map(drop)
+        let mut start = first.len();
+        let end = start + rest.strip_suffix(last.as_str())?.len();
+        let mut captures = Vec::new();
+        for piece in middle {
+            let found = start + command[start..end].find(piece.as_str())?;
+            captures.push(start..found);
+            start = found + piece.len();
+        }
+        captures.push(start..end);
+        Some(captures)
     }
 }

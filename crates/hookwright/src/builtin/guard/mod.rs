@@ -1,13 +1,19 @@
 //! `guard`: puts tool calls, prompts and tools' results to [`hookwright_guard`].
 
+mod reminders;
+pub mod stops;
+
 use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::Result;
 use hookwright_engine::reply::{Behavior, Permission, RequestDecision, Specific};
 use hookwright_engine::{Context, Event, Input, Reply, trust};
-use hookwright_guard::{Decision, MistakeKind};
+use hookwright_guard::{Approval, Decision, Examination, MistakeKind, Notice, Remedy};
 
 use super::{Entry, Recipe};
+use crate::state;
+use crate::terminal::safe;
 
 /// The events that the guard needs.
 pub const EVENTS: [Event; 3] = [Event::PreToolUse, Event::UserPromptSubmit, Event::PostToolUse];
@@ -28,7 +34,8 @@ impl Recipe for Guard {
 
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
         let guard = load(surroundings(context), context);
-        Ok(Occasion { guard: &guard, input, context }.answer())
+        let copy = state::key((std::env::args_os().next(), context.var("CLAUDE_PLUGIN_ROOT")));
+        Ok(Occasion { guard: &guard, input, context, copy }.answer())
     }
 }
 
@@ -37,13 +44,21 @@ pub fn surroundings(context: &Context) -> hookwright_guard::Context {
     let variables = context.env.iter().map(|(name, value)| (text(name), text(value)));
     hookwright_guard::Context::new(&context.project, &context.home, variables)
         .with_directories(context.directories())
+        .working_in(&context.cwd)
 }
 
 pub fn load(surroundings: hookwright_guard::Context, context: &Context) -> hookwright_guard::Guard {
     let own = context.clone();
     let surroundings =
         surroundings.with_hook_scripts(move || trust::scripts::named_in_settings(&own));
-    hookwright_guard::Guard::load(surroundings, || trust::policy_is_approved(context))
+    hookwright_guard::Guard::load_approving(surroundings, |file, _| approval(file, context))
+}
+
+/// A policy file is approved with the project that holds its `.claude`.
+fn approval(file: &Path, context: &Context) -> Approval {
+    let mut owner = context.clone();
+    owner.project = file.ancestors().nth(2).unwrap_or(&context.project).to_owned();
+    if trust::policy_is_approved(&owner) { Approval::Whole } else { Approval::NONE }
 }
 
 /// One event that is put to the guard, in a process of its own or inside our engine.
@@ -51,6 +66,8 @@ pub struct Occasion<'a> {
     pub guard: &'a hookwright_guard::Guard,
     pub input: &'a Input,
     pub context: &'a Context,
+    /// Tells this entry in the settings from any other that runs the guard on the same event.
+    pub copy: u64,
 }
 
 impl Occasion<'_> {
@@ -74,43 +91,144 @@ impl Occasion<'_> {
         self.context.var(REHEARSAL).is_some()
     }
 
+    fn cwd(&self) -> &Path {
+        self.input.cwd().unwrap_or(".".as_ref())
+    }
+
     fn before_call(&self) -> Reply {
         let input = self.input;
         let Some(tool) = input.tool_name() else {
             return unsure(&anyhow::anyhow!("the event names no tool"));
         };
-        let cwd = input.cwd().unwrap_or(".".as_ref());
-        let examination = self.guard.examine(tool, input.tool_input(), cwd);
-        let system_message = self.mistakes(examination.verdict.is_some());
-        let reply = match examination.verdict {
-            Some(verdict) => object(input.event(), verdict.decision, verdict.reason),
+        let mut examination = self.guard.examine(tool, input.tool_input(), self.cwd());
+        if input.event() != Event::PreToolUse {
+            return self.outside_the_usual_event(examination);
+        }
+        let mut for_user =
+            self.mistakes(examination.verdict.is_some() || examination.misses_approval);
+        if self.is_let_through(&examination) {
+            examination.verdict = None;
+            for_user.push("hookwright guard: this call passes once, by `hookwright allow`.".into());
+        }
+        let mut specific = self.ruling(&examination);
+        if specific.permission_decision != Some(Permission::Deny) {
+            let mut for_model = Vec::new();
+            if let Some(rewrite) = &examination.rewrite {
+                let mut arguments = input.tool_input().as_object().cloned().unwrap_or_default();
+                arguments.insert("command".into(), rewrite.command.as_str().into());
+                specific.updated_input = Some(arguments);
+                for Notice { rule, message, .. } in &rewrite.rules {
+                    let line =
+                        format!("hookwright guard [{rule}]: the command was rewritten. {message}");
+                    for_model.push(line.trim_end().to_owned());
+                }
+                for_model.push(format!("It runs as: {}", rewrite.command));
+            }
+            for_model.extend(self.reminders(&examination));
+            specific.additional_context = joined(&for_model);
+        }
+        Reply {
+            system_message: joined(&for_user),
+            specific: (specific != Specific::default()).then_some(specific),
+            ..Reply::default()
+        }
+    }
+
+    /// The decision on a call, with its reason. A stop is kept for `hookwright allow`.
+    fn ruling(&self, examination: &Examination) -> Specific {
+        let (permission, reason) = match &examination.verdict {
+            Some(verdict) => {
+                if self.context.var(REHEARSAL) != Some("replay") {
+                    // The objection matters more than the way to overrule it.
+                    let _ = stops::note(self.input, verdict, &examination.remedy, self.context);
+                }
+                let mut reason = verdict.reason.clone();
+                if examination.remedy != Remedy::None {
+                    reason += " The user can let it through with `hookwright allow`.";
+                }
+                (permission(verdict.decision), reason)
+            }
+            None if examination.allowed_by.is_empty() => return Specific::default(),
+            None => {
+                let rules = examination.allowed_by.join(", ");
+                (
+                    Permission::Allow,
+                    format!("hookwright guard [{rules}]: a house rule allows this."),
+                )
+            }
+        };
+        Specific {
+            permission_decision: Some(permission),
+            permission_decision_reason: Some(reason),
+            ..Specific::default()
+        }
+    }
+
+    /// Whether the user has overruled the objections to this call with `hookwright allow`.
+    fn is_let_through(&self, examination: &Examination) -> bool {
+        let Occasion { input, context, copy, .. } = *self;
+        examination.remedy != Remedy::None
+            && stops::has_pass(input, copy, context)
+            && (self.is_rehearsal() || stops::use_pass(input, copy, context))
+    }
+
+    /// The other events before a call can only stop it.
+    fn outside_the_usual_event(&self, examination: Examination) -> Reply {
+        let verdict = match examination.verdict {
+            None => examination.rewrite.map(|rewrite| rewrite.as_refusal()),
+            objection => objection,
+        };
+        let system_message = joined(&self.mistakes(verdict.is_some()));
+        let reply = match verdict {
+            Some(verdict) => object(self.input.event(), verdict.decision, verdict.reason),
             None => Reply::default(),
         };
         Reply { system_message, ..reply }
     }
 
     fn at_prompt(&self) -> Reply {
-        if self.is_rehearsal() {
-            return Reply::default();
-        }
-        Reply { system_message: self.mistakes(false), ..Reply::default() }
+        let prompt = self.input.text("prompt").unwrap_or_default();
+        let examination = self.guard.examine_prompt(prompt, self.cwd());
+        let reply = match &examination.verdict {
+            Some(verdict) => Reply::block(&verdict.reason),
+            None => joined(&self.reminders(&examination)).map(Reply::context).unwrap_or_default(),
+        };
+        Reply { system_message: joined(&self.mistakes(false)), ..reply }
     }
 
     fn after_call(&self) -> Reply {
         Reply::default()
     }
 
-    /// What is wrong in the policy files, for the user.
-    fn mistakes(&self, is_stopped: bool) -> Option<String> {
-        let mut lines = Vec::new();
-        for mistake in self.guard.mistakes() {
-            // An exception that awaits approval matters only when something is stopped.
-            if lines.len() < MAX_MISTAKES && (is_stopped || mistake.kind != MistakeKind::Unapproved)
-            {
-                lines.push(format!("hookwright guard: {mistake}"));
-            }
+    /// The messages of the `remind` rules that hold, and that the session has not had yet.
+    fn reminders(&self, examination: &Examination) -> Vec<String> {
+        let mut due = examination.reminders.clone();
+        if !self.is_rehearsal() {
+            due = reminders::take_new(due, self.input.session_id(), self.context);
         }
-        (!lines.is_empty()).then(|| lines.join("\n"))
+        due.iter().map(|due| format!("hookwright guard [{}]: {}", due.rule, due.message)).collect()
+    }
+
+    /// What is wrong in the policy files, for the user. That a file awaits approval is worth saying
+    /// only when `approval_matters` to this call.
+    fn mistakes(&self, approval_matters: bool) -> Vec<String> {
+        let mistakes = self.guard.mistakes().iter();
+        let said =
+            mistakes.filter(|mistake| approval_matters || mistake.kind != MistakeKind::Unapproved);
+        said.take(MAX_MISTAKES)
+            .map(|mistake| format!("hookwright guard: {}", safe(&mistake.to_string())))
+            .collect()
+    }
+}
+
+fn joined(lines: &[String]) -> Option<String> {
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+fn permission(decision: Decision) -> Permission {
+    match decision {
+        Decision::Ask => Permission::Ask,
+        Decision::Deny => Permission::Deny,
     }
 }
 
@@ -129,8 +247,7 @@ fn object(event: Event, decision: Decision, reason: String) -> Reply {
             };
             Specific { decision: Some(decision), ..Specific::default() }.into()
         }
-        (_, Decision::Ask) => Reply::permission(Permission::Ask, reason),
-        (_, Decision::Deny) => Reply::permission(Permission::Deny, reason),
+        _ => Reply::permission(permission(decision), reason),
     }
 }
 
