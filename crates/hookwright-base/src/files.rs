@@ -63,7 +63,18 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// Opens a file for appending. A new one is open to the user alone.
 pub fn append(path: &Path) -> io::Result<File> {
-    file::options(PRIVATE).append(true).create(true).open(path)
+    match file::options(PRIVATE).append(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        opened => return opened,
+    }
+    // Only a file that is surely new may be given away.
+    match file::options(PRIVATE).append(true).create_new(true).open(path) {
+        Ok(made) => {
+            file::give_to_directory_owner(&made, path);
+            Ok(made)
+        }
+        Err(_) => file::options(PRIVATE).append(true).create(true).open(path),
+    }
 }
 
 /// Takes the lock that `path` stands for, waiting for its holder. Dropping the file releases it.
@@ -83,6 +94,8 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         // The owner comes first, because changing it clears some of the mode's bits.
         file::copy_owner(&old, staged.as_file());
         staged.as_file().set_permissions(old.permissions())?;
+    } else {
+        file::give_to_directory_owner(staged.as_file(), &path);
     }
     staged.write_all(contents)?;
     staged.as_file().sync_data()?;
@@ -174,6 +187,21 @@ impl Stamp {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_is_made_belongs_to_the_owner_of_its_directory() {
+        let home = tempfile::tempdir().unwrap();
+        // This works only for root. For anyone else the directory stays their own.
+        let _ = std::os::unix::fs::chown(home.path(), Some(1234), Some(1234));
+        let state = home.path().join("local/state");
+        create_private_dir(&state).unwrap();
+        append(&state.join("log")).unwrap();
+        replace(&state.join("approvals"), b"").unwrap();
+        let owner = |path: &str| file::owner(&home.path().join(path).metadata().unwrap());
+        for made in ["local", "local/state", "local/state/log", "local/state/approvals"] {
+            assert_eq!(owner(made), owner(""), "{made}");
+        }
+    }
 
     #[test]
     fn a_replaced_file_keeps_its_owner_and_mode() {

@@ -93,9 +93,37 @@ pub fn options(mode: u32) -> OpenOptions {
     options
 }
 
-/// Makes a directory and its missing parents, each with this mode.
+/// Gives a file that was just made at `path` to the owner of its directory, if root made it.
+///
+/// Under `sudo -E`, or in a container, a private file of root's would lock the user out of it.
+pub fn give_to_directory_owner(made: &File, path: &Path) {
+    if super::user_id() == 0
+        && let Some(Ok(directory)) = path.parent().map(Path::metadata)
+    {
+        copy_owner(&directory, made);
+    }
+}
+
+/// Makes a directory and its missing parents, each with this mode and [its parent's
+/// owner](give_to_directory_owner).
 pub fn create_directories(path: &Path, mode: u32) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(mode).create(path)
+    let missing: Vec<_> = path
+        .ancestors()
+        .take_while(|above| !above.as_os_str().is_empty() && !above.is_dir())
+        .collect();
+    for directory in missing.into_iter().rev() {
+        match DirBuilder::new().mode(mode).create(directory) {
+            // Another process has just made it.
+            Err(_) if directory.is_dir() => continue,
+            made => made?,
+        }
+        // Not through a link, which someone could have put in its place since.
+        let flags = libc::O_DIRECTORY | libc::O_NOFOLLOW;
+        if let Ok(made) = File::options().read(true).custom_flags(flags).open(directory) {
+            give_to_directory_owner(&made, directory);
+        }
+    }
+    Ok(())
 }
 
 /// Makes a new file at `path` with the contents, mode and time of `source`, whose `metadata` the

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_base::files;
-use hookwright_base::sys::{self, file};
+use hookwright_base::sys::file;
 use hookwright_engine::limits;
 
 /// A file's text, if there is a file.
@@ -22,11 +22,7 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 /// The file itself is replaced, so it cannot hold the lock, and a lock file would be litter.
 pub fn lock_directory_of(path: &Path) -> Result<File> {
     let directory = path.parent().unwrap_or(path);
-    let missing = Vec::from_iter(directory.ancestors().take_while(|above| !above.exists()));
-    fs::create_dir_all(directory).context("cannot make its directory")?;
-    for made in missing.into_iter().rev() {
-        give_to_owner_of_parent(made);
-    }
+    file::create_directories(directory, 0o777).context("cannot make its directory")?;
     let directory = File::open(directory).context("cannot open its directory")?;
     // NFS cannot lock a directory. The replacement is still atomic there.
     let _ = directory.lock();
@@ -42,17 +38,6 @@ pub fn write(path: &Path, text: Option<&str>) -> Result<()> {
     // A new file is as readable as its directory: an agent in a container may be another user.
     if let (None, Some(Ok(directory))) = (old, path.parent().map(Path::metadata)) {
         let _ = file::set_mode(path, file::mode(&directory) & 0o644);
-        give_to_owner_of_parent(path);
     }
     Ok(())
-}
-
-/// What root makes in a user's directory, as under `sudo` or in a container, must be that user's.
-fn give_to_owner_of_parent(path: &Path) {
-    if sys::user_id() == 0
-        && let Some(Ok(parent)) = path.parent().map(Path::metadata)
-        && let Ok(made) = File::open(path)
-    {
-        file::copy_owner(&parent, &made);
-    }
 }
