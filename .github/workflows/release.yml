@@ -47,12 +47,23 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
+          path: dist
+      - name: Make the npm packages
+        run: |
+          mkdir unpacked
+          for archive in dist/*.tar.gz; do tar xzf "$archive" -C unpacked; done
+          binary() { ls unpacked/*-"$1"*/hookwright; }
+          npm/pack dist \
+            "linux-x64=$(binary x86_64-unknown-linux)" "linux-arm64=$(binary aarch64-unknown-linux)" \
+            "darwin-x64=$(binary x86_64-apple)" "darwin-arm64=$(binary aarch64-apple)"
       - name: Draft the release
+        working-directory: dist
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum -- *.tar.gz *.whl > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz *.whl SHA256SUMS
+          sha256sum -- *.tar.gz *.tgz *.whl > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz *.tgz *.whl SHA256SUMS

@@ -31,6 +31,8 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Start here: turn on the guard, and install into the agents that you use
+    Init(command::init::Args),
     /// Run one event, and show what each hook did or why it was skipped
     Fire(Box<command::fire::Args>),
     /// Show every hook, where it comes from and whether it is active
@@ -116,6 +118,7 @@ impl Cli {
         let common = &self.common;
         common.apply()?;
         match self.command {
+            Command::Init(args) => command::init::run(&args, common),
             Command::Fire(args) => command::fire::run(&args, common),
             Command::List(args) => command::list::run(&args, common),
             Command::Trust(args) => command::trust::run(&args, common),

@@ -30,6 +30,7 @@ pub fn print() {
     inputs();
     handler_types();
     histories();
+    built_ins();
     row("`serve`, events at once, a script each", "events", 6, at_once);
     row("`serve`, events at once, a script each", "events", 64, at_once);
     println!();
@@ -123,6 +124,25 @@ fn handler_types() {
             (sandbox, task)
         });
     }
+}
+
+fn built_ins() {
+    row("`hook gate` at a prompt", "files in the repository", 2000, |count| {
+        let sandbox = projects::with_scripts(1);
+        projects::add_sources(&sandbox, count);
+        let prompt = json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go."});
+        command(sandbox, &["hook", "gate", "--", "true"], Some(prompt))
+    });
+    row("`hook format`, finding its turn", "entries", 2, |count| {
+        let sandbox = Sandbox::new();
+        for index in 0..count {
+            sandbox.run(&["add", "format", "--", "true", &index.to_string()]).expect(0, "");
+        }
+        sandbox.write("a.txt", "");
+        let edit = json!({"tool_name": "Edit", "tool_input": {"file_path": "a.txt"}});
+        let batch = json!({"hook_event_name": "PostToolBatch", "tool_calls": [edit]});
+        command(sandbox, &["hook", "format", "--", "true", "0"], Some(batch))
+    });
 }
 
 fn histories() {

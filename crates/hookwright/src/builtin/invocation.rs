@@ -57,7 +57,10 @@ impl Invocation {
                     "HOME" => home.to_str().map(str::to_owned),
                     _ => None,
                 };
-                Direct::parse(line)?.argv(&variable)?
+                match Direct::parse(line) {
+                    Some(direct) => direct.argv(&variable)?,
+                    None => quoted_words(line, home)?,
+                }
             }
         };
         let [program, hook, name, arguments @ ..] = words.as_slice() else { return None };
@@ -130,6 +133,25 @@ impl Invocation {
         };
         format!("{step}{program} {arguments}")
     }
+}
+
+/// The words of a line that is quoted exactly as `add` quotes. [`Direct`] turns down some text even
+/// inside single quotes, such as the `$"` in `sh -c 'grep "x$" file'`.
+fn quoted_words(line: &str, home: &Path) -> Option<Vec<String>> {
+    let from_home = line.strip_prefix("~/");
+    let line = from_home.unwrap_or(line);
+    let script = shell::parse(line);
+    let literals =
+        script.commands().first()?.words.iter().map(|word| word.literal().map(Into::into));
+    let mut words: Vec<String> = literals.collect::<Option<_>>()?;
+    if command_line(&words) != line {
+        return None;
+    }
+    if from_home.is_some() {
+        let program = words.first_mut()?;
+        *program = home.join(&program).to_str()?.to_owned();
+    }
+    Some(words)
 }
 
 /// The step that runs the `PATH`'s copy if `program` has gone. Both are given as shell text.

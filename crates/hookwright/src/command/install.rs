@@ -3,14 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use hookwright_base::secrets::Masker;
 use hookwright_engine::Context;
 use hookwright_engine::trust::GatedConfig;
 
 use crate::cli::Common;
 use crate::explain::{title, whereabouts};
 use crate::host::{Changes, Host, Launch, Scope, reach};
-use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, paint, safe, safe_lines, short_path};
+use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, labelled, paint, safe, short_path};
 
 #[derive(Debug, clap::Args)]
 #[command(arg_required_else_help = true)]
@@ -37,7 +36,7 @@ pub fn install_host(host: &Host, scope: Scope, context: &Context) -> Result<Stri
     let file = short_path(&host.file(scope, context), context);
     let state = if changes.any { "Installed" } else { "Already installed" };
     let mut text = format!("{} for {} in {file}\n", paint(GREEN, state), host.title);
-    text += &edits(&changes, context);
+    text += &edits(&changes);
 
     let config = GatedConfig::load(context);
     text += &unreachable_hooks(host, &config, context);
@@ -61,7 +60,7 @@ pub fn uninstall(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCo
     } else {
         format!("Not installed for {} in {file}\n", host.title)
     };
-    text += &edits(&changes, &context);
+    text += &edits(&changes);
     let other = scope.other();
     if host.is_installed(other, &context) {
         let command = format!("hookwright uninstall {} --scope {other}", host.name);
@@ -81,10 +80,9 @@ fn context(scope: Scope, common: &Common) -> Result<Context> {
     Ok(context)
 }
 
-/// What became of the user's own edits. A command of theirs may have a secret in it.
-fn edits(changes: &Changes, context: &Context) -> String {
-    let masker = Masker::new(&context.env);
-    changes.edits.iter().map(|edit| format!("{}\n", safe(&masker.mask(edit)))).collect()
+/// What became of the user's own edits.
+fn edits(changes: &Changes) -> String {
+    changes.edits.iter().map(|edit| labelled("", &safe(edit))).collect()
 }
 
 fn unreachable_hooks(host: &Host, config: &GatedConfig, context: &Context) -> String {
@@ -92,9 +90,9 @@ fn unreachable_hooks(host: &Host, config: &GatedConfig, context: &Context) -> St
     let mut list = String::new();
     for hook in config.hooks().chain(components.iter().flat_map(|source| &source.hooks)) {
         let Some(why) = reach::why_never(host, hook) else { continue };
-        list += &format!("  {}  {}\n", paint(BOLD, hook.event), title(hook));
-        list += &format!("    {}\n", paint(DIM, whereabouts(hook, context)));
-        list += &format!("    why: {}\n", safe(&why));
+        list += &labelled(format!("  {}  ", paint(BOLD, hook.event)), &title(hook));
+        list += &labelled("    ", &paint(DIM, whereabouts(hook, context)).to_string());
+        list += &labelled("    why: ", &safe(&why));
     }
     if list.is_empty() {
         return list;
@@ -114,6 +112,8 @@ fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) 
         steps.push(format!(
             "Put hookwright on the PATH. Until then {title} refuses every tool call."
         ));
+    } else if let Some(fault) = host.fault(launch.scope, context) {
+        steps.push(format!("Mend your own command in that file: {fault}."));
     }
     for (scope, step) in host.setup.steps {
         if scope.is_none_or(|scope| scope == launch.scope) {
@@ -129,12 +129,12 @@ fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) 
     steps
 }
 
-/// A heading and a list. An item's lines are indented alike, however they were written.
+/// A heading and a list. Each item is one paragraph, however its lines were written.
 fn section(heading: &str, items: &[String]) -> String {
     let mut text = format!("\n{}\n", paint(BOLD, heading));
     for item in items {
-        let lines = Vec::from_iter(item.lines().map(str::trim_start));
-        text += &format!("  - {}\n", safe_lines(&lines.join("\n"), 4));
+        let words = Vec::from_iter(item.split_whitespace());
+        text += &labelled("  - ", &safe(&words.join(" ")));
     }
     text
 }

@@ -8,6 +8,7 @@ pub mod disable;
 pub mod fire;
 pub mod generate;
 pub mod hook;
+pub mod init;
 pub mod install;
 pub mod list;
 pub mod log;

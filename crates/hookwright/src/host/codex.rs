@@ -46,10 +46,10 @@ pub const HOST: Host = Host {
     is_import: None,
     overlap: None,
     setup: Setup {
-        file: |scope, context| match scope {
-            Scope::User => setup::home_of(context, "CODEX_HOME", ".codex").join("hooks.json"),
-            Scope::Project => context.project.join(".codex/hooks.json"),
-        },
+        programs: &["codex"],
+        directory: |context| setup::home_of(context, "CODEX_HOME", ".codex"),
+        user_file: "hooks.json",
+        project_file: ".codex/hooks.json",
         format: Format::Json { version: None, entry },
         steps: &[
             (

@@ -65,10 +65,10 @@ pub const HOST: Host = Host {
     is_import: Some(is_import),
     overlap: None,
     setup: Setup {
-        file: |scope, context| {
-            let base = if scope == Scope::User { &context.home } else { &context.project };
-            base.join(".cursor/hooks.json")
-        },
+        programs: &["cursor", "cursor-agent"],
+        directory: |context| context.home.join(".cursor"),
+        user_file: "hooks.json",
+        project_file: ".cursor/hooks.json",
         format: Format::Json { version: Some(1), entry },
         steps: &[
             (Some(Scope::Project), "Trust the workspace when Cursor asks."),

@@ -65,13 +65,10 @@ pub const HOST: Host = Host {
     is_import: None,
     overlap: None,
     setup: Setup {
-        file: |scope, context| {
-            let base = match scope {
-                Scope::User => setup::home_of(context, "GEMINI_CLI_HOME", ""),
-                Scope::Project => context.project.clone(),
-            };
-            base.join(".gemini/settings.json")
-        },
+        programs: &["gemini"],
+        directory: |context| setup::home_of(context, "GEMINI_CLI_HOME", "").join(".gemini"),
+        user_file: "settings.json",
+        project_file: ".gemini/settings.json",
         format: Format::Json { version: None, entry },
         steps: &[
             (

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{Host, Launch, Route};
 use crate::json_edit::{self, Document, file, handlers_in, unchanged};
-use crate::program::PROGRAM;
+use crate::program::{self, PROGRAM};
 use crate::terminal::short_path;
 
 /// How a plugin of ours begins.
@@ -46,7 +46,14 @@ impl fmt::Display for Scope {
 /// Where and how a host is told of the bridge.
 #[derive(Debug)]
 pub struct Setup {
-    pub file: fn(Scope, &Context) -> PathBuf,
+    /// The names of its programs.
+    pub programs: &'static [&'static str],
+    /// The user's directory for it.
+    pub directory: fn(&Context) -> PathBuf,
+    /// The file in that directory.
+    pub user_file: &'static str,
+    /// The file in a project.
+    pub project_file: &'static str,
     pub format: Format,
     /// What the user must still do, in one scope or in both.
     pub steps: &'static [(Option<Scope>, &'static str)],
@@ -84,7 +91,49 @@ pub fn read_json(path: impl Into<PathBuf>) -> Option<Source> {
 impl Host {
     /// The host's file of this scope.
     pub fn file(&self, scope: Scope, context: &Context) -> PathBuf {
-        (self.setup.file)(scope, context)
+        match scope {
+            Scope::User => (self.setup.directory)(context).join(self.setup.user_file),
+            Scope::Project => context.project.join(self.setup.project_file),
+        }
+    }
+
+    /// Whether the user has this agent. An editor's extension is not on the `PATH`, but leaves a
+    /// directory.
+    pub fn is_present(&self, context: &Context) -> bool {
+        (self.setup.directory)(context).is_dir()
+            || self.setup.programs.iter().any(|name| program::of_system(name, context).is_some())
+    }
+
+    /// What is wrong with the installation of this scope, if there is one: an event that does not
+    /// reach the bridge, or a program that has gone.
+    pub fn fault(&self, scope: Scope, context: &Context) -> Option<String> {
+        if !self.is_installed(scope, context) {
+            return None;
+        }
+        let path = self.file(scope, context);
+        let is_found = |name: &str| program::of_system(name, context).is_some();
+        let missing = |name: &str| Some(format!("it starts {name}, which is not there"));
+        if let Format::Plugin(_) = self.setup.format {
+            let text = file::read(&path).ok()??;
+            let constant = text.lines().find_map(|line| line.strip_prefix(PLUGIN_CONSTANT))?;
+            let name: String = serde_json::from_str(constant.strip_suffix(';')?).ok()?;
+            return if is_found(&name) || is_found(PROGRAM) { None } else { missing(&name) };
+        }
+        let file = read_json(path)?;
+        for route in self.routes {
+            let entries = file.get("hooks").and_then(|events| events.get(route.name));
+            let Some(handler) = entries.and_then(|entries| self.bridge_in(entries)) else {
+                return Some(format!("it does not call hookwright on {}", route.name));
+            };
+            // With a fallback, the line names two programs, and either will do.
+            let programs = bridge_programs(command_of(handler)?);
+            if let Some(name) = programs.last()
+                && !programs.iter().any(|name| is_found(name))
+            {
+                return missing(name);
+            }
+        }
+        None
     }
 
     /// Whether the host's file of this scope calls the bridge.
@@ -207,7 +256,7 @@ impl Host {
     /// Whether a command line holds nothing but what `install` writes, for some path and scope.
     fn is_as_written(&self, route: &Route, line: &str) -> bool {
         let Format::Json { entry, .. } = self.setup.format else { return false };
-        let Some(program) = bridge_program(line) else { return false };
+        let Some(program) = bridge_programs(line).pop() else { return false };
         for scope in [Scope::User, Scope::Project] {
             for may_move in [false, true] {
                 let launch = Launch { host: self.name, scope, program: program.clone(), may_move };
@@ -231,13 +280,16 @@ fn command_of(handler: &Node) -> Option<&str> {
     COMMAND_KEYS.iter().find_map(|key| handler.get(key))?.as_str()
 }
 
-/// The word before the last `bridge` in a command line.
-fn bridge_program(line: &str) -> Option<String> {
+/// The word before each `bridge` in a command line, where its text is known.
+fn bridge_programs(line: &str) -> Vec<String> {
     let script = shell::parse(line);
-    let commands = script.commands();
-    let mut pairs = commands.iter().flat_map(|command| command.words.windows(2));
-    let pair = pairs.rfind(|pair| pair[1].bare() == Some("bridge"))?;
-    Some(pair[0].literal()?.into_owned())
+    let mut programs = Vec::new();
+    for command in script.commands() {
+        for pair in command.words.windows(2).filter(|pair| pair[1].bare() == Some("bridge")) {
+            programs.extend(pair[0].literal().map(Into::into));
+        }
+    }
+    programs
 }
 
 fn install_plugin(

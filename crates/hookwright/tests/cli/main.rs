@@ -18,6 +18,7 @@ mod generated;
 mod guard;
 mod handlers;
 mod hosts;
+mod init;
 mod limits;
 mod list;
 mod log;

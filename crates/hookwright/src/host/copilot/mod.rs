@@ -74,10 +74,10 @@ pub const HOST: Host = Host {
         give_back: handover::give_back,
     }),
     setup: Setup {
-        file: |scope, context| match scope {
-            Scope::User => home(context).join("hooks/hookwright.json"),
-            Scope::Project => context.project.join(".github/hooks/hookwright.json"),
-        },
+        programs: &["copilot"],
+        directory: home,
+        user_file: "hooks/hookwright.json",
+        project_file: ".github/hooks/hookwright.json",
         format: Format::Json { version: Some(1), entry },
         steps: &[(
             Some(Scope::Project),

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Can::{self, Block, Replace, Rewrite};
 use super::reply::object;
-use super::setup::{self, Format, Scope, Setup};
+use super::setup::{self, Format, Setup};
 use super::tools::{Tool, output_text, split_mcp_name};
 use super::{Host, Occurrence, Route, Verdict};
 
@@ -70,11 +70,10 @@ pub const HOST: Host = Host {
     is_import: None,
     overlap: None,
     setup: Setup {
-        file: |scope, context| match scope {
-            Scope::User => setup::home_of(context, "XDG_CONFIG_HOME", ".config")
-                .join("opencode/plugins/hookwright.js"),
-            Scope::Project => context.project.join(".opencode/plugins/hookwright.js"),
-        },
+        programs: &["opencode"],
+        directory: |context| setup::home_of(context, "XDG_CONFIG_HOME", ".config").join("opencode"),
+        user_file: "plugins/hookwright.js",
+        project_file: ".opencode/plugins/hookwright.js",
         format: Format::Plugin(include_str!("plugin.js")),
         steps: &[],
     },
