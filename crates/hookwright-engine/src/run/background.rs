@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::process::{Launch, Process};
 use super::{Call, Failure, supervisor};
-use crate::config::Action;
+use crate::hook::Action;
 use crate::session::{BackgroundResult, Sessions, Ticket};
 use hookwright_base::sync::lock;
 
@@ -75,7 +75,8 @@ impl Background {
         started: Instant,
         timeout: Duration,
     ) -> impl Future<Output = ()> + use<> {
-        let (sessions, listener) = (self.sessions.clone(), self.listener.clone());
+        let sessions = self.sessions.clone();
+        let listener = self.listener.clone();
         async move {
             let result = BackgroundResult::new(&ticket, &process.finish(started, timeout).await);
             sessions.settle(&ticket, Some(&result));
@@ -87,6 +88,7 @@ impl Background {
 
     fn keep(&self, task: impl Future<Output = ()> + Send + 'static) {
         let mut tasks = lock(&self.tasks);
+        // Tasks that have ended stay in the set until they are collected.
         while tasks.try_join_next().is_some() {}
         tasks.spawn(task);
     }

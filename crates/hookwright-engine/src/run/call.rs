@@ -1,5 +1,6 @@
 //! Passes one hook to what runs its type.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use super::{
     template,
 };
 use crate::Context;
+use crate::config::{Format, Node};
 use crate::event::Input;
 use crate::hook::{Action, Hook, McpTool, Prompt};
 use crate::trust::GatedConfig;
@@ -65,6 +67,13 @@ impl Call<'_> {
 
     async fn ask(&self, prompt: &Prompt, with_tools: bool) -> Result<Finished, Failure> {
         let model = self.services.model.as_ref().ok_or_else(|| built_without("model"))?;
+        let key_helper = self.approved_values("apiKeyHelper").filter_map(Node::as_str).last();
+        let mut model_overrides = HashMap::new();
+        for member in self.approved_values("modelOverrides").flat_map(Node::members) {
+            if let Some(id) = member.value.as_str() {
+                model_overrides.insert(member.key.as_str(), id);
+            }
+        }
         let question = Question {
             prompt: template::prompt(&prompt.prompt, self.input),
             model: prompt.model.as_deref(),
@@ -73,8 +82,20 @@ impl Call<'_> {
             cwd: self.cwd,
             project: &self.context.project,
             env: &self.env,
+            key_helper: key_helper.filter(|command| !command.trim().is_empty()),
+            model_overrides,
         };
         model.judge(question).await.map(Finished::Judged)
+    }
+
+    /// A setting's value in each layer that has it, in order. A project's counts only once approved,
+    /// since it could run a command, or have a guard ask a model that does not exist.
+    fn approved_values(&self, name: &'static str) -> impl Iterator<Item = &Node> {
+        let settings = self.config.sources().iter().filter(|file| file.format == Format::Settings);
+        settings.filter_map(move |file| {
+            let value = file.get(name)?;
+            self.config.approved_setting(file, name).then_some(value)
+        })
     }
 
     async fn call_tool(&self, tool: &McpTool) -> Result<Finished, Failure> {

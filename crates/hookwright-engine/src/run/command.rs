@@ -1,14 +1,17 @@
 //! `command` handlers: what to execute for each.
 
+use std::cell::Cell;
+
 use tokio::time::Instant;
 
 use super::background::Work;
 use super::process::{Launch, Process};
 use super::{Call, Environment, Failure, Finished};
-use crate::config::{Command, Hook, Layer};
+use crate::hook::{Command, Hook, Layer};
 use hookwright_base::text;
 use hookwright_code::shell::quote;
 
+/// The variables that are filled into `args`, where no shell does it.
 const PLACEHOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
 /// Runs the command, or gives `None` if it goes on in the background.
@@ -34,6 +37,7 @@ pub(super) async fn run(call: &Call<'_>, command: &Command) -> Result<Option<Fin
     Ok(finished)
 }
 
+/// What to execute for a handler, or why Claude Code would not start it.
 pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failure> {
     let Call { hook, env, .. } = call;
     let line = &command.command;
@@ -48,7 +52,8 @@ pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failu
         for word in std::iter::once(line).chain(args) {
             check_options(hook, word)?;
         }
-        let fill = |word: &String| text::fill_placeholders(word, |it| placeholder(hook, env, it));
+        let fill =
+            |word: &String| text::fill_placeholders(word, |name| placeholder(hook, env, name));
         return exec(std::iter::once(line).chain(args).map(fill).collect());
     }
     if hook.origin.plugin.is_some() && line.contains("${user_config.") {
@@ -69,13 +74,25 @@ pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failu
         let (program, options) = prefix.split_at(prefix.find(" -").unwrap_or(prefix.len()));
         return Ok(Launch::shell(&format!("{}{options} {}", quote(program), quote(line))));
     }
-    // A value that is not text becomes one with a NUL, which fails to start and so goes to the shell.
-    let variable =
-        |name: &str| env.get_os(name).map(|value| value.to_str().unwrap_or("\0").to_owned());
-    Ok(match command.direct().and_then(|direct| direct.argv(&variable)) {
+    Ok(match words_without_shell(command, env) {
         Some(argv) => Launch { argv, shell_line: Some(line.clone()) },
         None => Launch::shell(line),
     })
+}
+
+/// The program and its arguments, if the command line is so plain that it needs no shell.
+fn words_without_shell(command: &Command, env: &Environment) -> Option<Vec<String>> {
+    let has_raw_bytes = Cell::new(false);
+    let variable = |name: &str| {
+        let text = env.get_os(name)?.to_str();
+        if text.is_none() {
+            has_raw_bytes.set(true);
+        }
+        text.map(str::to_owned)
+    };
+    let words = command.direct()?.argv(&variable)?;
+    // Only the shell can pass on a value that is not text.
+    if has_raw_bytes.get() { None } else { Some(words) }
 }
 
 /// The program that is given each shell command to run. A project's does not get an administrator's.
@@ -123,6 +140,7 @@ fn check_options(hook: &Hook, word: &str) -> Result<(), Failure> {
 fn placeholder(hook: &Hook, env: &Environment, name: &str) -> Option<String> {
     match name.strip_prefix("user_config.") {
         Some(key) => hook.origin.plugin.as_ref()?.option(key).map(str::to_owned),
-        None => env.get(name).filter(|_| PLACEHOLDERS.contains(&name)).map(str::to_owned),
+        None if PLACEHOLDERS.contains(&name) => env.get(name).map(str::to_owned),
+        None => None,
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::command::launch;
 use super::{Call, Exit, Failure, Finished, find_program};
-use crate::config::Command;
+use crate::hook::Command;
 use hookwright_base::files;
 use hookwright_base::sys;
 
@@ -44,7 +44,8 @@ fn of_exit(exit: Exit, stderr: &str) -> Option<String> {
 
 fn of_program(call: &Call<'_>, command: &Command) -> Option<String> {
     let launch = launch(call, command).ok()?;
-    let (name, is_exec_form) = (launch.argv.first()?, command.args.is_some());
+    let name = launch.argv.first()?;
+    let is_exec_form = command.args.is_some();
     let path = find_program(name, call.env.get_os("PATH"), call.cwd).filter(|path| path.exists());
     let Some(path) = path else {
         let place = if name.contains('/') { "does not exist" } else { "is not on PATH" };

@@ -1,5 +1,6 @@
 //! What a host can supply: its own handlers, and its own ways to a model and to MCP servers.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -37,6 +38,10 @@ pub struct Question<'a> {
     pub project: &'a Path,
     /// The hook's environment, which has the API's address and key.
     pub env: &'a Environment,
+    /// The command of the `apiKeyHelper` setting. A project's is here only once it is approved.
+    pub key_helper: Option<&'a str>,
+    /// The `modelOverrides` setting: the id to send in place of each of Anthropic's.
+    pub model_overrides: HashMap<&'a str, &'a str>,
 }
 
 /// Answers `mcp_tool` handlers.

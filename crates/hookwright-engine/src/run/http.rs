@@ -1,14 +1,25 @@
 //! `http` handlers.
 
 use super::{Call, Failure, Finished, web};
-use crate::config::Http;
+use crate::hook::Http;
 
 /// Never put into a header: the credentials of the model's provider and of npm, and what only a
 /// command gets.
-const WITHHELD: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_AWS_API_KEY \
-    ANTHROPIC_FOUNDRY_API_KEY AWS_BEARER_TOKEN_BEDROCK AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN \
-    NPM_TOKEN CLAUDECODE CLAUDE_CODE_SESSION_ID CLAUDE_PROJECT_DIR";
+const WITHHELD: &[&str] = &[
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_AWS_API_KEY",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "NPM_TOKEN",
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_PROJECT_DIR",
+];
 
+/// Posts the input, and gives the body of a successful response.
 pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failure> {
     if !call.config.policy.allows_url(&http.url) {
         return Err(Failure::Start("its URL is not in `allowedHttpHookUrls`".into()));
@@ -18,8 +29,8 @@ pub(super) async fn post(call: &Call<'_>, http: &Http) -> Result<Finished, Failu
         let is_listed = |list: &Vec<String>| list.iter().any(|allowed| allowed == name);
         let is_allowed = is_listed(&http.allowed_env_vars)
             && narrowed_to.is_none_or(is_listed)
-            && !hookwright_code::shell::lists(WITHHELD, name);
-        call.env.get(name).filter(|_| is_allowed).unwrap_or_default()
+            && !WITHHELD.contains(&name);
+        if is_allowed { call.env.get(name).unwrap_or_default() } else { "" }
     };
     let own =
         http.headers.iter().map(|(name, value)| (name.as_str(), fill_variables(value, variable)));

@@ -36,7 +36,7 @@ impl Services {
         let web = Arc::<web::Web>::default();
         Self {
             #[cfg(feature = "model")]
-            model: Some(Arc::new(model::Anthropic { web: web.clone() })),
+            model: Some(Arc::new(model::Anthropic::new(web.clone()))),
             #[cfg(not(feature = "model"))]
             model: None,
             #[cfg(feature = "mcp")]

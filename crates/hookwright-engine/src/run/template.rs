@@ -10,14 +10,14 @@ const ARGUMENTS: &str = "$ARGUMENTS";
 /// The prompt with the input in place of `$ARGUMENTS`, or else after it. `\$` is a dollar sign.
 pub(super) fn prompt(template: &str, input: &Input) -> String {
     let json = String::from_utf8_lossy(input.line());
-    let pieces: Vec<_> = template.split(r"\$").collect();
-    let filled =
-        Vec::from_iter(pieces.iter().map(|piece| piece.replace(ARGUMENTS, json.trim_end())))
-            .join("$");
-    match pieces.iter().any(|piece| piece.contains(ARGUMENTS)) {
-        true => filled,
-        false => format!("{filled}\n\nARGUMENTS: {}", json.trim_end()),
+    let json = json.trim_end();
+    let pieces = || template.split(r"\$");
+    let filled: Vec<_> = pieces().map(|piece| piece.replace(ARGUMENTS, json)).collect();
+    let filled = filled.join("$");
+    if pieces().any(|piece| piece.contains(ARGUMENTS)) {
+        return filled;
     }
+    format!("{filled}\n\nARGUMENTS: {json}")
 }
 
 /// `template` with each `${path.in.input}` in its strings filled in. A missing path is empty.

@@ -47,20 +47,19 @@ impl Web {
 
 impl Route {
     fn to(url: &Url, env: &Environment) -> Self {
-        let first = |names: &[&str]| {
-            names
-                .iter()
-                .find_map(|name| env.get(name).filter(|it| !it.is_empty()))
-                .map(str::to_owned)
+        let first_set = |names: &[&str]| {
+            let mut values = names.iter().filter_map(|name| env.get(name));
+            values.find(|value| !value.is_empty()).map(str::to_owned)
         };
-        let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
-        let proxy = first(&["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"])
-            .filter(|_| !is_local);
+        let proxy = match url.host_str() {
+            Some("localhost" | "127.0.0.1" | "[::1]") => None,
+            _ => first_set(&["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"]),
+        };
+        let is_tls_proxy = proxy.as_ref().is_some_and(|proxy| proxy.starts_with("https:"));
         Self {
-            tls: url.scheme() == "https"
-                || proxy.as_ref().is_some_and(|it| it.starts_with("https:")),
-            extra_certificates: first(&["NODE_EXTRA_CA_CERTS"]),
-            no_proxy: first(&["no_proxy", "NO_PROXY"]),
+            tls: url.scheme() == "https" || is_tls_proxy,
+            extra_certificates: first_set(&["NODE_EXTRA_CA_CERTS"]),
+            no_proxy: first_set(&["no_proxy", "NO_PROXY"]),
             proxy,
         }
     }
@@ -122,6 +121,7 @@ pub(super) fn headers<'a>(
         value.set_sensitive(true);
         headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
     }
+    // The client frames the body itself, and a wrong length would corrupt the connection.
     headers.remove("content-length");
     headers.remove("transfer-encoding");
     Ok(headers)

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, bash, event};
-use crate::sandbox::{MCP_SERVER, Ran, Sandbox, eventually, is_running};
+use crate::sandbox::{MCP_SERVER, Ran, Sandbox, eventually, is_running, settings};
 use crate::web::{Request, Response, Server};
 
 fn fire_with_model(sandbox: &Sandbox, model: &Server, args: &[&str]) -> Value {
@@ -177,6 +177,116 @@ fn a_prompt_is_retried_and_sees_the_conversation_on_stop() {
     );
     assert_eq!(request.headers["authorization"], "Bearer t");
     assert!(request.body["model"].as_str().unwrap().starts_with("claude-sonnet"));
+}
+
+fn prompt_hook(model: Option<&str>) -> Value {
+    let mut handler = json!({"type": "prompt", "prompt": "Is it done?"});
+    if let Some(model) = model {
+        handler["model"] = model.into();
+    }
+    handler
+}
+
+#[test]
+fn a_key_helper_runs_once_for_many_calls_and_again_when_its_key_is_rejected() {
+    let model = Server::start(|request: &Request, _| match &*request.headers["authorization"] {
+        "Bearer key-x" => Response::new(401, "{}"),
+        _ => not_ok(),
+    });
+    let sandbox = Sandbox::new();
+    let mut settings = settings("Stop", &[prompt_hook(None)]);
+    settings["apiKeyHelper"] = "printf x >> runs; echo key-$(cat runs)".into();
+    settings["env"] = json!({"ANTHROPIC_BASE_URL": model.url});
+    sandbox.write("~/.claude/settings.json", settings);
+    let mut client = Client::start(&mut sandbox.command(&["serve"]));
+    client.call("fire", &event("Stop", json!({})));
+    client.call("fire", &event("Stop", json!({})));
+    let requests = model.requests();
+    let sent: Vec<_> = requests.iter().map(|request| &request.headers["authorization"]).collect();
+    assert_eq!(sent, ["Bearer key-x", "Bearer key-xx", "Bearer key-xx"]);
+    assert_eq!(requests[2].headers["x-api-key"], "key-xx");
+
+    // A variable outranks the helper.
+    assert_eq!(fire_with_model(&sandbox, &model, &["Stop"])["decision"], "block");
+    assert_eq!(sandbox.read("runs"), "xx");
+}
+
+#[test]
+fn a_projects_key_helper_and_model_overrides_count_only_as_approved() {
+    let model = Server::start(|_, _| not_ok());
+    let sandbox = Sandbox::new();
+    let mut own = settings("Stop", &[prompt_hook(Some("one"))]);
+    own["env"] = json!({"ANTHROPIC_BASE_URL": model.url});
+    sandbox.write("~/.claude/settings.json", own).write("key.sh", "touch ran; echo key\n");
+    let project = json!({"apiKeyHelper": "sh key.sh", "modelOverrides": {"one": "other"}});
+    sandbox.write(".claude/settings.json", project);
+    sandbox.run(&["fire", "Stop"]).expect(0, "there is no API key");
+    assert!(!sandbox.path("ran").exists());
+    fire_with_model(&sandbox, &model, &["Stop"]);
+
+    sandbox.run(&["trust", "--yes"]).expect(0, "Approved");
+    sandbox.run(&["fire", "Stop"]).expect(2, "Run the tests.");
+    let asked: Vec<_> = model.requests().iter().map(|sent| sent.body["model"].clone()).collect();
+    assert_eq!(asked, ["one", "other"]);
+
+    sandbox.write("key.sh", "touch ran-again; echo key\n");
+    sandbox.run(&["fire", "Stop"]).expect(0, "there is no API key");
+    assert!(!sandbox.path("ran-again").exists());
+}
+
+#[test]
+fn a_key_helper_that_fails_is_named_and_its_output_is_not_shown() {
+    let model = Server::start(|_, _| not_ok());
+    for (helper, cause) in [
+        ("echo 'signed out' >&2; exit 3", "apiKeyHelper ended with exit 3: signed out"),
+        ("true", "printed no key"),
+        ("echo Welcome; echo plainword", "the key and nothing else"),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut settings = settings("Stop", &[prompt_hook(None)]);
+        settings["apiKeyHelper"] = helper.into();
+        settings["env"] = json!({"ANTHROPIC_BASE_URL": model.url});
+        let fired = sandbox.write("~/.claude/settings.json", settings).run(&["fire", "Stop"]);
+        assert!(!fired.expect(0, cause).stdout.contains("plainword"));
+    }
+    assert!(model.requests().is_empty());
+}
+
+#[test]
+fn the_model_is_chosen_as_claude_code_chooses_it() {
+    let both =
+        json!({"ANTHROPIC_SMALL_FAST_MODEL": "small", "ANTHROPIC_DEFAULT_HAIKU_MODEL": "pinned"});
+    for (named, env, expected) in [
+        (None, &both, "small"),
+        (Some("haiku"), &both, "pinned"),
+        (None, &json!({"ANTHROPIC_DEFAULT_HAIKU_MODEL": "pinned"}), "pinned"),
+        (None, &json!({}), "gateway-haiku"),
+        (Some("claude-haiku-5-5"), &both, "gateway-haiku"),
+    ] {
+        let model = Server::start(|_, _| not_ok());
+        let sandbox = Sandbox::new();
+        let mut settings = settings("Stop", &[prompt_hook(named)]);
+        settings["env"] = env.clone();
+        settings["modelOverrides"] = json!({"claude-haiku-5-5": "gateway-haiku"});
+        fire_with_model(sandbox.write("~/.claude/settings.json", settings), &model, &["Stop"]);
+        assert_eq!(model.requests()[0].body["model"], expected, "{named:?} with {env}");
+    }
+}
+
+#[test]
+fn an_answer_that_was_cut_or_refused_is_called_so() {
+    for (stop_reason, cause) in [("max_tokens", "was cut off"), ("refusal", "refused to answer")] {
+        for kind in ["prompt", "agent"] {
+            let model = Server::start(move |_, _| {
+                let start = json!({"type": "text", "text": r#"{"ok": fal"#});
+                Response::new(200, json!({"content": [start], "stop_reason": stop_reason}))
+            });
+            let sandbox = Sandbox::new();
+            sandbox.user_hooks("Stop", &[json!({"type": kind, "prompt": "Is it done?"})]);
+            let why = fire_with_model(&sandbox, &model, &["Stop"])["hooks"][0]["why"].take();
+            assert!(why.as_str().unwrap().contains(cause), "{kind}: {why}");
+        }
+    }
 }
 
 #[test]

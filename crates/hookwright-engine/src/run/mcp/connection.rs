@@ -62,7 +62,8 @@ impl Connection {
         web: &Web,
     ) -> Result<Self, Failure> {
         let client = Client { project: request.project.to_owned() };
-        let (definition, entry) = (server.definition.clone(), Entry { server, request });
+        let definition = server.definition.clone();
+        let entry = Entry { server, request };
         let (service, process) = match definition["type"].as_str() {
             None | Some("stdio") if definition["command"].is_string() => {
                 let (process, stdout, stdin) =
@@ -153,9 +154,10 @@ impl Entry<'_> {
     fn fill(&self, value: &Value) -> String {
         let Some(template) = value.as_str() else { return value.to_string() };
         text::fill_placeholders(template, |placeholder| {
-            let (name, default) = placeholder
-                .split_once(":-")
-                .map_or((placeholder, None), |(name, it)| (name, Some(it)));
+            let (name, default) = match placeholder.split_once(":-") {
+                Some((name, default)) => (name, Some(default)),
+                None => (placeholder, None),
+            };
             let value = match name.strip_prefix("user_config.") {
                 Some(key) => self.server.origin.plugin.as_ref()?.option(key),
                 None => self.request.env.get(name),

@@ -76,7 +76,7 @@ impl Servers {
         let slot = servers.entry(server.into()).or_default().clone();
         sessions.push((session_id.into(), servers));
         // A server that is answering a call is spared, since ending it could lose a refusal.
-        let is_idle = |servers: &Slots| servers.values().all(|it| Arc::strong_count(it) == 1);
+        let is_idle = |servers: &Slots| servers.values().all(|slot| Arc::strong_count(slot) == 1);
         if sessions.len() > SESSIONS
             && let Some(oldest) = sessions.iter().position(|(_, servers)| is_idle(servers))
         {

@@ -3,90 +3,155 @@
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
-use reqwest::{Client, Response, Url};
+use reqwest::{Client, Response, StatusCode, Url};
 use serde_json::Value;
 
+use super::key_helper::KeyCache;
 use crate::json;
 use crate::run::web::{self, Web};
-use crate::run::{Environment, Failure};
+use crate::run::{Environment, Failure, Question};
 
 const DEFAULT_URL: &str = "https://api.anthropic.com";
 const VERSION: &str = "2023-06-01";
 const RETRIES: u32 = 2;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 
-/// The aliases that settings may use, with the variable that overrides each and its default.
-const ALIASES: [(&str, &str, &str); 3] = [
-    ("haiku", "ANTHROPIC_DEFAULT_HAIKU_MODEL", "claude-haiku-5-5"),
-    ("sonnet", "ANTHROPIC_DEFAULT_SONNET_MODEL", "claude-sonnet-5-6"),
-    ("opus", "ANTHROPIC_DEFAULT_OPUS_MODEL", "claude-opus-5-6"),
+/// A short name for a model, which settings may use.
+struct Alias {
+    name: &'static str,
+    /// The variable that says which model it stands for.
+    variable: &'static str,
+    default: &'static str,
+}
+
+const HAIKU: Alias =
+    Alias { name: "haiku", variable: "ANTHROPIC_DEFAULT_HAIKU_MODEL", default: "claude-haiku-5-5" };
+const ALIASES: [Alias; 3] = [
+    HAIKU,
+    Alias {
+        name: "sonnet",
+        variable: "ANTHROPIC_DEFAULT_SONNET_MODEL",
+        default: "claude-sonnet-5-6",
+    },
+    Alias { name: "opus", variable: "ANTHROPIC_DEFAULT_OPUS_MODEL", default: "claude-opus-5-6" },
 ];
 
-/// The id of the model that a handler names, or of the fast one.
-pub(super) fn model_id<'a>(named: Option<&'a str>, env: &'a Environment) -> &'a str {
-    let named = named.filter(|name| !name.is_empty()).unwrap_or("haiku");
-    let alias = ALIASES.iter().find(|(alias, ..)| alias.eq_ignore_ascii_case(named));
-    alias.map_or(named, |(_, variable, default)| setting(env, variable).unwrap_or(default))
+/// The id to request: that of the model which the handler names, or else of the fast one.
+pub(super) fn model_id<'a>(question: &Question<'a>) -> &'a str {
+    let named = question.model.filter(|name| !name.is_empty());
+    let name = named.or(setting(question.env, "ANTHROPIC_SMALL_FAST_MODEL")).unwrap_or(HAIKU.name);
+    let id = match ALIASES.iter().find(|alias| alias.name.eq_ignore_ascii_case(name)) {
+        Some(alias) => setting(question.env, alias.variable).unwrap_or(alias.default),
+        None => name,
+    };
+    question.model_overrides.get(id).copied().unwrap_or(id)
 }
 
 fn setting<'a>(env: &'a Environment, name: &str) -> Option<&'a str> {
     env.get(name).map(str::trim).filter(|value| !value.is_empty())
 }
 
-pub(super) struct Api {
-    client: Client,
-    url: Url,
-    headers: HeaderMap,
+/// The model's answer to one request.
+pub(super) struct Message {
+    pub blocks: Vec<Value>,
+    pub stop_reason: String,
 }
 
-impl Api {
-    pub fn new(web: &Web, env: &Environment) -> Result<Self, Failure> {
-        let token = setting(env, "ANTHROPIC_AUTH_TOKEN")
-            .map(|token| ("authorization", format!("Bearer {token}")));
-        let key = setting(env, "ANTHROPIC_API_KEY").map(|key| ("x-api-key", key.to_owned()));
-        let no_key = || {
-            Failure::Start(
-                "there is no API key; set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN".into(),
-            )
+/// Where the credential comes from, in Claude Code's order of precedence.
+#[derive(Clone, Copy)]
+enum Credential<'a> {
+    Token(&'a str),
+    Key(&'a str),
+    /// The command of `apiKeyHelper`.
+    Helper(&'a str),
+}
+
+pub(super) struct Api<'a> {
+    client: Client,
+    url: Url,
+    credential: Credential<'a>,
+    keys: &'a KeyCache,
+    question: &'a Question<'a>,
+}
+
+impl<'a> Api<'a> {
+    pub fn new(web: &Web, keys: &'a KeyCache, question: &'a Question<'a>) -> Result<Self, Failure> {
+        let env = question.env;
+        let token = setting(env, "ANTHROPIC_AUTH_TOKEN").map(Credential::Token);
+        let key = setting(env, "ANTHROPIC_API_KEY").map(Credential::Key);
+        let Some(credential) = token.or(key).or(question.key_helper.map(Credential::Helper)) else {
+            return Err(Failure::Start(
+                "there is no API key; set ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN or \
+                 `apiKeyHelper`, which in a project's settings needs `hookwright trust`"
+                    .into(),
+            ));
         };
-        let credential = token.or(key).ok_or_else(no_key)?;
-        let custom = setting(env, "ANTHROPIC_CUSTOM_HEADERS").into_iter().flat_map(str::lines);
-        let custom = custom
-            .filter_map(|line| line.split_once(':'))
-            .map(|(name, value)| (name.trim(), value.trim().to_owned()));
-        let fixed = [
-            credential,
-            ("anthropic-version", VERSION.into()),
-            ("content-type", "application/json".into()),
-        ];
         let base = setting(env, "ANTHROPIC_BASE_URL").unwrap_or(DEFAULT_URL);
         let (client, url) =
             web.client(&format!("{}/v1/messages", base.trim_end_matches('/')), env)?;
-        Ok(Self { client, url, headers: web::headers(fixed.into_iter().chain(custom))? })
+        Ok(Self { client, url, credential, keys, question })
     }
 
-    /// The content blocks of the model's answer. The handler's timeout bounds the waiting.
-    pub async fn send(&self, request: &Value) -> Result<Vec<Value>, Failure> {
-        let response = self.post(request.to_string()).await.map_err(web::unreachable)?;
+    /// Sends one request. The handler's timeout bounds the waiting.
+    pub async fn send(&self, request: &Value) -> Result<Message, Failure> {
+        let response = self.post_with_credential(&request.to_string()).await?;
         let status = response.status();
         let text = web::body(response).await?;
         let mut message = json::parse(&text).unwrap_or_default();
-        match message.get_mut("content").map(Value::take) {
-            Some(Value::Array(blocks)) if status.is_success() => Ok(blocks),
-            _ if status.is_success() => {
-                Err(Failure::remote("the API's answer is not a message", text))
-            }
-            _ => Err(Failure::remote(
-                format!("the API answered {status}"),
-                message["error"]["message"].as_str().unwrap_or(&text),
-            )),
+        if !status.is_success() {
+            let detail = message["error"]["message"].as_str().unwrap_or(&text);
+            return Err(Failure::remote(format!("the API answered {status}"), detail));
         }
+        let Some(Value::Array(blocks)) = message.get_mut("content").map(Value::take) else {
+            return Err(Failure::remote("the API's answer is not a message", text));
+        };
+        Ok(Message {
+            blocks,
+            stop_reason: message["stop_reason"].as_str().unwrap_or_default().into(),
+        })
     }
 
-    async fn post(&self, body: String) -> reqwest::Result<Response> {
+    async fn post_with_credential(&self, body: &str) -> Result<Response, Failure> {
+        let command = match self.credential {
+            Credential::Token(token) => return self.post(body, Some(token), None).await,
+            Credential::Key(key) => return self.post(body, None, Some(key)).await,
+            Credential::Helper(command) => command,
+        };
+        // A helper's key goes in both headers, since a gateway may read either.
+        let key = self.keys.get(command, self.question, None).await?;
+        let response = self.post(body, Some(&key), Some(&key)).await?;
+        if response.status() != StatusCode::UNAUTHORIZED {
+            return Ok(response);
+        }
+        // The key may have been rotated before its time.
+        let fresh = self.keys.get(command, self.question, Some(&key)).await?;
+        self.post(body, Some(&fresh), Some(&fresh)).await
+    }
+
+    fn headers(&self, token: Option<&str>, key: Option<&str>) -> Result<HeaderMap, Failure> {
+        let mut headers = vec![
+            ("anthropic-version", VERSION.into()),
+            ("content-type", "application/json".into()),
+        ];
+        headers.extend(token.map(|token| ("authorization", format!("Bearer {token}"))));
+        headers.extend(key.map(|key| ("x-api-key", key.to_owned())));
+        let custom = setting(self.question.env, "ANTHROPIC_CUSTOM_HEADERS").unwrap_or_default();
+        for (name, value) in custom.lines().filter_map(|line| line.split_once(':')) {
+            headers.push((name.trim(), value.trim().to_owned()));
+        }
+        web::headers(headers)
+    }
+
+    async fn post(
+        &self,
+        body: &str,
+        token: Option<&str>,
+        key: Option<&str>,
+    ) -> Result<Response, Failure> {
+        let headers = self.headers(token, key)?;
         let send = || {
             let request = self.client.post(self.url.clone());
-            request.headers(self.headers.clone()).body(body.clone()).send()
+            request.headers(headers.clone()).body(body.to_owned()).send()
         };
         for retry in 0..RETRIES {
             let told = match send().await {
@@ -94,11 +159,12 @@ impl Api {
                 Ok(response) => retry_after(&response),
                 Err(_) => None,
             };
+            // Chance keeps the hooks of one event from all trying again at once.
             let jitter = 1.0 - fastrand::f64() / 4.0;
             let backoff = (FIRST_DELAY * 2_u32.pow(retry)).mul_f64(jitter);
             tokio::time::sleep(told.unwrap_or(backoff)).await;
         }
-        send().await
+        send().await.map_err(web::unreachable)
     }
 }
 

@@ -18,13 +18,16 @@ const KEPT_BYTES: usize = 200_000;
 
 /// The recent messages in the transcript of the agent that is stopping, as plain text.
 pub(super) fn before_stop(input: &Input) -> Option<String> {
-    let path = input.text("agent_transcript_path").or(input.text("transcript_path"));
-    let path = path.filter(|_| input.event().spec().block == Block::Resumes)?;
+    if input.event().spec().block != Block::Resumes {
+        return None;
+    }
+    let path = input.text("agent_transcript_path").or(input.text("transcript_path"))?;
     let (mut file, metadata) = files::open_regular(Path::new(path)).ok()?;
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(metadata.len().saturating_sub(TAIL_BYTES))).ok()?;
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
     let mut text = String::new();
+    // The first line is probably cut, and is passed over like any other that does not parse.
     for entry in String::from_utf8_lossy(&tail).lines().flat_map(json::parse) {
         let Some(role) = entry["message"]["role"].as_str() else { continue };
         let content = &entry["message"]["content"];

@@ -20,14 +20,16 @@ const DEFAULT_LINES: u64 = 2000;
 /// How many entries one search visits, since a blocking search cannot be cancelled.
 const ENTRIES: usize = 200_000;
 
-type Answer = Result<String, Box<dyn Error>>;
+/// A tool's text for the model, or its error.
+type ToolResult = Result<String, Box<dyn Error>>;
 
 pub(super) fn definitions() -> [Value; 3] {
     let tool = |name, description, required, properties| {
         let schema = json!({"type": "object", "properties": properties, "required": [required]});
         json!({"name": name, "description": description, "input_schema": schema})
     };
-    let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
+    let text = json!({"type": "string"});
+    let number = json!({"type": "integer"});
     [
         tool(
             "Read",
@@ -88,7 +90,7 @@ impl Workspace {
         json!({"type": "tool_result", "tool_use_id": call["id"], "content": content, "is_error": is_error})
     }
 
-    fn read(&self, arguments: &Value) -> Answer {
+    fn read(&self, arguments: &Value) -> ToolResult {
         let path = self.resolve(required(arguments, "file_path")?)?;
         let bytes = files::read(&path, limits::INPUT_BYTES)?;
         let first = arguments["offset"].as_u64().unwrap_or(1);
@@ -105,14 +107,15 @@ impl Workspace {
         Ok(answer)
     }
 
-    fn grep(&self, arguments: &Value) -> Answer {
+    fn grep(&self, arguments: &Value) -> ToolResult {
         let mut matcher = grep_regex::RegexMatcherBuilder::new();
         let matcher = matcher
             .case_insensitive(arguments["-i"] == true)
             .build(required(arguments, "pattern")?)?;
         let mut searcher = SearcherBuilder::new();
         searcher.binary_detection(BinaryDetection::quit(0)).heap_limit(Some(limits::FILE_BYTES));
-        let (mut searcher, mut answer) = (searcher.build(), String::new());
+        let mut searcher = searcher.build();
+        let mut answer = String::new();
         for path in self.walk(arguments, arguments["glob"].as_str())? {
             let note = |number, line: &str| {
                 answer += &format!(
@@ -131,7 +134,7 @@ impl Workspace {
         Ok(answer)
     }
 
-    fn glob(&self, arguments: &Value) -> Answer {
+    fn glob(&self, arguments: &Value) -> ToolResult {
         let mut answer = String::new();
         for path in self.walk(arguments, Some(required(arguments, "pattern")?))? {
             if answer.len() > RESULT_BYTES {
@@ -167,7 +170,7 @@ impl Workspace {
             .build()
             .take(ENTRIES)
             .flatten()
-            .filter(|entry| entry.file_type().is_some_and(|it| it.is_file()));
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         Ok(files
             .map(ignore::DirEntry::into_path)
             .filter(move |path| !wanted.matched(path, false).is_ignore()))
