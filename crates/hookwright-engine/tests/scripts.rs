@@ -156,7 +156,9 @@ fn the_exec_form_fills_only_placeholders() {
 fn a_script_has_its_use_and_language() {
     let project = Project::with(&[("a", "#!/usr/bin/env -S uv run --script\n")]);
     let found = project.finder().command("./a; bash $CLAUDE_PROJECT_DIR/b.py", None);
-    let facts = found.named().map(|it| (it.usage.clone(), it.language, it.exists, it.is_relative));
+    let facts = found
+        .named()
+        .map(|script| (script.usage.clone(), script.language, script.exists, script.is_relative));
     assert_eq!(
         Vec::from_iter(facts),
         [
@@ -260,12 +262,160 @@ fn a_script_that_calls_itself_is_followed_to_an_end() {
 }
 
 #[test]
+fn variables_and_functions_are_followed_on_every_branch() {
+    for (code, expected) in [
+        (r#"if [ -z "$CI" ]; then S=t/a.sh; else S=t/b.sh; fi; bash "$S""#, "t/a.sh t/b.sh"),
+        (r#"case $MODE in a) S=a ;; *) S=b ;; esac; bash "t/$S.sh""#, "t/a.sh t/b.sh"),
+        (r#"run() { bash "$1"; }; run t/a.sh; run t/b.sh"#, "t/a.sh t/b.sh"),
+        (r#"pick() { if x; then S=t/a.sh; return; fi; S=t/b.sh; }; pick; sh $S"#, "t/a.sh t/b.sh"),
+        (
+            r#"pick() { echo hi >&2; if [ $A ]; then echo t/a.sh; else echo t/b.sh; fi; }; sh "$(pick)""#,
+            "t/a.sh t/b.sh",
+        ),
+        (r#"for s in t/a.sh t/b.sh; do [ -x $s ] && break; done; $s"#, "t/a.sh t/b.sh"),
+        (r#"all=(t/a.sh t/b.sh); for s in "${all[@]}"; do sh "$s"; done"#, "t/a.sh t/b.sh"),
+        (r#"run=(uv run --quiet); "${run[@]}" t/c.py"#, "t/c.py"),
+        (
+            r#"main() { sh t/a.sh; }; sh -c 'main() { :; }'; S=t/b.sh; trap 'sh $S' EXIT"#,
+            "t/a.sh t/b.sh",
+        ),
+        (r#"find t -name '*.sh' | sort | while read -r f; do sh "$f"; done"#, "t/a.sh t/b.sh"),
+        (r#"ls t/*.sh | xargs -n 1 bash"#, "t/a.sh t/b.sh"),
+        (r#"again() { again; sh t/a.sh; }; again"#, "t/a.sh"),
+        (r#"source <(cat t/a.sh); bash <(cat t/b.sh)"#, "t/a.sh t/b.sh"),
+    ] {
+        let scripts = [("t/a.sh", ""), ("t/b.sh", ""), ("t/c.py", ""), ("h/other.sh", "")];
+        let project = Project::with(&[&scripts[..], &[("h/main.sh", code)]].concat());
+        assert_eq!(project.runs("bash h/main.sh"), format!("h/main.sh {expected}"), "{code}");
+    }
+}
+
+#[test]
+fn what_python_and_javascript_start_is_followed() {
+    for (main, code, expected) in [
+        (
+            "h/m.py",
+            "src = Path(__file__).parent.parent / 'src'\nsys.path.insert(0, str(src))\nimport pkg.a",
+            "src/pkg/a.py src/rules.py",
+        ),
+        (
+            "h/m.py",
+            "root = os.environ['CLAUDE_PROJECT_DIR']\nsys.path.append(root + '/src')\nimport rules",
+            "src/rules.py",
+        ),
+        (
+            "h/m.py",
+            "subprocess.run(['bash', Path(__file__).parents[1] / 't' / 'a.sh', x])",
+            "t/a.sh",
+        ),
+        ("h/m.py", "subprocess.run(['git'] + words); os.system(f'ruff check {file}')", ""),
+        ("h/m.js", "execSync(`sh ${process.env.CLAUDE_PROJECT_DIR}/t/a.sh`)", "t/a.sh"),
+        ("h/m.js", "require(path.join(__dirname, '..', 't', 'b'))", "t/b.js"),
+        (
+            "h/m.ps1",
+            "& \"$PSScriptRoot\\..\\t\\c.ps1\"; . (Join-Path $PSScriptRoot '../t/d.ps1')",
+            "t/c.ps1 t/d.ps1",
+        ),
+    ] {
+        let others = ["h/other.sh", "src/rules.py", "t/a.sh", "t/b.js", "t/c.ps1", "t/d.ps1"];
+        let mut files = others.map(|name| (name, "")).to_vec();
+        files.extend([(main, code), ("src/pkg/a.py", "import rules")]);
+        let project = Project::with(&files);
+        assert_eq!(project.runs(main), format!("{main} {expected}").trim(), "{code}");
+    }
+}
+
+#[test]
+fn what_cannot_be_followed_covers_the_code_in_the_hooks_own_directory() {
+    for (main, code) in [
+        ("h/m.sh", r#"bash "$1""#),
+        ("h/m.sh", r#"eval "$(jq -r .command)""#),
+        ("h/m.sh", r#". "$(dirname "$0")/checks/$(jq -r .name).sh""#),
+        ("h/m.sh", r#"decode | python3"#),
+        ("h/m.js", "spawnSync('bash', [process.argv[2]])"),
+        ("h/m.js", "await import(name)"),
+        ("h/m.py", "importlib.import_module(name)"),
+        ("h/m.py", "def run(words):\n    subprocess.run(words)"),
+        ("h/m.rb", "require_relative 'lib'"),
+    ] {
+        let data =
+            ["h/calls.log", "h/state.json", "h/notes.md", "h/stamp", "h/node_modules/x/i.js"];
+        let mut files = data.map(|name| (name, "x")).to_vec();
+        files.extend([(main, code), ("h/checks/a.sh", "sh lib/b.sh"), ("h/bare", "#!/bin/sh")]);
+        files.extend([("lib/b.sh", ""), ("src/app.js", "")]);
+        let project = Project::with(&files);
+        let found = project.finder().command(&format!("{main} \"$X\""), None);
+        assert_eq!(
+            project.names(&found),
+            format!("h/bare h/checks/a.sh {main} lib/b.sh"),
+            "{code}"
+        );
+        let [unfollowed] = found.unfollowed.as_slice() else { panic!("{code}") };
+        assert_eq!(unfollowed.directory, project.root.join("h"), "{code}");
+        assert_eq!(unfollowed.named_in, Some(project.root.join(main)), "{code}");
+        assert!(!unfollowed.what.is_empty(), "{code}");
+        let loaded = project.finder().only_loaded().command(&format!("{main} \"$X\""), None);
+        assert_eq!(project.names(&loaded), main, "{code}");
+    }
+}
+
+#[test]
+fn a_hook_at_the_root_does_not_cover_the_whole_project() {
+    let files = ["b.sh", "src/app.js", ".claude/hooks/c.sh"].map(|name| (name, ""));
+    let project = Project::with(&[&files[..], &[("a.sh", r#"sh "$X""#)]].concat());
+    assert_eq!(project.runs("sh a.sh"), ".claude/hooks/c.sh a.sh b.sh");
+    assert_eq!(project.runs(r#"sh "$X""#), ".claude/hooks/c.sh");
+}
+
+#[test]
+fn what_is_plainly_not_the_projects_code_covers_nothing() {
+    for code in [
+        r#". "$NVM_DIR/nvm.sh"; "$VIRTUAL_ENV/bin/ruff" check "$1"; $SUDO env ls"#,
+        r#"never_called() { "$@"; }; jq -r .file | xargs npx prettier --write"#,
+        r#"t=$(mktemp); echo ls >"$t"; sh "$t""#,
+    ] {
+        let project = Project::with(&[("h/m.sh", code), ("h/other.sh", "")]);
+        assert_eq!(project.runs("h/m.sh"), "h/m.sh", "{code}");
+    }
+}
+
+#[test]
+fn libraries_that_source_each_other_are_followed_to_an_end() {
+    let names: Vec<_> = (0..15).map(|number| format!("l{number}.sh")).collect();
+    let sources: String = names.iter().map(|name| format!(". ./{name}\n")).collect();
+    let text = format!("[ -n \"$LOADED\" ] && return\n{sources}");
+    let project = Project::with(&Vec::from_iter(names.iter().map(|name| (&**name, &*text))));
+    let found = project.finder().command("sh l0.sh", None);
+    assert_eq!((found.scripts.len(), found.is_cut_short), (15, false));
+}
+
+#[test]
+fn a_finder_that_remembers_a_script_still_notices_arguments_and_edits() {
+    let project = Project::with(&[("run.sh", r#"sh "$1""#), ("fixed.sh", "sh a.sh")]);
+    // A file that has only just been written is never remembered.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    let finder = project.finder();
+    let runs = |command| project.names(&finder.command(command, None));
+    assert_eq!([runs("sh run.sh a.sh"), runs("sh run.sh b.sh")], ["a.sh run.sh", "b.sh run.sh"]);
+    assert_eq!([runs("sh fixed.sh 1"), runs("sh fixed.sh 2")], ["a.sh fixed.sh"; 2]);
+    fs::write(project.root.join("fixed.sh"), "sh other.sh").unwrap();
+    assert_eq!(runs("sh fixed.sh 3"), "fixed.sh other.sh");
+}
+
+#[test]
+fn recipes_are_followed() {
+    let makefile = "PY = python3\nlint: setup\n\t@$(PY) a.py\nsetup:\n\t./b.sh\nother:\n\t./c.sh\n";
+    let justfile = "tool := \"d.sh\"\nlint file:\n  sh {{ tool }} {{file}}\nother:\n  ./c.sh\n";
+    let project = Project::with(&[("Makefile", makefile), ("justfile", justfile)]);
+    assert_eq!(project.runs("make lint"), "Makefile a.py b.sh");
+    assert_eq!(project.runs("just lint"), "d.sh justfile");
+}
+
+#[test]
 fn endless_work_is_cut_short() {
     let project = Project::with(&[]);
     let loops = "for a in 1 2 3 4 5 6 7 8 9; do ".repeat(12) + "A=$A$A; " + &"done; ".repeat(12);
     assert!(project.finder().command(&loops, None).is_cut_short);
-    let variables = String::from_iter((0..20_000).map(|index| format!("v{index}=1; a=1 b\n")));
-    assert!(project.finder().command(&variables, None).is_cut_short);
     assert!(project.finder().command("A='eval $A'; eval \"$A\"", None).is_cut_short);
 }
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use hookwright_base::text::BOM;
+
 use crate::launcher::is_shell;
-use crate::script::BOM;
 
 /// The language of a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     /// `sh`, Bash and their like, which are for [`crate::shell::parse`] to read.
     Shell,

@@ -1,4 +1,4 @@
-//! Python, JavaScript and other scripts as tokens, and the modules that they import.
+//! Python, JavaScript and other scripts as tokens, and the code that they load.
 //!
 //! There is no grammar here. [`tokens`] tells code from strings and comments, and pairs brackets.
 //! It runs nothing, never fails, and takes time and memory in proportion to its input.
@@ -12,15 +12,12 @@
 //! assert_eq!((name.word(), arguments[0].literal()), ("print", Some("abc")));
 //! ```
 
-mod imports;
 mod language;
 mod lexer;
+mod loads;
 mod token;
 
-pub use imports::{PythonImports, javascript_imports, python_imports};
 pub use language::Language;
 pub use lexer::{MAX_DEPTH, tokens};
+pub use loads::{Loads, Start, Started, loads};
 pub use token::{Form, Kind, Part, Token, Tokens, ahead, split, split_once, trim};
-
-/// The byte order mark that some editors start a file with.
-const BOM: char = '\u{feff}';

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::scripts::{Finder, Found, Script, Usage, package_tasks};
+use super::scripts::{Finder, Found, Script, Usage};
 use super::settings::{self, Setting};
 use super::unit::{self, Kind, ProjectFile, Unit, digest, digest_of};
 use super::watch::Watch;
@@ -37,6 +37,8 @@ pub(super) struct Survey {
     pub env: BTreeMap<String, String>,
     /// Where that is first set.
     env_place: Option<(Arc<Origin>, usize)>,
+    /// One finder serves all units, so that a script which they share is read once.
+    finder: Finder,
 }
 
 impl Survey {
@@ -52,7 +54,8 @@ impl Survey {
             }
         }
         let repository = Repository::at(&context.project);
-        Self { context: context.clone(), repository, env, env_place }
+        let finder = Finder::new(context).env(env.clone());
+        Self { context: context.clone(), repository, env, env_place, finder }
     }
 
     /// The same settings in the linked worktree that holds `directory`, if there is one.
@@ -60,7 +63,9 @@ impl Survey {
         let mut context = self.context.clone();
         context.project = other_worktree(&context.project, directory)?;
         let repository = Repository::at(&context.project);
-        Some(Self { context, repository, env: self.env.clone(), env_place: self.env_place.clone() })
+        let env = self.env.clone();
+        let finder = Finder::new(&context).env(env.clone());
+        Some(Self { context, repository, env, env_place: self.env_place.clone(), finder })
     }
 
     /// The project's `env`, if it has one.
@@ -183,7 +188,12 @@ impl Survey {
     pub fn command(&self, source: &Source, setting: &Setting<'_>) -> Unit {
         let mut unit = self.switch(source, setting);
         let value = unit.definition.clone();
-        self.add_commands(&mut unit, &value, &self.finder(), &mut Watch::default());
+        self.add_commands(
+            &mut unit,
+            &value,
+            &self.finder().owner(&source.origin),
+            &mut Watch::default(),
+        );
         unit
     }
 
@@ -220,6 +230,7 @@ impl Survey {
             definition,
             files: Vec::new(),
             is_cut_short: false,
+            unfollowed: Vec::new(),
             digest: key.clone(),
             key,
         }
@@ -241,7 +252,7 @@ impl Survey {
     }
 
     fn finder(&self) -> Finder {
-        Finder::new(&self.context).env(self.env.clone())
+        self.finder.clone()
     }
 
     fn add_commands(&self, unit: &mut Unit, value: &Value, finder: &Finder, watch: &mut Watch) {
@@ -259,11 +270,16 @@ impl Survey {
         for found in all {
             watch.extend(found.watch);
             unit.is_cut_short |= found.is_cut_short;
+            for unfollowed in found.unfollowed {
+                if !unit.unfollowed.iter().any(|known| known.directory == unfollowed.directory) {
+                    unit.unfollowed.push(unfollowed);
+                }
+            }
             for script in found.scripts {
                 let is_repeated = unit.kind == Kind::Mod
                     && unit.files.iter().any(|file| file.path == script.path);
                 if self.counts(&script, &unit.origin) && !is_repeated {
-                    unit.files.push(self.script(script));
+                    unit.files.push(self.script(&script));
                 }
             }
         }
@@ -288,16 +304,13 @@ impl Survey {
                 || is_elsewhere_in_checkout())
     }
 
-    fn script(&self, Script { path, usage, mut bytes, .. }: Script) -> ProjectFile {
-        if usage == Usage::Tasks && path.ends_with("package.json") {
-            // A new dependency or version changes no task.
-            bytes = Some(format!("{:#}", package_tasks(&bytes.unwrap_or_default())).into());
-        }
+    fn script(&self, script: &Script) -> ProjectFile {
+        let Script { path, usage, .. } = script;
         let lacks_permission = || {
             path.metadata().is_ok_and(|metadata| sys::file::mode(&metadata) & OWNER_EXECUTES == 0)
         };
-        let cannot_execute = usage == Usage::Executed && lacks_permission();
-        ProjectFile { cannot_execute, ..self.file(&path, bytes) }
+        let cannot_execute = *usage == Usage::Executed && lacks_permission();
+        ProjectFile { cannot_execute, ..self.file(path, script.approved_part()) }
     }
 
     fn file(&self, path: &Path, bytes: Option<Vec<u8>>) -> ProjectFile {

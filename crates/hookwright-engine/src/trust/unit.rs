@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use super::scripts::Unfollowed;
 use crate::hook::{
     Action, Command, Handler, Hook, Http, MatcherKind, McpTool, Origin, Prompt, Rule,
 };
@@ -50,6 +51,8 @@ pub struct Unit {
     pub files: Vec<ProjectFile>,
     /// Whether it runs more files than could be followed.
     pub is_cut_short: bool,
+    /// The code that it starts and that could not be followed. `files` has what stands in for it.
+    pub unfollowed: Vec<Unfollowed>,
     /// The digest of its definition alone, which stays when its files or `env` change.
     pub key: String,
     /// The digest of all that is approved with it.

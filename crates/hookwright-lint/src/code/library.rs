@@ -67,7 +67,7 @@ pub struct Library<'a> {
 impl<'a> Library<'a> {
     pub fn new(scope: &'a Scope, portable: bool) -> Self {
         let variables = scope.variables().map(|it| (it.key.clone(), it.value.to_variable()));
-        let finder = Finder::new(&scope.context).env(variables);
+        let finder = Finder::new(&scope.context).env(variables).only_loaded();
         Self { scope, portable, finder, all: Vec::new(), by_path: HashMap::new() }
     }
 

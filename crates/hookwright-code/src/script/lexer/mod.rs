@@ -4,7 +4,9 @@ mod quotes;
 mod regex;
 mod text;
 
-use crate::script::{BOM, Kind, Language, Token};
+use hookwright_base::text::BOM;
+
+use crate::script::{Kind, Language, Token};
 
 /// How deep tokens nest. Further down a bracket is a symbol, and a string has no expressions.
 pub const MAX_DEPTH: usize = 100;
@@ -50,7 +52,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn next_if(&mut self, is_taken: impl Fn(char) -> bool) -> Option<char> {
-        self.peek().filter(|c| is_taken(*c)).inspect(|c| self.at += c.len_utf8())
+        let next = self.peek().filter(|c| is_taken(*c))?;
+        self.at += next.len_utf8();
+        Some(next)
     }
 
     fn take_while(&mut self, is_taken: impl Fn(char) -> bool) -> &'a str {
@@ -68,7 +72,9 @@ impl<'a> Lexer<'a> {
 
     fn eat(&mut self, text: &str) -> bool {
         let is_there = self.sees(text);
-        self.at += if is_there { text.len() } else { 0 };
+        if is_there {
+            self.at += text.len();
+        }
         is_there
     }
 
@@ -80,7 +86,7 @@ impl<'a> Lexer<'a> {
             let Some(kind) = self.token(first, tokens.last()) else { continue };
             let token = Token { kind, span: start..self.at };
             if token.is_line() {
-                // A line with only a comment is none.
+                // A line that holds only a comment does not count as a line.
                 tokens.pop_if(|last| last.is_line());
             }
             if lines == Lines::Kept || !token.is_line() {
@@ -124,7 +130,7 @@ impl<'a> Lexer<'a> {
             return true;
         }
         let has_hash = self.language != Language::JavaScript;
-        let is_comment = has_slashes && self.eat("//") || has_hash && self.eat("#");
+        let is_comment = (has_slashes && self.eat("//")) || (has_hash && self.eat("#"));
         if is_comment {
             self.take_while(|c| !ends_line(c));
         }
@@ -146,17 +152,19 @@ impl<'a> Lexer<'a> {
     }
 
     fn name(&mut self) -> Option<Kind<'a>> {
-        let (rest, language) = (self.rest(), self.language);
+        let rest = self.rest();
+        let language = self.language;
         let sigils: &[&str] = match language {
             Language::Python | Language::JavaScript => &[],
             _ => &["$#", "$", "@"],
         };
-        let is_part = |c| is_in_name(c) || c == '$' && language == Language::JavaScript;
+        let is_part = |c| is_in_name(c) || (c == '$' && language == Language::JavaScript);
         let bare = sigils.iter().find_map(|sigil| rest.strip_prefix(sigil)).unwrap_or(rest);
-        bare.starts_with(is_part).then(|| {
-            self.at += rest.len() - bare.len();
-            Kind::Name(self.take_while(is_part))
-        })
+        if !bare.starts_with(is_part) {
+            return None;
+        }
+        self.at += rest.len() - bare.len();
+        Some(Kind::Name(self.take_while(is_part)))
     }
 
     fn symbol(&mut self, first: char) -> Kind<'a> {

@@ -9,29 +9,34 @@ pub(super) struct Quotes {
     pub closer: &'static str,
     /// The bracket that opened it, if one did. Such brackets nest in it.
     pub bracket: Option<char>,
-    /// If not, it ends with its line, so that a stray quote hides no more than that.
+    /// Whether it may go on past the end of its line. If not, a stray quote hides only that line.
     pub spans_lines: bool,
     pub has_expressions: bool,
     pub has_escapes: bool,
 }
 
-/// The prefix of a form such as `qx(…)`, what it gives, and whether it has expressions.
-type Prefixed = (&'static str, Form, bool);
+/// A form such as `qx(…)`, which a prefix opens.
+struct Prefixed {
+    prefix: &'static str,
+    form: Form,
+    has_expressions: bool,
+}
 
 const PERL: [Prefixed; 4] = [
-    ("qx", Form::Command, true),
-    ("qq", Form::String, true),
-    ("qw", Form::Words, false),
-    ("q", Form::String, false),
+    Prefixed { prefix: "qx", form: Form::Command, has_expressions: true },
+    Prefixed { prefix: "qq", form: Form::String, has_expressions: true },
+    Prefixed { prefix: "qw", form: Form::Words, has_expressions: false },
+    Prefixed { prefix: "q", form: Form::String, has_expressions: false },
 ];
 const RUBY: [Prefixed; 6] = [
-    ("%x", Form::Command, true),
-    ("%Q", Form::String, true),
-    ("%r", Form::String, true),
-    ("%W", Form::Words, true),
-    ("%w", Form::Words, false),
-    ("%q", Form::String, false),
+    Prefixed { prefix: "%x", form: Form::Command, has_expressions: true },
+    Prefixed { prefix: "%Q", form: Form::String, has_expressions: true },
+    Prefixed { prefix: "%r", form: Form::String, has_expressions: true },
+    Prefixed { prefix: "%W", form: Form::Words, has_expressions: true },
+    Prefixed { prefix: "%w", form: Form::Words, has_expressions: false },
+    Prefixed { prefix: "%q", form: Form::String, has_expressions: false },
 ];
+/// What may come after a prefix, and what then closes the text.
 const DELIMITERS: [(char, &str); 8] = [
     ('(', ")"),
     ('[', "]"),
@@ -67,10 +72,10 @@ impl Lexer<'_> {
         let language = self.language;
         match language {
             Language::Python => self.python_quotes(),
-            // As zx and Bun have it.
+            // zx and Bun run such a template in a shell.
             Language::JavaScript if self.eat("$`") => Some(Quotes::backticks(Form::Command)),
             Language::JavaScript if self.eat("`") => Some(Quotes::backticks(Form::String)),
-            // Elsewhere it is mostly a comparison, or reads a line.
+            // Anywhere but after `unlink`, a `<` mostly compares or reads a line.
             Language::Perl if is_deleted && self.eat("<") => {
                 Some(Quotes { form: Form::Glob, has_expressions: true, ..Quotes::plain(">") })
             }
@@ -97,9 +102,12 @@ impl Lexer<'_> {
         let rest = self.rest();
         let letters = rest.bytes().take(2).take_while(|byte| b"bfrtuBFRTU".contains(byte));
         let (prefix, after) = rest.split_at(letters.count());
-        // Every token is tried, so the usual answer comes first.
-        after.strip_prefix(['\'', '"'])?;
-        let closer = ["'''", "\"\"\"", "'", "\""].into_iter().find(|it| after.starts_with(it))?;
+        // Every token is tried and few are strings, so this quick test comes first.
+        if !after.starts_with(['\'', '"']) {
+            return None;
+        }
+        let closer =
+            ["'''", "\"\"\"", "'", "\""].into_iter().find(|quote| after.starts_with(quote))?;
         self.at += prefix.len() + closer.len();
         Some(Quotes {
             spans_lines: closer.len() > 1,
@@ -110,11 +118,12 @@ impl Lexer<'_> {
     }
 
     fn prefixed_quotes(&mut self, forms: &[Prefixed]) -> Option<Quotes> {
-        forms.iter().find_map(|&(prefix, form, has_expressions)| {
+        forms.iter().find_map(|&Prefixed { prefix, form, has_expressions }| {
             let after = self.rest().strip_prefix(prefix)?;
-            let (opener, closer) = DELIMITERS.into_iter().find(|(it, _)| after.starts_with(*it))?;
+            let (opener, closer) =
+                DELIMITERS.into_iter().find(|(opener, _)| after.starts_with(*opener))?;
             self.at += prefix.len() + 1;
-            let bracket = Some(opener).filter(|opener| !closer.starts_with(*opener));
+            let bracket = if closer.starts_with(opener) { None } else { Some(opener) };
             let has_escapes = has_expressions;
             Some(Quotes { form, closer, bracket, spans_lines: true, has_expressions, has_escapes })
         })

@@ -1,22 +1,17 @@
 //! Regular expressions, whose quotes, brackets and `#` are no code.
 
-use crate::shell::lists;
-
 use super::{Lexer, ends_line};
 use crate::script::{Kind, Language, Token};
 
-/// The keywords that a regular expression may follow.
-const BEFORE: &str = "and case if not or return unless when";
-/// The symbols that it does not, as in `i++ / 2`, JSX's `</p>` and Ruby's `$/`.
-const NOT_BEFORE: &str = r"++ -- < $ \";
+/// The letters that may follow a regular expression.
 const FLAGS: &str = "acdegilmnoprsuvxy";
 
 impl Lexer<'_> {
     /// Steps over a regular expression, if one starts here and ends on this line.
     pub(super) fn regex(&mut self, previous: Option<&Token<'_>>) -> bool {
-        let (start, language) = (self.at, self.language);
+        let start = self.at;
         let is_read = start >= self.no_regex_before
-            && match language {
+            && match self.language {
                 Language::JavaScript | Language::Ruby | Language::Awk => {
                     self.eat("/") && previous.is_none_or(wants_value) && self.through('/')
                 }
@@ -39,10 +34,15 @@ impl Lexer<'_> {
             _ => return false,
         };
         let Some(delimiter) = self.next_if(|c| "/#|!".contains(c)) else { return false };
+        if !self.through(delimiter) {
+            return false;
+        }
+        if !has_replacement {
+            return true;
+        }
+        // The flag `e` makes the replacement code.
         self.through(delimiter)
-            && (!has_replacement
-                || self.through(delimiter)
-                    && !self.rest().chars().take_while(char::is_ascii_lowercase).any(|c| c == 'e'))
+            && !self.rest().chars().take_while(char::is_ascii_lowercase).any(|c| c == 'e')
     }
 
     /// Steps through the next `delimiter` of this line that is not escaped.
@@ -64,8 +64,10 @@ impl Lexer<'_> {
 /// Whether a value comes after this token, so that a slash there is no division.
 fn wants_value(token: &Token<'_>) -> bool {
     match token.kind {
-        Kind::Symbol(symbol) => symbol.is_ascii() && !lists(NOT_BEFORE, symbol),
-        Kind::Name(name) => lists(BEFORE, name),
+        // As in `i++ / 2`, JSX's `</p>` and Ruby's `$/`.
+        Kind::Symbol("++" | "--" | "<" | "$" | "\\") => false,
+        Kind::Symbol(symbol) => symbol.is_ascii(),
+        Kind::Name("and" | "case" | "if" | "not" | "or" | "return" | "unless" | "when") => true,
         _ => token.is_line(),
     }
 }

@@ -1,10 +1,9 @@
 //! What is between quotes: escapes and expressions.
 
-use crate::shell::unescape;
-
 use super::quotes::Quotes;
 use super::{Lexer, Lines, MAX_DEPTH, ends_line, is_in_name};
 use crate::script::{Kind, Language, Part, Token};
+use crate::shell::unescape;
 
 impl<'a> Lexer<'a> {
     /// Reads from after the opening quotes through the closing ones.
@@ -13,7 +12,9 @@ impl<'a> Lexer<'a> {
             let text = if quotes.has_escapes { unescape(&written) } else { written };
             (!text.is_empty()).then_some(Part::Literal(text))
         };
-        let (mut parts, mut written, mut open_brackets) = (Vec::new(), String::new(), 0);
+        let mut parts = Vec::new();
+        let mut written = String::new();
+        let mut open_brackets = 0;
         while open_brackets > 0 || !self.eat(quotes.closer) {
             if let Some(code) = self.expression(quotes) {
                 parts.extend(literal(std::mem::take(&mut written)));
@@ -26,6 +27,7 @@ impl<'a> Lexer<'a> {
                     open_brackets -= 1;
                 }
                 self.character(c, quotes, &mut written);
+                // Ordinary characters are taken in a run, which is much faster.
                 written += self.take_while(|c| c.is_ascii_alphanumeric() || c == ' ');
             }
         }
@@ -92,13 +94,15 @@ impl<'a> Lexer<'a> {
         if self.eat("${") {
             return Some(self.braced());
         }
-        self.rest().strip_prefix('$').filter(|name| name.starts_with(is_in_name))?;
+        if !self.rest().strip_prefix('$').is_some_and(|name| name.starts_with(is_in_name)) {
+            return None;
+        }
         let start = self.at;
         let mut code = vec![Token { kind: self.name()?, span: start..self.at }];
         let has_keys = self.language == Language::Perl;
-        let has_room = self.depth + 1 < MAX_DEPTH;
-        if let Some(opener) =
-            self.peek().filter(|c| has_room && (*c == '[' || *c == '{' && has_keys))
+        if let Some(opener) = self.peek()
+            && (opener == '[' || (opener == '{' && has_keys))
+            && self.depth + 1 < MAX_DEPTH
         {
             let start = self.at;
             self.depth += 1;

@@ -1,6 +1,8 @@
-//! The script files that a command runs, and those that they source or plainly import.
+//! The script files that a command runs, and those that they source, import or start.
 //!
-//! Nothing is run. Files that are only read or written as data are not among them.
+//! Nothing is run: the command is followed by the [evaluator](hookwright_code::eval) that the guard
+//! uses too. Files that are only read or written as data are left out. Where code is started that
+//! cannot be worked out, the code in the hook's own directory [stands in for it](Unfollowed).
 //!
 //! ```
 //! use hookwright_engine::Context;
@@ -15,34 +17,35 @@
 //! ```
 
 mod find;
-mod interpreters;
-mod javascript;
-mod powershell;
+mod imports;
+mod memory;
+mod nearby;
 mod programs;
-mod python;
-mod runners;
-mod scope;
 mod search;
-mod shell;
 mod strangers;
-mod words;
+mod tasks;
+mod visit;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use hookwright_base::text::fill_placeholders;
+use hookwright_code::budget::Budget;
 pub use hookwright_code::script::Language;
+use hookwright_code::tasks::Manifest;
+use hookwright_code::text::UNKNOWN;
 
-pub(super) use self::runners::package_tasks;
-use self::scope::Scope;
-use self::search::{Reach, Search};
+use self::memory::Memory;
+use self::search::{Search, Shell};
+use self::visit::Visit;
 use super::watch::Watch;
 use crate::Context;
 use crate::config::{Action, Format, Hook, Layer, Node, Origin, Source, settings_files};
-use hookwright_base::text::fill_placeholders;
 
 /// How a script is used.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Usage {
     /// It is started as a program, so it must be executable.
     Executed,
@@ -54,6 +57,8 @@ pub enum Usage {
     Imported,
     /// A task runner takes commands from it, as `make` does from `Makefile`. Only if it exists.
     Tasks,
+    /// It is not known to run, but is in a directory that is covered for something [`Unfollowed`].
+    Nearby,
 }
 
 /// A file that is run as code.
@@ -82,6 +87,18 @@ impl Script {
         self.bytes.as_deref().map(String::from_utf8_lossy)
     }
 
+    /// The part of it that an approval covers. Of a manifest that is only the table of scripts,
+    /// since a new dependency or version changes no task.
+    pub(super) fn approved_part(&self) -> Option<Vec<u8>> {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        match Manifest::named(&name) {
+            Some(manifest) if self.usage == Usage::Tasks => {
+                Some(format!("{:#}", manifest.scripts(&self.text().unwrap_or_default())).into())
+            }
+            _ => self.bytes.clone(),
+        }
+    }
+
     fn is_own_code(&self) -> bool {
         let is_code = match self.usage {
             Usage::Executed => true,
@@ -89,7 +106,7 @@ impl Script {
             Usage::Interpreted(_) => self.exists || self.path.extension().is_some(),
             // Others, such as `.env` and `bin/activate`, only set variables.
             Usage::Sourced => Language::of_extension(&self.path).is_some(),
-            Usage::Imported | Usage::Tasks => false,
+            Usage::Imported | Usage::Tasks | Usage::Nearby => false,
         };
         is_code && self.named_in.is_none()
     }
@@ -103,7 +120,32 @@ pub struct Found {
     pub scripts: Vec<Script>,
     /// Whether the search stopped at one of its limits, so that there may be more.
     pub is_cut_short: bool,
+    /// The code that could not be followed, once for each directory that is covered in its place.
+    pub unfollowed: Vec<Unfollowed>,
     pub(super) watch: Watch,
+}
+
+/// A statement that starts code which cannot be worked out, such as `bash "$1"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unfollowed {
+    /// The start of the statement. It is empty if the search stopped at a limit.
+    pub what: String,
+    /// The script that it is in, or `None` if it is in the command itself.
+    pub named_in: Option<PathBuf>,
+    /// The directory whose code is among the scripts for that reason. Logs and data are not.
+    pub directory: PathBuf,
+}
+
+/// How far a search goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Reach {
+    /// It reads no script and lists no directory.
+    Command,
+    /// It follows shell scripts and imports.
+    Loaded,
+    /// It also follows recipes and the processes that other languages start, and it fails safe.
+    Everything,
 }
 
 impl Found {
@@ -129,6 +171,8 @@ pub fn named_in_settings(context: &Context) -> Vec<PathBuf> {
 }
 
 /// Finds scripts. It knows the variables that it is given, and none that a hook only inherits.
+///
+/// A finder and its clones read a script once, however many commands run it.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Finder {
@@ -137,7 +181,11 @@ pub struct Finder {
     variables: BTreeMap<String, String>,
     /// What `${…}` stands for in the exec form.
     placeholders: BTreeMap<String, String>,
+    /// Whether the commands are the project's, and not the user's.
+    is_for_project: bool,
     reach: Reach,
+    /// It is shared by all copies of a finder.
+    memory: Arc<Memory>,
 }
 
 impl Finder {
@@ -148,7 +196,9 @@ impl Finder {
             cwd: context.project.clone(),
             variables: [("HOME".into(), context.home.to_string_lossy().into())].into(),
             placeholders: BTreeMap::new(),
+            is_for_project: true,
             reach: Reach::Everything,
+            memory: Arc::default(),
         };
         finder.place("CLAUDE_PROJECT_DIR", &context.project);
         finder
@@ -160,6 +210,11 @@ impl Finder {
         self
     }
 
+    /// Finds only what is plainly part of a hook: shell scripts, and what is sourced or imported.
+    pub fn only_loaded(self) -> Self {
+        Self { reach: Reach::Loaded, ..self }
+    }
+
     /// Has commands start in another directory.
     pub fn starting_in(self, cwd: &Path) -> Self {
         Self { cwd: cwd.to_owned(), ..self }
@@ -167,11 +222,13 @@ impl Finder {
 
     /// Adds the variables of the plugin or skill that a file belongs to.
     pub fn owner(mut self, origin: &Origin) -> Self {
+        self.is_for_project = origin.in_project;
         if let Some(plugin) = &origin.plugin {
             self.place("CLAUDE_PLUGIN_ROOT", &plugin.root);
             self.place("CLAUDE_PLUGIN_DATA", &plugin.data_dir);
-            let options = plugin.options.iter().cloned();
-            self.placeholders.extend(options.map(|(key, it)| (format!("user_config.{key}"), it)));
+            for (key, value) in &plugin.options {
+                self.placeholders.insert(format!("user_config.{key}"), value.clone());
+            }
         } else if let (Layer::Skill, Some(directory)) = (origin.layer, origin.path.parent()) {
             self.place("CLAUDE_PLUGIN_ROOT", directory);
         }
@@ -182,13 +239,32 @@ impl Finder {
         self.placeholders.insert(name.into(), path.to_string_lossy().into());
     }
 
+    fn plugin_root(&self) -> Option<&Path> {
+        self.placeholders.get("CLAUDE_PLUGIN_ROOT").map(Path::new)
+    }
+
+    /// Where the scripts of a hook usually are.
+    fn hooks_directory(&self) -> PathBuf {
+        match self.plugin_root() {
+            Some(root) => root.join("hooks"),
+            None => self.project.join(".claude/hooks"),
+        }
+    }
+
+    /// The variables that a command starts with. Of two with one name, the later counts.
+    fn environment(&self) -> impl Iterator<Item = (String, String)> {
+        // `PATH` is always exported, so a script's children see what it assigns.
+        let path = ("PATH".to_owned(), UNKNOWN.to_string());
+        [path].into_iter().chain(self.variables.clone()).chain(self.placeholders.clone())
+    }
+
     /// The scripts of a hook. Only a `command` handler has any.
     pub fn hook(&self, hook: &Hook) -> Found {
         let Action::Command(command) = &hook.handler.action else { return Found::default() };
         let finder = self.clone().owner(&hook.origin);
         match command.args.as_deref() {
             None if command.powershell => {
-                finder.search(|search, scope| search.powershell_text(&command.command, scope))
+                finder.search(|visit| visit.powershell(&finder.filled(&command.command)))
             }
             args => finder.command(&command.command, args),
         }
@@ -196,20 +272,35 @@ impl Finder {
 
     /// The scripts of a shell command line or, with `args`, of a program and its arguments.
     pub fn command(&self, command: &str, args: Option<&[String]>) -> Found {
-        self.search(|search, scope| match args {
-            None => search.shell_text(command, scope),
+        self.search(|visit| match args {
+            None => visit.shell.whole_script(command),
             Some(args) => {
-                let words = [command].into_iter().chain(args.iter().map(String::as_str));
-                let fill = |word| fill_placeholders(word, |it| self.placeholders.get(it).cloned());
-                search.program(&Vec::from_iter(words.map(fill)), None, scope);
+                let args: Vec<_> = args.iter().map(|word| self.filled(word)).collect();
+                visit.program(&self.filled(command), &args);
             }
         })
     }
 
-    fn search(&self, start: impl FnOnce(&mut Search<'_>, &mut Scope)) -> Found {
-        let mut search = Search::new(&self.project, self.reach);
-        let variables = self.variables.clone().into_iter().chain(self.placeholders.clone());
-        start(&mut search, &mut Scope::new(&self.cwd, variables));
-        search.finish()
+    fn filled(&self, text: &str) -> String {
+        fill_placeholders(text, |name| self.placeholders.get(name).cloned())
+    }
+
+    fn search(&self, start: impl FnOnce(&mut Visit<'_, '_>)) -> Found {
+        let environment: HashMap<_, _> = self.environment().collect();
+        let budget = Budget::default();
+        let cwd = self.cwd.to_string_lossy();
+        let mut shell = Shell::new(Search::new(self, &environment, &budget), &cwd);
+        start(&mut Visit::new(&mut shell, &cwd));
+        imports::read_all(&mut shell);
+        if budget.is_exhausted() {
+            // The rest of the hook went unread, so it is treated as code that cannot be followed.
+            let search = &mut shell.observer;
+            search.programs.extend(search.findings.found.named().map(|script| script.path.clone()));
+            Visit::new(&mut shell, &cwd).cannot_follow();
+        }
+        nearby::add_covered(&mut shell);
+        let mut found = shell.observer.findings.found;
+        found.is_cut_short |= budget.is_exhausted();
+        found
     }
 }

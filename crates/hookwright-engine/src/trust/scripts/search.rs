@@ -1,252 +1,185 @@
-//! One search: what it has found, where it is, and the bounds on its work.
+//! One search for scripts: what it has found, and its looks at the file system.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::scope::{Scope, UNKNOWN};
-use super::{Found, Language, Script, Usage};
-use crate::limits;
 use hookwright_base::files;
+use hookwright_code::budget::Budget;
+use hookwright_code::eval::{self, Invocation, Observer};
+use hookwright_code::shell::Span;
+use hookwright_code::text::{FETCHED, UNKNOWN, has_marks};
+
+use super::imports::Unread;
+use super::nearby::Cover;
+use super::visit::Visit;
+use super::{Finder, Found, Language, Reach, Script};
+use crate::limits;
 
 const MAX_SCRIPTS: usize = 2_000;
 const MAX_BYTES: usize = 4 * limits::FILE_BYTES;
-const MAX_STEPS: usize = 200_000;
-const MAX_DEPTH: usize = 100;
-/// How many bytes may be copied or parsed for the cost of a step.
-const STEP_BYTES: usize = 256;
-/// After how many calls that led to nothing new a shell script is no longer followed. Each call of
-/// a launcher leads to another script, and none of a logger's hundreds does.
-const MAX_CALLS: usize = 8;
+/// How many files and directory entries may be looked at.
+const MAX_LOOKS: usize = 200_000;
 /// How much of a file is looked at to tell a compiled program.
 const HEAD_BYTES: u64 = 512;
 
-/// How far a search goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reach {
-    /// It reads no script and walks no tree of directories.
-    Command,
-    Everything,
+/// A shell that collects the scripts which it would run.
+pub(super) type Shell<'a> = eval::Shell<'a, Search<'a>>;
+
+/// All that a search has learnt so far. Another search may take a copy as its start.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Findings {
+    pub found: Found,
+    /// The index of each script in `found`.
+    pub indexes: HashMap<PathBuf, usize>,
+    /// The scripts whose imports are still to be read. They wait here so that chains need no stack.
+    pub unread: Vec<Unread>,
+    /// The directories whose code is to be added, because something could not be followed.
+    pub covers: Vec<Cover>,
+    /// Each task that has been followed, as its file and its name.
+    pub tasks: HashSet<(PathBuf, String)>,
+    /// Each run of a shell script that has been followed, as a hash of all that it depends on.
+    pub runs: HashSet<u64>,
+    /// The files whose contents the shell has asked for. See [`Search::file_in`].
+    printed: Vec<String>,
+    bytes: usize,
+    looks: usize,
 }
 
-/// What a run of a shell script depends on: who calls it, where, and with what arguments.
-type Call = (Option<PathBuf>, PathBuf, Rc<[String]>);
-
 pub(super) struct Search<'a> {
-    pub project: &'a Path,
-    pub reach: Reach,
-    found: Found,
-    /// The index of each script that was found, and the calls of it that led to nothing new.
-    seen: HashMap<PathBuf, (usize, Vec<Call>)>,
-    tasks: HashSet<PathBuf>,
-    /// The Python and JavaScript whose imports are still to be read, so that chains need no stack.
-    unread: Vec<(usize, Scope)>,
-    bytes: usize,
-    steps: usize,
-    depth: usize,
+    pub finder: &'a Finder,
+    pub findings: Findings,
+    /// The shell scripts being followed, the innermost last.
+    pub running: Vec<PathBuf>,
+    /// The scripts that were started as programs on the way to the current command.
+    pub programs: Vec<PathBuf>,
+    /// Whether the current code may never run, so that what it leaves unknown does not count.
+    pub is_doubtful: bool,
+    /// Whether the current command is PowerShell's.
+    pub is_in_powershell: bool,
+    /// The current statement: a text, and its place in that.
+    pub statement: (Rc<str>, Span),
+    /// What each `<(…)` prints.
+    pipes: HashMap<String, String>,
+    budget: &'a Budget,
+    environment: &'a HashMap<String, String>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(project: &'a Path, reach: Reach) -> Self {
-        let (found, seen, tasks, unread) = Default::default();
-        Self { project, reach, found, seen, tasks, unread, bytes: 0, steps: 0, depth: 0 }
-    }
-
-    pub fn finish(mut self) -> Found {
-        while let Some((index, scope)) = self.unread.pop() {
-            let script = &self.found.scripts[index];
-            let text = script.text().unwrap_or_default().into_owned();
-            let directory = files::real_path(&script.path).with_file_name("");
-            let directory = self.as_named(directory);
-            self.code(script.language, &text, &directory, &scope);
+    pub fn new(
+        finder: &'a Finder,
+        environment: &'a HashMap<String, String>,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            finder,
+            findings: Findings::default(),
+            running: Vec::new(),
+            programs: Vec::new(),
+            is_doubtful: false,
+            is_in_powershell: false,
+            statement: (Rc::default(), 0..0),
+            pipes: HashMap::new(),
+            budget,
+            environment,
         }
-        self.found
     }
 
-    /// A real path, by way of the project's own name if it is in there.
-    pub fn as_named(&self, real: PathBuf) -> PathBuf {
-        let inside = real.strip_prefix(files::real_path(self.project));
-        inside.map(|inside| self.project.join(inside)).unwrap_or(real)
+    pub fn project(&self) -> &'a Path {
+        &self.finder.project
     }
 
-    /// Does `work` unless a bound has been reached.
-    pub fn step<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.steps += 1;
-        if self.steps > MAX_STEPS || self.depth >= MAX_DEPTH {
-            self.found.is_cut_short = true;
-            return T::default();
-        }
-        self.depth += 1;
-        let result = work(self);
-        self.depth -= 1;
-        result
+    /// Counts the reading of some bytes of code, and says whether that may still be done.
+    pub fn spend(&self, bytes: usize) -> bool {
+        self.budget.spend(bytes)
     }
 
-    /// Counts the handling of some bytes towards the bound on steps.
-    pub fn charge(&mut self, bytes: usize) {
-        self.steps += bytes / STEP_BYTES;
+    /// Counts some looks at the file system, and says whether they may still be taken.
+    fn may_look(&mut self, count: usize) -> bool {
+        self.findings.looks += count;
+        let is_allowed = self.findings.looks <= MAX_LOOKS;
+        self.findings.found.is_cut_short |= !is_allowed;
+        is_allowed
     }
 
-    /// Follows code that is in `directory`, or is given on a command line there.
-    pub fn code(&mut self, language: Language, text: &str, directory: &Path, scope: &Scope) {
-        match language {
-            Language::Shell => self.shell_text(text, &mut scope.clone()),
-            Language::Python => self.python(text, directory, scope),
-            Language::JavaScript => self.javascript(text, directory, scope),
-            _ => {}
-        }
+    /// Has a change at `path` make the result out of date. Says whether a regular file is there.
+    pub fn watch(&mut self, path: &Path) -> bool {
+        self.findings.found.watch.add(path).is_some_and(|metadata| metadata.is_file())
     }
 
     /// Whether a file is at `path`. Its directory is watched, which covers all its absent neighbours.
     pub fn probe(&mut self, path: &Path) -> bool {
-        self.step(|search| {
-            let nearest = path.ancestors().skip(1).find(|directory| directory.is_dir());
-            nearest.into_iter().for_each(|directory| search.watch(directory));
-            if path.is_symlink() {
-                search.watch(path);
-            }
-            path.is_file()
-        })
+        if !self.may_look(1) {
+            return false;
+        }
+        if let Some(nearest) = path.ancestors().skip(1).find(|directory| directory.is_dir()) {
+            self.watch(nearest);
+        }
+        // A link's target can change while its directory does not.
+        if path.is_symlink() {
+            self.watch(path);
+        }
+        path.is_file()
     }
 
-    /// Has a change at `path` make the result out of date.
-    pub fn watch(&mut self, path: &Path) {
-        self.found.watch.add(path);
-    }
-
-    /// Whether this task of a file is met for the first time.
-    pub fn is_new_task(&mut self, file: &Path, task: &str) -> bool {
-        self.tasks.insert(file.join(task))
+    /// The first of these paths at which there is a file.
+    pub fn first_file(&mut self, paths: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+        paths.into_iter().find(|path| self.probe(path))
     }
 
     /// The entries of a directory, which is watched.
     pub fn entries(&mut self, directory: &Path) -> Vec<PathBuf> {
+        if !self.may_look(1) {
+            return Vec::new();
+        }
         self.watch(directory);
         let entries = files::sorted_entries(directory);
-        self.charge(entries.iter().map(|entry| entry.as_os_str().len()).sum());
+        self.may_look(entries.len());
         entries
     }
 
-    /// Adds the first of `candidates` that exists, and says whether there was one.
-    pub fn add_first(
-        &mut self,
-        candidates: impl IntoIterator<Item = PathBuf>,
-        usage: Usage,
-        language: Language,
-        scope: &Scope,
-    ) -> bool {
-        let found = candidates.into_iter().find(|path| self.probe(path));
-        found.map(|path| self.add(path, usage, Some(language), &mut scope.clone())).is_some()
+    /// A real path, by way of the project's own name if it is in there.
+    pub fn as_named(&self, real: PathBuf) -> PathBuf {
+        match real.strip_prefix(files::real_path(self.project())) {
+            Ok(inside) => self.project().join(inside).components().collect(),
+            Err(_) => real,
+        }
     }
 
-    /// Adds a script and follows it. Only one that is sourced changes `scope`.
-    pub fn add(
-        &mut self,
-        written: impl AsRef<Path>,
-        usage: Usage,
-        language: Option<Language>,
-        scope: &mut Scope,
-    ) {
-        let Some(written) = self.guess(written.as_ref(), scope) else { return };
-        let joined = scope.cwd.join(&written);
-        let exists = self.found.watch.add(&joined).is_some_and(|it| it.is_file());
-        let path = self.tidy(&joined);
-        if path.starts_with("/dev") && !exists {
-            return;
-        }
-        let is_sourced = usage == Usage::Sourced;
-        if !self.seen.contains_key(&path) {
-            let script = Script {
-                path: path.clone(),
-                usage,
-                language: Language::Other,
-                named_in: scope.file.clone(),
-                is_relative: written.is_relative() && scope.is_adrift,
-                exists,
-                bytes: None,
-            };
-            self.load(script, language);
-        }
-        let Some(index) = self.call(&path, scope) else { return };
-        let script = &self.found.scripts[index];
-        let mut inner = Scope { file: Some(path.clone()), ..scope.clone() };
-        if script.language != Language::Shell {
-            return self.unread.push((index, inner));
-        }
-        let text = script.text().unwrap_or_default().into_owned();
-        if !is_sourced {
-            inner.set("0", path.to_string_lossy());
-        }
-        let known = self.found.scripts.len();
-        self.shell_text(&text, &mut inner);
-        if self.found.scripts.len() > known
-            && let Some((_, calls)) = self.seen.get_mut(&path)
+    /// `path` without `.` and `..`, where a `..` after a link leads where the system takes it.
+    pub fn tidy(&self, path: &Path) -> PathBuf {
+        let by_name = files::absolute(Path::new("/"), path);
+        if path.components().any(|part| part == Component::ParentDir)
+            && let Some(name) = path.file_name()
+            && let Some(Ok(real)) = path.parent().map(Path::canonicalize)
+            && files::real_path(&by_name.with_file_name("")) != real
         {
-            calls.pop();
+            return self.as_named(real).join(name);
         }
-        if is_sourced {
-            *scope = Scope { file: scope.file.take(), ..inner };
-        }
+        by_name
     }
 
-    /// Adds a script with its contents and language, unless a bound has been reached.
-    fn load(&mut self, mut script: Script, language: Option<Language>) {
-        if self.found.scripts.len() >= MAX_SCRIPTS || self.bytes > MAX_BYTES {
-            self.found.is_cut_short = true;
-            return;
+    /// Adds a new script with its contents and language, and returns its index. At a limit it is
+    /// left out.
+    pub fn load(&mut self, mut script: Script, language: Option<Language>) -> Option<usize> {
+        let index = self.findings.found.scripts.len();
+        if index >= MAX_SCRIPTS || self.findings.bytes > MAX_BYTES {
+            self.findings.found.is_cut_short = true;
+            return None;
         }
-        if self.reach == Reach::Everything {
+        if self.finder.reach > Reach::Command {
             script.bytes = self.read(&script.path);
         }
         // A shell runs a text file without `#!` itself.
         let plain = if script.bytes.is_some() { Language::Shell } else { Language::Other };
-        script.language = (language.or_else(|| Language::of_first_line(&script.text()?)))
+        script.language = language
+            .or_else(|| Language::of_first_line(&script.text()?))
             .or_else(|| Language::of_extension(&script.path))
             .unwrap_or(plain);
-        self.seen.insert(script.path.clone(), (self.found.scripts.len(), Vec::new()));
-        self.found.scripts.push(script);
-    }
-
-    /// Notes a call of a script, and gives the script's index if that call may lead to more.
-    fn call(&mut self, path: &Path, scope: &Scope) -> Option<usize> {
-        let (index, calls) = self.seen.get_mut(path)?;
-        let script = self.found.scripts.get(*index).filter(|script| script.bytes.is_some())?;
-        let most = if script.language == Language::Shell { MAX_CALLS } else { 1 };
-        let call = (scope.file.clone(), scope.cwd.clone(), scope.arguments.clone());
-        if calls.len() == most || calls.contains(&call) {
-            return None;
-        }
-        calls.push(call);
-        // What an installed package loads is its own affair, and may be thousands of files.
-        files::real_path(path).iter().all(|part| part != "node_modules").then_some(*index)
-    }
-
-    /// The path as written or, for a name under a directory that cannot be told, the file of that
-    /// name beside the script or in the project.
-    fn guess(&mut self, written: &Path, scope: &Scope) -> Option<PathBuf> {
-        let is_known =
-            |path: &Path| !path.as_os_str().is_empty() && !path.to_string_lossy().contains(UNKNOWN);
-        let Ok(name) = written.strip_prefix(UNKNOWN) else {
-            return is_known(written).then(|| written.to_owned());
-        };
-        let directories = scope.file.iter().filter_map(|file| file.parent()).chain([self.project]);
-        let mut candidates = directories.map(|directory| directory.join(name));
-        candidates.find(|path| is_known(name) && self.probe(path))
-    }
-
-    /// `path` without `.` and `..`, where a `..` after a link leads where the system takes it.
-    fn tidy(&self, path: &Path) -> PathBuf {
-        let by_name = files::absolute(Path::new("/"), path);
-        let climbs = path.components().any(|part| part == Component::ParentDir);
-        match (path.parent().filter(|_| climbs).map(Path::canonicalize), path.file_name()) {
-            (Some(Ok(real)), Some(name))
-                if files::real_path(&by_name.with_file_name("")) != real =>
-            {
-                self.as_named(real).join(name)
-            }
-            _ => by_name,
-        }
+        self.findings.indexes.insert(script.path.clone(), index);
+        self.findings.found.scripts.push(script);
+        Some(index)
     }
 
     fn read(&mut self, path: &Path) -> Option<Vec<u8>> {
@@ -257,8 +190,79 @@ impl<'a> Search<'a> {
             return None;
         }
         let bytes = files::read_up_to(head.chain(file), limits::FILE_BYTES);
-        self.bytes += bytes.as_ref().map_or(limits::FILE_BYTES, Vec::len);
-        self.found.is_cut_short |= bytes.is_err();
+        self.findings.bytes += bytes.as_ref().map_or(limits::FILE_BYTES, Vec::len);
+        self.findings.found.is_cut_short |= bytes.is_err();
         bytes.ok()
+    }
+
+    /// The file whose contents this text is, if it is all of one.
+    ///
+    /// A file that a script prints is not read, as it is mostly data. The shell gets unknown text
+    /// with the file's number, which shows that the file is code if that text is ever run.
+    pub fn file_in(&self, text: &str) -> Option<String> {
+        let number: usize = text.trim().strip_prefix(FETCHED)?.parse().ok()?;
+        self.findings.printed.get(number).cloned()
+    }
+}
+
+impl<'a> Observer<'a> for Search<'a> {
+    const SURVEYS: bool = true;
+
+    fn budget(&self) -> &'a Budget {
+        self.budget
+    }
+
+    fn environment(&self) -> &'a HashMap<String, String> {
+        self.environment
+    }
+
+    fn home(&self) -> &'a str {
+        self.environment.get("HOME").map_or("/", String::as_str)
+    }
+
+    fn run_program(shell: &mut Shell<'a>, invocation: Invocation<'_>) {
+        Visit::new(shell, invocation.cwd).program(invocation.name, invocation.arguments);
+    }
+
+    fn source(shell: &mut Shell<'a>, file: &str, arguments: &[String], cwd: &str) {
+        Visit::new(shell, cwd).source(file, arguments);
+    }
+
+    fn contents(&mut self, path: &str) -> String {
+        if path.starts_with("/dev/") {
+            return self.pipes.get(path).cloned().unwrap_or_else(|| UNKNOWN.into());
+        }
+        self.findings.printed.push(path.to_owned());
+        format!("{FETCHED}{}\n", self.findings.printed.len() - 1)
+    }
+
+    fn store(&mut self, path: &str, _cwd: &str, text: &str, _appends: bool) {
+        if path.starts_with("/dev/fd/") {
+            self.pipes.insert(path.to_owned(), text.to_owned());
+        }
+    }
+
+    fn real_path(&mut self, path: &str) -> String {
+        if has_marks(path) || !self.may_look(1) {
+            return path.to_owned();
+        }
+        self.as_named(files::real_path(Path::new(path))).to_string_lossy().into_owned()
+    }
+
+    fn within_statement(
+        shell: &mut Shell<'a>,
+        source: &Rc<str>,
+        span: &Span,
+        follow: impl FnOnce(&mut Shell<'a>),
+    ) {
+        let outer =
+            std::mem::replace(&mut shell.observer.statement, (source.clone(), span.clone()));
+        follow(shell);
+        shell.observer.statement = outer;
+    }
+
+    /// A script may define `node` on one branch, or as a wrapper, and start the real one on another.
+    fn watches_program(&self, name: &str) -> bool {
+        hookwright_code::launcher::Launcher::named(name).is_some_and(|row| row.language().is_some())
     }
 }

@@ -5,88 +5,142 @@
 use std::io::Read;
 use std::path::Path;
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_base::{files, sys};
+use hookwright_code::shell::Arguments;
+use hookwright_code::text::has_marks;
 
-use super::scope::Scope;
-use super::search::Search;
+use super::visit::{Run, Visit};
 use super::{Language, Usage};
-use hookwright_base::files;
 
 /// The extensions of files that are there to be run, whichever program is given them.
-const SCRIPTS: &str = "bb clj cljc cljs csx dll el escript exs fnl fsx groovy janet jar jl kts lisp \
-                       lua nims nu ps1 r raku rkt sc scm tcl wasm xsh";
+#[rustfmt::skip]
+const SCRIPTS: &[&str] = &[
+    "bb", "clj", "cljc", "cljs", "csx", "dll", "el", "escript", "exs", "fnl", "fsx", "groovy",
+    "janet", "jar", "jl", "kts", "lisp", "lua", "nims", "nu", "ps1", "r", "raku", "rkt", "sc",
+    "scm", "tcl", "wasm", "xsh",
+];
 /// With those that [`Language`] knows, the extensions of code that is more often worked on than run.
-const SOURCES: &str = "cr cs d dart erl ex go hs java kt ml nim rs scala swift v zig";
+#[rustfmt::skip]
+const SOURCES: &[&str] = &[
+    "cr", "cs", "d", "dart", "erl", "ex", "go", "hs", "java", "kt", "ml", "nim", "rs", "scala",
+    "swift", "v", "zig",
+];
+/// The extensions of other code, which no unknown program is taken to run.
+#[rustfmt::skip]
+const OTHER_CODE: &[&str] = &[
+    "applescript", "awk", "bat", "cmd", "exe", "fish", "jq", "ksh", "pm", "psm1", "scpt", "sed",
+];
 /// Programs that take files as data, and the option after which an interpreter does.
-const READERS: &str = "[ [[ -e ack ag b2sum basename bat biome black cat chmod chown cksum cloc cmp cp \
-    curl cut detekt diff dirname dprint du echo egrep fgrep file flake8 git grep gzip head install \
-    isort jar less ln ls md5sum mv mypy nl prettier printf pyright readlink realpath rg rm rsync \
-    rubocop ruff scp selene semgrep sha1sum sha256sum sha512sum shasum sort stat tail tar tee test \
-    touch tsc uniq unzip wc yapf zip zprint";
+#[rustfmt::skip]
+const READERS: &[&str] = &[
+    "[", "[[", "-e", "ack", "ag", "b2sum", "basename", "bat", "biome", "black", "cat", "chmod",
+    "chown", "cksum", "cloc", "cmp", "cp", "curl", "cut", "detekt", "diff", "dirname", "dprint",
+    "du", "echo", "egrep", "fgrep", "file", "flake8", "git", "grep", "gzip", "head", "install",
+    "isort", "jar", "less", "ln", "ls", "md5sum", "mv", "mypy", "nl", "prettier", "printf",
+    "pyright", "readlink", "realpath", "rg", "rm", "rsync", "rubocop", "ruff", "scp", "selene",
+    "semgrep", "sha1sum", "sha256sum", "sha512sum", "shasum", "sort", "stat", "tail", "tar", "tee",
+    "test", "touch", "tsc", "uniq", "unzip", "wc", "yapf", "zip", "zprint",
+];
 /// A program or a subcommand that has one of these in its name takes files as data too.
-const CHORES: &str = "analy check fix fmt format get- lint spell styl test- tidy -content -item";
+#[rustfmt::skip]
+const CHORES: &[&str] = &[
+    "analy", "check", "fix", "fmt", "format", "get-", "lint", "spell", "styl", "test-", "tidy",
+    "-content", "-item",
+];
 
-impl Search<'_> {
+impl Visit<'_, '_> {
     /// Adds the file of code that `name` is given first, if it plainly runs it. Later ones are data.
-    pub(super) fn stranger(&mut self, name: &str, arguments: &[String], scope: &mut Scope) {
+    /// Says whether there is one.
+    pub fn stranger(&mut self, name: &str, arguments: &[String]) -> bool {
         // What a script does with its arguments is learnt by following it.
         if takes_data(name) || Language::of_extension(Path::new(name)).is_some() {
-            return;
+            return false;
         }
         let mut previous = "";
         for word in arguments.iter().take_while(|word| *word != "--" && !takes_data(word)) {
-            let path = scope.cwd.join(word);
-            let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            let path = self.directory().join(word);
+            let extension = extension(&path);
             let language = Language::of_extension(&path);
-            let is_source = language.is_some() || lists(SOURCES, &extension);
-            let is_meant = name == extension || previous == "run" || is_among_hooks(&path, scope);
+            let is_source = language.is_some() || SOURCES.contains(&&*extension);
+            let is_meant = name == extension || previous == "run" || self.is_among_hooks(&path);
             let is_run =
-                lists(SCRIPTS, &extension) || is_meant && (is_source || has_shebang(&path));
-            if is_run && self.probe(&path) {
-                let language = language.unwrap_or(Language::Other);
-                self.add(word, Usage::Interpreted(name.into()), Some(language), scope);
-                if !lists("-cp -classpath --class-path", previous) {
-                    return;
+                SCRIPTS.contains(&&*extension) || (is_meant && (is_source || has_shebang(&path)));
+            if is_run && !has_marks(word) && self.search().probe(&path) {
+                let usage = Usage::Interpreted(name.into());
+                self.add(word, &Run::of(usage, language.unwrap_or(Language::Other)));
+                // After Java's class path, the main file is still to come.
+                if !matches!(previous, "-cp" | "-classpath" | "--class-path") {
+                    return true;
                 }
             }
             previous = word;
         }
+        false
+    }
+
+    fn is_among_hooks(&self, path: &Path) -> bool {
+        let plugins = self.shell.observer.finder.plugin_root().map(|root| root.join("hooks"));
+        path.ancestors()
+            .any(|above| above.ends_with(".claude/hooks") || Some(above) == plugins.as_deref())
     }
 
     /// `dotnet run` takes one file, or a project, of which the files at the top are added.
-    pub(super) fn dotnet_run(&mut self, arguments: &[String], scope: &mut Scope) {
+    pub fn dotnet_run(&mut self, arguments: &[String]) {
         let own = arguments.split(|word| word == "--").next().unwrap_or_default();
-        let project = Arguments::read(own, "project").value("project");
-        let usage = Usage::Interpreted("dotnet".into());
-        let file = own.iter().find(|word| project.is_none() && word.ends_with(".cs"));
-        if let Some(file) = file.filter(|file| self.probe(&scope.cwd.join(file))) {
-            return self.add(file, usage, Some(Language::Other), scope);
+        let project = Arguments::read(own, &["project"]).value(&["project"]);
+        let run = Run::of(Usage::Interpreted("dotnet".into()), Language::Other);
+        let mut directory = self.directory();
+        if project.is_none()
+            && let Some(file) = own.iter().find(|word| word.ends_with(".cs"))
+            && self.search().probe(&directory.join(file))
+        {
+            return self.add(file, &run);
         }
-        let mut directory = scope.cwd.join(project.unwrap_or_default());
+        directory.push(project.unwrap_or_default());
         if directory.is_file() {
             directory.pop();
         }
-        for path in self.entries(&directory) {
-            if path
-                .extension()
-                .is_some_and(|it| lists("cs csproj fs fsproj", &it.to_string_lossy()))
-            {
-                self.add(path, usage.clone(), Some(Language::Other), scope);
+        self.add_sources(&directory, &["cs", "csproj", "fs", "fsproj"], &run);
+    }
+
+    /// `go run` takes files, or the directory of a package, or the name of one to fetch.
+    pub fn go_run(&mut self, first: &str, run: &Run<'_>) {
+        if !first.ends_with(".go") {
+            return self.add_sources(&self.directory().join(first), &["go"], run);
+        }
+        let others = run.arguments.iter().map(String::as_str);
+        for file in [first].into_iter().chain(others.take_while(|word| word.ends_with(".go"))) {
+            self.add(file, run);
+        }
+    }
+
+    fn add_sources(&mut self, directory: &Path, extensions: &[&str], run: &Run<'_>) {
+        for path in self.search().entries(directory) {
+            if extensions.contains(&&*extension(&path)) {
+                self.add_path(&path, run);
             }
         }
     }
+}
+
+/// Whether a file is code, as opposed to a log, a cache, settings or other data.
+pub(super) fn is_code(path: &Path) -> bool {
+    let extension = extension(path);
+    Language::of_extension(path).is_some()
+        || [SCRIPTS, SOURCES, OTHER_CODE].iter().any(|known| known.contains(&&*extension))
+        || has_shebang(path)
+        || (extension.is_empty() && sys::file::is_executable(path))
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether a program's name, a subcommand or an option says that the files after it are data.
 fn takes_data(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     let is_name = !word.contains(['/', '.', '=']);
-    is_name && (lists(READERS, &word) || CHORES.split(' ').any(|chore| word.contains(chore)))
-}
-
-fn is_among_hooks(path: &Path, scope: &Scope) -> bool {
-    let plugins = scope.get("CLAUDE_PLUGIN_ROOT").map(|root| Path::new(root).join("hooks"));
-    path.ancestors().any(|it| it.ends_with(".claude/hooks") || Some(it) == plugins.as_deref())
+    is_name && (READERS.contains(&&*word) || CHORES.iter().any(|chore| word.contains(chore)))
 }
 
 fn has_shebang(path: &Path) -> bool {

@@ -1,27 +1,15 @@
 //! The modules that Python and JavaScript plainly import.
 
-use crate::script::{Kind, Language, Token, Tokens, ahead, split, split_once, tokens};
+use super::Loads;
+use crate::script::{Kind, Token, Tokens, ahead, split, split_once};
 
-/// What some Python imports, and from where.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct PythonImports {
-    /// The dotted names that its `import` statements may load. In `from .a import b`, `.a.b` is one.
-    pub modules: Vec<String>,
-    /// For each statement that names `sys.path`, the strings in it.
-    pub path_changes: Vec<Vec<String>>,
-}
-
-/// Reads the imports of Python.
-pub fn python_imports(code: &str) -> PythonImports {
-    let tokens = tokens(code, Language::Python);
-    let mut imports = PythonImports::default();
+pub(super) fn read_python(tokens: Tokens<'_>, imports: &mut Loads) {
     for statement in tokens.split(|token| token.is_line() || matches!(token.word(), ";" | ":")) {
         imports.modules.extend(python_modules(statement));
         if names_search_path(statement) {
             imports.path_changes.push(strings(statement));
         }
     }
-    imports
 }
 
 fn python_modules(statement: Tokens<'_>) -> Vec<String> {
@@ -57,14 +45,8 @@ fn strings(tokens: Tokens<'_>) -> Vec<String> {
     tokens.iter().flat_map(of_token).collect()
 }
 
-/// The packages and paths that JavaScript or TypeScript names in `import`, `export` and `require`.
-pub fn javascript_imports(code: &str) -> Vec<String> {
-    let mut modules = Vec::new();
-    add_javascript_modules(&tokens(code, Language::JavaScript), &mut modules);
-    modules
-}
-
-fn add_javascript_modules(tokens: Tokens<'_>, modules: &mut Vec<String>) {
+/// Adds the packages and paths that JavaScript or TypeScript names in `import`, `export` and `require`.
+pub(super) fn read_javascript(tokens: Tokens<'_>, modules: &mut Vec<String>) {
     let mut before = "";
     for token in tokens.iter().filter(|token| !token.is_line()) {
         // Bundlers rename `require`, as to `__require`.
@@ -74,7 +56,9 @@ fn add_javascript_modules(tokens: Tokens<'_>, modules: &mut Vec<String>) {
             _ => None,
         };
         modules.extend(module.and_then(Token::literal).map(str::to_owned));
-        token.inner().for_each(|inner| add_javascript_modules(inner, modules));
+        for inner in token.inner() {
+            read_javascript(inner, modules);
+        }
         before = token.word();
     }
 }

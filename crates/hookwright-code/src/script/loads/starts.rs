@@ -1,0 +1,251 @@
+//! The calls with which a script starts a process or loads code.
+
+use super::values::{Value, Values, Variables};
+use super::{Loads, Start, Started};
+use crate::script::{Form, Kind, Language, Token, Tokens, ahead, split};
+use crate::text::UNKNOWN;
+use hookwright_base::text::abridge;
+
+/// How many characters of a call are kept, to show it to a person.
+const MAX_WRITTEN: usize = 200;
+
+/// What a function's arguments are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Signature {
+    /// A list of words, or a shell line.
+    Command,
+    /// A program, and then a list of its arguments.
+    ProgramAndList,
+    /// A program, and then a list that starts with its name again.
+    ProgramAndArgv,
+    /// The words of a command, each by itself.
+    Words,
+    Module,
+    /// A file of code, at this index.
+    File(usize),
+    /// Directories for `sys.path`, in the last argument.
+    SearchPath,
+}
+
+struct Call<'t> {
+    signature: Signature,
+    arguments: Tokens<'t>,
+    written: &'t str,
+}
+
+/// Adds what Python or JavaScript starts, and where it looks for modules.
+pub(super) fn read(
+    code: &str,
+    tokens: Tokens<'_>,
+    language: Language,
+    file: &str,
+    loads: &mut Loads,
+) {
+    let imports_subprocess = loads.modules.iter().any(|name| name.starts_with("subprocess."));
+    let mut finder = CallFinder { code, language, imports_subprocess, calls: Vec::new() };
+    finder.visit(tokens);
+    if finder.calls.is_empty() {
+        return;
+    }
+    let variables = Variables::read(tokens, language, file);
+    for call in finder.calls {
+        for value in call.values(&variables).0 {
+            let started = match (call.signature, value) {
+                (Signature::SearchPath, value) => {
+                    loads.search_paths.extend(value.into_items());
+                    continue;
+                }
+                (Signature::Module, value) => Started::Module(value.into_text()),
+                (Signature::File(_), value) => Started::File(value.into_text()),
+                (_, Value::List(words)) => Started::Command(words),
+                (_, Value::Text(line)) => Started::Line(line),
+            };
+            loads
+                .starts
+                .push(Start { written: abridge(call.written, MAX_WRITTEN).into(), started });
+        }
+    }
+}
+
+impl Call<'_> {
+    fn values(&self, variables: &Variables<'_>) -> Values {
+        let arguments: Vec<_> = split(self.arguments, ",").collect();
+        let argument = |index: usize| {
+            let tokens = arguments.get(index).copied().unwrap_or_default();
+            match ahead(tokens) {
+                [Kind::Name(_), Kind::Symbol("=")] => variables.expression(&tokens[2..]),
+                _ => variables.expression(tokens),
+            }
+        };
+        let is_options = |tokens: &Tokens| matches!(ahead(tokens), [Kind::Group('{', _)]);
+        match self.signature {
+            Signature::ProgramAndList if arguments.get(1).is_none_or(is_options) => argument(0),
+            Signature::ProgramAndList => argument(0).combine(&argument(1), |program, list| {
+                Value::List([program.into_items(), list.into_items()].concat())
+            }),
+            Signature::ProgramAndArgv => argument(0).combine(&argument(1), |program, argv| {
+                let arguments = argv.into_items().into_iter().skip(1);
+                Value::List([program.into_text()].into_iter().chain(arguments).collect())
+            }),
+            Signature::Words => variables.list(self.arguments),
+            Signature::Command | Signature::Module => argument(0),
+            Signature::File(index) => argument(index),
+            Signature::SearchPath => argument(arguments.len().saturating_sub(1)),
+        }
+    }
+}
+
+struct CallFinder<'t> {
+    code: &'t str,
+    language: Language,
+    /// Whether Python imports names from `subprocess`, so that a bare `run` may be its.
+    imports_subprocess: bool,
+    calls: Vec<Call<'t>>,
+}
+
+impl<'t> CallFinder<'t> {
+    fn visit(&mut self, tokens: Tokens<'t>) {
+        for (at, token) in tokens.iter().enumerate() {
+            if let Some((signature, arguments, last)) = self.call_at(tokens, at) {
+                let written = &self.code[token.span.start..last.span.end];
+                self.calls.push(Call { signature, arguments, written });
+            }
+            for inner in token.inner() {
+                self.visit(inner);
+            }
+        }
+    }
+
+    /// The call whose name is the token at `at`: its signature, its arguments and its last token.
+    fn call_at(
+        &self,
+        tokens: Tokens<'t>,
+        at: usize,
+    ) -> Option<(Signature, Tokens<'t>, &'t Token<'t>)> {
+        let (before, rest) = tokens.split_at(at);
+        let (name, arguments) = match ahead(rest) {
+            [Kind::Text(Form::Command, _), _, _] => {
+                return Some((Signature::Command, &rest[..1], &rest[0]));
+            }
+            [Kind::Name("sys"), Kind::Symbol("."), Kind::Name("path")] => {
+                // As in `sys.path += […]` and `sys.path[:0] = […]`.
+                let sign =
+                    rest.iter().take(5).position(|token| matches!(token.word(), "=" | "+="))?;
+                return Some((Signature::SearchPath, rest.get(sign + 1..sign + 2)?, &rest[sign]));
+            }
+            [Kind::Name(name), Kind::Group('(', arguments), _] if !arguments.is_empty() => {
+                (*name, arguments.as_slice())
+            }
+            _ => return None,
+        };
+        let owner = match before {
+            [.., keyword] if matches!(keyword.word(), "def" | "function") => return None,
+            [.., owner, dot] if dot.word() == "." => Some(owner_name(owner)),
+            _ => None,
+        };
+        let signature = if self.language == Language::Python {
+            self.python_signature(owner, name)?
+        } else {
+            javascript_signature(owner, name, arguments)?
+        };
+        Some((signature, arguments, &rest[1]))
+    }
+
+    fn python_signature(&self, owner: Option<&str>, name: &str) -> Option<Signature> {
+        Some(match (owner, name) {
+            (Some("subprocess" | "sp" | "_sp" | "_subprocess"), "call" | "run") => {
+                Signature::Command
+            }
+            (None, "call" | "run") if self.imports_subprocess => Signature::Command,
+            (Some("os") | None, "popen" | "system") => Signature::Command,
+            (_, "Popen" | "check_call" | "check_output" | "create_subprocess_shell") => {
+                Signature::Command
+            }
+            (_, "getoutput" | "getstatusoutput") => Signature::Command,
+            (_, "create_subprocess_exec") => Signature::Words,
+            (_, "execv" | "execve" | "execvp" | "execvpe") => Signature::ProgramAndArgv,
+            (_, "__import__" | "import_module" | "run_module") => Signature::Module,
+            (_, "run_path") | (None, "exec") => Signature::File(0),
+            (_, "SourceFileLoader" | "load_source" | "spec_from_file_location") => {
+                Signature::File(1)
+            }
+            (Some("path"), "append" | "extend" | "insert") | (_, "addsitedir") => {
+                Signature::SearchPath
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The name before a dot. `require("child_process")` goes by the name of its module.
+fn owner_name<'t>(owner: &'t Token<'t>) -> &'t str {
+    match &owner.kind {
+        Kind::Group('(', inside) => inside.first().and_then(Token::literal).unwrap_or_default(),
+        _ => owner.word(),
+    }
+}
+
+fn javascript_signature(
+    owner: Option<&str>,
+    name: &str,
+    arguments: Tokens<'_>,
+) -> Option<Signature> {
+    // A regular expression has an `exec` too.
+    let is_child_process = owner.is_none_or(|owner| {
+        matches!(owner, "cp" | "proc") || owner.to_ascii_lowercase().contains("child")
+    });
+    let is_literal = split(arguments, ",").next().is_some_and(|first| match first {
+        [only] => only.literal().is_some(),
+        _ => false,
+    });
+    Some(match name {
+        "exec" if is_child_process => Signature::Command,
+        "fork" if is_child_process => Signature::File(0),
+        "execAsync" | "execSync" | "execaCommand" => Signature::Command,
+        "execFile" | "execFileAsync" | "execFileSync" | "execa" | "execaSync" | "spawn"
+        | "spawnSync" => Signature::ProgramAndList,
+        // A literal name is among the plain imports.
+        "import" | "require" if owner.is_none() && !is_literal => Signature::Module,
+        "Worker" => Signature::File(0),
+        _ => return None,
+    })
+}
+
+/// The first sign that code in a language other than Python and JavaScript loads more code.
+pub(super) fn first_in_other_language(
+    code: &str,
+    tokens: Tokens<'_>,
+    language: Language,
+) -> Option<Start> {
+    for (at, token) in tokens.iter().enumerate() {
+        let loads_code = match ahead(&tokens[at..]) {
+            [Kind::Text(Form::Command, _), _] => true,
+            // Ruby finds a plain name among its own libraries.
+            [Kind::Name("require"), _] if language == Language::Ruby => {
+                let name = tokens.get(at + 1).and_then(Token::literal);
+                name.is_none_or(|name| name.starts_with(['.', '/']))
+            }
+            [Kind::Name("use"), Kind::Name("lib")] => true,
+            [Kind::Name(name), _] => LOADING_WORDS.contains(name),
+            _ => false,
+        };
+        if loads_code {
+            let line = code[token.span.start..].lines().next().unwrap_or_default();
+            let written = abridge(line, MAX_WRITTEN).into();
+            return Some(Start { written, started: Started::File(UNKNOWN.into()) });
+        }
+        let inside = token.inner().find_map(|inner| first_in_other_language(code, inner, language));
+        if inside.is_some() {
+            return inside;
+        }
+    }
+    None
+}
+
+/// The words with which Ruby, Perl, PHP, Lua, R and their like load or start code.
+#[rustfmt::skip]
+const LOADING_WORDS: &[&str] = &[
+    "LOAD_PATH", "Open3", "dofile", "exec", "execute", "include", "include_once", "load", "loadfile",
+    "passthru", "popen", "proc_open", "require", "require_file", "require_once", "require_relative",
+    "shell_exec", "source", "spawn", "system",
+];
