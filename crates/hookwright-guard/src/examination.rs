@@ -25,6 +25,8 @@ pub struct Examination {
     pub allowed_by: Vec<String>,
     /// The `remind` rules that hold.
     pub reminders: Vec<Notice>,
+    /// The names of all house rules that hold for a call, whatever the verdict.
+    pub rules_held: Vec<String>,
     /// Whether an `allow` or `rewrite` rule would have applied, had it been approved.
     pub misses_approval: bool,
 }
@@ -59,9 +61,21 @@ pub struct Notice {
     pub message: String,
 }
 
-pub(crate) fn examine(guard: &Guard, tool: &str, input: &Value, cwd: &str) -> Examination {
+/// What is known of how things were when a past call was made.
+///
+/// The files may since have got the call's own changes, so they are not compared with it.
+#[derive(Debug, Clone, Default)]
+pub struct Past {
+    /// The git branch in the directory of the call.
+    pub branch: Option<String>,
+}
+
+pub(crate) fn examine(guard: &Guard, call: Call, cwd: &str, past: Option<&Past>) -> Examination {
+    let Call { tool, input } = call;
     let budget = Budget::default();
-    let follow = |input: &Value| tools::follow(Judge::new(guard, &budget, cwd), tool, input);
+    let follow = |input: &Value| {
+        tools::follow(Judge { past, ..Judge::new(guard, &budget, cwd) }, tool, input)
+    };
     let mut examination = Examination::default();
     let mut input = std::borrow::Cow::Borrowed(input);
     let mut judge = follow(&input);
@@ -101,6 +115,13 @@ pub(crate) fn examine(guard: &Guard, tool: &str, input: &Value, cwd: &str) -> Ex
     } else {
         examination.allowed_by = allowance.rules;
     }
+    let objections = judge.objections.all.iter().filter(|objection| objection.order.is_some());
+    let rewrites = examination.rewrite.iter().flat_map(|rewrite| &rewrite.rules);
+    let mut held: Vec<_> = objections.map(|objection| objection.verdict.name.clone()).collect();
+    held.extend(rewrites.chain(&examination.reminders).map(|notice| notice.rule.clone()));
+    held.extend(examination.allowed_by.iter().cloned());
+    held.dedup();
+    examination.rules_held = held;
     examination.effects = judge.effects;
     examination
 }

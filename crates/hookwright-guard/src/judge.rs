@@ -9,7 +9,7 @@ use crate::effects::{CommandRun, Effects, Site};
 use crate::files::{Disk, FileHistory, Machine};
 use crate::objection::{Ground, Objection, Objections, quoted};
 use crate::text::{file_name, plain};
-use crate::{Guard, Rule};
+use crate::{Guard, Past, Rule};
 
 /// The part of a call that a reason quotes. It is cut out only if there is a reason to give.
 #[derive(Debug, Clone, Default)]
@@ -57,6 +57,8 @@ pub(crate) struct Judge<'a> {
     pub scripts: Vec<PackageScript>,
     pub effects: Effects,
     pub objections: Objections,
+    /// What is known of how things were, if the call was made in the past.
+    pub past: Option<&'a Past>,
 }
 
 impl<'a> Judge<'a> {
@@ -74,6 +76,7 @@ impl<'a> Judge<'a> {
             scripts: Vec::new(),
             effects: Effects::default(),
             objections: Objections::default(),
+            past: None,
         }
     }
 

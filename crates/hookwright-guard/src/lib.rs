@@ -38,7 +38,7 @@ use hookwright_code::{budget, text};
 
 pub use context::Context;
 pub use effects::{Addition, CommandRun, Effects, FileAccess, Location, Replaces};
-pub use examination::{Examination, Notice, Rewrite};
+pub use examination::{Examination, Notice, Past, Rewrite};
 pub use files::{Access, Zone};
 pub use objection::{Remedy, Verdict};
 pub use policy::{
@@ -50,6 +50,7 @@ pub use rule::{Decision, Rule};
 use files::Places;
 use objection::{Ground, quoted};
 use policy::Policy;
+use policy::house::Call;
 
 /// The policy for one project, loaded once for any number of calls.
 #[derive(Debug)]
@@ -140,7 +141,23 @@ impl Guard {
     /// Judges a call, and also tells what it does and what the house rules make of it.
     pub fn examine(&self, tool: &str, input: &serde_json::Value, cwd: &Path) -> Examination {
         let cwd = self.context.project.join(cwd);
-        unless_it_fails(tool, || examination::examine(self, tool, input, &cwd.to_string_lossy()))
+        unless_it_fails(tool, || {
+            examination::examine(self, Call { tool, input }, &cwd.to_string_lossy(), None)
+        })
+    }
+
+    /// The same, for a call that was made in the past.
+    pub fn examine_past(
+        &self,
+        tool: &str,
+        input: &serde_json::Value,
+        cwd: &Path,
+        past: &Past,
+    ) -> Examination {
+        let cwd = self.context.project.join(cwd);
+        unless_it_fails(tool, || {
+            examination::examine(self, Call { tool, input }, &cwd.to_string_lossy(), Some(past))
+        })
     }
 
     /// Tries the house rules about prompts on one that the user has typed in the directory `cwd`.

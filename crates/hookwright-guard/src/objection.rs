@@ -1,5 +1,7 @@
 //! The objections to one call: the gravest, which is its verdict, and what would lift them all.
 
+use std::cmp::Reverse;
+
 use hookwright_base::text::abridge;
 
 use crate::text::plain;
@@ -106,9 +108,10 @@ impl Objections {
         has_room
     }
 
-    /// The first refusal, or else the first question.
+    /// The first refusal, or else the first question. Among equals a house rule comes first,
+    /// because its message is written for this project.
     pub fn verdict(&self) -> Option<Verdict> {
-        let refusal = self.all.iter().find(|kept| kept.verdict.decision == Decision::Deny);
-        refusal.or(self.all.first()).map(|gravest| gravest.verdict.clone())
+        let weight = |kept: &&Objection| Reverse((kept.verdict.decision, kept.order.is_some()));
+        self.all.iter().min_by_key(weight).map(|gravest| gravest.verdict.clone())
     }
 }

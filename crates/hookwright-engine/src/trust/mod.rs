@@ -8,6 +8,7 @@ mod claude_code;
 mod expected;
 mod gate;
 mod gated;
+mod policy;
 mod review;
 pub mod scripts;
 mod settings;
@@ -26,10 +27,10 @@ pub use self::expected::Expected;
 pub(crate) use self::gate::Candidate;
 use self::gate::Gate;
 pub use self::gated::GatedConfig;
+pub use self::policy::{PolicyApproval, policy_approval};
 pub use self::review::{Item, Review};
 use self::store::Store;
 pub use self::store::StoreError;
-use self::survey::Survey;
 pub use self::unit::{Kind, ProjectFile, Unit, digest};
 pub use self::watch::Watch;
 use crate::Context;
@@ -56,18 +57,6 @@ pub fn project_is_approved(context: &Context) -> bool {
     let repository = Repository::at(&context.project);
     let approvals = Store::of_project(&repository, context).read();
     matches!(approvals, Ok(Some(approvals)) if approvals.are_of(&repository))
-}
-
-/// Whether the project's `.claude/hookwright.toml` is approved as it is now.
-pub fn policy_is_approved(context: &Context) -> bool {
-    if context.trust == Trust::All {
-        return true;
-    }
-    let survey = Survey::new(context, &[]);
-    let Ok(Some(approvals)) = Store::of_project(&survey.repository, context).read() else {
-        return false;
-    };
-    survey.policy().is_some_and(|policy| approvals.has(&policy))
 }
 
 /// The nearest approved project that holds this one, as a repository holds a submodule or a package

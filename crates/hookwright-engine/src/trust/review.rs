@@ -131,7 +131,10 @@ impl Review {
         let own = self.items.iter().map(|item| &item.unit).filter(|unit| !is_users_alone(unit));
         self.project.update(|approvals| {
             approvals.created = self.repository.created();
-            approvals.digests.extend(own.map(|unit| unit.digest.clone()));
+            for unit in own {
+                approvals.digests.insert(unit.digest.clone());
+                approvals.digests.extend(super::policy::table_digests(unit));
+            }
             self.baseline.clone().record(approvals);
         })
     }

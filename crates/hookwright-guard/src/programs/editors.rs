@@ -4,9 +4,10 @@ use hookwright_code::shell::lists;
 
 use super::git::UNCOMMITTED;
 use super::readers::rewritten;
-use super::{Call, Program};
+use super::{Call, Program, added_text};
 use crate::Rule;
 use crate::budget::Budget;
+use crate::effects::Replaces;
 use crate::files::Access;
 use crate::text::{SOME, derived_from, has_marks, narrowed};
 
@@ -16,7 +17,7 @@ const REWRITING_OPTIONS: &str = "--fix --in-place --inplace --write";
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "sed" => sed,
-        "sd" => |call| call.files(Access::Edit, call.arguments("f n").operands.into_iter().skip(2)),
+        "sd" => sd,
         "patch" => patch,
         "apply_patch" => apply_patch,
         "vi" | "vim" | "nvim" | "view" | "ex" | "ed" => vi,
@@ -45,6 +46,13 @@ pub fn precedes_operand(word: &str) -> bool {
     !word.starts_with('-') || lists(REWRITING_OPTIONS, word) || lists("-- -I -f -i -q -w", word)
 }
 
+fn sd(call: &mut Call) {
+    if let [old, new, files @ ..] = call.arguments("f n").operands.as_slice() {
+        call.files(Access::Edit, files.iter().copied());
+        added_text::note(call, files, new, &Replaces::Text((*old).to_owned()));
+    }
+}
+
 fn sed(call: &mut Call) {
     let arguments = call.arguments("I? e f i? l expression file");
     let mut operands = arguments.operands.clone();
@@ -57,6 +65,9 @@ fn sed(call: &mut Call) {
     call.files(Access::Read, arguments.values("f file"));
     let access = if arguments.has("i I in-place") { Access::Edit } else { Access::Read };
     let text = call.input(access, &operands);
+    if access == Access::Edit {
+        added_text::of_script(call, &scripts.join("\n"), &operands);
+    }
     for command in scripts.iter().flat_map(|script| script.lines()) {
         let flags =
             substitution(command).map(|[.., flags]| flags.trim_start_matches(['g', 'p', 'I']));
@@ -155,6 +166,9 @@ fn apply_patch(call: &mut Call) {
         };
         call.file(access, path.trim());
     }
+    added_text::of_patch(call, &text, |line| {
+        Some(line.strip_prefix("*** ")?.split_once(": ")?.1.trim())
+    });
 }
 
 /// Reports changes to the files that a unified diff names.
@@ -162,8 +176,14 @@ pub fn patched_files(call: &mut Call, diff: &str, is_reversed: bool) {
     if is_reversed && diff.starts_with(UNCOMMITTED) {
         call.object(Rule::GitDiscard, "would discard uncommitted changes");
     }
-    for header in diff.lines().filter_map(|line| line.strip_prefix("+++ ")) {
-        let path = header.split('\t').next().unwrap_or(header);
-        call.file(Access::Edit, path.strip_prefix("b/").unwrap_or(path));
+    call.files(Access::Edit, diff.lines().filter_map(patched_path));
+    if !is_reversed {
+        added_text::of_patch(call, diff, patched_path);
     }
+}
+
+/// The path in a `+++` line of a unified diff.
+fn patched_path(line: &str) -> Option<&str> {
+    let path = line.strip_prefix("+++ ")?.split('\t').next()?;
+    Some(path.strip_prefix("b/").unwrap_or(path))
 }

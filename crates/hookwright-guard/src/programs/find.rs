@@ -40,17 +40,22 @@ impl Selection {
         let any = [if self.is_narrowed { SOME } else { STAR }.to_string()];
         let names = if self.names.is_empty() { &any[..] } else { &self.names };
         let budget = call.shell.observer.budget;
+        // Printing is find's own work, and must not go on record as a run of `echo`.
+        let only_prints = command.iter().map(AsRef::as_ref).eq(["echo", "{}"]);
+        let act_on = |call: &mut Call, path: &str| {
+            if only_prints { call.print_line(path) } else { call.run_with(command, path) }
+        };
         for root in roots {
             if call.shell.observer.is_done() {
                 break;
             } else if call.look(root) == Entry::File {
-                call.run_with(command, root);
+                act_on(call, root);
                 continue;
             }
             for name in names.iter().take_while(|_| !budget.is_exhausted()) {
                 let path = format!("{root}/{DEEP}/{name}");
                 call.shell.observer.limit_walk(join(&call.cwd, &path), root, &self.skips);
-                call.run_with(command, &path);
+                act_on(call, &path);
             }
         }
     }

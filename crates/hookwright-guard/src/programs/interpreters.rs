@@ -131,7 +131,11 @@ fn line_editor(call: &mut Call, launch: &Launch, source: &Source, arguments: &[S
         matches!(source, Source::Text { text, .. } if text.contains("<>") || text.contains("ARGF"));
     if reads_operands || launch.options.has(&["i", "n", "p"]) {
         let access = if launch.options.has(&["i"]) { Access::Edit } else { Access::Read };
-        call.files(access, arguments.iter().map(String::as_str));
+        let files: Vec<_> = arguments.iter().map(String::as_str).collect();
+        call.files(access, files.iter().copied());
+        if let (Access::Edit, Source::Text { text, .. }) = (access, source) {
+            super::added_text::of_script(call, text, &files);
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 //! arguments given that `-o` and `--output` take a value, and `arguments.has("f force")` asks for
 //! `-f` or `--force`; see [`hookwright_code::shell::Arguments`].
 
+mod added_text;
 mod agents;
 mod archives;
 mod call;

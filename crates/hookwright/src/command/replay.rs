@@ -64,6 +64,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         context.trust = Trust::All;
     }
     context.env.insert("HOOKWRIGHT_REPLAY".into(), "1".into());
+    context.env.insert(crate::builtin::guard::REHEARSAL.into(), "replay".into());
     let engine = runtime::engine(context).build();
     runtime::require_flag_settings(&engine.config())?;
     masking::learn_settings(&engine.config());

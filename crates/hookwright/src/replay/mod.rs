@@ -3,6 +3,7 @@
 mod progress;
 mod report;
 mod roster;
+mod rules;
 mod session;
 mod totals;
 mod transcript;
@@ -19,9 +20,11 @@ use self::progress::Progress;
 use self::report::Finding;
 pub use self::report::Printer;
 pub use self::roster::{Remote, Roster};
+use self::rules::RuleCounts;
 use self::session::{Seen, Session};
 use self::totals::Totals;
 use self::transcript::{Call, Transcript};
+use crate::builtin::guard;
 
 /// How many lines may go by without waiting for anything before a signal is looked for.
 const BETWEEN_YIELDS: u64 = 256;
@@ -32,6 +35,7 @@ pub struct Replay<'a> {
     roster: Roster,
     printer: Printer<'a>,
     totals: Totals,
+    rules: RuleCounts,
     seen: Seen,
     progress: Progress,
 }
@@ -49,7 +53,16 @@ impl<'a> Replay<'a> {
             .map(|metadata| metadata.len())
             .sum();
         let progress = Progress::new(bytes);
-        Self { engine, roster, printer, totals: Totals::default(), seen: Seen::default(), progress }
+        let rules = RuleCounts::new(engine.context());
+        Self {
+            engine,
+            roster,
+            printer,
+            rules,
+            totals: Totals::default(),
+            seen: Seen::default(),
+            progress,
+        }
     }
 
     /// Replays one transcript, printing each call that is stopped.
@@ -90,8 +103,14 @@ impl<'a> Replay<'a> {
         transcript: &Transcript<R>,
         file: &Path,
     ) -> Result<()> {
-        let input = Arc::new(session.input(&call, transcript.permission_mode.as_deref())?);
-        let plan = self.engine.plan(input).skip(|hook| self.roster.leave_out(hook));
+        let mut input = session.input(&call, transcript.permission_mode.as_deref())?;
+        if let Some(branch) = &call.branch
+            && self.rules.has_rules()
+        {
+            input = input.with(guard::PAST_BRANCH, branch.as_str());
+        }
+        self.rules.record(&input);
+        let plan = self.engine.plan(Arc::new(input)).skip(|hook| self.roster.leave_out(hook));
         let outcome = plan.run().await;
         self.roster.record(&outcome);
         self.totals.record(&outcome);
@@ -106,7 +125,7 @@ impl<'a> Replay<'a> {
     /// Prints the totals, and tells whether any hook ran.
     pub fn finish(mut self) -> Result<bool> {
         self.progress.clear();
-        self.printer.summary(&self.totals, &self.roster)?;
+        self.printer.summary(&self.totals, &self.roster, &self.rules)?;
         Ok(self.roster.has_run_any())
     }
 }

@@ -12,6 +12,7 @@ use hookwright_engine::{Context, Outcome};
 use serde_json::{Value, json};
 
 use super::roster::{Member, Roster};
+use super::rules::RuleCounts;
 use super::totals::Totals;
 use super::transcript::Call;
 use crate::explain::{main_argument, title, verdict, warning_line, whereabouts};
@@ -97,14 +98,16 @@ impl<'a> Printer<'a> {
         print_json_part(&format!("{before}{}", finding.to_json()))
     }
 
-    pub fn summary(&self, totals: &Totals, roster: &Roster) -> Result<()> {
+    pub fn summary(&self, totals: &Totals, roster: &Roster, rules: &RuleCounts) -> Result<()> {
         if !self.json {
-            let text = self.table(roster)? + &counts(totals, roster, self.context)?;
+            let text =
+                self.table(roster)? + &rules.table()? + &counts(totals, roster, self.context)?;
             return Ok(terminal::print(&text)?);
         }
         let before = if self.has_begun { "" } else { Self::JSON_START };
         let mut rest = json!(totals);
         rest["hooks"] = roster.members.iter().map(member_json).collect();
+        rest["rules"] = rules.to_json();
         // They join the object that is already open, so they need no brace of their own.
         let fields = rest.to_string().split_off(1);
         print_json_part(&format!("{before}],{fields}"))

@@ -17,6 +17,8 @@ pub struct Call {
     pub arguments: Value,
     pub cwd: Option<String>,
     pub time: Option<String>,
+    /// The git branch on which it was made.
+    pub branch: Option<String>,
     /// The subagent that made it.
     pub agent_id: Option<String>,
 }
@@ -40,6 +42,7 @@ struct Record<'a> {
     kind: Cow<'a, str>,
     cwd: Option<String>,
     timestamp: Option<String>,
+    git_branch: Option<String>,
     permission_mode: Option<String>,
     agent_id: Option<String>,
     #[serde(borrow)]
@@ -135,6 +138,7 @@ impl Record<'_> {
             arguments: json::parse(block.input?.get()).ok().filter(Value::is_object)?,
             cwd: self.cwd.clone(),
             time: self.timestamp.clone(),
+            branch: self.git_branch.clone().filter(|branch| !branch.is_empty()),
             agent_id: self.agent_id.clone(),
         })
     }

@@ -9,6 +9,7 @@ use hookwright_base::files;
 
 use crate::budget::{Budget, COPIED_BYTES, LOOKUP};
 use crate::effects::{Addition, Location, Replaces};
+use crate::judge::Judge;
 use crate::policy::pattern::{Expression, Unanswerable};
 
 /// The size of the largest file that is compared. All text put into a larger one counts as added.
@@ -28,9 +29,10 @@ pub(crate) struct Change {
 pub(super) fn adds_match(
     addition: &Addition,
     expressions: &[Expression],
-    budget: &Budget,
+    judge: &Judge,
 ) -> Result<bool, Unanswerable> {
-    let change = || addition.change.get_or_init(|| Change::of(addition, budget));
+    let budget = judge.budget;
+    let change = || addition.change.get_or_init(|| Change::of(addition, judge));
     for expression in expressions {
         // An edit can complete a match with the text around it, so there the whole file counts.
         let after = match addition.replaces {
@@ -54,9 +56,12 @@ pub(super) fn adds_match(
 }
 
 impl Change {
-    fn of(addition: &Addition, budget: &Budget) -> Change {
+    fn of(addition: &Addition, judge: &Judge) -> Change {
+        let budget = judge.budget;
         let read = || {
-            let Location::Exact(path) = addition.file.location() else { return None };
+            let (Location::Exact(path), None) = (addition.file.location(), judge.past) else {
+                return None;
+            };
             let bytes = files::read(path, MAX_FILE_BYTES).ok()?;
             budget.spend(LOOKUP + bytes.len() / COPIED_BYTES);
             Some(String::from_utf8_lossy(&bytes).into_owned())

@@ -57,7 +57,15 @@ impl Branches {
         let switches = self.switches.get_or_init(|| self.find_switches(judge));
         judge.budget.spend(switches.len());
         let last = switches.iter().rfind(|to| to.command < earlier && to.root == checkout.root);
-        last.map(|switch| switch.branch.clone()).or(checkout.branch)
+        if let Some(switch) = last {
+            return Some(switch.branch.clone());
+        }
+        match judge.past.and_then(|past| past.branch.as_ref()) {
+            Some(then) if self.checkout(judge, &judge.start)?.root == checkout.root => {
+                Some(then.clone())
+            }
+            _ => checkout.branch,
+        }
     }
 
     fn checkout(&self, judge: &Judge, directory: &str) -> Option<Checkout> {

@@ -174,7 +174,7 @@ impl<'t> Trial<'t, '_> {
             if !is_selected || !self.is_on_branch(conditions, file) {
                 continue;
             }
-            let doubt = match adds_match(addition, &conditions.content, self.judge.budget) {
+            let doubt = match adds_match(addition, &conditions.content, self.judge) {
                 Ok(false) => continue,
                 Ok(true) => None,
                 Err(doubt) => Some(doubt),

@@ -8,8 +8,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use hookwright_engine::reply::{Behavior, Permission, RequestDecision, Specific};
+use hookwright_engine::trust::PolicyApproval;
 use hookwright_engine::{Context, Event, Input, Reply, trust};
-use hookwright_guard::{Approval, Decision, Examination, MistakeKind, Notice, Remedy};
+use hookwright_guard::{Approval, Decision, Examination, MistakeKind, Notice, Past, Remedy};
 
 use super::{Entry, Recipe};
 use crate::state;
@@ -20,6 +21,9 @@ pub const EVENTS: [Event; 3] = [Event::PreToolUse, Event::UserPromptSubmit, Even
 
 /// The variable that is set, to the name of the command, when an event is only being tried out.
 pub const REHEARSAL: &str = "HOOKWRIGHT_REHEARSAL";
+
+/// The field of a replayed call's input that has the branch on which it was made.
+pub const PAST_BRANCH: &str = "hookwright_branch";
 
 /// How many mistakes in the policy files one reply names.
 const MAX_MISTAKES: usize = 5;
@@ -51,14 +55,26 @@ pub fn load(surroundings: hookwright_guard::Context, context: &Context) -> hookw
     let own = context.clone();
     let surroundings =
         surroundings.with_hook_scripts(move || trust::scripts::named_in_settings(&own));
-    hookwright_guard::Guard::load_approving(surroundings, |file, _| approval(file, context))
+    hookwright_guard::Guard::load_approving(surroundings, |file, contents| {
+        approval(file, contents, context)
+    })
 }
 
 /// A policy file is approved with the project that holds its `.claude`.
-fn approval(file: &Path, context: &Context) -> Approval {
+fn approval(file: &Path, contents: &[u8], context: &Context) -> Approval {
     let mut owner = context.clone();
     owner.project = file.ancestors().nth(2).unwrap_or(&context.project).to_owned();
-    if trust::policy_is_approved(&owner) { Approval::Whole } else { Approval::NONE }
+    match trust::policy_approval(&owner, contents) {
+        PolicyApproval::Whole => Approval::Whole,
+        PolicyApproval::Tables { exceptions, rules } => Approval::Tables { exceptions, rules },
+    }
+}
+
+/// Examines a call that `replay` has found in a transcript.
+pub fn examine_past(guard: &hookwright_guard::Guard, input: &Input) -> Examination {
+    let past = Past { branch: input.text(PAST_BRANCH).map(str::to_owned) };
+    let tool = input.tool_name().unwrap_or_default();
+    guard.examine_past(tool, input.tool_input(), input.cwd().unwrap_or(".".as_ref()), &past)
 }
 
 /// One event that is put to the guard, in a process of its own or inside our engine.
@@ -91,6 +107,10 @@ impl Occasion<'_> {
         self.context.var(REHEARSAL).is_some()
     }
 
+    fn is_replay(&self) -> bool {
+        self.context.var(REHEARSAL) == Some("replay")
+    }
+
     fn cwd(&self) -> &Path {
         self.input.cwd().unwrap_or(".".as_ref())
     }
@@ -100,7 +120,11 @@ impl Occasion<'_> {
         let Some(tool) = input.tool_name() else {
             return unsure(&anyhow::anyhow!("the event names no tool"));
         };
-        let mut examination = self.guard.examine(tool, input.tool_input(), self.cwd());
+        let mut examination = if self.is_replay() {
+            examine_past(self.guard, input)
+        } else {
+            self.guard.examine(tool, input.tool_input(), self.cwd())
+        };
         if input.event() != Event::PreToolUse {
             return self.outside_the_usual_event(examination);
         }
@@ -138,7 +162,7 @@ impl Occasion<'_> {
     fn ruling(&self, examination: &Examination) -> Specific {
         let (permission, reason) = match &examination.verdict {
             Some(verdict) => {
-                if self.context.var(REHEARSAL) != Some("replay") {
+                if !self.is_replay() {
                     // The objection matters more than the way to overrule it.
                     let _ = stops::note(self.input, verdict, &examination.remedy, self.context);
                 }
