@@ -14,6 +14,7 @@ mod masking;
 mod paths;
 mod program;
 mod replay;
+mod review;
 mod rpc;
 mod runtime;
 mod service;

@@ -82,7 +82,6 @@ pub fn wrap(text: &str, indent: usize) -> String {
 }
 
 /// A whole line of output: `label`, and then `text` [wrapped](wrap) to hang under its own start.
-#[allow(dead_code)]
 pub fn labelled(label: impl Display, text: &str) -> String {
     hang(columns(io::stdout()), &label.to_string(), text)
 }
@@ -218,8 +217,34 @@ pub fn print_plain(bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-/// Reads the answer to a question, which is no unless it is yes.
+/// Whether there is a person at a terminal to put a question to.
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Asks a question of ours, whose answer is no unless it is yes.
+pub fn confirm(question: &str) -> io::Result<bool> {
+    Ok(is_yes(&ask(&format!("{question} [y/N]"))?))
+}
+
+/// Asks a question of ours, and gives the answer in lower case.
+pub fn ask(question: &str) -> io::Result<String> {
+    print(&format!("{} ", paint(BOLD, question)))?;
+    io::stdout().flush()?;
+    read_answer()
+}
+
+/// Whether an answer to [`ask`] agrees.
+pub fn is_yes(answer: &str) -> bool {
+    matches!(answer, "y" | "yes")
+}
+
+/// Reads the answer to a question that was printed already, which is no unless it is yes.
 pub fn read_yes() -> io::Result<bool> {
+    Ok(is_yes(&read_answer()?))
+}
+
+fn read_answer() -> io::Result<String> {
     let mut answer = Vec::new();
     #[expect(clippy::unbuffered_bytes, reason = "stdin has a buffer, which keeps the next answer")]
     for byte in Stdin.bytes() {
@@ -228,7 +253,7 @@ pub fn read_yes() -> io::Result<bool> {
             byte => answer.push(byte.to_ascii_lowercase()),
         }
     }
-    Ok(matches!(answer.trim_ascii(), b"y" | b"yes"))
+    Ok(String::from_utf8_lossy(answer.trim_ascii()).into_owned())
 }
 
 /// Writes a warning to stderr.

@@ -110,7 +110,7 @@ fn commits_can_be_trusted(survey: &Survey) -> bool {
         return false;
     };
     let Ok(answer) = git.ask(["rev-parse", "--absolute-git-dir"]) else { return false };
-    let directory = answer.trim_end().to_path_lossy();
+    let directory = answer.trim_ascii_end().to_path_lossy();
     let marks = ["MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REBASE_HEAD"];
     !marks.iter().any(|mark| directory.join(mark).exists())
 }

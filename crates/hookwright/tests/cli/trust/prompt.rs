@@ -79,10 +79,72 @@ fn a_token_is_not_printed_but_nothing_hides_behind_its_name() {
 }
 
 #[test]
-fn a_script_too_long_to_show_says_so() {
+fn blank_lines_cannot_push_a_command_off_the_screen() {
     let sandbox = guarded();
-    sandbox.write(".claude/hooks/lib.sh", "\n".repeat(1000) + "echo late\n" + &":\n".repeat(1000));
-    sandbox.run(&["trust", "--check"]).expect(1, "1001   echo late").expect(1, "too long to show");
+    sandbox.write(".claude/hooks/lib.sh", "\n".repeat(1000) + "echo late\n");
+    let check = sandbox.run(&["trust", "--check"]);
+    assert!(check.expect(1, "1001   echo late").stdout.lines().count() < 30, "{}", check.stdout);
+}
+
+#[test]
+fn a_large_review_is_a_summary_until_every_line_is_asked_for() {
+    for (script, size) in
+        [(":\n".repeat(999), "1000 lines, 2.0 kB"), (" ".repeat(2000), "1 line, 2.0 kB")]
+    {
+        let sandbox = guarded();
+        sandbox.write(".claude/hooks/lib.sh", script + "echo late\n");
+        let summary = sandbox.run(&["trust", "--check"]);
+        summary.expect(1, &format!("runs .claude/hooks/lib.sh ({size})")).expect(1, "trust --full");
+        assert!(!summary.stdout.contains("echo late"), "{}", summary.stdout);
+        sandbox.run(&["trust", "--check", "--full"]).expect(1, size).expect(1, "echo late");
+    }
+}
+
+#[test]
+fn what_a_hook_can_do_is_named_with_its_evidence() {
+    let scripts = [
+        ("a.sh", "send() { curl -d @- https://a.test; }\nsend", "use the network: `curl` in a.sh"),
+        ("a.sh", "git push origin", "use the network: `git push`"),
+        ("a.sh", "date >>~/.cache/log", "write outside the project: `~/.cache/log`"),
+        ("a.sh", "echo \"${GITHUB_TOKEN}\"", "read credentials: `$GITHUB_TOKEN`"),
+        ("a.sh", "cat ~/.aws/credentials", "read credentials: `~/.aws/credentials`"),
+        ("a.sh", r#"echo '{"permissionDecision": "allow"}'"#, "approve calls"),
+        ("a.py", "import urllib.request", "use the network: `urllib"),
+        ("a.py", "subprocess.run(['curl', url])", "use the network: `curl`"),
+        ("a.py", "(Path.home() / 'log').write_text(line)", "write outside the project"),
+        ("a.py", "key = os.environ.get('OPENAI_API_KEY')", "read credentials: `OPENAI_API_KEY`"),
+        ("a.js", "await fetch(url)", "use the network: `fetch`"),
+        ("a.js", "reply({decision: {behavior: 'allow'}})", "approve calls"),
+    ];
+    for (name, text, sign) in scripts {
+        review_of(name, text).expect(1, &format!("    can {sign}"));
+    }
+}
+
+#[test]
+fn a_guard_that_only_names_dangers_is_not_said_to_do_them() {
+    let scripts = [
+        (
+            "a.sh",
+            "# curl $API_TOKEN\nif grep -qE 'curl|\\.env'; then echo no >&2; exit 2; fi >/dev/null",
+        ),
+        (
+            "a.py",
+            "from urllib.parse import urlparse\nBAD = ['curl', '.env']\nprint({'permissionDecision': 'deny'})",
+        ),
+    ];
+    for (name, text) in scripts {
+        let check = review_of(name, text);
+        assert!(!check.expect(1, name).stdout.contains("    can "), "{}", check.stdout);
+    }
+}
+
+fn review_of(name: &str, text: &str) -> crate::sandbox::Ran {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(name, text)
+        .write(SETTINGS, guard_settings("Bash", command(&format!("./{name}"))));
+    sandbox.run(&["trust", "--check"])
 }
 
 #[test]

@@ -49,14 +49,15 @@ impl History {
     pub fn save(review: &Review, context: &Context) -> io::Result<()> {
         let masker = Masker::new(&context.env);
         let keep = |lines: Vec<Line>| lines.into_iter().map(|line| line.kept).collect();
-        let (mut history, mut bytes) = (Self { version: VERSION, ..Self::default() }, 0);
+        let mut history = Self { version: VERSION, ..Self::default() };
+        let mut bytes = 0;
         for unit in review.items.iter().map(|item| &item.unit) {
             history.units.push(PastUnit {
                 kind: unit.kind,
                 name: unit.name.clone(),
                 in_project: unit.origin.in_project,
                 key: unit.key.clone(),
-                lines: keep(lines::of_unit(unit, &masker)),
+                lines: keep(lines::of_unit(unit, &masker, context)),
             });
             for file in &unit.files {
                 history.files.entry(file.name.clone()).or_insert_with(|| {
@@ -70,7 +71,8 @@ impl History {
         files::replace(&path(review), &serde_json::to_vec(&history)?)
     }
 
-    /// The earlier version of a unit: itself, else one of its name that is gone and not yet `taken`.
+    /// The earlier version of a unit. That is the one with its key or else, of those with its name
+    /// that are not yet `taken`, the one that shares most lines with it.
     pub fn predecessor<'a>(
         &'a self,
         unit: &Unit,
@@ -83,7 +85,8 @@ impl History {
                 && !taken.contains(past.key.as_str())
         };
         let own = HashSet::<_>::from_iter(lines.iter().map(|line| &line.kept));
-        let likeness = |past: &&PastUnit| past.lines.iter().filter(|it| own.contains(it)).count();
+        let likeness =
+            |past: &&PastUnit| past.lines.iter().filter(|line| own.contains(line)).count();
         let same = self.units.iter().find(|past| past.key == unit.key);
         let found =
             same.or_else(|| self.units.iter().rev().filter(is_like).max_by_key(likeness))?;

@@ -1,9 +1,13 @@
 //! Units and scripts as lines, each in the form that is shown and the form that may be stored.
 
 use hookwright_base::secrets::Masker;
+use hookwright_engine::Context;
 use hookwright_engine::trust::{self, ProjectFile, Unit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::builtin::invocation::Invocation;
+use crate::program::PROGRAM;
 
 const HIDDEN: &str = "***";
 /// How many characters of a line are stored.
@@ -12,9 +16,11 @@ const KEPT: usize = 500;
 pub struct Line {
     pub shown: String,
     pub kept: Kept,
+    /// The file that it names, if it is one of a unit's `runs` lines.
+    pub file: Option<String>,
 }
 
-/// A line without its secrets. The digest, of a line that lost anything, lets a change be seen.
+/// A line without its secrets. One that lost anything has a digest, so that a change still shows.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Kept {
@@ -31,11 +37,12 @@ impl Kept {
 
 impl Line {
     fn new(whole: String, masked: String) -> Self {
-        let kept = match masked == whole {
-            true => Kept::Whole(masked),
-            false => Kept::Masked { text: masked, digest: trust::digest(&whole) },
+        let kept = if masked == whole {
+            Kept::Whole(masked)
+        } else {
+            Kept::Masked { text: masked, digest: trust::digest(&whole) }
         };
-        Self { shown: whole, kept }
+        Self { shown: whole, kept, file: None }
     }
 
     fn free_text(text: String, masker: &Masker) -> Self {
@@ -57,45 +64,67 @@ impl Line {
 }
 
 /// A unit's definition, a field to a line, and the names of the files that it runs.
-pub fn of_unit(unit: &Unit, masker: &Masker) -> Vec<Line> {
+pub fn of_unit(unit: &Unit, masker: &Masker, context: &Context) -> Vec<Line> {
     let mut lines = Vec::new();
+    if unit.definition.is_null() {
+        return lines;
+    }
     let name = if unit.name == "env" || !unit.definition.is_object() { &*unit.name } else { "" };
-    if !unit.definition.is_null() {
-        add_fields(name, &unit.definition, masker, &mut lines);
-        lines.extend(unit.files.iter().map(|file| {
-            let link = file.link.as_ref().map(|to| format!(", a link to {to}")).unwrap_or_default();
-            let mode = if file.cannot_execute { ", which is not executable" } else { "" };
-            let text = format!("runs {}{link}{mode}", file.name);
-            Line::new(text.clone(), text)
-        }));
+    add_fields(name, &unit.definition, masker, &mut lines);
+    if let Some(title) = built_in(unit, context)
+        && let Some(line) = lines.iter_mut().find(|line| line.shown.starts_with("command: "))
+    {
+        line.shown = format!("command: {title}");
+    }
+    for file in &unit.files {
+        let link = file.link.as_ref().map(|to| format!(", a link to {to}")).unwrap_or_default();
+        let mode = if file.cannot_execute { ", which is not executable" } else { "" };
+        let text = format!("runs {}{link}{mode}", file.name);
+        lines.push(Line { file: Some(file.name.clone()), ..Line::new(text.clone(), text) });
     }
     lines
+}
+
+/// The short form of a command that does nothing but run a built-in of the hookwright on the `PATH`.
+fn built_in(unit: &Unit, context: &Context) -> Option<String> {
+    let command = unit.definition["command"].as_str()?;
+    if unit.definition.get("args").is_some() || command.contains('\n') {
+        return None;
+    }
+    let invocation = Invocation::read(command, None, &context.home)?;
+    (invocation.program == PROGRAM).then(|| format!("{PROGRAM} hook {}", invocation.title()))
 }
 
 fn add_fields(path: &str, value: &Value, masker: &Masker, lines: &mut Vec<Line>) {
     if let Value::Object(fields) = value {
         let dot = if path.is_empty() { "" } else { "." };
-        return fields
-            .iter()
-            .for_each(|(name, it)| add_fields(&format!("{path}{dot}{name}"), it, masker, lines));
+        for (name, field) in fields {
+            add_fields(&format!("{path}{dot}{name}"), field, masker, lines);
+        }
+        return;
     }
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let is_secret = path.split('.').rev().skip(1).any(|part| matches!(part, "env" | "headers"));
-    let mut label = format!("{path}: ");
-    for text in text.split('\n') {
-        lines.push(
-            match text.split_once("://").and_then(|(_, rest)| rest.split_once(['/', '?'])) {
-                _ if is_secret => Line::secret(&label, text, masker),
-                // The path of a webhook is often its password.
-                Some((_, tail)) if path == "url" && !tail.is_empty() => {
-                    let site = masker.excerpt(text.strip_suffix(tail).unwrap_or_default(), KEPT);
-                    Line::new(format!("{label}{text}"), format!("{label}{site}{HIDDEN}"))
-                }
-                _ => Line::free_text(format!("{label}{text}"), masker),
-            },
-        );
-        label = "    ".into();
+    for (index, text) in text.split('\n').enumerate() {
+        let label = if index == 0 { format!("{path}: ") } else { "    ".to_owned() };
+        lines.push(if is_secret {
+            Line::secret(&label, text, masker)
+        } else if path == "url"
+            && let Some(site) = site_before_path(text)
+        {
+            // The path of a webhook is often its password.
+            let site = masker.excerpt(site, KEPT);
+            Line::new(format!("{label}{text}"), format!("{label}{site}{HIDDEN}"))
+        } else {
+            Line::free_text(format!("{label}{text}"), masker)
+        });
     }
+}
+
+/// A URL up to its path or query, if it has either.
+fn site_before_path(url: &str) -> Option<&str> {
+    let (_, tail) = url.split_once("://")?.1.split_once(['/', '?'])?;
+    if tail.is_empty() { None } else { url.strip_suffix(tail) }
 }
 
 /// A script's lines. In a file such as `.env`, every value is taken for a secret.
