@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
+use crate::Discard;
 use crate::files::{Access, Zone};
 use crate::judge::Quoted;
 use crate::policy::house::Change;
@@ -21,6 +22,8 @@ pub struct Effects {
     pub files: Vec<FileAccess>,
     /// Each known text that it puts into a file of this machine, in order.
     pub additions: Vec<Addition>,
+    /// The work that its git commands throw away on this machine.
+    pub discards: Vec<Discard>,
 }
 
 /// One run of a program or a builtin.

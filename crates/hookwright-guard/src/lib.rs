@@ -23,6 +23,7 @@ mod effects;
 mod examination;
 mod files;
 mod judge;
+mod losses;
 mod objection;
 mod policy;
 mod powershell;
@@ -40,6 +41,7 @@ pub use context::Context;
 pub use effects::{Addition, CommandRun, Effects, FileAccess, Location, Replaces};
 pub use examination::{Examination, Notice, Past, Rewrite};
 pub use files::{Access, Zone};
+pub use losses::{Discard, Discarded};
 pub use objection::{Remedy, Verdict};
 pub use policy::{
     Action, Approval, Exception, HouseRule, Mistake, MistakeKind, PolicyFile, PolicySource,

@@ -47,6 +47,8 @@ enum Command {
     Enable(command::disable::EnableArgs),
     /// Let the call through that the guard last stopped
     Allow(command::allow::Args),
+    /// Put back files that an agent deleted or overwrote, from the guard's saves
+    Undo(command::undo::Args),
     /// Find what is broken or dangerous in a project, a plugin or a file; runs nothing
     Check(command::check::Args),
     /// Run the project's or plugin's *.test.toml through its real configuration
@@ -126,6 +128,7 @@ impl Cli {
             Command::Disable(args) => command::disable::disable(&args, common),
             Command::Enable(args) => command::disable::enable(&args, common),
             Command::Allow(args) => command::allow::run(&args, common),
+            Command::Undo(args) => command::undo::run(&args, common),
             Command::Check(args) => command::check::run(&args, common),
             Command::Test(args) => command::test::run(&args, common),
             Command::Replay(args) => command::replay::run(&args, common),

@@ -17,6 +17,7 @@ mod replay;
 mod review;
 mod rpc;
 mod runtime;
+mod saves;
 mod service;
 mod state;
 mod terminal;

@@ -1,5 +1,6 @@
 //! Asking git a question, and what can be told about a repository without starting git.
 
+mod index;
 mod repository;
 
 use std::ffi::{OsStr, OsString};
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+pub use self::index::Indexes;
 pub use self::repository::{Repository, other_worktree};
 use crate::process::{self, Job};
 use crate::sys::file;

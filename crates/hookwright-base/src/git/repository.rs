@@ -89,7 +89,7 @@ fn linked_worktree(checkout: &Path) -> Option<(PathBuf, PathBuf)> {
     Some((worktrees.parent()?.to_owned(), own))
 }
 
-fn read_line(path: &Path, prefix: &str) -> Option<String> {
+pub(super) fn read_line(path: &Path, prefix: &str) -> Option<String> {
     let text = String::from_utf8(files::read(path, 8192).ok()?).ok()?;
     Some(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n']).to_owned())
 }

@@ -7,13 +7,13 @@ use crate::measure::{Library, Task, bare_spawn, cold, medians, program, served};
 use crate::projects::{self, saved, usual_call};
 use crate::sandbox::Sandbox;
 
-fn row(path: &str, time: f64, baseline: &str, base: f64, goal: f64) {
+pub fn row(path: &str, time: f64, baseline: &str, base: f64, goal: f64) {
     let ratio = time / base;
     let verdict = if ratio <= goal { "met" } else { "MISSED" };
     println!("| {path} | {time:.3} | {baseline} | {base:.3} | {ratio:.3} | {goal:.2} {verdict} |");
 }
 
-fn compare(path: &str, task: Task<'_>, baseline: &str, base: Task<'_>, goal: f64) {
+pub fn compare(path: &str, task: Task<'_>, baseline: &str, base: Task<'_>, goal: f64) {
     let [time, base] = medians([task, base]);
     row(path, time, baseline, base, goal);
 }
@@ -24,6 +24,7 @@ pub fn print() {
     nothing_selected();
     [1, 10, 150].into_iter().for_each(cold_starts);
     guard();
+    crate::saves::print();
     check();
     replay();
     println!();

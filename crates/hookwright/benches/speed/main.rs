@@ -14,6 +14,7 @@ mod projects;
 mod reference;
 #[path = "../../tests/cli/sandbox.rs"]
 mod sandbox;
+mod saves;
 mod sizes;
 #[path = "../../tests/cli/soak.rs"]
 mod soak;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{ComponentError, Context, Event, Input, Trust};
 
+use crate::builtin::guard;
 use crate::cli::Common;
 use crate::event_flags::EventFlags;
 use crate::explain::Explanation;
@@ -85,6 +86,10 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         Some(_) => Trust::Author,
         None => Trust::Approved,
     };
+    if event.is_some() {
+        // No agent is about to make this call, so the guard must save nothing for it.
+        context.env.insert(guard::REHEARSAL.into(), "fire".into());
+    }
     let engine = runtime::one_shot_engine(context).build();
     runtime::require_flag_settings(&engine.config())?;
     masking::learn_settings(&engine.config());

@@ -18,4 +18,5 @@ pub mod serve;
 pub mod supervise;
 pub mod test;
 pub mod trust;
+pub mod undo;
 pub mod untrust;

@@ -12,6 +12,10 @@ use super::tools::{Form, Tool};
 
 type Object = Map<String, Value>;
 
+/// The field that marks an input as part of a patch. In the first part it lists the files that the
+/// whole patch `removes` and `writes`, and in the others it is empty.
+pub const PATCH_FIELD: &str = "patch";
+
 /// One call of a host's tool.
 #[derive(Debug)]
 pub struct Call {
@@ -94,7 +98,20 @@ impl Call {
         fields["tool_input"] = part.input.clone();
         if let Some(output) = &self.output {
             fields["tool_response"] = part.response(output);
+        } else if matches!(self.form, Some(Form::Patch(_))) {
+            fields[PATCH_FIELD] = if index == 0 { self.outline() } else { json!({}) };
         }
+    }
+
+    /// The files that a patch removes, and those that it writes whole.
+    fn outline(&self) -> Value {
+        let targets = |is_wanted: fn(&&Part) -> bool| -> Vec<&str> {
+            self.parts.iter().filter(is_wanted).filter_map(Part::target).collect()
+        };
+        json!({
+            "removes": targets(|part| part.removes_file),
+            "writes": targets(|part| part.tool == "Write"),
+        })
     }
 
     /// The host's arguments with these parts rewritten, or `None` if they cannot express that.

@@ -31,6 +31,7 @@ use hookwright_engine::{Context, Engine, Event, Input};
 use serde_json::Value;
 
 pub use self::answer::{Answer, decision_of};
+pub use self::call::PATCH_FIELD;
 pub use self::launch::Launch;
 pub use self::notes::Note;
 pub use self::occurrence::Occurrence;

@@ -38,4 +38,5 @@ mod test;
 mod test_scratch;
 mod transcripts;
 mod trust;
+mod undo;
 mod web;

@@ -4,6 +4,7 @@ mod branches;
 mod commands;
 mod discard;
 mod hooks;
+mod record;
 
 use hookwright_code::shell::{Arguments, lists};
 
@@ -62,6 +63,7 @@ fn subcommand(call: &mut Call, verb: &str) {
     }
     hooks::judge(call, verb, &arguments);
     if let Some(loss) = discard::loss(call, verb, &arguments) {
+        record::discards(call, verb, &arguments);
         call.object(Rule::GitDiscard, &format!("would discard {loss}"));
     }
     match verb {

@@ -1,6 +1,7 @@
 //! `guard`: puts tool calls, prompts and tools' results to [`hookwright_guard`].
 
 mod reminders;
+mod saves;
 pub mod stops;
 
 use std::ffi::OsString;
@@ -130,7 +131,15 @@ impl Occasion<'_> {
         }
         let mut for_user =
             self.mistakes(examination.verdict.is_some() || examination.misses_approval);
-        if self.is_let_through(&examination) {
+        let has_pass = self.is_let_through(&examination);
+        if has_pass {
+            // The call will run after all, so its files must be saved.
+            examination.verdict = None;
+        }
+        let was_stopped = examination.verdict.is_some();
+        for_user.extend(saves::before_call(self, &mut examination));
+        // Saving may have raised the first objection, which a pass lifts as well.
+        if has_pass || (!was_stopped && self.is_let_through(&examination)) {
             examination.verdict = None;
             for_user.push("hookwright guard: this call passes once, by `hookwright allow`.".into());
         }
@@ -217,7 +226,11 @@ impl Occasion<'_> {
             Some(verdict) => Reply::block(&verdict.reason),
             None => joined(&self.reminders(&examination)).map(Reply::context).unwrap_or_default(),
         };
-        Reply { system_message: joined(&self.mistakes(false)), ..reply }
+        let mut for_user = self.mistakes(false);
+        if examination.verdict.is_none() && !self.is_rehearsal() {
+            for_user.extend(saves::at_prompt(self.input, self.context));
+        }
+        Reply { system_message: joined(&for_user), ..reply }
     }
 
     fn after_call(&self) -> Reply {
