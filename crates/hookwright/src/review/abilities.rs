@@ -323,11 +323,7 @@ fn read_script(text: &str, language: Language, signs: &mut Signs) {
     let mut script = Vocabulary::default();
     script.gather(&tokens);
 
-    let modules = match language {
-        Language::Python => script::python_imports(text).modules,
-        Language::JavaScript => script::javascript_imports(text),
-        _ => Vec::new(),
-    };
+    let modules = script::loads(text, language, "").modules;
     // Python's `from urllib.parse import x` names the modules on the way too.
     let only_parses = |name: &str| {
         name.starts_with("urllib") && !text.contains("urllib.request") && !text.contains("urllib3")
