@@ -281,6 +281,10 @@ fn variables_and_functions_are_followed_on_every_branch() {
         ),
         (r#"find t -name '*.sh' | sort | while read -r f; do sh "$f"; done"#, "t/a.sh t/b.sh"),
         (r#"ls t/*.sh | xargs -n 1 bash"#, "t/a.sh t/b.sh"),
+        (r#"for n in a b; do S=t/$n.sh; [ -f $S ] && break; done; sh $S"#, "t/a.sh t/b.sh"),
+        (r#"x && D=t || D=u; y && N=b || N=a; [ -f $D/$N.sh ] && sh "$D/$N.sh""#, "t/a.sh t/b.sh u/a.sh u/b.sh"),
+        (r#"declare -A by=([x]=t/a.sh [y]=t/b.sh); sh "${by[$key]}""#, "t/a.sh t/b.sh"),
+        (r#"if x; then r() { sh t/$1; }; else r() { sh u/$1; }; fi; r a.sh"#, "t/a.sh u/a.sh"),
         (r#"again() { again; sh t/a.sh; }; again"#, "t/a.sh"),
         (r#"source <(cat t/a.sh); bash <(cat t/b.sh)"#, "t/a.sh t/b.sh"),
     ] {
@@ -400,6 +404,36 @@ fn a_finder_that_remembers_a_script_still_notices_arguments_and_edits() {
     assert_eq!([runs("sh fixed.sh 1"), runs("sh fixed.sh 2")], ["a.sh fixed.sh"; 2]);
     fs::write(project.root.join("fixed.sh"), "sh other.sh").unwrap();
     assert_eq!(runs("sh fixed.sh 3"), "fixed.sh other.sh");
+}
+
+#[test]
+fn code_that_a_command_names_indirectly_is_found() {
+    let pyproject = "[project.scripts]\nhook = \"pkg.cli:main\"";
+    let plain = ["t/a.sh", "t/b.js", "t/c.py", "t/d.rb", "k/src/pkg/cli.py", "k/src/main.rs", "k/main.go", "k/lib/m.js", "k/Cargo.toml", "src/q.ts"];
+    let mut files = plain.map(|name| (name, "")).to_vec();
+    files.extend([
+        ("k/pyproject.toml", pyproject),
+        ("k/package.json", r#"{"main": "lib/m"}"#),
+        ("h/run.js", "spawnSync('sh', [process.argv[2]])"),
+        ("r/a.rb", "require_relative '../t/d'"),
+    ]);
+    let project = Project::with(&files);
+    for (command, expected) in [
+        ("node h/run.js t/a.sh", "h/run.js t/a.sh"),
+        ("uv run --project k hook", "k/src/pkg/cli.py"),
+        ("cargo run -q --manifest-path k/Cargo.toml; cargo test", "k/src/main.rs"),
+        ("go run ./k; go run example.com/tool@latest", "k/main.go"),
+        ("node -e 'require(\"./k\"); import(\"@/q\")'", "k/lib/m.js src/q.ts"),
+        ("docker run --rm image sh t/a.sh; pgrep node", "t/a.sh"),
+        ("BASH_ENV=t/a.sh bash -c ls; NODE_OPTIONS='-r ./t/b' node -e 1", "t/a.sh t/b.js"),
+        ("\"$PYTHON\" -m t.c", "t/c.py"),
+        ("run-parts k/lib", "k/lib/m.js"),
+        ("ruby r/a.rb", "r/a.rb t/d.rb"),
+    ] {
+        let mut found = project.finder().command(command, None);
+        found.scripts.retain(|script| script.exists);
+        assert_eq!(project.names(&found), expected, "{command}");
+    }
 }
 
 #[test]

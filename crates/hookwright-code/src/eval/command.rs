@@ -35,8 +35,6 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
     }
 
     /// Expands something as often as it takes for each variable to give each of its values.
-    ///
-    /// All variables step together. Trying every combination would take exponential time.
     pub(super) fn each_choice<T: PartialEq>(
         &mut self,
         mut expand: impl FnMut(&mut Self) -> T,
@@ -53,8 +51,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             if !variants.contains(&variant) {
                 variants.push(variant);
             }
-            choice = self.variables.choice.get();
-            choice.index += 1;
+            choice = self.variables.choice.get().next();
         }
         self.variables.choice.set(Choice::FIRST);
         self.is_choosing = false;
@@ -147,9 +144,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             let arguments: Vec<_> = arguments.iter().map(|argument| quote(argument)).collect();
             self.script(&format!("{alias} {}", arguments.join(" ")));
             self.aliases.insert(name.clone(), alias);
-        } else if let Some(function) = self.functions.get(name) {
-            self.call(&function, arguments);
-        } else {
+        } else if !self.call_function(name, arguments) {
             return self.run_program(words, cwd);
         }
         if self.observer.watches_program(name) {

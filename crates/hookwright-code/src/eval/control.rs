@@ -244,22 +244,26 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         if values.is_empty() {
             values.push(SOME.into());
         }
+        // A loop that may stop early may leave the variables as they were after any round.
+        let may_break = mentions(body, "break");
+        let mut rounds = Vec::new();
         for value in &values {
-            if let Some(variable) = variable {
-                self.variables.set(variable, value);
+            let round = |shell: &mut Self| {
+                if let Some(variable) = variable {
+                    shell.variables.set(variable, value);
+                }
+                shell.sequence(body);
+                shell.settle_cd();
+            };
+            if may_break {
+                let changes = self.branch(round);
+                rounds.push(changes.clone());
+                self.variables.merge(vec![changes]);
+            } else {
+                round(self);
             }
-            self.sequence(body);
-            self.settle_cd();
         }
-        // A loop that may stop early may leave any of the values in its variable.
-        if let Some(variable) = variable
-            && !self.observer.is_done()
-            && mentions(body, "break")
-        {
-            for value in &values {
-                self.variables.add(variable, value);
-            }
-        }
+        self.variables.merge(rounds);
     }
 }
 

@@ -10,11 +10,16 @@ use super::{Observer, PARSING, ScriptText, Shell};
 use crate::shell::Statement;
 use crate::text::UNKNOWN;
 
-pub(super) struct Function {
+/// How many replaced definitions of a function a survey follows too.
+const MAX_OTHER_DEFINITIONS: usize = 2;
+
+struct Function {
     name: String,
     body: Statement,
     /// The text that its body was parsed from.
     text: ScriptText,
+    /// How many child shells deep it was defined.
+    shell_depth: usize,
     was_called: Cell<bool>,
     is_running: Cell<bool>,
 }
@@ -32,8 +37,13 @@ impl Functions {
         self.in_order.len()
     }
 
-    pub fn get(&self, name: &str) -> Option<Rc<Function>> {
-        self.by_name.get(name)?.last().cloned()
+    /// The definition of a name that is in force, and before it up to `others` that it has replaced
+    /// in the same shell.
+    fn latest(&self, name: &str, others: usize) -> Vec<Rc<Function>> {
+        let all = self.by_name.get(name).map(Vec::as_slice).unwrap_or_default();
+        let Some(last) = all.last() else { return Vec::new() };
+        let recent = &all[all.len().saturating_sub(others + 1)..];
+        recent.iter().filter(|function| function.shell_depth == last.shell_depth).cloned().collect()
     }
 
     /// Forgets all definitions but the first `count`.
@@ -60,6 +70,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             name: name.to_owned(),
             body: body.clone(),
             text: self.text.clone(),
+            shell_depth: self.variables.shell_depth,
             was_called: Cell::new(false),
             is_running: Cell::new(false),
         });
@@ -70,7 +81,23 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         }
     }
 
-    pub(super) fn call(&mut self, function: &Function, arguments: &[String]) {
+    /// Follows a call of a function, and says whether there is one of this name.
+    pub(super) fn call_function(&mut self, name: &str, arguments: &[String]) -> bool {
+        // A script may define a function in one way on each of several branches.
+        let others = if O::SURVEYS { MAX_OTHER_DEFINITIONS } else { 0 };
+        match self.functions.latest(name, others).as_slice() {
+            [] => return false,
+            [only] => self.call(only, arguments),
+            several => {
+                let ways = several.iter().map(|each| self.branch(|shell| shell.call(each, arguments)));
+                let ways = ways.collect();
+                self.variables.merge(ways);
+            }
+        }
+        true
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[String]) {
         // A survey comes by each function's body anyway, so it need not go round in circles.
         if O::SURVEYS && (self.is_speculating || function.is_running.get()) {
             return self.print(&format!("{UNKNOWN}\n"));

@@ -101,7 +101,7 @@ struct FileTest {
 impl<'a, O: Observer<'a>> Shell<'a, O> {
     /// A shell in the directory `cwd`, of whose input nothing is known.
     pub fn new(observer: O, cwd: &str) -> Self {
-        let mut variables = Variables::new(observer.environment());
+        let mut variables = Variables::new(observer.environment(), O::SURVEYS);
         variables.set_exported(CWD, cwd);
         Shell {
             budget: observer.budget(),

@@ -38,8 +38,10 @@ pub enum Opening {
 pub trait Observer<'a>: Sized {
     /// Whether the aim is to come by all the code once, and not to see each effect of a run.
     ///
-    /// Then a function is followed even if nothing calls it, but not into recursion. Also, what a
-    /// substitution prints on different branches, as in `$(a || b)`, is tried value by value.
+    /// A survey follows a function even if nothing calls it, but not into recursion. It also tries
+    /// more values: combinations of those of several variables, each item of an array for an
+    /// unknown index, and each line that `$(a || b)` may print. A wrong guess costs a survey
+    /// nothing, where it would make the guard stop a harmless call.
     const SURVEYS: bool = false;
 
     /// The limits on the work.

@@ -83,6 +83,10 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             _ => None,
         })?;
         self.budget.spend(value.len());
+        if O::SURVEYS && position.is_none() && index.is_some_and(|key| !matches!(key, "@" | "*")) {
+            let items: Vec<_> = value.split(ITEM).collect();
+            return self.variables.choose(&items).map(ToString::to_string);
+        }
         let Some(position) = position else { return Some(value.to_owned()) };
         // One unknown value may stand for any number of items.
         Some(value.split(ITEM).nth(position).unwrap_or(unknown_end(value)).to_owned())

@@ -53,17 +53,26 @@ pub(super) type Changes = HashMap<String, Variable>;
 #[derive(Debug, Clone, Copy)]
 pub struct Checkpoint(usize);
 
+/// How many combinations of values a survey tries for one command.
+const MAX_COMBINATIONS: usize = 16;
+
 /// Where a command is in going through the possible values of what it expands.
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
-    /// Which of its values each variable gives.
+    /// How many times the command has been expanded before.
     pub index: usize,
-    /// The most values of any variable that has been read.
+    /// How many times it must be expanded, as far as is known.
     pub count: usize,
+    /// The number of combinations of the values that this expansion has chosen among so far.
+    combinations: usize,
 }
 
 impl Choice {
-    pub const FIRST: Self = Self { index: 0, count: 1 };
+    pub const FIRST: Self = Self { index: 0, count: 1, combinations: 1 };
+
+    pub fn next(self) -> Self {
+        Self { index: self.index + 1, count: self.count, combinations: 1 }
+    }
 }
 
 /// The variables of a [`Shell`](super::Shell).
@@ -75,16 +84,19 @@ pub struct Variables<'a> {
     /// How many child shells deep the current command is.
     pub(super) shell_depth: usize,
     pub(super) choice: Cell<Choice>,
+    /// Whether the values of two variables are tried in every combination, and not side by side.
+    combines: bool,
 }
 
 impl<'a> Variables<'a> {
-    pub(super) fn new(environment: &'a HashMap<String, String>) -> Self {
+    pub(super) fn new(environment: &'a HashMap<String, String>, combines: bool) -> Self {
         Variables {
             environment,
             set: HashMap::new(),
             journal: Vec::new(),
             shell_depth: 0,
             choice: Cell::new(Choice::FIRST),
+            combines,
         }
     }
 
@@ -100,9 +112,21 @@ impl<'a> Variables<'a> {
 
     /// The possibility whose turn it is. The current command is followed again for each of the others.
     pub(super) fn choose<'v, T>(&self, possibilities: &'v [T]) -> Option<&'v T> {
-        let Choice { index, count } = self.choice.get();
-        self.choice.set(Choice { index, count: count.max(possibilities.len()) });
-        possibilities.get(index).or(possibilities.last())
+        let mut choice = self.choice.get();
+        let length = possibilities.len();
+        let picked = if !self.combines || length < 2 {
+            choice.index
+        } else if choice.combinations * length <= MAX_COMBINATIONS {
+            // The index is read as a number with one digit for each choice.
+            let digit = choice.index / choice.combinations % length;
+            choice.combinations *= length;
+            digit
+        } else {
+            choice.index % length
+        };
+        choice.count = choice.count.max(length).max(choice.combinations);
+        self.choice.set(choice);
+        possibilities.get(picked).or(possibilities.last())
     }
 
     /// Sets the choice of an outer command aside.

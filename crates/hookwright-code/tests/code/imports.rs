@@ -89,6 +89,7 @@ fn python_starts_code_in_many_ways() {
             "sh sh a.sh; sh sh b.sh",
         ),
         ("cmd = ['ls']\ndef go(cmd):\n  subprocess.call(cmd)", "run ls; sh …"),
+        ("import subprocess as p\ndef go(a):\n  p.run(['sh', a])\ngo('b')", "run sh …; run sh b"),
         ("from subprocess import run\nrun(args=('a', *b))", "run a …"),
         ("importlib.import_module('checks.' + name)", "import checks.…"),
         ("spec_from_file_location('m', 'a.py' if x else 'b.py')", "load a.py; load b.py"),
@@ -108,6 +109,8 @@ fn javascript_starts_code_in_many_ways() {
         ("require('child_process').exec(`sh ${x ? 'a' : 'b'}.sh`)", "sh sh a.sh; sh sh b.sh"),
         ("await import(new URL('./b.mjs', import.meta.url).href)", "import /app/h/./b.mjs"),
         ("Bun.spawn(['sh', 'a.sh']); await $`sh b.sh`", "run sh a.sh; sh sh b.sh"),
+        ("import {spawn as go} from 'node:child_process'; go('a')", "sh a"),
+        ("const c = require('child_process')\nconst sh = promisify(c.exec)\nc.exec('a'); sh('b')", "sh a; sh b"),
         ("require(`./rules/${name}`)", "import ./rules/…"),
         ("/a/.exec(text); pattern.exec(text); require('./a'); function spawn(a) {}", ""),
     ] {
@@ -116,8 +119,9 @@ fn javascript_starts_code_in_many_ways() {
 }
 
 #[test]
-fn in_other_languages_loading_is_only_noticed() {
+fn in_other_languages_loading_is_noticed_and_guessed_at() {
     assert_eq!(started("require 'json'\nputs 'system'", Language::Ruby), "");
-    assert_eq!(started("require_relative 'lib'", Language::Ruby), "load …");
-    assert_eq!(started("require __DIR__ . '/a.php';", Language::Php), "load …");
+    assert_eq!(started("system(\"sh #{a}\")", Language::Ruby), "load …; sh sh …");
+    let loaded = started("require __DIR__ . '/b.php';", Language::Php);
+    assert!(loaded.starts_with("load …; ") && loaded.contains("load /app/h//b.php;"), "{loaded}");
 }

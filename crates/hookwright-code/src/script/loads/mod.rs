@@ -1,8 +1,11 @@
 //! The other code that a script brings in or starts.
 
 mod imports;
+mod others;
 mod starts;
 mod values;
+
+use hookwright_base::text::abridge;
 
 use crate::script::{Language, tokens};
 
@@ -25,10 +28,18 @@ pub struct Loads {
 /// One call that starts or loads code.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Start {
-    /// The call as it is written.
+    /// The start of the call, as it is written.
     pub written: String,
     /// One thing that it may start.
     pub started: Started,
+}
+
+impl Start {
+    fn new(written: &str, started: Started) -> Self {
+        /// How many characters are kept, to show the call to a person.
+        const MAX_WRITTEN: usize = 200;
+        Self { written: abridge(written, MAX_WRITTEN).into(), started }
+    }
 }
 
 /// What a [`Start`] starts.
@@ -55,7 +66,7 @@ pub fn loads(code: &str, language: Language, file: &str) -> Loads {
         Language::Python => imports::read_python(&tokens, &mut loads),
         Language::JavaScript => imports::read_javascript(&tokens, &mut loads.modules),
         _ => {
-            loads.starts.extend(starts::first_in_other_language(code, &tokens, language));
+            others::read(code, &tokens, language, file, &mut loads.starts);
             return loads;
         }
     }

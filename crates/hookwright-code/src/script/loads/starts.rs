@@ -1,13 +1,11 @@
 //! The calls with which a script starts a process or loads code.
 
+use std::collections::HashMap;
+
 use super::values::{Value, Values, Variables};
 use super::{Loads, Start, Started};
 use crate::script::{Form, Kind, Language, Token, Tokens, ahead, split};
-use crate::text::UNKNOWN;
-use hookwright_base::text::abridge;
 
-/// How many characters of a call are kept, to show it to a person.
-const MAX_WRITTEN: usize = 200;
 
 /// What a function's arguments are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +40,7 @@ pub(super) fn read(
     loads: &mut Loads,
 ) {
     let imports_subprocess = loads.modules.iter().any(|name| name.starts_with("subprocess."));
-    let mut finder = CallFinder { code, language, imports_subprocess, calls: Vec::new() };
+    let mut finder = CallFinder { code, language, imports_subprocess, aliases: HashMap::new(), calls: Vec::new() };
     finder.visit(tokens);
     if finder.calls.is_empty() {
         return;
@@ -62,7 +60,7 @@ pub(super) fn read(
             };
             loads
                 .starts
-                .push(Start { written: abridge(call.written, MAX_WRITTEN).into(), started });
+                .push(Start::new(call.written, started));
         }
     }
 }
@@ -100,12 +98,15 @@ struct CallFinder<'t> {
     language: Language,
     /// Whether Python imports names from `subprocess`, so that a bare `run` may be its.
     imports_subprocess: bool,
+    /// What each name stands for that an import or the like has given to a module or a function.
+    aliases: HashMap<&'t str, &'t str>,
     calls: Vec<Call<'t>>,
 }
 
 impl<'t> CallFinder<'t> {
     fn visit(&mut self, tokens: Tokens<'t>) {
         for (at, token) in tokens.iter().enumerate() {
+            self.note_alias(&tokens[at..]);
             if let Some((signature, arguments, last)) = self.call_at(tokens, at) {
                 let written = &self.code[token.span.start..last.span.end];
                 self.calls.push(Call { signature, arguments, written });
@@ -114,6 +115,30 @@ impl<'t> CallFinder<'t> {
                 self.visit(inner);
             }
         }
+    }
+
+    fn note_alias(&mut self, tokens: Tokens<'t>) {
+        use Kind::{Group, Name, Symbol};
+        let (alias, meaning) = match ahead::<6>(tokens) {
+            [Name(meaning), Name("as"), Name(alias), ..] => (*alias, *meaning),
+            // As in `const { spawn: start } = …`.
+            [Name(meaning), Symbol(":"), Name(alias), ..] if is_process_function(meaning) => (*alias, *meaning),
+            [Name(alias), Name("from"), ..] => match tokens.get(2).and_then(Token::literal) {
+                Some(module) => (*alias, module),
+                None => return,
+            },
+            [Name(alias), Symbol("="), Name("promisify" | "require"), Group('(', inside), ..]
+            | [Name(alias), Symbol("="), Name("util"), Symbol("."), Name("promisify"), Group('(', inside)] => {
+                let Some(last) = inside.last() else { return };
+                (*alias, last.literal().unwrap_or(last.word()))
+            }
+            _ => return,
+        };
+        self.aliases.insert(alias, meaning);
+    }
+
+    fn meaning(&self, name: &'t str) -> &'t str {
+        self.aliases.get(name).copied().unwrap_or(name)
     }
 
     /// The call whose name is the token at `at`: its signature, its arguments and its last token.
@@ -140,9 +165,10 @@ impl<'t> CallFinder<'t> {
         };
         let owner = match before {
             [.., keyword] if matches!(keyword.word(), "def" | "function") => return None,
-            [.., owner, dot] if dot.word() == "." => Some(owner_name(owner)),
+            [.., owner, dot] if dot.word() == "." => Some(self.meaning(owner_name(owner))),
             _ => None,
         };
+        let name = if owner.is_none() { self.meaning(name) } else { name };
         let signature = if self.language == Language::Python {
             self.python_signature(owner, name)?
         } else {
@@ -153,7 +179,7 @@ impl<'t> CallFinder<'t> {
 
     fn python_signature(&self, owner: Option<&str>, name: &str) -> Option<Signature> {
         Some(match (owner, name) {
-            (Some("subprocess" | "sp" | "_sp" | "_subprocess"), "call" | "run") => {
+            (Some("subprocess"), "call" | "run") => {
                 Signature::Command
             }
             (None, "call" | "run") if self.imports_subprocess => Signature::Command,
@@ -191,9 +217,7 @@ fn javascript_signature(
     arguments: Tokens<'_>,
 ) -> Option<Signature> {
     // A regular expression has an `exec` too.
-    let is_child_process = owner.is_none_or(|owner| {
-        matches!(owner, "cp" | "proc") || owner.to_ascii_lowercase().contains("child")
-    });
+    let is_child_process = owner.is_none_or(|owner| owner == "cp" || owner.contains("child_process"));
     let is_literal = split(arguments, ",").next().is_some_and(|first| match first {
         [only] => only.literal().is_some(),
         _ => false,
@@ -201,9 +225,8 @@ fn javascript_signature(
     Some(match name {
         "exec" if is_child_process => Signature::Command,
         "fork" if is_child_process => Signature::File(0),
-        "execAsync" | "execSync" | "execaCommand" => Signature::Command,
-        "execFile" | "execFileAsync" | "execFileSync" | "execa" | "execaSync" | "spawn"
-        | "spawnSync" => Signature::ProgramAndList,
+        "execSync" | "execaCommand" => Signature::Command,
+        "execFile" | "execFileSync" | "execa" | "execaSync" | "spawn" | "spawnSync" => Signature::ProgramAndList,
         // A literal name is among the plain imports.
         "import" | "require" if owner.is_none() && !is_literal => Signature::Module,
         "Worker" => Signature::File(0),
@@ -211,41 +234,6 @@ fn javascript_signature(
     })
 }
 
-/// The first sign that code in a language other than Python and JavaScript loads more code.
-pub(super) fn first_in_other_language(
-    code: &str,
-    tokens: Tokens<'_>,
-    language: Language,
-) -> Option<Start> {
-    for (at, token) in tokens.iter().enumerate() {
-        let loads_code = match ahead(&tokens[at..]) {
-            [Kind::Text(Form::Command, _), _] => true,
-            // Ruby finds a plain name among its own libraries.
-            [Kind::Name("require"), _] if language == Language::Ruby => {
-                let name = tokens.get(at + 1).and_then(Token::literal);
-                name.is_none_or(|name| name.starts_with(['.', '/']))
-            }
-            [Kind::Name("use"), Kind::Name("lib")] => true,
-            [Kind::Name(name), _] => LOADING_WORDS.contains(name),
-            _ => false,
-        };
-        if loads_code {
-            let line = code[token.span.start..].lines().next().unwrap_or_default();
-            let written = abridge(line, MAX_WRITTEN).into();
-            return Some(Start { written, started: Started::File(UNKNOWN.into()) });
-        }
-        let inside = token.inner().find_map(|inner| first_in_other_language(code, inner, language));
-        if inside.is_some() {
-            return inside;
-        }
-    }
-    None
+fn is_process_function(name: &str) -> bool {
+    matches!(name, "exec" | "execFile" | "execFileSync" | "execSync" | "fork" | "spawn" | "spawnSync")
 }
-
-/// The words with which Ruby, Perl, PHP, Lua, R and their like load or start code.
-#[rustfmt::skip]
-const LOADING_WORDS: &[&str] = &[
-    "LOAD_PATH", "Open3", "dofile", "exec", "execute", "include", "include_once", "load", "loadfile",
-    "passthru", "popen", "proc_open", "require", "require_file", "require_once", "require_relative",
-    "shell_exec", "source", "spawn", "system",
-];

@@ -113,12 +113,18 @@ pub(super) struct Variables<'t> {
     language: Language,
     file: &'t str,
     by_name: HashMap<&'t str, Values>,
+    /// The names of the parameters of each function that the script defines.
+    parameters: HashMap<&'t str, Vec<&'t str>>,
 }
 
 impl<'t> Variables<'t> {
     pub fn read(tokens: Tokens<'t>, language: Language, file: &'t str) -> Self {
-        let mut variables = Self { language, file, by_name: HashMap::new() };
+        let mut variables = Self { language, file, by_name: HashMap::new(), parameters: HashMap::new() };
         variables.read_block(tokens);
+        // A function's body comes before its calls, so only a second pass sees what they give it.
+        if !variables.parameters.is_empty() {
+            variables.read_block(tokens);
+        }
         variables
     }
 
@@ -126,6 +132,7 @@ impl<'t> Variables<'t> {
         for statement in tokens.split(|token| token.is_line() || token.word() == ";") {
             self.read_parameters(statement);
             self.read_assignment(statement);
+            self.read_calls(statement);
             for inner in statement.iter().flat_map(Token::inner) {
                 self.read_block(inner);
             }
@@ -144,8 +151,26 @@ impl<'t> Variables<'t> {
                 [Name("for"), Name(_), _] => &statement[at + 1..=at + 1],
                 _ => continue,
             };
-            for name in split(names, ",").filter_map(<[Token]>::first) {
-                self.assign(name.word(), Values::unknown());
+            let names: Vec<_> = split(names, ",").map(|parameter| parameter[0].word()).collect();
+            for name in &names {
+                self.assign(name, Values::unknown());
+            }
+            // Both `def NAME(…)` and `const NAME = (…) =>` have the name second.
+            let mut words = statement.iter().map(Token::word).filter(|word| !is_modifier(word));
+            if let (Some("def" | "function" | "const" | "let"), Some(function)) = (words.next(), words.next()) {
+                self.parameters.entry(function).or_insert(names);
+            }
+        }
+    }
+
+    /// Gives the parameters of the script's own functions the values that calls pass.
+    fn read_calls(&mut self, statement: Tokens<'t>) {
+        for pair in statement.windows(2) {
+            let [Kind::Name(function), Kind::Group('(', arguments)] = ahead(pair) else { continue };
+            for (index, argument) in split(arguments, ",").enumerate() {
+                if let Some(&name) = self.parameters.get(function).and_then(|names| names.get(index)) {
+                    self.assign(name, self.expression(argument));
+                }
             }
         }
     }
@@ -293,6 +318,9 @@ impl<'t> Variables<'t> {
             (_, "absolute" | "as_posix" | "resolve" | "toString") if arguments.is_empty() => values,
             // What is read from a file stands for that file, since it matters only if it is run.
             (_, "read" | "read_text") => values,
+            // The module may go by any name. An array's `join` takes only one argument.
+            (_, "join") if split(arguments, ",").nth(1).is_some() => self.path(arguments),
+            (_, "resolve") => self.path(arguments),
             (_, "joinpath") => values.combine(&self.path(arguments), Value::joined),
             (_, "with_name") => values.parents(1).combine(&self.path(arguments), Value::joined),
             _ => Values::unknown(),
@@ -341,4 +369,8 @@ impl<'t> Variables<'t> {
         let append = |left: Value, right: Value| Value::Text(left.into_text() + &right.into_text());
         values.reduce(|text, part| text.combine(&part, append)).unwrap_or_else(|| Values::text(""))
     }
+}
+
+fn is_modifier(word: &str) -> bool {
+    matches!(word, "async" | "export")
 }

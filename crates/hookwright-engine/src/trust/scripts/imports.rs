@@ -160,11 +160,11 @@ impl Visit<'_, '_> {
         }
     }
 
-    /// Follows `python -m NAME`.
-    pub fn python_main(&mut self, name: &str) {
-        let mut roots = self.python_roots(&self.directory());
+    /// Follows `python -m NAME` in a directory.
+    pub fn python_main(&mut self, name: &str, directory: &Path) {
+        let mut roots = self.python_roots(directory);
         // A project that is installed in its own environment is most often found there.
-        roots.push(self.directory().join("src"));
+        roots.push(directory.join("src"));
         self.with_roots(&roots, |visit| {
             for root in &roots {
                 visit.python_module(&format!("{name}.__main__"), root);
@@ -214,14 +214,25 @@ impl Visit<'_, '_> {
     /// Adds the module that a path names. Packages are left out, and so is JSON, which is data.
     pub fn javascript_module(&mut self, name: &str, directory: &Path) {
         let name = name.trim_start_matches("file://");
+        let run = Run::of(Usage::Imported, Language::JavaScript);
+        // No package has such a name. It is an alias for the root of the sources.
+        if let Some(rest) = name.strip_prefix(['@', '~', '#']).and_then(|rest| rest.strip_prefix('/')) {
+            let roots = directory.ancestors().take_while(|above| above.starts_with(self.shell.observer.project()));
+            let paths: Vec<_> = roots.flat_map(|root| [root.join("src").join(rest), root.join(rest)]).collect();
+            self.add_first(paths.iter().flat_map(|path| javascript_files(path)), &run);
+            return;
+        }
         let is_path = name.starts_with(|c| c == '/' || is_mark(c))
             || matches!(name.split('/').next(), Some("." | ".."));
         if !is_path || name.ends_with(".json") {
             return;
         }
-        let run = Run::of(Usage::Imported, Language::JavaScript);
         if !has_marks(name) {
-            self.add_first(javascript_files(&files::absolute(directory, name)), &run);
+            let path = files::absolute(directory, name);
+            self.add_first(javascript_files(&path), &run);
+            if let Some(main) = self.main_module(&path) {
+                self.add_first(javascript_files(&main), &run);
+            }
             return;
         }
         let path = join(&directory.to_string_lossy(), name);

@@ -20,6 +20,7 @@ mod find;
 mod imports;
 mod memory;
 mod nearby;
+mod packages;
 mod programs;
 mod search;
 mod strangers;

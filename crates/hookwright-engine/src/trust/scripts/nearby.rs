@@ -1,5 +1,6 @@
 //! Failing safe: the files that stand in for a path or a command that cannot be worked out.
 
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use hookwright_base::text::abridge;
@@ -35,8 +36,11 @@ pub(super) struct Cover {
 pub(super) fn add_covered(shell: &mut Shell<'_>) {
     let cwd = shell.observer.finder.cwd.to_string_lossy();
     let run = Run { usage: Usage::Nearby, language: None, arguments: &[] };
+    // What could not be followed may well be a file that the command hands to its script.
+    let mut given = mem::take(&mut shell.observer.given);
     for Cover { directory, named_in } in shell.observer.findings.covers.clone() {
         let mut paths = shell.observer.files_under(&directory);
+        paths.extend(given.drain(..).filter(|path| shell.observer.probe(path)));
         paths.retain(|path| !shell.observer.findings.indexes.contains_key(path) && is_code(path));
         let file = named_in.unwrap_or(directory);
         shell.in_file(&file.to_string_lossy(), |shell| {

@@ -6,7 +6,7 @@ use hookwright_base::git::other_worktree;
 use hookwright_code::eval::Invocation;
 use hookwright_code::launcher::{Code, Launch, Launcher, Source, Target};
 use hookwright_code::shell::{Arguments, is_builtin};
-use hookwright_code::text::{UNKNOWN, file_name, has_marks, has_wildcards, is_mark, parent};
+use hookwright_code::text::{STAR, UNKNOWN, file_name, has_marks, has_wildcards, is_mark, parent};
 
 use super::visit::{Run, Visit, is_pipe};
 use super::{Language, Usage};
@@ -42,9 +42,18 @@ impl Visit<'_, '_> {
             "dotnet" if arguments.first().is_some_and(|verb| verb == "run") => {
                 self.dotnet_run(arguments);
             }
-            _ => {
-                self.stranger(name, arguments);
+            "cargo" if arguments.first().is_some_and(|verb| verb == "run") => {
+                self.cargo_run(arguments);
             }
+            "run-parts" => {
+                for directory in Arguments::read(arguments, &["a", "arg"]).operands {
+                    let run = Run { usage: Usage::Executed, language: None, arguments: &[] };
+                    self.add(&format!("{directory}/{STAR}"), &run);
+                }
+            }
+            // What a script does with its arguments is learnt by following it.
+            _ if has_printed || self.stranger(name, arguments) => {}
+            _ => self.inner_command(name, arguments),
         }
         if !has_printed && !is_silent(name, arguments) {
             self.print_unknown();
@@ -91,7 +100,7 @@ impl Visit<'_, '_> {
 
     /// A program such as `$PYTHON` is taken for an interpreter if it is given a script.
     fn unknown_program(&mut self, written: &str, arguments: &[String]) {
-        let (_, operands) = Arguments::leading(arguments, &[]);
+        let (options, operands) = Arguments::leading(arguments, &[]);
         let is_bare = written.starts_with(is_mark) && !written.contains('/');
         match operands.split_first() {
             Some((file, arguments))
@@ -100,6 +109,9 @@ impl Visit<'_, '_> {
                 let language = Language::of_extension(Path::new(file));
                 let usage = Usage::Interpreted(SOME_INTERPRETER.into());
                 self.add(file, &Run { usage, language, arguments });
+            }
+            Some(_) if is_bare && options.has(&["m"]) => {
+                self.program("python", arguments);
             }
             // A first word that may be empty, such as `$SUDO`, leaves the command to the next.
             Some((next, _)) if is_bare && Launcher::named(next).is_some() => {
@@ -188,6 +200,9 @@ impl Visit<'_, '_> {
     ) {
         match target {
             Target::Command(program) => {
+                if matches!(name, "hatch" | "pdm" | "pipx" | "poetry" | "rye" | "uv" | "uvx") {
+                    self.python_command(launch, program.text);
+                }
                 self.shell.launch_command(launch, *program, arguments, self.cwd);
             }
             Target::Code(code) => self.code(name, launch, code, &arguments[code.arguments..]),
@@ -209,7 +224,7 @@ impl Visit<'_, '_> {
             }
             Source::File(file) if name == "go" => self.go_run(file.text, &run),
             Source::File(file) => self.entry_point(file.text, &run),
-            Source::Module(module) => self.python_main(module.text),
+            Source::Module(module) => self.python_main(module.text, &self.directory()),
             Source::Text { text, .. } => self.inline_code(launch, text, &run),
             Source::Stdin => {
                 let text = self.shell.take_stdin();
@@ -229,6 +244,7 @@ impl Visit<'_, '_> {
             let arguments = run.arguments.get(1..).unwrap_or_default();
             return self.add(&file, &Run { arguments, ..run.clone() });
         }
+        self.preloads_of_environment(run.language.unwrap_or(Language::Other));
         match run.language {
             Some(Language::Shell) => self.shell.launch_line(launch, text, run.arguments, self.cwd),
             Some(Language::Awk) | None => {}
@@ -237,6 +253,28 @@ impl Visit<'_, '_> {
             }
             Some(Language::PowerShell) => self.powershell(text),
             Some(language) => self.inline_imports(text, language),
+        }
+    }
+
+    /// Adds what `BASH_ENV` or `NODE_OPTIONS` has each new interpreter load first.
+    pub fn preloads_of_environment(&mut self, language: Language) {
+        let variable = match language {
+            Language::Shell => "BASH_ENV",
+            Language::JavaScript => "NODE_OPTIONS",
+            _ => return,
+        };
+        let Some(value) = self.shell.variables.get(variable).map(str::to_owned) else { return };
+        if language == Language::Shell {
+            if !has_marks(&value) {
+                self.source(&value, &[]);
+            }
+            return;
+        }
+        let words: Vec<_> = value.split_whitespace().collect();
+        if let Some(launch) = Launcher::named("node").and_then(|node| node.read(&words)) {
+            for module in launch.preloads() {
+                self.javascript_module(module, &self.directory());
+            }
         }
     }
 

@@ -54,6 +54,8 @@ pub(super) struct Search<'a> {
     pub running: Vec<PathBuf>,
     /// The scripts that were started as programs on the way to the current command.
     pub programs: Vec<PathBuf>,
+    /// The arguments that the command gives its scripts, as paths.
+    pub given: Vec<PathBuf>,
     /// Whether the current code may never run, so that what it leaves unknown does not count.
     pub is_doubtful: bool,
     /// Whether the current command is PowerShell's.
@@ -77,6 +79,7 @@ impl<'a> Search<'a> {
             findings: Findings::default(),
             running: Vec::new(),
             programs: Vec::new(),
+            given: Vec::new(),
             is_doubtful: false,
             is_in_powershell: false,
             statement: (Rc::default(), 0..0),

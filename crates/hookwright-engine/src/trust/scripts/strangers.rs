@@ -6,11 +6,11 @@ use std::io::Read;
 use std::path::Path;
 
 use hookwright_base::{files, sys};
-use hookwright_code::shell::Arguments;
+use hookwright_code::launcher::Launcher;
 use hookwright_code::text::has_marks;
 
 use super::visit::{Run, Visit};
-use super::{Language, Usage};
+use super::{Language, Reach, Usage};
 
 /// The extensions of files that are there to be run, whichever program is given them.
 #[rustfmt::skip]
@@ -52,7 +52,6 @@ impl Visit<'_, '_> {
     /// Adds the file of code that `name` is given first, if it plainly runs it. Later ones are data.
     /// Says whether there is one.
     pub fn stranger(&mut self, name: &str, arguments: &[String]) -> bool {
-        // What a script does with its arguments is learnt by following it.
         if takes_data(name) || Language::of_extension(Path::new(name)).is_some() {
             return false;
         }
@@ -84,42 +83,25 @@ impl Visit<'_, '_> {
             .any(|above| above.ends_with(".claude/hooks") || Some(above) == plugins.as_deref())
     }
 
-    /// `dotnet run` takes one file, or a project, of which the files at the top are added.
-    pub fn dotnet_run(&mut self, arguments: &[String]) {
-        let own = arguments.split(|word| word == "--").next().unwrap_or_default();
-        let project = Arguments::read(own, &["project"]).value(&["project"]);
-        let run = Run::of(Usage::Interpreted("dotnet".into()), Language::Other);
-        let mut directory = self.directory();
-        if project.is_none()
-            && let Some(file) = own.iter().find(|word| word.ends_with(".cs"))
-            && self.search().probe(&directory.join(file))
-        {
-            return self.add(file, &run);
+    /// Follows a command that is among the arguments of a program, as in `docker run IMAGE sh FILE`.
+    pub fn inner_command(&mut self, name: &str, arguments: &[String]) {
+        if self.search().finder.reach < Reach::Everything || takes_data(name) {
+            return;
         }
-        directory.push(project.unwrap_or_default());
-        if directory.is_file() {
-            directory.pop();
-        }
-        self.add_sources(&directory, &["cs", "csproj", "fs", "fsproj"], &run);
-    }
-
-    /// `go run` takes files, or the directory of a package, or the name of one to fetch.
-    pub fn go_run(&mut self, first: &str, run: &Run<'_>) {
-        if !first.ends_with(".go") {
-            return self.add_sources(&self.directory().join(first), &["go"], run);
-        }
-        let others = run.arguments.iter().map(String::as_str);
-        for file in [first].into_iter().chain(others.take_while(|word| word.ends_with(".go"))) {
-            self.add(file, run);
-        }
-    }
-
-    fn add_sources(&mut self, directory: &Path, extensions: &[&str], run: &Run<'_>) {
-        for path in self.search().entries(directory) {
-            if extensions.contains(&&*extension(&path)) {
-                self.add_path(&path, run);
-            }
-        }
+        let directory = self.directory();
+        let starts_command = |word: &String| {
+            let is_shell_script = Language::of_extension(Path::new(word)) == Some(Language::Shell);
+            Launcher::named(word).is_some_and(|launcher| launcher.language().is_some())
+                || (is_shell_script && sys::file::is_executable(&directory.join(word)))
+        };
+        let Some(start) = arguments.iter().take_while(|word| !takes_data(word)).position(starts_command) else {
+            return;
+        };
+        // The word may as well be a name to look for, as in `pgrep node`.
+        self.doubtfully(|visit| {
+            let cwd = visit.cwd;
+            visit.shell.capture(|shell| shell.run_program(&arguments[start..], cwd));
+        });
     }
 }
 
@@ -132,7 +114,7 @@ pub(super) fn is_code(path: &Path) -> bool {
         || (extension.is_empty() && sys::file::is_executable(path))
 }
 
-fn extension(path: &Path) -> String {
+pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 

@@ -103,7 +103,15 @@ impl<'s, 'a> Visit<'s, 'a> {
         if script.bytes.is_none() || script.usage == Usage::Tasks || is_in_package(&script.path) {
             return;
         }
-        match script.language {
+        let language = script.language;
+        if matches!(run.usage, Usage::Executed | Usage::Interpreted(_)) {
+            self.preloads_of_environment(language);
+            if self.search().programs.is_empty() {
+                let directory = self.directory();
+                self.search().given.extend(run.arguments.iter().map(|word| directory.join(word)));
+            }
+        }
+        match language {
             Language::Shell | Language::PowerShell => self.follow_shell_script(index, run),
             _ if is_new => self.read_later(index, &run.usage),
             _ => {}
