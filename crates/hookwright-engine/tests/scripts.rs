@@ -282,7 +282,10 @@ fn variables_and_functions_are_followed_on_every_branch() {
         (r#"find t -name '*.sh' | sort | while read -r f; do sh "$f"; done"#, "t/a.sh t/b.sh"),
         (r#"ls t/*.sh | xargs -n 1 bash"#, "t/a.sh t/b.sh"),
         (r#"for n in a b; do S=t/$n.sh; [ -f $S ] && break; done; sh $S"#, "t/a.sh t/b.sh"),
-        (r#"x && D=t || D=u; y && N=b || N=a; [ -f $D/$N.sh ] && sh "$D/$N.sh""#, "t/a.sh t/b.sh u/a.sh u/b.sh"),
+        (
+            r#"x && D=t || D=u; y && N=b || N=a; [ -f $D/$N.sh ] && sh "$D/$N.sh""#,
+            "t/a.sh t/b.sh u/a.sh u/b.sh",
+        ),
         (r#"declare -A by=([x]=t/a.sh [y]=t/b.sh); sh "${by[$key]}""#, "t/a.sh t/b.sh"),
         (r#"if x; then r() { sh t/$1; }; else r() { sh u/$1; }; fi; r a.sh"#, "t/a.sh u/a.sh"),
         (r#"again() { again; sh t/a.sh; }; again"#, "t/a.sh"),
@@ -409,7 +412,18 @@ fn a_finder_that_remembers_a_script_still_notices_arguments_and_edits() {
 #[test]
 fn code_that_a_command_names_indirectly_is_found() {
     let pyproject = "[project.scripts]\nhook = \"pkg.cli:main\"";
-    let plain = ["t/a.sh", "t/b.js", "t/c.py", "t/d.rb", "k/src/pkg/cli.py", "k/src/main.rs", "k/main.go", "k/lib/m.js", "k/Cargo.toml", "src/q.ts"];
+    let plain = [
+        "t/a.sh",
+        "t/b.js",
+        "t/c.py",
+        "t/d.rb",
+        "k/src/pkg/cli.py",
+        "k/src/main.rs",
+        "k/main.go",
+        "k/lib/m.js",
+        "k/Cargo.toml",
+        "src/q.ts",
+    ];
     let mut files = plain.map(|name| (name, "")).to_vec();
     files.extend([
         ("k/pyproject.toml", pyproject),
@@ -430,9 +444,7 @@ fn code_that_a_command_names_indirectly_is_found() {
         ("run-parts k/lib", "k/lib/m.js"),
         ("ruby r/a.rb", "r/a.rb t/d.rb"),
     ] {
-        let mut found = project.finder().command(command, None);
-        found.scripts.retain(|script| script.exists);
-        assert_eq!(project.names(&found), expected, "{command}");
+        assert_eq!(project.runs(command), expected, "{command}");
     }
 }
 

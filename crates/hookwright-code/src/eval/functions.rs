@@ -89,7 +89,8 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             [] => return false,
             [only] => self.call(only, arguments),
             several => {
-                let ways = several.iter().map(|each| self.branch(|shell| shell.call(each, arguments)));
+                let ways =
+                    several.iter().map(|each| self.branch(|shell| shell.call(each, arguments)));
                 let ways = ways.collect();
                 self.variables.merge(ways);
             }

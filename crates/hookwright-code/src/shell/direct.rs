@@ -1,23 +1,30 @@
 //! Deciding that a command needs no shell.
 
-use crate::shell::{PartKind, Word, is_name, lists, parse};
+use crate::shell::{PartKind, Word, is_name, parse};
 
 /// The builtins of dash and Bash.
-const BUILTINS: &str = ". : [ alias bg bind break builtin caller cd chdir command compgen complete \
-    compopt continue declare dirs disown echo enable eval exec exit export false fc fg getopts \
-    hash help history jobs kill let local logout mapfile popd printf pushd pwd read readarray \
-    readonly return set shift shopt source suspend test times trap true type typeset ulimit umask \
-    unalias unset wait";
+#[rustfmt::skip]
+const BUILTINS: &[&str] = &[
+    ".", ":", "[", "alias", "bg", "bind", "break", "builtin", "caller", "cd", "chdir", "command",
+    "compgen", "complete", "compopt", "continue", "declare", "dirs", "disown", "echo", "enable",
+    "eval", "exec", "exit", "export", "false", "fc", "fg", "getopts", "hash", "help", "history",
+    "jobs", "kill", "let", "local", "logout", "mapfile", "popd", "printf", "pushd", "pwd", "read",
+    "readarray", "readonly", "return", "set", "shift", "shopt", "source", "suspend", "test",
+    "times", "trap", "true", "type", "typeset", "ulimit", "umask", "unalias", "unset", "wait",
+];
 
 /// The variables that dash or Bash sets or changes by itself, besides those that start with `BASH`.
-const SHELL_VARIABLES: &str = "_ COLUMNS COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPOCHSECONDS EUID \
-    FUNCNAME GROUPS HISTCMD HOSTNAME HOSTTYPE IFS LINENO LINES MACHTYPE OLDPWD OPTARG OPTERR \
-    OPTIND OSTYPE PIPESTATUS POSIXLY_CORRECT PPID PS1 PS2 PS4 PWD RANDOM SECONDS SHELLOPTS SHLVL \
-    SRANDOM UID";
+#[rustfmt::skip]
+const SHELL_VARIABLES: &[&str] = &[
+    "_", "COLUMNS", "COMP_WORDBREAKS", "DIRSTACK", "EPOCHREALTIME", "EPOCHSECONDS", "EUID",
+    "FUNCNAME", "GROUPS", "HISTCMD", "HOSTNAME", "HOSTTYPE", "IFS", "LINENO", "LINES", "MACHTYPE",
+    "OLDPWD", "OPTARG", "OPTERR", "OPTIND", "OSTYPE", "PIPESTATUS", "POSIXLY_CORRECT", "PPID",
+    "PS1", "PS2", "PS4", "PWD", "RANDOM", "SECONDS", "SHELLOPTS", "SHLVL", "SRANDOM", "UID",
+];
 
 /// Whether dash or Bash runs a command of this name itself, without looking for a program.
 pub fn is_builtin(name: &str) -> bool {
-    lists(BUILTINS, name)
+    BUILTINS.contains(&name)
 }
 
 /// Whether a command of this name is a builtin whose `NAME=value` arguments are assignments.
@@ -75,6 +82,7 @@ impl Direct {
     }
 }
 
+/// The one argument that a word becomes, if that is sure.
 fn expand(word: &Word, var: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     let mut expanded = String::new();
     for (index, part) in word.parts.iter().enumerate() {
@@ -83,11 +91,15 @@ fn expand(word: &Word, var: &dyn Fn(&str) -> Option<String>) -> Option<String> {
             PartKind::Tilde(user) if index == 0 && user.is_empty() => {
                 // The parser also ends a tilde at `:` and `}`, where the shells differ.
                 let next = word.parts.get(1).map_or(Some("/"), |next| next.text());
-                next.filter(|text| text.starts_with('/'))?;
+                if !next.is_some_and(|text| text.starts_with('/')) {
+                    return None;
+                }
                 expanded += &var("HOME").filter(|home| home.len() > 1)?;
             }
-            PartKind::Parameter(parameter) if parameter.is_plain() => {
-                let value = var(&parameter.name).filter(|_| is_inherited(&parameter.name))?;
+            PartKind::Parameter(parameter)
+                if parameter.is_plain() && is_inherited(&parameter.name) =>
+            {
+                let value = var(&parameter.name)?;
                 let splits = value.is_empty() || value.contains([' ', '\t', '\n']);
                 if !part.quoted && (splits || value.contains(['*', '?', '[', '\\'])) {
                     return None;
@@ -100,6 +112,7 @@ fn expand(word: &Word, var: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     Some(expanded)
 }
 
+/// Whether the shell leaves a variable as its environment has it.
 fn is_inherited(name: &str) -> bool {
-    is_name(name) && !name.starts_with("BASH") && !lists(SHELL_VARIABLES, name)
+    is_name(name) && !name.starts_with("BASH") && !SHELL_VARIABLES.contains(&name)
 }

@@ -41,7 +41,8 @@ fn escaped(chars: &mut Peekable<Chars>) -> Option<char> {
     let letter = *chars.peek()?;
     if letter.is_digit(8) {
         return number(chars, 8, 3);
-    } else if let Some((_, digits)) = HEXADECIMAL.iter().find(|(name, _)| *name == letter) {
+    }
+    if let Some((_, digits)) = HEXADECIMAL.iter().find(|(name, _)| *name == letter) {
         chars.next();
         return number(chars, 16, *digits);
     }

@@ -5,7 +5,9 @@ use crate::shell::{Branch, Command, Part, PartKind, Script, Statement, Statement
 impl Script {
     /// Calls `visit` for every statement at any depth, each before those inside it.
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Statement)) {
-        self.statements.iter().for_each(|statement| statement.walk(visit));
+        for statement in &self.statements {
+            statement.walk(visit);
+        }
     }
 
     /// Every simple command at any depth, whether or not it would run.
@@ -23,11 +25,15 @@ impl Statement {
         for word in self.words() {
             word.walk_parts(&mut |part| {
                 if let PartKind::Substitution(body) | PartKind::Process(body) = &part.kind {
-                    body.iter().for_each(|statement| statement.walk(visit));
+                    for statement in body {
+                        statement.walk(visit);
+                    }
                 }
             });
         }
-        self.children().into_iter().for_each(|child| child.walk(visit));
+        for child in self.children() {
+            child.walk(visit);
+        }
     }
 
     /// The statements directly inside this one, not counting those in its words.
@@ -78,11 +84,17 @@ impl Word {
             visit(part);
             match &part.kind {
                 PartKind::Parameter(parameter) => {
-                    parameter.index.iter().for_each(|index| index.walk_parts(visit));
+                    if let Some(index) = &parameter.index {
+                        index.walk_parts(visit);
+                    }
                     parameter.operand.walk_parts(visit);
                 }
                 PartKind::Arithmetic(word) => word.walk_parts(visit),
-                PartKind::Array(words) => words.iter().for_each(|word| word.walk_parts(visit)),
+                PartKind::Array(words) => {
+                    for word in words {
+                        word.walk_parts(visit);
+                    }
+                }
                 _ => {}
             }
         }

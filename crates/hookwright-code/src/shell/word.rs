@@ -82,7 +82,7 @@ impl Part {
     }
 
     fn unquoted_text(&self) -> Option<&str> {
-        self.text().filter(|_| !self.quoted)
+        if self.quoted { None } else { self.text() }
     }
 }
 
@@ -114,7 +114,9 @@ impl Word {
 
     /// Whether it may hold a brace expansion: `{a,b}` or `{1..3}`.
     pub fn has_braces(&self) -> bool {
-        let (mut open, mut separated, mut previous) = (false, false, 0);
+        let mut open = false;
+        let mut separated = false;
+        let mut previous = 0;
         self.unquoted_bytes().any(|byte| {
             open |= byte == b'{';
             separated |= open && (byte == b',' || (byte == b'.' && previous == b'.'));
@@ -139,7 +141,9 @@ impl Word {
         let (target, value) = match text.split_once('=') {
             Some(halves) => halves,
             // An index with expansions in it stays in the value, where its commands are still seen.
-            None if indexed && rest.iter().filter_map(Part::text).any(|t| t.contains("]=")) => {
+            None if indexed
+                && rest.iter().filter_map(Part::text).any(|text| text.contains("]=")) =>
+            {
                 (text, "")
             }
             None => return None,

@@ -110,7 +110,10 @@ fn javascript_starts_code_in_many_ways() {
         ("await import(new URL('./b.mjs', import.meta.url).href)", "import /app/h/./b.mjs"),
         ("Bun.spawn(['sh', 'a.sh']); await $`sh b.sh`", "run sh a.sh; sh sh b.sh"),
         ("import {spawn as go} from 'node:child_process'; go('a')", "sh a"),
-        ("const c = require('child_process')\nconst sh = promisify(c.exec)\nc.exec('a'); sh('b')", "sh a; sh b"),
+        (
+            "const c = require('child_process')\nconst sh = promisify(c.exec)\nc.exec('a'); sh('b')",
+            "sh a; sh b",
+        ),
         ("require(`./rules/${name}`)", "import ./rules/…"),
         ("/a/.exec(text); pattern.exec(text); require('./a'); function spawn(a) {}", ""),
     ] {

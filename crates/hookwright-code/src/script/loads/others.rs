@@ -18,13 +18,22 @@ enum Sign {
     ShellLine,
 }
 
-pub(super) fn read(code: &str, tokens: Tokens<'_>, language: Language, file: &str, starts: &mut Vec<Start>) {
+pub(super) fn read(
+    code: &str,
+    tokens: Tokens<'_>,
+    language: Language,
+    file: &str,
+    starts: &mut Vec<Start>,
+) {
     for (at, token) in tokens.iter().enumerate() {
         for inner in token.inner() {
             read(code, inner, language, file, starts);
         }
         let Some(sign) = sign(&tokens[at..], language) else { continue };
-        let line = tokens[at..].iter().take(REACH).take_while(|next| !next.is_line() && next.word() != ";");
+        let line = tokens[at..]
+            .iter()
+            .take(REACH)
+            .take_while(|next| !next.is_line() && next.word() != ";");
         let end = line.clone().last().unwrap_or(token).span.end;
         let mut add = |started| starts.push(Start::new(&code[token.span.start..end], started));
         add(Started::File(UNKNOWN.into()));
@@ -33,7 +42,8 @@ pub(super) fn read(code: &str, tokens: Tokens<'_>, language: Language, file: &st
                 Sign::ShellLine => add(Started::Line(text)),
                 Sign::Path => {
                     // The path may start at the script or where it runs, and may lack its extension.
-                    let extension = Path::new(file).extension().unwrap_or_default().to_string_lossy();
+                    let extension =
+                        Path::new(file).extension().unwrap_or_default().to_string_lossy();
                     for path in [format!("{}/{text}", parent(file)), text] {
                         add(Started::File(format!("{path}.{extension}")));
                         add(Started::File(path));
@@ -56,7 +66,9 @@ fn sign(tokens: Tokens<'_>, language: Language) -> Option<Sign> {
     match name {
         "require" if tokens.get(1).and_then(Token::literal).is_some_and(is_library) => None,
         "require" | "require_file" | "require_once" | "require_relative" => Some(Sign::Path),
-        "LOAD_PATH" | "dofile" | "include" | "include_once" | "load" | "loadfile" | "source" => Some(Sign::Path),
+        "LOAD_PATH" | "dofile" | "include" | "include_once" | "load" | "loadfile" | "source" => {
+            Some(Sign::Path)
+        }
         "Open3" | "exec" | "execute" | "passthru" | "popen" | "proc_open" => Some(Sign::ShellLine),
         "shell_exec" | "spawn" | "system" => Some(Sign::ShellLine),
         _ => None,

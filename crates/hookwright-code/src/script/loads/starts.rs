@@ -6,7 +6,6 @@ use super::values::{Value, Values, Variables};
 use super::{Loads, Start, Started};
 use crate::script::{Form, Kind, Language, Token, Tokens, ahead, split};
 
-
 /// What a function's arguments are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Signature {
@@ -40,7 +39,13 @@ pub(super) fn read(
     loads: &mut Loads,
 ) {
     let imports_subprocess = loads.modules.iter().any(|name| name.starts_with("subprocess."));
-    let mut finder = CallFinder { code, language, imports_subprocess, aliases: HashMap::new(), calls: Vec::new() };
+    let mut finder = CallFinder {
+        code,
+        language,
+        imports_subprocess,
+        aliases: HashMap::new(),
+        calls: Vec::new(),
+    };
     finder.visit(tokens);
     if finder.calls.is_empty() {
         return;
@@ -58,9 +63,7 @@ pub(super) fn read(
                 (_, Value::List(words)) => Started::Command(words),
                 (_, Value::Text(line)) => Started::Line(line),
             };
-            loads
-                .starts
-                .push(Start::new(call.written, started));
+            loads.starts.push(Start::new(call.written, started));
         }
     }
 }
@@ -122,13 +125,22 @@ impl<'t> CallFinder<'t> {
         let (alias, meaning) = match ahead::<6>(tokens) {
             [Name(meaning), Name("as"), Name(alias), ..] => (*alias, *meaning),
             // As in `const { spawn: start } = …`.
-            [Name(meaning), Symbol(":"), Name(alias), ..] if is_process_function(meaning) => (*alias, *meaning),
+            [Name(meaning), Symbol(":"), Name(alias), ..] if is_process_function(meaning) => {
+                (*alias, *meaning)
+            }
             [Name(alias), Name("from"), ..] => match tokens.get(2).and_then(Token::literal) {
                 Some(module) => (*alias, module),
                 None => return,
             },
             [Name(alias), Symbol("="), Name("promisify" | "require"), Group('(', inside), ..]
-            | [Name(alias), Symbol("="), Name("util"), Symbol("."), Name("promisify"), Group('(', inside)] => {
+            | [
+                Name(alias),
+                Symbol("="),
+                Name("util"),
+                Symbol("."),
+                Name("promisify"),
+                Group('(', inside),
+            ] => {
                 let Some(last) = inside.last() else { return };
                 (*alias, last.literal().unwrap_or(last.word()))
             }
@@ -179,9 +191,7 @@ impl<'t> CallFinder<'t> {
 
     fn python_signature(&self, owner: Option<&str>, name: &str) -> Option<Signature> {
         Some(match (owner, name) {
-            (Some("subprocess"), "call" | "run") => {
-                Signature::Command
-            }
+            (Some("subprocess"), "call" | "run") => Signature::Command,
             (None, "call" | "run") if self.imports_subprocess => Signature::Command,
             (Some("os") | None, "popen" | "system") => Signature::Command,
             (_, "Popen" | "check_call" | "check_output" | "create_subprocess_shell") => {
@@ -217,7 +227,8 @@ fn javascript_signature(
     arguments: Tokens<'_>,
 ) -> Option<Signature> {
     // A regular expression has an `exec` too.
-    let is_child_process = owner.is_none_or(|owner| owner == "cp" || owner.contains("child_process"));
+    let is_child_process =
+        owner.is_none_or(|owner| owner == "cp" || owner.contains("child_process"));
     let is_literal = split(arguments, ",").next().is_some_and(|first| match first {
         [only] => only.literal().is_some(),
         _ => false,
@@ -226,7 +237,9 @@ fn javascript_signature(
         "exec" if is_child_process => Signature::Command,
         "fork" if is_child_process => Signature::File(0),
         "execSync" | "execaCommand" => Signature::Command,
-        "execFile" | "execFileSync" | "execa" | "execaSync" | "spawn" | "spawnSync" => Signature::ProgramAndList,
+        "execFile" | "execFileSync" | "execa" | "execaSync" | "spawn" | "spawnSync" => {
+            Signature::ProgramAndList
+        }
         // A literal name is among the plain imports.
         "import" | "require" if owner.is_none() && !is_literal => Signature::Module,
         "Worker" => Signature::File(0),
@@ -235,5 +248,8 @@ fn javascript_signature(
 }
 
 fn is_process_function(name: &str) -> bool {
-    matches!(name, "exec" | "execFile" | "execFileSync" | "execSync" | "fork" | "spawn" | "spawnSync")
+    matches!(
+        name,
+        "exec" | "execFile" | "execFileSync" | "execSync" | "fork" | "spawn" | "spawnSync"
+    )
 }

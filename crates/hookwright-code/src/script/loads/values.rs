@@ -119,7 +119,8 @@ pub(super) struct Variables<'t> {
 
 impl<'t> Variables<'t> {
     pub fn read(tokens: Tokens<'t>, language: Language, file: &'t str) -> Self {
-        let mut variables = Self { language, file, by_name: HashMap::new(), parameters: HashMap::new() };
+        let mut variables =
+            Self { language, file, by_name: HashMap::new(), parameters: HashMap::new() };
         variables.read_block(tokens);
         // A function's body comes before its calls, so only a second pass sees what they give it.
         if !variables.parameters.is_empty() {
@@ -157,7 +158,9 @@ impl<'t> Variables<'t> {
             }
             // Both `def NAME(…)` and `const NAME = (…) =>` have the name second.
             let mut words = statement.iter().map(Token::word).filter(|word| !is_modifier(word));
-            if let (Some("def" | "function" | "const" | "let"), Some(function)) = (words.next(), words.next()) {
+            if let (Some("def" | "function" | "const" | "let"), Some(function)) =
+                (words.next(), words.next())
+            {
                 self.parameters.entry(function).or_insert(names);
             }
         }
@@ -168,7 +171,9 @@ impl<'t> Variables<'t> {
         for pair in statement.windows(2) {
             let [Kind::Name(function), Kind::Group('(', arguments)] = ahead(pair) else { continue };
             for (index, argument) in split(arguments, ",").enumerate() {
-                if let Some(&name) = self.parameters.get(function).and_then(|names| names.get(index)) {
+                if let Some(&name) =
+                    self.parameters.get(function).and_then(|names| names.get(index))
+                {
                     self.assign(name, self.expression(argument));
                 }
             }

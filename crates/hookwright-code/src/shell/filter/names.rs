@@ -2,12 +2,16 @@
 
 use super::odd::may_expand;
 use super::spelling::program;
-use super::variables::DECLARATIONS;
-use crate::shell::{PartKind, Script, Statement, Wrapper, is_shell, lists};
+use crate::launcher::{Kind, Launcher, is_shell};
+use crate::shell::{PartKind, Script, Statement, is_declaration};
 
 /// Besides wrappers and shells, the commands that an unknown argument could make run another.
-const EVALUATORS: &str = ". [ alias awk bun deno eval exit find gawk let lua node parallel perl php \
-    printf python read ruby script set source su test trap unset wait";
+#[rustfmt::skip]
+const EVALUATORS: &[&str] = &[
+    ".", "[", "alias", "awk", "bun", "deno", "eval", "exit", "find", "gawk", "let", "lua", "node",
+    "parallel", "perl", "php", "printf", "python", "read", "ruby", "script", "set", "source", "su",
+    "test", "trap", "unset", "wait",
+];
 
 /// The command's name and those of the commands substituted into it, if nothing else can run.
 pub(super) fn names(script: &Script, source: &str) -> Option<Vec<String>> {
@@ -20,13 +24,19 @@ fn collect(statements: &[Statement], names: &mut Vec<String>) -> Option<()> {
     let [statement] = statements else { return None };
     let command = statement.command()?;
     let (name, arguments) = command.words.split_first()?;
-    let name = name.bare().filter(|_| !name.has_glob())?;
+    if name.has_glob() {
+        return None;
+    }
+    let name = name.bare()?;
     let is_plain = command.assignments.is_empty()
         && statement.redirects.is_empty()
         && !statement.negated
         && !command.words.iter().any(may_expand)
         && !runs_others(program(name));
-    is_plain.then(|| names.push(name.into()))?;
+    if !is_plain {
+        return None;
+    }
+    names.push(name.into());
     for word in arguments {
         for part in &word.parts {
             match &part.kind {
@@ -43,8 +53,11 @@ fn collect(statements: &[Statement], names: &mut Vec<String>) -> Option<()> {
 
 fn runs_others(program: &str) -> bool {
     let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    Wrapper::named(program).is_some()
+    let wraps = |row: &Launcher| {
+        row.is_seen_by_rules || (row.kind == Kind::Wrapper && row.verbs.is_empty())
+    };
+    Launcher::named_exactly(program).is_some_and(wraps)
         || is_shell(program)
-        || lists(DECLARATIONS, program)
-        || [program, unversioned].iter().any(|name| lists(EVALUATORS, name))
+        || is_declaration(program)
+        || [program, unversioned].iter().any(|name| EVALUATORS.contains(name))
 }

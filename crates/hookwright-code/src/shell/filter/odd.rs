@@ -15,8 +15,11 @@ const OPERATOR_STARTS: [char; 5] = ['-', '=', '!', '<', '>'];
 pub(super) fn has_odd_spelling(line: &str) -> bool {
     let is_blank = |byte: u8| byte.is_ascii_whitespace();
     let is_odd = |three: &[u8]| match *three {
+        // An escaped blank, and zsh's `~[name]`.
         [_, b'\\', b' ' | b'\t'] | [_, b'~', b'['] => true,
+        // A line continuation in the middle of a word.
         [before, b'\\', b'\n'] => !is_blank(before),
+        // zsh's `=program`.
         [before, b'=', after] => is_blank(before) && after.is_ascii_alphabetic(),
         _ => false,
     };
@@ -32,9 +35,11 @@ fn is_invisible(c: char) -> bool {
     has_no_width || ((c.is_control() || c.is_whitespace()) && !matches!(c, ' ' | '\t' | '\n'))
 }
 
-/// Comments and here-documents count as if they were code, so JSON in one is enough.
+/// Whether a quote comes between braces. The client looks for that in comments and here-documents
+/// too, so JSON in one of those is enough.
 fn has_quote_in_braces(line: &str) -> bool {
-    let (mut quote, mut in_braces) = (None, false);
+    let mut quote = None;
+    let mut in_braces = false;
     let mut bytes = line.bytes();
     while let Some(byte) = bytes.next() {
         match (quote, byte) {
@@ -94,7 +99,8 @@ fn is_odd_command(command: &Command, source: &str) -> bool {
 
 /// Whether the words are one operand, or one operator with its operands.
 fn is_plain_test(words: &[Word]) -> bool {
-    let is_operator = |word: &Word| word.bare().is_some_and(|it| it.starts_with(OPERATOR_STARTS));
+    let is_operator =
+        |word: &Word| word.bare().is_some_and(|text| text.starts_with(OPERATOR_STARTS));
     let is_negated = words.first().and_then(Word::bare) == Some("!");
     match &words[usize::from(is_negated)..] {
         [_] => true,
@@ -116,7 +122,7 @@ fn is_odd_redirect(redirect: &Redirect, source: &str) -> bool {
                 .parts
                 .first()
                 .and_then(Part::text)
-                .is_some_and(|it| it.starts_with('!')),
+                .is_some_and(|text| text.starts_with('!')),
         }
 }
 
@@ -138,7 +144,8 @@ fn is_odd_document(opening: &str, body: &Word, source: &str) -> bool {
 
 fn is_odd_word(word: &Word, source: &str) -> bool {
     let is_odd = |part: &Part| {
-        let (before, written) = (&source[..part.span.start], &source[part.span.clone()]);
+        let before = &source[..part.span.start];
+        let written = &source[part.span.clone()];
         let is_translated = before.ends_with("$\"") || written.contains("$\"");
         match &part.kind {
             _ if part.quoted && is_translated => true,

@@ -19,7 +19,9 @@ impl Spelling {
     /// The words joined, starting at the first and behind each wrapper.
     pub fn unwrapped(words: &[String]) -> Self {
         let squeezed: Vec<_> = words.iter().map(|word| squeeze(word)).collect();
-        let (mut starts, mut index, mut offset) = (Vec::new(), 0, 0);
+        let mut starts = Vec::new();
+        let mut index = 0;
+        let mut offset = 0;
         while let Some((name, arguments)) = words[index..].split_first() {
             starts.push(offset);
             let Some(skipped) = wrapped_at(program(name), arguments) else { break };
@@ -44,7 +46,7 @@ pub(super) fn program(name: &str) -> &str {
 fn wrapped_at(program: &str, arguments: &[String]) -> Option<usize> {
     let position = |line: &str| arguments.iter().position(|word| word == line);
     if program == "script" {
-        return position(Arguments::read(arguments, "c command").value("c command")?);
+        return position(Arguments::read(arguments, &["c", "command"]).value(&["c", "command"])?);
     }
     let launcher = Launcher::named_exactly(program).filter(|launcher| launcher.is_seen_by_rules)?;
     let wrapped = launcher.as_wrapper(arguments);

@@ -1,20 +1,21 @@
 //! Lines in which every command and every word is known.
 //!
-//! Each step returns `None` as soon as something is not.
+//! The rules copy those of Claude Code, as recorded from it. Each step returns `None` as soon as
+//! the client would not be sure.
 
 use super::odd::may_expand;
 use super::spelling::Spelling;
-use super::variables::{DECLARATIONS, Value, Variables, is_special, sets_special};
+use super::variables::{Value, Variables, is_special, sets_special};
 use crate::shell::{
     Arguments, Assignment, Branch, Command, Connector, Part, PartKind, Redirect, RedirectKind,
-    Script, Statement, StatementKind, Word, is_name, lists,
+    Script, Statement, StatementKind, Word, is_declaration, is_name,
 };
 
 /// Every way in which the line's commands are tried against a pattern.
 pub(super) fn spellings(script: &Script, source: &str, home: &str) -> Option<Vec<Spelling>> {
-    let mut reader = Reader { source, variables: Variables::new(home), spellings: Vec::new() };
-    script.statements.iter().try_for_each(|statement| reader.statement(statement, true))?;
-    Some(reader.spellings)
+    let mut line = SureLine { source, variables: Variables::new(home), spellings: Vec::new() };
+    script.statements.iter().try_for_each(|statement| line.statement(statement, true))?;
+    Some(line.spellings)
 }
 
 /// Where a word is, which decides what may be unknown in it.
@@ -26,13 +27,13 @@ enum Place {
     File,
 }
 
-struct Reader<'a> {
+struct SureLine<'a> {
     source: &'a str,
     variables: Variables,
     spellings: Vec<Spelling>,
 }
 
-impl Reader<'_> {
+impl SureLine<'_> {
     /// `surely` says that the statement runs, and in the line's own shell.
     fn statement(&mut self, statement: &Statement, surely: bool) -> Option<()> {
         let surely = surely && !statement.background;
@@ -77,7 +78,9 @@ impl Reader<'_> {
 
     /// Claude Code does not follow a `;` between parentheses.
     fn subshell(&mut self, statements: &[Statement]) -> Option<()> {
-        require(statements.iter().all(|it| !self.after(it.span.end).starts_with(';')))?;
+        require(
+            statements.iter().all(|statement| !self.after(statement.span.end).starts_with(';')),
+        )?;
         self.body(statements)
     }
 
@@ -94,12 +97,16 @@ impl Reader<'_> {
         surely: bool,
     ) -> Option<()> {
         let mut redirects = rest.iter().flat_map(|(_, member)| &member.redirects);
-        require(!redirects.any(|it| matches!(it.kind, RedirectKind::HereDocument { .. })))?;
+        require(
+            !redirects.any(|redirect| matches!(redirect.kind, RedirectKind::HereDocument { .. })),
+        )?;
         self.statement(first, surely)?;
         let joined = rest.iter().take_while(|(connector, _)| *connector == Connector::And).count();
         let (joined, others) = rest.split_at(joined);
         joined.iter().try_for_each(|(_, member)| self.statement(member, surely))?;
-        joined.iter().for_each(|(_, member)| self.variables.forget_set_in(member));
+        for (_, member) in joined {
+            self.variables.forget_set_in(member);
+        }
         others.iter().try_for_each(|(_, member)| self.statement(member, false))
     }
 
@@ -125,7 +132,8 @@ impl Reader<'_> {
 
     fn command(&mut self, command: &Command, surely: bool) -> Option<()> {
         let name = command.name().unwrap_or_default();
-        let (mut words, mut assigned) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut assigned = Vec::new();
         for assignment in &command.assignments {
             let value = self.assigned(assignment)?;
             // Before a command's name it holds for that command alone.
@@ -135,23 +143,30 @@ impl Reader<'_> {
             }
         }
         for word in &command.words {
-            if let Some(assignment) = word.to_assignment().filter(|_| lists(DECLARATIONS, &name)) {
+            if is_declaration(&name)
+                && let Some(assignment) = word.to_assignment()
+            {
                 let value = self.assigned(&assignment)?;
                 words.push(format!("{}={}", assignment.name, value.text));
-                assigned.extend((name != "local").then_some((assignment, value)));
+                // Outside a function, `local` sets nothing.
+                if name != "local" {
+                    assigned.push((assignment, value));
+                }
             } else {
                 let value = self.value(word, Place::Argument)?;
-                require(!words.is_empty() || value.is_known && !word.has_glob())?;
+                require(!words.is_empty() || (value.is_known && !word.has_glob()))?;
                 words.push(value.text);
             }
         }
         self.variables.forget_set_by(command);
-        for (assignment, value) in assigned.into_iter().filter(|(it, _)| surely && !it.appends) {
-            self.variables.set(&assignment.name, value);
+        for (assignment, value) in assigned {
+            if surely && !assignment.appends {
+                self.variables.set(&assignment.name, value);
+            }
         }
         if let Some((name, arguments)) = words.split_first() {
             require(!evaluates(name, arguments) && !sets_special(name, arguments))?;
-            let spans = command.assignments.iter().map(|it| &it.span);
+            let spans = command.assignments.iter().map(|assignment| &assignment.span);
             let spans = spans.chain(command.words.iter().map(|word| &word.span));
             let written: Vec<_> = spans.map(|span| &self.source[span.clone()]).collect();
             self.spellings.push(Spelling::whole(&written.join(" ")));
@@ -186,10 +201,10 @@ impl Reader<'_> {
             let value = self.part(part)?;
             let fits = match (&part.kind, part.quoted) {
                 (PartKind::Parameter(_), false) => {
-                    takes_any || value.is_one_word() && place != Place::File
+                    takes_any || (value.is_one_word() && place != Place::File)
                 }
                 (PartKind::Substitution(_), false) => {
-                    takes_any || is_whole && place == Place::LoopList
+                    takes_any || (is_whole && place == Place::LoopList)
                 }
                 (PartKind::Substitution(_), true) if place == Place::Assignment => value.is_known,
                 (PartKind::Arithmetic(_), _) => place != Place::File,
@@ -240,12 +255,12 @@ fn require(condition: bool) -> Option<()> {
 
 /// Whether a builtin may take its arguments as more than text.
 fn evaluates(name: &str, arguments: &[String]) -> bool {
-    let has_only = |harmless| {
-        Arguments::read(arguments, "").options.iter().all(|(option, _)| lists(harmless, option))
+    let has_only = |harmless: &[&str]| {
+        Arguments::read(arguments, &[]).options.iter().all(|(option, _)| harmless.contains(option))
     };
     match name {
-        "declare" | "local" | "typeset" => !has_only("f p r x"),
-        "export" => !has_only("f n p"),
+        "declare" | "local" | "typeset" => !has_only(&["f", "p", "r", "x"]),
+        "export" => !has_only(&["f", "n", "p"]),
         "[" | "test" => arguments.iter().any(|word| word == "-o"),
         _ => false,
     }
@@ -270,5 +285,6 @@ fn here_document_text<'a>(part: &Part, body: &'a [Statement]) -> Option<&'a str>
         && cat.bare() == Some("cat")
         && statement.command()?.assignments.is_empty()
         && redirect.kind == RedirectKind::HereDocument { quoted: true };
-    Some(redirect.target.parts.first()?.text().filter(|_| is_text)?.trim_end_matches('\n'))
+    require(is_text)?;
+    Some(redirect.target.parts.first()?.text()?.trim_end_matches('\n'))
 }

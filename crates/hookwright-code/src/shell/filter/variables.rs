@@ -3,33 +3,39 @@
 use std::collections::HashMap;
 
 use crate::shell::word::name_length;
-use crate::shell::{Command, Statement, is_name, lists};
+use crate::shell::{Command, Statement, is_declaration, is_name};
 
 /// A longer value counts as unknown, so that repeated doubling cannot fill the memory.
 const MAX_VALUE_LENGTH: usize = 1024;
 
 /// The variables that the shell or the system sets.
-const PRESET: &str = "? $ ! # - BASHPID BASH_VERSION EUID HOSTNAME IFS LINENO LOGNAME OLDPWD PATH \
-    PPID PWD RANDOM SECONDS SHELL TMPDIR UID USER";
+#[rustfmt::skip]
+const PRESET: &[&str] = &[
+    "?", "$", "!", "#", "-", "BASHPID", "BASH_VERSION", "EUID", "HOSTNAME", "IFS", "LINENO",
+    "LOGNAME", "OLDPWD", "PATH", "PPID", "PWD", "RANDOM", "SECONDS", "SHELL", "TMPDIR", "UID",
+    "USER",
+];
 
-/// The builtins whose arguments are assignments.
-pub(super) const DECLARATIONS: &str = "declare export local readonly typeset";
 /// The builtins whose arguments name variables to set.
-const SETTERS: &str = "getopts let mapfile printf read readarray unset";
+const SETTERS: &[&str] = &["getopts", "let", "mapfile", "printf", "read", "readarray", "unset"];
 
 /// The variables whose values Bash or zsh evaluates, or that change how words expand.
-const SPECIAL: &str = "BASHPID BASH_ENV CDPATH EGID ENV EUID GID GLOBIGNORE HISTCMD HISTSIZE HOME \
-    IFS LINENO MAILCHECK OPTIND PATH PROMPT4 PS4 RANDOM SHLVL SRANDOM TMOUT UID cdpath fpath path";
+#[rustfmt::skip]
+const SPECIAL: &[&str] = &[
+    "BASHPID", "BASH_ENV", "CDPATH", "EGID", "ENV", "EUID", "GID", "GLOBIGNORE", "HISTCMD",
+    "HISTSIZE", "HOME", "IFS", "LINENO", "MAILCHECK", "OPTIND", "PATH", "PROMPT4", "PS4", "RANDOM",
+    "SHLVL", "SRANDOM", "TMOUT", "UID", "cdpath", "fpath", "path",
+];
 
 pub(super) fn is_special(variable: &str) -> bool {
-    lists(SPECIAL, variable)
+    SPECIAL.contains(&variable)
 }
 
 /// Whether a builtin such as `unset` is given a special variable, or an element of an array.
 pub(super) fn sets_special(builtin: &str, arguments: &[String]) -> bool {
     let has_index = |word: &str| is_name(word.split_once('[').map_or("", |(name, _)| name));
     let is_odd_name = |word: &str| builtin == "unset" && !word.starts_with('-') && !is_name(word);
-    lists(SETTERS, builtin)
+    SETTERS.contains(&builtin)
         && arguments.iter().any(|word| is_special(word) || has_index(word) || is_odd_name(word))
 }
 
@@ -60,7 +66,7 @@ impl Variables {
 
     pub fn get(&self, name: &str) -> Option<Value> {
         let preset = || Value { text: format!("${name}"), is_known: false };
-        self.0.get(name).cloned().or_else(|| lists(PRESET, name).then(preset))
+        self.0.get(name).cloned().or_else(|| PRESET.contains(&name).then(preset))
     }
 
     pub fn set(&mut self, name: &str, value: Value) {
@@ -74,18 +80,24 @@ impl Variables {
     }
 
     pub fn forget_set_in(&mut self, statement: &Statement) {
-        statement
-            .walk(&mut |inner| inner.command().into_iter().for_each(|it| self.forget_set_by(it)));
+        statement.walk(&mut |inner| {
+            if let Some(command) = inner.command() {
+                self.forget_set_by(command);
+            }
+        });
     }
 
     pub fn forget_set_by(&mut self, command: &Command) {
-        command.assignments.iter().for_each(|assignment| self.forget(&assignment.name));
+        for assignment in &command.assignments {
+            self.forget(&assignment.name);
+        }
         let name = command.name().unwrap_or_default();
-        if lists("eval source .", &name) {
+        if matches!(&*name, "eval" | "source" | ".") {
             self.0.retain(|name, _| name == "HOME");
-        } else if lists(DECLARATIONS, &name) || lists(SETTERS, &name) {
-            let texts = command.words.iter().filter_map(|word| word.parts.first()?.text());
-            texts.for_each(|text| self.forget(&text[..name_length(text)]));
+        } else if is_declaration(&name) || SETTERS.contains(&&*name) {
+            for text in command.words.iter().filter_map(|word| word.parts.first()?.text()) {
+                self.forget(&text[..name_length(text)]);
+            }
         }
     }
 }

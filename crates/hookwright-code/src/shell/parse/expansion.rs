@@ -46,6 +46,7 @@ impl<'a> Scanner<'a> {
 
     fn parameter_name(&mut self, braced: bool) -> &'a str {
         let length = match self.peek() {
+            // `$10` is `$1` and then `0`.
             Some(b'0'..=b'9') if !braced => 1,
             Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => 1,
             _ => name_length(self.rest()),
@@ -54,6 +55,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn braced_parameter(&mut self, quoted: bool) -> Parameter {
+        // In `${#}` and `${!}` the sign is the name itself.
         let prefixed = self.rest().starts_with(['#', '!']) && !self.rest()[1..].starts_with('}');
         let prefix = if prefixed { self.take(1).chars().next() } else { None };
         let name = self.parameter_name(true).to_owned();
@@ -131,6 +133,7 @@ impl<'a> Scanner<'a> {
             let end = std::mem::replace(&mut self.position, start);
             self.within(end, |scanner| scanner.statements(Until::End))
         } else {
+            // Offsets in the unescaped copy are not those of the source, so all get one span.
             let mut inner = Scanner::new(&meant, self.depth);
             inner.fixed_span = Some(self.span_from(start));
             inner.tokens = self.tokens;
@@ -147,9 +150,9 @@ impl<'a> Scanner<'a> {
 fn without_backtick_escapes(text: &str, quoted: bool) -> String {
     let escapable = |c: &char| matches!(c, '$' | '`' | '\\') || (quoted && *c == '"');
     let mut chars = text.chars().peekable();
-    std::iter::from_fn(|| {
-        let c = chars.next()?;
-        Some(if c == '\\' { chars.next_if(escapable).unwrap_or(c) } else { c })
-    })
-    .collect()
+    let mut meant = String::with_capacity(text.len());
+    while let Some(c) = chars.next() {
+        meant.push(if c == '\\' { chars.next_if(escapable).unwrap_or(c) } else { c });
+    }
+    meant
 }

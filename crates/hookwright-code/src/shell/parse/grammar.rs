@@ -125,7 +125,9 @@ impl Grammar {
         if stages.is_empty() {
             return Some(first);
         }
-        let (negated, span) = (std::mem::take(&mut first.negated), first.span.start..self.end);
+        // A leading `!` belongs to the whole pipeline.
+        let negated = std::mem::take(&mut first.negated);
+        let span = first.span.start..self.end;
         stages.insert(0, first);
         Some(Statement { negated, ..Statement::new(StatementKind::Pipeline(stages), span) })
     }
@@ -147,6 +149,7 @@ impl Grammar {
             Kind::Symbol("(") => StatementKind::Subshell(self.body()),
             Kind::Symbol(_) | Kind::Patterns(_) => StatementKind::Group(self.body()),
         };
+        // The redirections of a compound command come after the token that closes it.
         if let Some(last) = closer.and_then(|closer| self.expect(closer)) {
             redirects = last.redirects;
         }

@@ -57,6 +57,7 @@ impl Scanner<'_> {
             }
             let start = self.position;
             let mut word = self.word();
+            // What would end a word anywhere else is an operator of the test here.
             if word.parts.is_empty() {
                 let operator = self.eat_any(&["&&", "||"]).unwrap_or_else(|| self.take_char());
                 self.push_text(&mut word.parts, operator, false, start);

@@ -49,7 +49,7 @@ struct Scanner<'a> {
     /// How many tokens have been read, at any depth.
     tokens: usize,
     problem: Option<Problem>,
-    /// The span of everything, where the source is a rewritten copy of part of the real one.
+    /// The span to give everything, if `source` is a rewritten copy of a part of the real source.
     fixed_span: Option<Span>,
 }
 
@@ -94,7 +94,7 @@ impl<'a> Scanner<'a> {
         self.take(self.rest().chars().next().map_or(0, char::len_utf8))
     }
 
-    /// Takes the text before the first byte that `stops`, which must not split a character.
+    /// Takes the text before the first byte for which `stops` holds. It may hold only for ASCII.
     fn take_until(&mut self, stops: impl Fn(u8) -> bool) -> &'a str {
         self.take(self.rest().bytes().take_while(|byte| !stops(*byte)).count())
     }

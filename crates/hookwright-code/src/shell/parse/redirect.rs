@@ -29,15 +29,19 @@ pub(super) struct Awaited {
 impl Scanner<'_> {
     /// Reads a redirection, if one starts here.
     pub(super) fn redirect(&mut self) -> Option<(Redirect, Option<Awaited>)> {
-        let (start, rest) = (self.position, self.rest());
+        let start = self.position;
+        let rest = self.rest();
         let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
         let is_operator = match after.as_bytes() {
+            // This starts a process substitution, which is a word.
             [b'<' | b'>', b'(', ..] => false,
             [b'&', ..] => digits.is_empty(),
             _ => after.starts_with(['<', '>']),
         };
-        let mut operators = OPERATORS.iter().take_while(|_| is_operator);
-        let &(operator, mut kind) = operators.find(|(text, _)| after.starts_with(text))?;
+        if !is_operator {
+            return None;
+        }
+        let &(operator, mut kind) = OPERATORS.iter().find(|(text, _)| after.starts_with(text))?;
         self.position += digits.len() + operator.len();
         self.skip_blanks();
         let target_start = self.position;
@@ -49,6 +53,7 @@ impl Scanner<'_> {
             let delimiter =
                 target.literal().map_or_else(|| written.replace(['"', '\''], ""), Into::into);
             awaited = Some(Awaited { delimiter, quoted: *quoted, strips_tabs: operator == "<<-" });
+            // The body takes the delimiter's place once the line has ended.
             target.parts.clear();
         } else if kind == RedirectKind::DuplicateOutput && names_file(&target) {
             kind = RedirectKind::WriteBoth;
@@ -57,7 +62,7 @@ impl Scanner<'_> {
         Some((Redirect { descriptor: digits.parse().ok(), kind, target, span }, awaited))
     }
 
-    /// Reads a body and the line that closes it, or like the shell all the rest if none does.
+    /// Reads a body and the line that closes it. If no line does, the body is all the rest.
     pub(super) fn here_document(&mut self, awaited: &Awaited, until: Until) -> Word {
         let start = self.position;
         let (length, closer) = awaited.find_end(self.rest(), until);
@@ -95,6 +100,7 @@ impl Awaited {
     }
 }
 
+/// Whether the target of `>&` is a file, and not a descriptor or `-`.
 fn names_file(target: &Word) -> bool {
     let is_descriptor = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
     target.parts.iter().any(|part| part.text().is_some_and(|text| !is_descriptor(text)))

@@ -113,7 +113,8 @@ impl Scanner<'_> {
         let start = self.position;
         self.position += 1;
         if tokens.list.last().is_some_and(|last| last.kind.ends_command()) {
-            let (kind, span) = (Kind::Symbol(";"), self.span_from(start));
+            let kind = Kind::Symbol(";");
+            let span = self.span_from(start);
             tokens.list.push(Token { kind, redirects: Vec::new(), negated: false, span });
         }
         for (awaited, token, redirect) in std::mem::take(&mut tokens.awaited) {
@@ -143,7 +144,8 @@ impl Scanner<'_> {
             self.simple_command(tokens, &mut redirects)
         };
         while kind.ends_command() && self.next_redirect(tokens, &mut redirects) {}
-        let (negated, span) = (std::mem::take(&mut tokens.negates), self.span_from(start));
+        let negated = std::mem::take(&mut tokens.negates);
+        let span = self.span_from(start);
         self.track_nesting(&kind, tokens);
         tokens.list.push(Token { kind, redirects, negated, span });
     }
@@ -160,7 +162,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// Reads an operator. Those that nest alike have one spelling.
+    /// Reads an operator. Those that the grammar treats alike are given one spelling.
     fn operator(&mut self) -> Option<&'static str> {
         if self.rest().starts_with("&>") {
             return None;
@@ -178,8 +180,9 @@ impl Scanner<'_> {
         let blanks = [' ', '\t'];
         let after = self.rest()[keyword.len()..].trim_start_matches(blanks);
         let after = after.strip_prefix("-p ").unwrap_or(after).trim_start_matches(blanks);
-        (keyword != "time" || after.starts_with('(') || keyword_at(after).is_some())
-            .then_some(keyword)
+        let times_simple_command =
+            keyword == "time" && !after.starts_with('(') && keyword_at(after).is_none();
+        if times_simple_command { None } else { Some(keyword) }
     }
 
     /// Reads a keyword, with the words that belong to it.
@@ -203,13 +206,17 @@ impl Scanner<'_> {
         loop {
             if self.next_redirect(tokens, redirects) {
                 continue;
-            } else if !self.word_follows() {
+            }
+            if !self.word_follows() {
                 break;
             }
             let word = self.word();
-            match command.words.is_empty().then(|| word.to_assignment()).flatten() {
-                Some(assignment) => command.assignments.push(assignment),
-                None => command.words.push(word),
+            if command.words.is_empty()
+                && let Some(assignment) = word.to_assignment()
+            {
+                command.assignments.push(assignment);
+            } else {
+                command.words.push(word);
             }
         }
         if command.words.len() == 1 && redirects.is_empty() && self.eat_empty_parentheses() {
@@ -229,7 +236,9 @@ impl Scanner<'_> {
             self.position = start;
             return false;
         };
-        tokens.awaited.extend(awaited.map(|it| (it, tokens.list.len(), redirects.len())));
+        if let Some(awaited) = awaited {
+            tokens.awaited.push((awaited, tokens.list.len(), redirects.len()));
+        }
         redirects.push(redirect);
         true
     }

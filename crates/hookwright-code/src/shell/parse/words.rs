@@ -48,9 +48,12 @@ impl Scanner<'_> {
 
     /// Reads `NAME=`, after which a tilde expands and a parenthesis starts an array.
     fn assignment_prefix(&mut self, parts: &mut Vec<Part>) {
-        let (start, rest) = (self.position, self.rest());
+        let start = self.position;
+        let rest = self.rest();
         let (name, after) = rest.split_at(name_length(rest));
-        let Some(operator) = ["=", "+="].into_iter().find(|o| after.starts_with(o)) else { return };
+        let Some(operator) = ["=", "+="].into_iter().find(|sign| after.starts_with(sign)) else {
+            return;
+        };
         if !is_name(name) {
             return;
         }
@@ -91,7 +94,8 @@ impl Scanner<'_> {
         if self.eat("\\\n") {
             // A line continuation stands for nothing.
         } else if self.eat("\\") {
-            let text = Some(self.take_char()).filter(|text| !text.is_empty()).unwrap_or("\\");
+            // At the very end, a backslash stands for itself.
+            let text = if self.peek().is_some() { self.take_char() } else { "\\" };
             self.push_text(parts, text, true, start);
         } else if self.eat("'") {
             let text = self.take_until(|byte| byte == b'\'');
@@ -110,6 +114,7 @@ impl Scanner<'_> {
             self.quoted_piece(parts, "$`\\\"");
         }
         self.expect("\"");
+        // Empty quotes still make a word.
         if empty {
             self.push_text(parts, "", true, start);
         }

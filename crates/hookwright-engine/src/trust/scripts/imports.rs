@@ -216,9 +216,14 @@ impl Visit<'_, '_> {
         let name = name.trim_start_matches("file://");
         let run = Run::of(Usage::Imported, Language::JavaScript);
         // No package has such a name. It is an alias for the root of the sources.
-        if let Some(rest) = name.strip_prefix(['@', '~', '#']).and_then(|rest| rest.strip_prefix('/')) {
-            let roots = directory.ancestors().take_while(|above| above.starts_with(self.shell.observer.project()));
-            let paths: Vec<_> = roots.flat_map(|root| [root.join("src").join(rest), root.join(rest)]).collect();
+        if let Some(rest) =
+            name.strip_prefix(['@', '~', '#']).and_then(|rest| rest.strip_prefix('/'))
+        {
+            let roots = directory
+                .ancestors()
+                .take_while(|above| above.starts_with(self.shell.observer.project()));
+            let paths: Vec<_> =
+                roots.flat_map(|root| [root.join("src").join(rest), root.join(rest)]).collect();
             self.add_first(paths.iter().flat_map(|path| javascript_files(path)), &run);
             return;
         }

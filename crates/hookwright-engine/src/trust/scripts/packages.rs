@@ -45,8 +45,10 @@ impl Visit<'_, '_> {
 
     /// `cargo run` builds a crate, of which the build script and the sources are added.
     pub fn cargo_run(&mut self, arguments: &[String]) {
-        let options = Arguments::read(before_separator(arguments), &["p", "package", "manifest-path"]);
-        let manifest = self.directory().join(options.value(&["manifest-path"]).unwrap_or("Cargo.toml"));
+        let options =
+            Arguments::read(before_separator(arguments), &["p", "package", "manifest-path"]);
+        let manifest =
+            self.directory().join(options.value(&["manifest-path"]).unwrap_or("Cargo.toml"));
         let root = manifest.with_file_name("");
         // A member of a workspace is looked for only under its own name.
         let directories = match options.value(&["p", "package"]) {

@@ -94,7 +94,9 @@ impl Visit<'_, '_> {
             Launcher::named(word).is_some_and(|launcher| launcher.language().is_some())
                 || (is_shell_script && sys::file::is_executable(&directory.join(word)))
         };
-        let Some(start) = arguments.iter().take_while(|word| !takes_data(word)).position(starts_command) else {
+        let Some(start) =
+            arguments.iter().take_while(|word| !takes_data(word)).position(starts_command)
+        else {
             return;
         };
         // The word may as well be a name to look for, as in `pgrep node`.

@@ -126,7 +126,10 @@ impl<'s, 'a> Visit<'s, 'a> {
         if let Some(index) = self.search().findings.indexes.get(&path) {
             return Some((*index, false));
         }
-        if path.starts_with("/dev") && !exists {
+        // A missing file is worth telling of only if the hook surely needs it.
+        let is_guess =
+            self.is_doubtful() || run.usage == Usage::Imported || path.starts_with("/dev");
+        if is_guess && !exists {
             return None;
         }
         let script = Script {
