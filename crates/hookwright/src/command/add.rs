@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, ensure};
 use clap::Subcommand;
 use hookwright_base::files;
-use hookwright_base::secrets::{self, Masker};
+use hookwright_base::secrets;
 use hookwright_base::sys::file;
 use hookwright_engine::config::{Layer, Origin, settings_files};
 use hookwright_engine::{Context, Trust};
@@ -142,7 +142,9 @@ pub fn add(builtin: &Builtin, scope: Scope, context: &Context) -> Result<Change>
         warnings.push(format!("`trust --check` may report the new hook: {error}"));
     }
 
-    terminal::print(&report(&addition, &change, found.earlier, scope))?;
+    for line in report(&addition, &change, found.earlier, scope).lines() {
+        terminal::print(&terminal::labelled("", line))?;
+    }
     warnings.extend(found.warnings);
     warnings.extend(doubt_about_program(&addition.invocation, scope, context));
     for warning in warnings {
@@ -192,9 +194,7 @@ fn report(
     earlier: Option<Invocation>,
     scope: Scope,
 ) -> String {
-    let masker = Masker::new(&addition.context.env);
-    let show = |invocation: &Invocation| safe(&masker.mask(&invocation.title())).into_owned();
-    let title = show(&addition.invocation);
+    let title = safe(&addition.invocation.title()).into_owned();
     let file = terminal::short_path(&addition.origin.path, addition.context);
     if change.is_empty() {
         return format!("{title} is already in {file}.\n");
@@ -204,7 +204,7 @@ fn report(
         Some(earlier) => {
             let mut text = format!("{} {title} in {file}.\n", paint(GREEN, "Updated"));
             if earlier.arguments != addition.invocation.arguments {
-                text += &format!("It was {}.\n", show(&earlier));
+                text += &format!("It was {}.\n", safe(&earlier.title()));
             }
             text
         }
@@ -232,10 +232,11 @@ fn doubt_about_program(invocation: &Invocation, scope: Scope, context: &Context)
              install hookwright in /usr/local/bin, and run that copy"
         ));
     }
-    if program::is_cached(path) {
+    let copy = program::kept_copy(context);
+    if Path::new(&invocation.exec_form(&context.home).0) == copy {
         return Some(format!(
-            "the hook runs {program}, which is in a cache; install hookwright for good, \
-             as with `npm install -g hookwright`, before that is cleared"
+            "this hookwright is in a cache or a project's packages, so the hook runs a copy, \
+             {program}; after an upgrade, run this command again"
         ));
     }
     if program::of_system(PROGRAM, context).is_some() {

@@ -26,7 +26,7 @@ const ABILITIES: [(Can, &str); 8] = [
 
 /// The version of each host that the bridge has run in, and the events that did not come up there.
 const SEEN: [(&str, &str, &[Event]); 4] = [
-    ("codex", "0.177.4", &[Event::PermissionRequest, Event::Interrupt]),
+    ("codex", "0.177.4", &[Event::Interrupt]),
     ("gemini", "0.72.0", &[Event::PreCompact, Event::Notification]),
     ("copilot", "1.0.102", &[Event::PreCompact, Event::Notification]),
     ("opencode", "1.19.5", &[Event::PreCompact, Event::PostCompact]),

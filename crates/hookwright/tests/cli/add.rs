@@ -361,3 +361,19 @@ fn a_managed_drop_in_is_readable_by_all_and_outlasts_a_users_switch() {
     sandbox.run(&["remove", "guard", "--scope", "managed"]).expect(0, "Removed");
     assert!(!drop_in.exists());
 }
+
+#[test]
+fn the_guard_outlasts_the_cache_or_the_packages_that_it_was_added_from() {
+    for place in ["~/.npm/_npx/0a1b/node_modules/.bin", "node_modules/.bin", "api/.venv/bin"] {
+        let sandbox = Sandbox::new();
+        let bin = sandbox.path(place);
+        fs::create_dir_all(&bin).unwrap();
+        symlink(BINARY, bin.join("hookwright")).unwrap();
+        Ran::of(sandbox.command(&["add", "guard"]).env("PATH", &bin), "").expect(0, "a copy");
+        fs::remove_dir_all(bin).unwrap();
+        let line = commands(&sandbox, USER, "PreToolUse").remove(0);
+        let mut shell = sandbox.program("/bin/sh");
+        shell.env("PATH", "/nonexistent").args(["-c", &line]);
+        Ran::of(&mut shell, bash("cat .env")).expect(0, "deny");
+    }
+}

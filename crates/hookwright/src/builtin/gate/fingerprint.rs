@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
+use hookwright_base::files;
 use hookwright_base::git::{Git, Repository};
 use hookwright_engine::Context;
 
@@ -39,7 +40,8 @@ pub fn fingerprint(root: &Path, patterns: &[String], context: &Context) -> Optio
         }
     }
     // Where everything is ignored, nothing would ever seem to change.
-    if count == 0 {
+    let is_empty = || files::sorted_entries(root).iter().all(|path| path.ends_with(".git"));
+    if count == 0 && !is_empty() {
         return None;
     }
 
