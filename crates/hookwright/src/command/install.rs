@@ -1,5 +1,6 @@
 //! `hookwright install` and `uninstall`: have another agent call the bridge, or stop calling it.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -7,7 +8,7 @@ use hookwright_engine::Context;
 use hookwright_engine::trust::GatedConfig;
 
 use crate::cli::Common;
-use crate::explain::{title, whereabouts};
+use crate::explain::title;
 use crate::host::{Changes, Host, Launch, Scope, reach};
 use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, labelled, paint, safe, short_path};
 
@@ -87,17 +88,25 @@ fn edits(changes: &Changes) -> String {
 
 fn unreachable_hooks(host: &Host, config: &GatedConfig, context: &Context) -> String {
     let components = config.components(context);
-    let mut list = String::new();
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
     for hook in config.hooks().chain(components.iter().flat_map(|source| &source.hooks)) {
-        let Some(why) = reach::why_never(host, hook) else { continue };
-        list += &labelled(format!("  {}  ", paint(BOLD, hook.event)), &title(hook));
-        list += &labelled("    ", &paint(DIM, whereabouts(hook, context)).to_string());
-        list += &labelled("    why: ", &safe(&why));
+        if let Some(why) = reach::why_never(host, hook) {
+            by_reason.entry(why).or_default().push(hook);
+        }
     }
-    if list.is_empty() {
-        return list;
+    if by_reason.is_empty() {
+        return String::new();
     }
-    format!("\n{}\n{list}", paint(YELLOW, format!("{} can never fire these hooks:", host.title)))
+    let heading = paint(YELLOW, format!("{} can never fire these hooks:", host.title));
+    let mut text = format!("\n{heading}\n");
+    for (why, hooks) in by_reason {
+        text += &labelled("  ", &format!("{}:", safe(&why)));
+        for hook in hooks {
+            let place = format!("{}:{}", short_path(&hook.origin.path, context), hook.line);
+            text += &labelled("    - ", &format!("{}  {}", title(hook), paint(DIM, place)));
+        }
+    }
+    text
 }
 
 fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) -> Vec<String> {
@@ -131,6 +140,9 @@ fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) 
 
 /// A heading and a list. Each item is one paragraph, however its lines were written.
 fn section(heading: &str, items: &[String]) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
     let mut text = format!("\n{}\n", paint(BOLD, heading));
     for item in items {
         let words = Vec::from_iter(item.split_whitespace());

@@ -17,8 +17,7 @@ use super::{Host, Occurrence, Route, Verdict};
 const FILE_ARGUMENTS: &[(&str, &str)] = &[("path", "file_path"), ("contents", "content")];
 const AVOID_REPEATS: &str = "\
     Turn off Cursor's setting \"Include third-party Plugins, Skills, and other configs\",
-    or it runs each hook a second time, with its own tool names. The bridge cannot see that
-    setting, so it runs them all: a right refusal matters more than a second run.";
+    or it runs each hook a second time.";
 
 pub const HOST: Host = Host {
     name: "cursor",

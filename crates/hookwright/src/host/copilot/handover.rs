@@ -27,15 +27,14 @@ const RECORD: &str = "hookwright";
 const DISABLED: &str = "disabledHooks";
 
 const OVERLAP: &str = "\
-    Unless told not to, Copilot runs a project's .claude hooks itself. It ignores `if`, `args`
-    and approvals, gives file tools the wrong fields, and drops some refusals. So the bridge
-    repeats any hook that can refuse: a right refusal matters more than a second run.";
+    Copilot runs this project's .claude hooks itself, without regard for `if`, `args` or approvals,
+    and drops some refusals. Until it is told not to, a hook that can refuse runs twice.";
 const HANDED_OVER: &str = "\
     This project's approved hooks are now left to the bridge alone, through `disabledHooks` in
-    Copilot's settings. Repeat this command in other projects, and after adding a hook.";
+    Copilot's settings. Run `hookwright install copilot` in other projects too, and after adding
+    a hook.";
 const NEEDS_APPROVAL: &str = "\
-    To have Copilot leave a project's hooks to the bridge, run `hookwright trust` there,
-    and then this command again.";
+    To tell it, run `hookwright trust`, and then `hookwright install copilot`.";
 const NEEDS_USER_SCOPE: &str = "\
     No file in a project can have Copilot leave them to the bridge. Everyone who uses it here
     should run `hookwright trust`, and then `hookwright install copilot` with no --scope.";
@@ -73,6 +72,9 @@ fn settings_file(context: &Context) -> PathBuf {
 
 /// Hands the approved hooks over if that is safe, and says what Copilot will still run by itself.
 pub fn take_over(config: &GatedConfig, context: &Context) -> Result<Vec<String>> {
+    if !config.hooks().any(|hook| is_read(hook)) {
+        return Ok(Vec::new());
+    }
     let nodes = config.sources().iter().flat_map(|source| source.hook_nodes());
     let mut hooks = Vec::from_iter(nodes.map(|(hook, _, handler)| (&**hook, handler)));
     hooks.retain(|(hook, _)| {
