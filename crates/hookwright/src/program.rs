@@ -49,10 +49,13 @@ pub fn kept_copy(context: &Context) -> PathBuf {
 
 /// Whether `path` is in the cache of `npx`, `uvx` or `pnpm dlx`, or among one project's installed packages.
 fn gets_cleared(path: &Path, context: &Context) -> bool {
-    let has_part = |path: &Path, names: &[&str]| names.iter().any(|name| path.iter().any(|part| part == *name));
+    let has_part = |path: &Path, names: &[&str]| {
+        names.iter().any(|name| path.iter().any(|part| part == *name))
+    };
     // Outside any project, the "project" may be the home directory, with its global packages.
     let is_real_project = !context.home.starts_with(&context.project);
-    let in_packages = path.strip_prefix(&context.project).is_ok_and(|rest| has_part(rest, PACKAGES));
+    let in_packages =
+        path.strip_prefix(&context.project).is_ok_and(|rest| has_part(rest, PACKAGES));
     has_part(path, &["_npx", "archive-v0", "dlx"]) || (is_real_project && in_packages)
 }
 

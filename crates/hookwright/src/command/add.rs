@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, ensure};
 use clap::Subcommand;
 use hookwright_base::files;
-use hookwright_base::secrets;
+use hookwright_base::secrets::{self, Masker};
 use hookwright_base::sys::file;
 use hookwright_engine::config::{Layer, Origin, settings_files};
 use hookwright_engine::{Context, Trust};
@@ -110,12 +110,9 @@ pub fn add(builtin: &Builtin, scope: Scope, context: &Context) -> Result<Change>
     let path = scope.file(context)?;
     let mut warnings = Vec::from_iter(recipe.review(context)?);
     let arguments = recipe.arguments_to_write(scope.is_shared(), context)?;
-    ensure!(
-        !scope.is_shared() || !secrets::shows_secret(&arguments.join(" ")),
-        "an argument holds what looks like a secret, and the {} settings are shared; \
-         use `--scope local`, or set the variable in your shell",
-        scope.layer()
-    );
+    if scope.is_shared() {
+        warnings.extend(review_for_secrets(&arguments, scope, context)?);
+    }
     let addition = Addition {
         invocation: invocation(name, arguments, scope, context)?,
         entries: recipe.entries(),
@@ -151,6 +148,25 @@ pub fn add(builtin: &Builtin, scope: Scope, context: &Context) -> Result<Change>
         terminal::warn(&warning);
     }
     Ok(change)
+}
+
+/// Refuses arguments that surely hold a secret, and gives a warning for those that may.
+fn review_for_secrets(
+    arguments: &[String],
+    scope: Scope,
+    context: &Context,
+) -> Result<Option<String>> {
+    let text = arguments.join(" ");
+    let masker = Masker::new(&context.env);
+    let advice = format!(
+        "the {} settings are shared; use `--scope local`, or set a variable in your shell",
+        scope.layer()
+    );
+    ensure!(
+        !secrets::shows_secret(&text) && masker.mask_known(&text) == text,
+        "an argument holds a secret, and {advice}"
+    );
+    Ok((masker.mask(&text) != text).then(|| format!("an argument may hold a secret, and {advice}")))
 }
 
 fn list_choices() -> Result<ExitCode> {

@@ -14,8 +14,10 @@ use crate::program::{self, PROGRAM};
 pub const TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
 
 /// The refusal when the bridge gives no answer. It must need no quotes in a shell.
-pub const UNAVAILABLE: &str =
+const UNAVAILABLE: &str =
     "hookwright is missing or has crashed, so no hook could check this call and it is refused.";
+/// What a teammate is told after it.
+pub const HOW_TO_GET: &str = " The user can install it with: npm install -g hookwright";
 
 /// How a host is to start the bridge.
 #[derive(Debug)]
@@ -70,12 +72,18 @@ impl Launch {
     /// not run.
     pub fn command_or_refusal(&self, route: &Route) -> String {
         let otherwise = if route.guards_tool() {
-            format!("sh -c 'echo {UNAVAILABLE} >&2; exit 2'")
+            format!("sh -c 'echo {} >&2; exit 2'", self.refusal())
         } else {
             // Gemini takes most other failures for a block, which after a turn starts the next.
             "exit 1".into()
         };
         format!("{}{} || {otherwise}", self.fallback(route), self.command(route))
+    }
+
+    /// The reason that the model gets when the bridge gives no answer.
+    pub fn refusal(&self) -> String {
+        let advice = if self.scope == Scope::Project { HOW_TO_GET } else { "" };
+        format!("{UNAVAILABLE}{advice}")
     }
 
     /// Whether the host will find the program, with the user's `PATH`.

@@ -10,6 +10,7 @@ use hookwright_engine::Context;
 use hookwright_engine::config::{self, Layer, Node, Origin, Source};
 use serde_json::Value;
 
+use super::launch::HOW_TO_GET;
 use super::{Host, Launch, Route};
 use crate::json_edit::{self, Document, file, handlers_in, unchanged};
 use crate::program::{self, PROGRAM};
@@ -261,7 +262,10 @@ impl Host {
             for may_move in [false, true] {
                 let launch = Launch { host: self.name, scope, program: program.clone(), may_move };
                 let entry = entry(route, &launch);
-                let is_whole = COMMAND_KEYS.iter().any(|key| handler_of(&entry)[key] == line);
+                let whole = COMMAND_KEYS.iter().find_map(|key| handler_of(&entry)[key].as_str());
+                let whole = whole.unwrap_or_default();
+                // Release 0.1.0 wrote the same without the advice.
+                let is_whole = whole == line || whole.replace(HOW_TO_GET, "") == line;
                 if is_whole || launch.command(route) == line {
                     return true;
                 }

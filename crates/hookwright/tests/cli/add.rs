@@ -54,7 +54,8 @@ fn adding_twice_and_removing_gives_every_byte_back() {
 #[test]
 fn a_link_and_its_files_permissions_are_kept() {
     let sandbox = Sandbox::new();
-    let (link, target) = (sandbox.path(PROJECT), sandbox.path("real.json"));
+    let link = sandbox.path(PROJECT);
+    let target = sandbox.path("real.json");
     symlink("../real.json", &link).unwrap();
     sandbox.run(&["add", "guard", "--scope", "project"]).expect(0, "Added");
     let readers = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o444;
@@ -192,7 +193,8 @@ fn a_handlers_timeout_follows_the_gates() {
 
 #[test]
 fn thousands_of_entries_are_removed() {
-    let (ours, mine) = (command("hookwright hook notify"), command("mine"));
+    let ours = command("hookwright hook notify");
+    let mine = command("mine");
     let groups = [json!([ours, mine, ours]), json!([ours]), json!([ours, ours])];
     let groups = groups.iter().map(|handlers| json!({"hooks": handlers})).cycle().take(3000);
     let sandbox = Sandbox::new();
@@ -321,6 +323,9 @@ fn a_secret_does_not_go_into_shared_settings() {
     add("project", &["gate", "--", "env", &variable, "make"]).expect(1, "secret");
     assert!(!sandbox.path(PROJECT).exists());
     add("project", &["context", "--env", "TOKENIZERS_PARALLELISM=false"]).expect(0, "Added");
+    let database = ["context", "--env", "DATABASE_URL=postgres://app:hunter2@db/app"];
+    assert!(add("project", &database).stderr.contains("a secret"));
+    assert_eq!(add("project", &["notify", "--url", "$PATH"]).stderr.matches("secret").count(), 0);
     let local = add("local", &["context", "--env", &variable]);
     assert!(!local.expect(0, "Added").stdout.contains("aB3dE6"), "{}", local.stdout);
 }

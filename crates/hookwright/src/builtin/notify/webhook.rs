@@ -113,14 +113,15 @@ impl Service {
     fn at(url: &str) -> Self {
         let address = url.split(['?', '#']).next().unwrap_or(url);
         let parts = Vec::from_iter(address.split('/').skip(2).filter(|part| !part.is_empty()));
-        match parts.as_slice() {
+        // An ntfy topic is always the last part, so its name cannot mislead.
+        let before_last = parts.split_last().map(|(_, before)| before).unwrap_or_default();
+        let has = |names: &[&str]| before_last.iter().any(|part| names.contains(part));
+        if has(&["webhooks"]) {
             // Discord takes Slack's form at this address.
-            [_, "api", .., "slack"] => Self::Slack,
-            [_, "api", "webhooks", _, ..] | [_, "api", _, "webhooks", _, ..] => Self::Discord,
-            // The last is Mattermost's, which takes Slack's form.
-            ["hooks.slack.com", ..] | [_, "services" | "hooks", _, ..] => Self::Slack,
-            _ => Self::Ntfy,
+            return if parts.ends_with(&["slack"]) { Self::Slack } else { Self::Discord };
         }
+        // The last is Mattermost's, which takes Slack's form.
+        if has(&["hooks.slack.com", "services", "hooks"]) { Self::Slack } else { Self::Ntfy }
     }
 }
 

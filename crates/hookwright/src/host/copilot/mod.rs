@@ -12,7 +12,7 @@ use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use super::Can::{self, Allow, Ask, Block, Halt, Replace, Rewrite};
-use super::launch::{Launch, TIMEOUT_SECONDS, UNAVAILABLE};
+use super::launch::{Launch, TIMEOUT_SECONDS};
 use super::reply::object;
 use super::setup::{self, Format, Scope, Setup};
 use super::tools::{Tool, mcp_name, output_text, split_mcp_name};
@@ -95,7 +95,7 @@ fn entry(route: &Route, launch: &Launch) -> Value {
     if route.guards_tool() {
         // Copilot refuses the call if a hook cannot start, but does not say why.
         let refusal =
-            json!({"permissionDecision": "deny", "permissionDecisionReason": UNAVAILABLE});
+            json!({"permissionDecision": "deny", "permissionDecisionReason": launch.refusal()});
         line = format!("command -v {} >/dev/null && {line}; echo '{refusal}'", launch.program());
     }
     let line = launch.fallback(route) + &line;

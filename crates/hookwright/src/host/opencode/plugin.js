@@ -106,7 +106,10 @@ class Relay {
   async fire(event, id, input) {
     const fields = { ...input, ...(await this.session(id)).identity, mcp_servers: this.servers };
     const reply = await bridge(event, fields, this.directory).catch((error) => {
-      const message = `hookwright could not run the hooks: ${error.message}`;
+      const message =
+        error.code === "ENOENT"
+          ? "hookwright is missing. To get it: npm install -g hookwright"
+          : `hookwright could not run the hooks: ${error.message}`;
       const block =
         event === "tool.execute.before" ? `${message}. The call is refused.` : undefined;
       return { message, block };

@@ -192,7 +192,7 @@ fn a_projects_hooks_are_disabled_only_while_the_bridge_runs_in_every_project() {
     let pushes = merged(refusing("no"), json!({"if": "Bash(git push *)"}));
     sandbox.write(".claude/settings.json", settings("PreToolUse", &[pushes]));
     let warning = "the hook at .claude/settings.json:1 whatever its `if` says";
-    install(&sandbox, "user").expect(0, warning).expect(0, "this command again");
+    install(&sandbox, "user").expect(0, warning).expect(0, "and then `hookwright install copilot`");
     sandbox.run(&["trust", "--yes"]).expect(0, "");
     assert!(!install(&sandbox, "project").expect(0, "bridge alone").stdout.contains(warning));
 

@@ -139,7 +139,7 @@ fn each_host_outwaits_a_hook_and_fails_closed() {
         )
     };
     without_program(&codex["command"]).expect(2, "hookwright is missing");
-    without_program(&gemini["command"]).expect(2, "hookwright is missing");
+    without_program(&gemini["command"]).expect(2, "npm install -g hookwright");
     without_program(&entry(1, "/AfterAgent/0/hooks/0/command")).expect(1, "");
     assert_eq!(without_program(&copilot["bash"]).json()["permissionDecision"], "deny");
 }
@@ -238,4 +238,15 @@ fn after_an_upgrade_has_moved_the_program_the_one_on_the_path_is_the_bridge() {
     };
     run(None).expect(0, "{}");
     run(Some("/usr/bin:/bin")).expect(2, "hookwright is missing");
+}
+
+#[test]
+fn an_entry_of_the_first_release_is_not_taken_for_the_users_own() {
+    let sandbox = Sandbox::new();
+    let line = "hookwright bridge codex PreToolUse --scope project || sh -c 'echo hookwright is \
+        missing or has crashed, so no hook could check this call and it is refused. >&2; exit 2'";
+    sandbox.write(".codex/hooks.json", settings("PreToolUse", &[command(line)]));
+    let ran = sandbox.run(&["install", "codex", "--scope", "project"]);
+    assert!(!ran.expect(0, "Installed").stdout.contains("your own"), "{}", ran.stdout);
+    assert!(sandbox.read(".codex/hooks.json").contains("npm install"));
 }
