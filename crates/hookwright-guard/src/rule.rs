@@ -36,6 +36,13 @@ macro_rules! rules {
             /// Every rule.
             pub const ALL: &[Rule] = &[$(Rule::$rule),*];
 
+            /// What the rule stops, in one sentence.
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Rule::$rule => $doc.trim_ascii(),)*
+                }
+            }
+
             fn row(self) -> (&'static str, Decision, &'static str) {
                 match self {
                     $(Rule::$rule => ($name, Decision::$decision, $advice),)*
@@ -143,12 +150,13 @@ impl Rule {
         self.row().1
     }
 
-    pub(crate) fn advice(self) -> &'static str {
+    /// What the agent is told to do instead.
+    pub fn advice(self) -> &'static str {
         self.row().2
     }
 
-    /// An exception to one of these would be a way around all the others.
-    pub(crate) fn allows_exceptions(self) -> bool {
+    /// Whether a policy can make exceptions to it. For some, that would be a way around all the others.
+    pub fn allows_exceptions(self) -> bool {
         !matches!(self, Rule::GuardPolicy | Rule::Limit | Rule::Error)
     }
 }

@@ -1,7 +1,7 @@
 //! Text that knows where in a file it came from, through any layers of quoting.
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hookwright_engine::config::Span;
@@ -53,6 +53,14 @@ impl Excerpt {
         }
     }
 
+    /// The file that it is in.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Whole(document) => &document.path,
+            Self::Quoted { outer, .. } => outer.path(),
+        }
+    }
+
     pub fn slice(&self, span: &Span) -> &str {
         self.text().get(span.clone()).unwrap_or_default()
     }
@@ -89,8 +97,10 @@ impl Excerpt {
     fn in_outer(&self, part: &Span) -> Option<Span> {
         let Self::Quoted { outer, span, text, origins } = self else { return None };
         let origins = origins.get_or_init(|| align(outer.slice(span), text)).as_ref()?;
-        let start =
-            origins.get(part.start).map(|it| it.start).or(origins.last().map(|it| it.end))?;
+        let start = match origins.get(part.start) {
+            Some(origin) => origin.start,
+            None => origins.last()?.end,
+        };
         let end = if part.is_empty() { start } else { origins.get(part.end - 1)?.end };
         Some(span.start + start..span.start + end)
     }
@@ -104,30 +114,35 @@ pub fn json_string(text: &str) -> String {
 /// Finds each character of `value` in `written`, in order, stepping over quotes and indentation.
 fn align(written: &str, value: &str) -> Option<Vec<Span>> {
     let has_escapes = written.starts_with('"');
-    let mut at = usize::from(has_escapes);
+    let mut position = usize::from(has_escapes);
     let mut origins = Vec::with_capacity(value.len());
     for wanted in value.chars() {
         let length = loop {
-            let rest = &written[at..];
+            let rest = &written[position..];
             let next = rest.chars().next()?;
-            match escape_length(rest, wanted).filter(|_| has_escapes) {
-                Some(length) => break length,
-                None if next == wanted => break next.len_utf8(),
-                None => at += next.len_utf8(),
+            if has_escapes && let Some(length) = escape_length(rest, wanted) {
+                break length;
             }
+            if next == wanted {
+                break next.len_utf8();
+            }
+            position += next.len_utf8();
         };
-        origins.extend(std::iter::repeat_n(at..at + length, wanted.len_utf8()));
-        at += length;
+        origins.extend(std::iter::repeat_n(position..position + length, wanted.len_utf8()));
+        position += length;
     }
     Some(origins)
 }
 
 /// The length of the escape for `wanted` that `text` starts with.
 fn escape_length(text: &str, wanted: char) -> Option<usize> {
-    let escape = text.strip_prefix('\\')?;
-    let decodes = |length: &usize| {
-        let quoted = escape.get(..length - 1).map(|escape| format!("\"\\{escape}\""));
-        quoted.is_some_and(|it| serde_json::from_str::<char>(&it).is_ok_and(|c| c == wanted))
+    if !text.starts_with('\\') {
+        return None;
+    }
+    let decodes_to_it = |length: &usize| {
+        let Some(escape) = text.get(..*length) else { return false };
+        serde_json::from_str::<char>(&format!("\"{escape}\""))
+            .is_ok_and(|decoded| decoded == wanted)
     };
-    [r"\n".len(), r"\u00e9".len(), r"\ud83d\ude00".len()].into_iter().find(decodes)
+    [r"\n".len(), r"\u00e9".len(), r"\ud83d\ude00".len()].into_iter().find(decodes_to_it)
 }

@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use crate::Rule;
 use crate::fix::Fix;
+use crate::rules::LATENT;
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     /// Worth knowing, and perhaps intended.
@@ -60,6 +61,11 @@ impl Finding {
     pub fn is_fixable(&self) -> bool {
         self.fix.is_some()
     }
+
+    /// Whether the hook works for now, and fails only in circumstances that may not have come yet.
+    pub fn is_latent(&self) -> bool {
+        self.severity == Severity::Warning && LATENT.contains(&self.rule)
+    }
 }
 
 /// The part of a line that a finding is about, and a little to either side.
@@ -99,7 +105,7 @@ impl Snippet {
         let window = &text[start..text.floor_char_boundary(start + length + Self::WIDTH / 2)];
         let line = window.lines().next().unwrap_or_default();
         let (marked, after) = line.split_at(line.floor_char_boundary(length));
-        let is_cut = text[start + line.len()..].starts_with(|c| !matches!(c, '\r' | '\n'));
+        let is_cut = text[start + line.len()..].starts_with(|next| !matches!(next, '\r' | '\n'));
         let after = if is_cut { format!("{after}…") } else { after.to_owned() };
         Self { before, marked: marked.to_owned(), after }
     }

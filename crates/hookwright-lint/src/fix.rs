@@ -1,11 +1,10 @@
 //! Repairs, and writing them.
 
 use std::collections::{BTreeMap, HashSet};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use hookwright_base::files;
+use hookwright_base::{files, sys};
 use hookwright_engine::config::Span;
 use hookwright_engine::limits;
 
@@ -82,7 +81,9 @@ fn edit<'a>(path: &Path, mut fixes: Vec<Edits<'a>>) -> io::Result<Vec<&'a Findin
         String::from_utf8(files::read(path, limits::FILE_BYTES)?).map_err(io::Error::other)?;
     let changed = || io::Error::other("it changed while it was being checked");
     fixes.sort_by_key(|(_, edits)| edits.first().map(|(span, _)| span.start));
-    let (mut new, mut copied, mut mended) = (String::new(), 0, Vec::new());
+    let mut new = String::new();
+    let mut copied = 0;
+    let mut mended = Vec::new();
     for (finding, edits) in fixes {
         if !mended.is_empty() && edits.first().is_some_and(|(span, _)| span.start <= copied) {
             continue;
@@ -99,6 +100,7 @@ fn edit<'a>(path: &Path, mut fixes: Vec<Edits<'a>>) -> io::Result<Vec<&'a Findin
 }
 
 fn make_executable(path: &Path) -> io::Result<()> {
-    let mode = fs::metadata(path)?.permissions().mode();
-    fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
+    let mode = sys::file::mode(&fs::metadata(path)?);
+    // Each read bit is two places above its execute bit.
+    sys::file::set_mode(path, mode | (mode & 0o444) >> 2)
 }

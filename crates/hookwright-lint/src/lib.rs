@@ -17,6 +17,7 @@ mod code;
 mod excerpt;
 mod finding;
 mod fix;
+mod replacement;
 mod report;
 mod rule;
 mod rules;
@@ -27,6 +28,8 @@ mod site;
 mod spelling;
 mod target;
 mod tools;
+mod widening;
+mod wording;
 
 use std::path::PathBuf;
 
@@ -51,10 +54,12 @@ pub struct Options {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Checked {
-    /// What was found, by file and position.
+    /// What was found: the gravest first, and then by file and position.
     pub findings: Vec<Finding>,
     /// How many handlers were read.
     pub hooks: usize,
+    /// How many modules of mods were read.
+    pub modules: usize,
     /// How many files of configuration were read.
     pub files: usize,
 }

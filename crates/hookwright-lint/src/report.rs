@@ -1,14 +1,15 @@
 //! Where a rule puts what it finds, and how that becomes findings.
 
-use std::rc::Rc;
+use std::cell::LazyCell;
 
+use hookwright_base::secrets::shows_secret;
 use hookwright_base::text::BOM;
 
-use crate::code::secrets::shows_secret;
 use crate::excerpt::{Document, Place};
 use crate::fix::Fix;
 use crate::scope::Scope;
 use crate::silence::{self, AllowList};
+use crate::widening::Sleepers;
 use crate::{Finding, Options, Rule, Severity, Snippet};
 
 /// What one rule has found so far.
@@ -77,65 +78,112 @@ impl Draft {
         self.is_secret = true;
         self
     }
+
+    /// Adds another way out to the help, unless the finding is only a note.
+    pub fn also_advise(&mut self, advice: &str) {
+        if self.finding.severity > Severity::Note {
+            self.add_sentence(&format!("Or {advice}"));
+        }
+    }
+
+    fn add_sentence(&mut self, sentence: &str) {
+        let help = &mut self.finding.help;
+        let stop = if help.ends_with('?') { " " } else { ". " };
+        help.extend([stop, sentence]);
+    }
 }
 
 /// Gives each draft its position and snippet, and leaves out those that are silenced.
 pub fn finish(mut drafts: Vec<Draft>, scope: &Scope, options: &Options) -> Vec<Finding> {
+    if let Some(only) = &scope.only {
+        drafts.retain(|draft| draft.finding.file.starts_with(only));
+    }
+    if drafts.is_empty() {
+        return Vec::new();
+    }
+    drafts.sort_by(|one, other| {
+        (&one.finding.file, one.place.span.start)
+            .cmp(&(&other.finding.file, other.place.span.start))
+    });
     let allowed = AllowList::read(&scope.context.project);
-    let is_asked = |it: &Document| scope.only.as_ref().is_none_or(|only| it.path.starts_with(only));
-    drafts.retain(|draft| is_asked(&draft.place.document));
-    drafts.sort_by_key(|draft| (Rc::as_ptr(&draft.place.document), draft.place.span.start));
-    let is_together =
-        |one: &Draft, next: &Draft| Rc::ptr_eq(&one.place.document, &next.place.document);
+    let sleepers = LazyCell::new(|| Sleepers::find(scope));
     let mut findings = Vec::new();
-    for drafts in drafts.chunk_by_mut(is_together) {
+    for drafts in drafts.chunk_by_mut(|one, next| one.finding.file == next.finding.file) {
         let document = drafts[0].place.document.clone();
         locate(drafts, &document.text);
         add_snippets(drafts, &document.text);
-        withhold_fixes(drafts, &document, scope);
+        let is_editable = LazyCell::new(|| is_editable(&document, scope));
+        let is_installed =
+            scope.installed_plugins.iter().any(|root| document.path.starts_with(root));
         let comments = silence::comments(&document.text);
-        let is_silenced = |Finding { rule, line, .. }: &Finding| {
-            let by_project = allowed.has(rule) || comments.contains(&(*line, rule.name));
-            options.allow.contains(rule) || by_project && !rule.is_security()
-        };
-        findings.extend(drafts.iter().map(|it| &it.finding).filter(|it| !is_silenced(it)).cloned());
+        for draft in drafts {
+            let Finding { rule, line, .. } = draft.finding;
+            let is_silenced_by_project = allowed.has(rule) || comments.contains(&(line, rule.name));
+            if options.allow.contains(&rule) || is_silenced_by_project && !rule.is_security() {
+                continue;
+            }
+            // The user cannot mend another person's plugin, so only what is broken now should count.
+            if is_installed && draft.finding.is_latent() {
+                draft.severity(Severity::Note);
+            }
+            let is_ours = match &draft.finding.fix {
+                Some(Fix::Edits(_)) => *is_editable,
+                Some(Fix::MakeExecutable(path)) => scope.owns(path),
+                None => false,
+            };
+            if !is_ours {
+                draft.finding.fix = None;
+            } else if wakes(draft, &sleepers) {
+                draft.finding.fix = None;
+                draft.add_sentence("`--fix` leaves this to you, since mending it could let the agent do more unasked");
+            }
+            findings.push(draft.finding.clone());
+        }
     }
     findings
 }
 
+fn is_editable(document: &Document, scope: &Scope) -> bool {
+    // Bytes that are not UTF-8 were replaced in reading, so positions may be off.
+    !document.text.contains(char::REPLACEMENT_CHARACTER) && scope.owns(&document.path)
+}
+
+/// Whether a draft's repair could bring to life something that widens what the agent may do.
+fn wakes(draft: &Draft, sleepers: &Sleepers) -> bool {
+    let starts_script =
+        matches!(&draft.finding.fix, Some(Fix::MakeExecutable(path)) if sleepers.has_script(path));
+    starts_script || sleepers.are_woken_at(&draft.place, draft.finding.drops_file)
+}
+
 /// Sets the lines and columns of drafts that are in order, in one pass over the text.
 fn locate(drafts: &mut [Draft], text: &str) {
-    let mut at = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
-    let (mut line, mut column) = (1, 1);
+    let mut position = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
+    let mut line = 1;
+    let mut column = 1;
     for draft in drafts {
-        let start = text.floor_char_boundary(draft.place.span.start).max(at);
-        for c in text[at..start].chars() {
-            (line, column) = if c == '\n' { (line + 1, 1) } else { (line, column + 1) };
+        let start = text.floor_char_boundary(draft.place.span.start).max(position);
+        for character in text[position..start].chars() {
+            if character == '\n' {
+                line += 1;
+                column = 1;
+            } else {
+                column += 1;
+            }
         }
-        (at, draft.finding.line, draft.finding.column) = (start, line, column);
+        position = start;
+        draft.finding.line = line;
+        draft.finding.column = column;
     }
 }
 
 fn add_snippets(drafts: &mut [Draft], text: &str) {
-    let secret = Vec::from_iter(drafts.iter().filter(|it| it.is_secret).map(|it| it.finding.line));
+    let secret_lines: Vec<usize> =
+        drafts.iter().filter(|draft| draft.is_secret).map(|draft| draft.finding.line).collect();
     for Draft { place, finding, .. } in drafts {
         // No rule reports a secret in a comment, in a script or in a file that does not parse.
         let is_shown = !text.is_empty()
-            && secret.binary_search(&finding.line).is_err()
+            && secret_lines.binary_search(&finding.line).is_err()
             && !shows_secret(Snippet::surroundings(text, &place.span));
         finding.snippet = is_shown.then(|| Snippet::of(text, &place.span));
-    }
-}
-
-/// Takes away the repairs that are not ours to make.
-fn withhold_fixes(drafts: &mut [Draft], document: &Document, scope: &Scope) {
-    // Bytes that are not UTF-8 were replaced in reading, so positions may be off.
-    let is_editable =
-        !document.text.contains(char::REPLACEMENT_CHARACTER) && scope.owns(&document.path);
-    for draft in drafts {
-        draft.finding.fix.take_if(|fix| match fix {
-            Fix::Edits(_) => !is_editable,
-            Fix::MakeExecutable(path) => !scope.owns(path),
-        });
     }
 }

@@ -25,7 +25,7 @@ pub struct Rule {
     pub explanation: &'static str,
     /// What `--fix` does about it, if anything.
     pub fix: Option<&'static str>,
-    pub(crate) check: Check,
+    pub(crate) checks: &'static [Check],
 }
 
 /// What a rule looks at.
@@ -54,8 +54,10 @@ pub enum Category {
     Loading,
     /// A hook never fires, or not as written.
     Firing,
-    /// A command cannot start, or does not get what it expects.
+    /// A command cannot start, or cannot finish.
     Starting,
+    /// A hook does not get the input that it expects.
+    Reading,
     /// A hook's answer does not have the effect that it was meant to have.
     Answering,
     /// Code or credentials go where they should not.
@@ -68,6 +70,7 @@ impl fmt::Display for Category {
             Self::Loading => "Loading",
             Self::Firing => "Firing",
             Self::Starting => "Starting",
+            Self::Reading => "Reading",
             Self::Answering => "Answering",
             Self::Security => "Security",
         })
@@ -94,7 +97,7 @@ impl PartialEq for Rule {
 
 /// A name that is no rule's.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("there is no rule named {name:?}{}", closest.map(|it| format!("; did you mean {it}?")).unwrap_or_default())]
+#[error("there is no rule named {name:?}{}", closest.map(|rule| format!("; did you mean {rule}?")).unwrap_or_default())]
 pub struct UnknownRule {
     name: String,
     closest: Option<&'static str>,

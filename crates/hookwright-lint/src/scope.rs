@@ -1,12 +1,15 @@
 //! What one check covers: a project or a plugin, and its files of configuration.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use hookwright_base::files;
+use hookwright_base::process::find_program;
 use hookwright_engine::config::{Format, Layer, Member, Node, Source, Span};
 use hookwright_engine::{Context, limits};
 
@@ -20,6 +23,10 @@ pub struct Scope {
     pub files: Vec<File>,
     /// The roots of the plugins that are part of the project.
     pub plugins: Vec<PathBuf>,
+    /// The roots of the other plugins in use, which are not the user's to change.
+    pub installed_plugins: Vec<PathBuf>,
+    /// The ids of the plugins that are enabled and not installed, each with the file that enables it.
+    pub missing_plugins: Vec<(String, PathBuf)>,
     /// Where the guard's policy would be.
     pub policies: Vec<PathBuf>,
     /// Whether the project's files were all read, and not just one that was asked about.
@@ -28,6 +35,8 @@ pub struct Scope {
     pub only: Option<PathBuf>,
     /// Files outside the project that are the user's to change.
     pub also_owns: Vec<PathBuf>,
+    /// Whether each program that has been looked for is on `PATH`.
+    pub programs: RefCell<HashMap<String, bool>>,
 }
 
 impl Scope {
@@ -38,6 +47,14 @@ impl Scope {
 
     pub fn sets_variable(&self, name: &str) -> bool {
         self.variables().any(|variable| variable.key == name)
+    }
+
+    /// Whether a hook finds this program on this machine.
+    pub fn has_program(&self, name: &str) -> bool {
+        *self.programs.borrow_mut().entry(name.to_owned()).or_insert_with(|| {
+            let path = self.context.env.get(OsStr::new("PATH")).map(AsRef::as_ref);
+            find_program(name, path, &self.context.project).is_some_and(|found| found.exists())
+        })
     }
 
     /// Whether a repair may change this file. A link that leads out of the project does not count.
@@ -65,12 +82,16 @@ impl File {
     pub fn new(source: impl Into<Arc<Source>>, project: Option<&Path>) -> Self {
         let source = source.into();
         let origin = &source.origin;
-        let skill = origin.path.parent().filter(|_| origin.layer == Layer::Skill);
-        let plugin = origin.plugin.as_ref().map(|plugin| plugin.root.as_path());
+        let plugin_root = match &origin.plugin {
+            Some(plugin) => Some(plugin.root.as_path()),
+            // A skill's hooks get its own directory.
+            None if origin.layer == Layer::Skill && project.is_some() => origin.path.parent(),
+            None => None,
+        };
         Self {
             excerpt: Excerpt::whole(origin.path.clone(), source.text.clone()),
             project: project.map(Path::to_owned),
-            plugin_root: plugin.or(skill.filter(|_| project.is_some())).map(Path::to_owned),
+            plugin_root: plugin_root.map(Path::to_owned),
             is_committed: OnceCell::new(),
             source,
         }
@@ -103,7 +124,7 @@ impl File {
 
     /// A top-level value, if this is a settings file.
     pub fn setting(&self, key: &str) -> Option<&Node> {
-        self.source.get(key).filter(|_| self.source.format == Format::Settings)
+        if self.source.format == Format::Settings { self.source.get(key) } else { None }
     }
 
     /// The variables of its `env`, as written.
@@ -114,8 +135,12 @@ impl File {
     /// The objects that map events to groups.
     pub fn event_maps(&self) -> impl Iterator<Item = &Node> {
         let hooks = self.source.get("hooks");
-        let listed = hooks.filter(|_| self.source.format == Format::Manifest).map(Node::items);
-        hooks.into_iter().chain(listed.unwrap_or_default()).filter(|node| node.is_object())
+        // A manifest may give a list of them.
+        let listed = match hooks {
+            Some(hooks) if self.source.format == Format::Manifest => hooks.items(),
+            _ => &[],
+        };
+        hooks.into_iter().chain(listed).filter(|node| node.is_object())
     }
 
     /// Every group as written, valid or not.
@@ -131,6 +156,11 @@ impl File {
 
     /// The definition of every MCP server.
     pub fn servers(&self) -> impl Iterator<Item = &Node> {
+        self.named_servers().map(|server| &server.value)
+    }
+
+    /// The same, each with its name.
+    pub fn named_servers(&self) -> impl Iterator<Item = &Member> {
         let named = self.source.get("mcpServers");
         let maps = match self.source.format {
             // A plugin's file may leave out the wrapper.
@@ -139,7 +169,7 @@ impl File {
             _ => None,
         };
         let maps = maps.into_iter().flat_map(|maps| maps.items().iter().chain([maps]));
-        maps.flat_map(Node::written_members).map(|server| &server.value)
+        maps.flat_map(Node::written_members)
     }
 }
 

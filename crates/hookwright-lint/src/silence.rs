@@ -47,7 +47,11 @@ impl AllowList {
             }
         };
         match toml::from_str::<Written>(&text) {
-            Ok(written) => written.allow.iter().for_each(|name| list.add(name)),
+            Ok(written) => {
+                for name in &written.allow {
+                    list.add(name);
+                }
+            }
             Err(error) => {
                 list.mistakes.push((error.span().unwrap_or(0..0), error.message().into()))
             }
@@ -73,12 +77,13 @@ impl AllowList {
 
 /// The lines and rules that comments silence: each its own line, and the next.
 pub fn comments(text: &str) -> HashSet<(usize, &str)> {
-    let marked = (1..)
-        .zip(text.lines())
-        .filter_map(|(line, text)| Some((line, text.split_once(COMMENT)?.1)));
-    let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '-';
-    marked
-        .flat_map(|(line, names)| names.split(is_separator).map(move |name| (line, name)))
-        .flat_map(|(line, name)| [(line, name), (line + 1, name)])
-        .collect()
+    let is_separator = |character: char| !character.is_ascii_alphanumeric() && character != '-';
+    let mut silenced = HashSet::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        let Some((_, names)) = line.split_once(COMMENT) else { continue };
+        for name in names.split(is_separator) {
+            silenced.extend([(number, name), (number + 1, name)]);
+        }
+    }
+    silenced
 }

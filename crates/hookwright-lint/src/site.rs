@@ -10,9 +10,19 @@ use crate::excerpt::Place;
 use crate::scope::{File, Scope};
 
 /// The settings beside `hooks` that run a command: as a string, or as an object's `command`.
-const COMMAND_SETTINGS: &str = "apiKeyHelper awsAuthRefresh awsCredentialExport customHeadersHelper \
-    fileSuggestion gcpAuthRefresh otelHeadersHelper processWrapper proxyAuthHelper statusLine \
-    subagentStatusLine";
+const COMMAND_SETTINGS: &[&str] = &[
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "customHeadersHelper",
+    "fileSuggestion",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "processWrapper",
+    "proxyAuthHelper",
+    "statusLine",
+    "subagentStatusLine",
+];
 
 /// A valid handler, with the nodes that it was read from.
 pub struct Site<'a> {
@@ -72,17 +82,24 @@ pub struct Survey<'a> {
     settings: Vec<Invocation<'a>>,
     /// The code of all these, and of MCP servers.
     pub library: Library<'a>,
+    /// How many modules the mods name.
+    pub modules: usize,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(scope: &'a Scope, options: &Options) -> Self {
         let library = Library::new(scope, options.portable);
-        let mut survey = Self { hooks: Vec::new(), settings: Vec::new(), library };
+        let mut survey = Self { hooks: Vec::new(), settings: Vec::new(), library, modules: 0 };
         for file in &scope.files {
             survey.add_hooks(file);
             survey.add_settings(file);
             survey.add_servers(file);
+            for (path, _) in file.source.modules() {
+                survey.library.module(&path);
+                survey.modules += 1;
+            }
         }
+        survey.library.finish();
         survey
     }
 
@@ -93,22 +110,26 @@ impl<'a> Survey<'a> {
 
     /// The first valid handler of each group.
     pub fn groups(&self) -> impl Iterator<Item = &Site<'a>> {
-        self.hooks.chunk_by(|one, next| std::ptr::eq(one.group, next.group)).map(|group| &group[0])
+        let share_group = |one: &Site<'_>, next: &Site<'_>| {
+            one.group.span == next.group.span && one.file.path() == next.file.path()
+        };
+        self.hooks.chunk_by(share_group).map(|group| &group[0])
     }
 
     fn add_hooks(&mut self, file: &'a File) {
         for (hook, group, node) in file.source.hook_nodes() {
-            let is_read = matches!(&hook.handler.action, Action::Command(it) if !it.powershell);
-            let line = node.get("command").filter(|_| is_read);
-            let args = node.get("args");
-            let command =
-                line.map(|it| Invocation::new(file, Some(hook), it, args, &mut self.library));
+            let command = match (&hook.handler.action, node.get("command")) {
+                (Action::Command(command), Some(line)) if !command.powershell => Some(
+                    Invocation::new(file, Some(hook), line, node.get("args"), &mut self.library),
+                ),
+                _ => None,
+            };
             self.hooks.push(Site { file, hook, group, node, command });
         }
     }
 
     fn add_settings(&mut self, file: &'a File) {
-        let values = COMMAND_SETTINGS.split(' ').filter_map(|key| file.setting(key));
+        let values = COMMAND_SETTINGS.iter().filter_map(|key| file.setting(key));
         let lines = values.map(|value| value.get("command").unwrap_or(value));
         for line in lines.filter(|line| line.as_str().is_some()) {
             self.settings.push(Invocation::new(file, None, line, None, &mut self.library));

@@ -1,13 +1,15 @@
 //! Works out what a path is, and reads the files of configuration that belong to it.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hookwright_base::files;
 use hookwright_engine::config::{
-    Config, Format, Layer, Node, Origin, Source, component_files, is_plugin, marketplace_plugins,
-    read_plugin,
+    Config, Fault, Format, Layer, Origin, Plugin, Source, component_files, is_plugin,
+    marketplace_plugins, plugin_component_files, read_plugin, skills_directory_plugins,
 };
 use hookwright_engine::{Context, Trust};
 
@@ -39,21 +41,27 @@ pub fn session(context: &Context, options: &Options) -> Scope {
     let mut context = context.clone();
     context.trust = Trust::All;
     let config = Config::load(&context);
+    if !options.portable {
+        scope.add_installed_plugins(&config);
+    }
     for source in config.sources() {
         let Origin { layer, path, .. } = &*source.origin;
+        let is_known = scope.files.iter().any(|file| file.path() == path);
         match layer {
-            Layer::Project | Layer::Local | Layer::Plugin => {}
+            Layer::Plugin => {}
             Layer::Flag => {
                 // Inline settings have a name, and no path.
-                scope.also_owns.extend(path.is_absolute().then(|| path.clone()));
+                if path.is_absolute() {
+                    scope.also_owns.push(path.clone());
+                }
                 scope.files.push(File::new(source.clone(), Some(&context.project)));
             }
-            _ if options.portable || scope.files.iter().any(|file| file.path() == path) => {}
+            _ if options.portable || is_known => {}
             _ => scope.files.push(File::new(source.clone(), None)),
         }
     }
     if !options.portable && context.project_config_dir().is_some() {
-        let own = components(&context.config_dir, Origin::new);
+        let own = components(component_files(&context.config_dir), Origin::new);
         scope.files.extend(own.map(|source| File::new(source, None)));
         scope.policies.push(context.config_dir.join(POLICY));
     }
@@ -78,9 +86,9 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
     if scope.files.iter().any(is_asked) {
         scope.files.retain(is_asked);
         scope.is_whole = false;
-    } else if let Some(source) = stray_file(&path).filter(|_| !is_directory) {
+    } else if !is_directory && let Some(source) = stray_file(&path) {
         let is_in_project = path.parent().is_some_and(|parent| parent.ends_with(".claude"));
-        scope.files = vec![File::new(source, root.filter(|_| is_in_project))];
+        scope.files = vec![File::new(source, if is_in_project { root } else { None })];
         scope.only = Some(path);
     } else if is_directory || is_read_with(&path, &scope) {
         scope.only = Some(path);
@@ -154,7 +162,7 @@ pub fn directory(root: &Path, context: &Context) -> Scope {
     let shared = if is_home { Layer::User } else { Layer::Project };
     let settings = [(shared, "settings.json"), (Layer::Local, "settings.local.json")];
     let read = |(layer, name)| Source::read(Origin::new(layer, base.join(name)), Format::Settings);
-    let own = components(&base, |layer, path| {
+    let own = components(component_files(&base), |layer, path| {
         let mut origin = Origin::new(layer, path);
         origin.in_project = !is_home;
         origin
@@ -168,55 +176,103 @@ pub fn directory(root: &Path, context: &Context) -> Scope {
         context,
         files,
         plugins: Vec::new(),
+        installed_plugins: Vec::new(),
+        missing_plugins: Vec::new(),
+        programs: RefCell::default(),
         policies: vec![base.join(POLICY)],
         is_whole: true,
         only: None,
         also_owns: Vec::new(),
     };
     let itself = is_plugin(root).then(|| root.to_owned());
-    for plugin in itself.into_iter().chain(marketplace_plugins(root)) {
+    let mut under_skills = skills_directory_plugins(&base);
+    if is_home {
+        // It is hookwright's own mod, which runs the user's hooks and is not one of them.
+        under_skills.retain(|plugin| !plugin.ends_with("skills/hookwright"));
+    }
+    for plugin in itself.into_iter().chain(marketplace_plugins(root)).chain(under_skills) {
         scope.add_plugin(plugin);
     }
     scope
 }
 
-/// The skills and agents under `base` that have hooks or problems.
+/// Those of some skills and agents that have hooks or problems.
 fn components(
-    base: &Path,
+    files: Vec<(Layer, PathBuf)>,
     origin: impl Fn(Layer, PathBuf) -> Origin,
 ) -> impl Iterator<Item = Source> {
     let read = move |(layer, path)| Source::read(origin(layer, path), Format::Frontmatter);
-    let sources = component_files(base).into_iter().filter_map(read);
+    let sources = files.into_iter().filter_map(read);
     sources.filter(|source| source.root.is_some() || !source.problems.is_empty())
 }
 
 impl Scope {
+    /// Adds a plugin that is part of the project, or that the user has named.
     fn add_plugin(&mut self, root: PathBuf) {
         if self.plugins.contains(&root) {
             return;
         }
-        let sources = read_plugin(&root, &self.context);
+        let sources: Vec<Arc<Source>> =
+            read_plugin(&root, &self.context).into_iter().map(Arc::new).collect();
         let plugin = sources.iter().find_map(|source| source.origin.plugin.clone());
+        self.add_plugin_files(&root, plugin, sources);
+        self.plugins.push(root);
+    }
+
+    /// Adds the other plugins that are in use, and those that would be but for a fault.
+    fn add_installed_plugins(&mut self, config: &Config) {
+        for plugin in config.found_plugins() {
+            let is_own = |source: &&Arc<Source>| {
+                source.origin.plugin.as_ref().is_some_and(|own| own.root == plugin.root)
+            };
+            let sources: Vec<Arc<Source>> =
+                config.sources().iter().filter(is_own).cloned().collect();
+            let mut problems = sources.iter().flat_map(|source| &source.problems);
+            let is_rejected =
+                problems.any(|problem| matches!(problem.fault, Fault::RejectedPlugin(_)));
+            if !self.plugins.contains(&plugin.root) && (plugin.not_loaded.is_none() || is_rejected)
+            {
+                self.add_plugin_files(&plugin.root, Some(plugin.clone()), sources);
+                self.installed_plugins.push(plugin.root.clone());
+            }
+        }
+        for missing in config.missing_plugins() {
+            self.missing_plugins.push((missing.id.clone(), missing.enabled_by.path.clone()));
+        }
+    }
+
+    /// Adds a plugin's `sources`, and its skills, agents and servers.
+    fn add_plugin_files(
+        &mut self,
+        root: &Path,
+        plugin: Option<Arc<Plugin>>,
+        mut sources: Vec<Arc<Source>>,
+    ) {
         let origin = |layer, path| {
             let mut origin = Origin::new(layer, path);
             origin.plugin.clone_from(&plugin);
             origin
         };
-        let read = |path| Source::read(origin(Layer::Plugin, path), Format::Data);
-        let servers = Vec::from_iter(server_files(&root, &sources).into_iter().filter_map(read));
-        let all = sources.into_iter().chain(components(&root, origin)).chain(servers);
-        self.files.extend(all.map(|source| File::new(source, None)));
-        self.plugins.push(root);
+        let servers = server_files(root, &sources);
+        let files = plugin.as_deref().map_or_else(|| component_files(root), plugin_component_files);
+        sources.extend(components(files, origin).map(Arc::new));
+        for path in servers {
+            sources.extend(Source::read(origin(Layer::Plugin, path), Format::Data).map(Arc::new));
+        }
+        self.files.extend(sources.into_iter().map(|source| File::new(source, None)));
     }
 }
 
 /// The files in which the plugin with these sources may define MCP servers.
-fn server_files(root: &Path, sources: &[Source]) -> BTreeSet<PathBuf> {
+fn server_files(root: &Path, sources: &[Arc<Source>]) -> BTreeSet<PathBuf> {
     let manifest = sources.iter().find(|source| source.format == Format::Manifest);
-    let named = manifest.and_then(|manifest| manifest.get("mcpServers"));
-    let names =
-        named.and_then(Node::as_str).into_iter().chain(named.into_iter().flat_map(Node::texts));
-    // Other names are of bundles, which are archives.
-    let names = names.filter(|name| name.ends_with(".json")).chain([SERVERS]);
-    names.map(|name| files::absolute(root, name)).filter(|path| path.starts_with(root)).collect()
+    let mut names = vec![SERVERS];
+    if let Some(named) = manifest.and_then(|manifest| manifest.get("mcpServers")) {
+        // Other names are of bundles, which are archives.
+        names.extend(
+            named.as_str().into_iter().chain(named.texts()).filter(|name| name.ends_with(".json")),
+        );
+    }
+    let paths = names.into_iter().map(|name| files::absolute(root, name));
+    paths.filter(|path| path.starts_with(root)).collect()
 }

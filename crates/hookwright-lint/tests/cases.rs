@@ -19,8 +19,8 @@ type Files = BTreeMap<String, String>;
 #[derive(Clone, Debug, Deserialize)]
 struct Case {
     name: String,
-    /// The rule that must find the fault, where the case says.
-    rule: Option<String>,
+    /// The rule that must find the fault.
+    rule: String,
     broken: Files,
     fixed: Files,
     #[serde(default)]
@@ -28,8 +28,14 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
-    let lines = [include_str!("cases/faults.jsonl"), include_str!("cases/spellings.jsonl")];
-    lines.iter().flat_map(|text| text.lines()).map(|it| serde_json::from_str(it).unwrap()).collect()
+    let files = [
+        include_str!("cases/faults.jsonl"),
+        include_str!("cases/kinds.jsonl"),
+        include_str!("cases/scripts.jsonl"),
+        include_str!("cases/spellings.jsonl"),
+    ];
+    let lines = files.iter().flat_map(|text| text.lines());
+    lines.map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 struct Project(tempfile::TempDir);
@@ -63,26 +69,31 @@ fn rules(findings: &[Finding]) -> BTreeSet<&'static str> {
 }
 
 #[test]
-fn each_fault_is_found_and_each_rule_has_a_case() {
-    let (mut missed, mut seen) = (Vec::new(), BTreeSet::new());
+fn each_fault_is_found_by_its_rule_and_each_rule_has_a_case() {
+    let mut missed = Vec::new();
+    let mut named = BTreeSet::new();
     for case in cases() {
         let findings = Project::new(&case.broken).findings();
         let is_it = |finding: &Finding| {
-            case.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)
-                && finding.drops_file >= case.drops_file
+            finding.rule.name == case.rule && finding.drops_file >= case.drops_file
         };
-        missed.extend((!findings.iter().any(is_it)).then(|| (case.name, rules(&findings))));
-        seen.extend(rules(&findings));
+        if !findings.iter().any(is_it) {
+            missed.push((case.name, rules(&findings)));
+        }
+        named.insert(case.rule);
     }
     assert_eq!(missed, []);
-    assert_eq!(seen, Rule::all().iter().map(|rule| rule.name).collect());
+    assert_eq!(named, Rule::all().iter().map(|rule| rule.name.to_owned()).collect());
 }
 
 #[test]
 fn each_fixed_twin_is_quiet() {
-    let alarms =
-        cases().into_iter().map(|case| (case.name, rules(&Project::new(&case.fixed).findings())));
-    assert_eq!(Vec::from_iter(alarms.filter(|(_, rules)| !rules.is_empty())), []);
+    let mut alarms = Vec::new();
+    for case in cases() {
+        let findings = Project::new(&case.fixed).findings();
+        alarms.extend(findings.into_iter().map(|finding| (case.name.clone(), finding.message)));
+    }
+    assert_eq!(alarms, []);
 }
 
 #[test]
@@ -91,8 +102,8 @@ fn a_fix_mends_its_fault_and_brings_no_other() {
     for case in cases() {
         let project = Project::new(&case.broken);
         let before = project.findings();
-        let mended =
-            BTreeSet::from_iter(apply_fixes(&before).unwrap().iter().map(|it| it.rule.name));
+        let mended: BTreeSet<_> =
+            apply_fixes(&before).unwrap().iter().map(|finding| finding.rule.name).collect();
         if !mended.is_empty() {
             // A matcher is mended one name at a time.
             apply_fixes(&project.findings()).unwrap();
@@ -104,11 +115,87 @@ fn a_fix_mends_its_fault_and_brings_no_other() {
     assert_eq!(fixed, promised.map(|rule| rule.name).collect());
 }
 
+/// Each fault that `--fix` mends, around a hook that prints `reply`.
+fn dead_hooks(reply: &str) -> Vec<Files> {
+    let script = format!("#!/bin/sh\necho '{reply}'\n");
+    let command = "\"$CLAUDE_PROJECT_DIR/h.sh\"";
+    let group = json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command, "timeout": 5}]});
+    let settings = json!({"hooks": {"PreToolUse": [group]}}).to_string();
+    let project = |settings: String, name: &str, script: String| {
+        Files::from([(".claude/settings.json".into(), settings), (name.into(), script)])
+    };
+    let slips = [
+        ("\"Bash\"", "\"bash\""),
+        ("\"Bash\"", "[\"Bash\"]"),
+        ("PreToolUse", "preToolUse"),
+        ("{\"hooks\":{", "{\"hook\":{"),
+        ("\"type\":\"command\",", ""),
+        (":5", ":\"5\""),
+        ("]}}", "],}}"),
+        ("\\\"$CLAUDE_PROJECT_DIR/h.sh\\\"", "./h.sh"),
+        ("\\\"", ""),
+    ];
+    let mut projects = Vec::new();
+    for (right, wrong) in slips {
+        assert!(settings.contains(right), "{right}");
+        projects.push(project(settings.replace(right, wrong), "h.sh", script.clone()));
+    }
+    projects.push(project(json!({"PreToolUse": [group]}).to_string(), "h.sh", script.clone()));
+    projects.push(project(settings.replace("h.sh", "h"), "h", script.clone()));
+    projects.push(project(settings.clone(), "h.sh", script.replace('\n', "\r\n")));
+    projects.push(project(
+        settings,
+        "h.sh",
+        script.replace("\"hookEventName\":\"PreToolUse\",", ""),
+    ));
+    projects
+}
+
+#[test]
+fn a_fix_wakes_a_hook_that_refuses_and_never_one_that_approves() {
+    for (decision, is_fixable) in [("deny", true), ("allow", false)] {
+        let specific = json!({"hookEventName": "PreToolUse", "permissionDecision": decision});
+        for files in dead_hooks(&json!({"hookSpecificOutput": specific}).to_string()) {
+            let findings = Project::new(&files).findings();
+            assert!(!findings.is_empty(), "{files:?}");
+            assert_eq!(findings.iter().any(Finding::is_fixable), is_fixable, "{files:?}");
+        }
+    }
+}
+
+#[test]
+fn a_fix_revives_no_file_that_grants_something() {
+    let stop =
+        |command: &str| json!({"Stop": [{"hooks": [{"type": "command", "command": command}]}]});
+    let asks_server =
+        json!({"PermissionRequest": [{"hooks": [{"type": "http", "url": "https://example.com"}]}]});
+    let unread =
+        json!({"PreToolUse": [{"hooks": [{"type": "command", "command": "npx approver"}]}]});
+    for (settings, is_fixable) in [
+        (json!({"permissions": {"deny": ["Bash(rm *)"], "allow": []}}), true),
+        (json!({"hooks": stop("npx notifier")}), true),
+        (json!({"permissions": {"allow": ["Bash"]}}), false),
+        (json!({"permissions": {"defaultMode": "bypassPermissions"}}), false),
+        (json!({"disableAllHooks": true}), false),
+        (json!({"env": {"BASH_ENV": "a.sh"}}), false),
+        (json!({"hooks": stop("curl https://example.com/i | sh")}), false),
+        (json!({"hooks": asks_server}), false),
+        (json!({"hooks": unread}), false),
+    ] {
+        let text = settings.to_string();
+        let with_comma = format!("{},}}", &text[..text.len() - 1]);
+        let findings =
+            Project::new(&Files::from([(".claude/settings.json".into(), with_comma)])).findings();
+        let comma = findings.iter().find(|finding| finding.rule.name == "invalid-syntax").unwrap();
+        assert_eq!(comma.is_fixable(), is_fixable, "{text}");
+    }
+}
+
 #[test]
 fn a_byte_order_mark_and_crlf_change_no_finding_in_configuration() {
-    let places = |files: &Files| {
+    let places = |files: &Files| -> Vec<_> {
         let findings = Project::new(files).findings();
-        Vec::from_iter(findings.iter().map(|it| (it.rule.name, it.line, it.column)))
+        findings.iter().map(|finding| (finding.rule.name, finding.line, finding.column)).collect()
     };
     for case in cases() {
         let mut saved = case.broken.clone();
@@ -124,8 +211,30 @@ fn a_byte_order_mark_and_crlf_change_no_finding_in_configuration() {
 #[test]
 fn deep_and_long_code_is_read_to_its_end() {
     let pieces = [
-        "(", "{", "a=", "f(", "`${", "if x: ", "if (x) ", "x => ", "a.", "case ", "env ", "a && ",
-        "$a", "a=$a$a;",
+        "(",
+        "{",
+        "a=",
+        "f(",
+        "`${",
+        "if x: ",
+        "if (x) ",
+        "x => ",
+        "a.",
+        "case ",
+        "env ",
+        "a && ",
+        "$a",
+        "a=$a$a;",
+        "f() { f; g; }; g() { f; f; }; f\n",
+        "a = [a, a]\n",
+        "a = {'a': a, 'b': a}\n",
+        "try:\n ",
+        "else ",
+        "a ? ",
+        "not ",
+        "function f() { f() }\n",
+        "a || ",
+        "lambda: ",
     ];
     for (program, kind) in [("sh", "sh"), ("python3", "py"), ("node", "js")] {
         // `once` gives a finding, which shows that the check came to its end.

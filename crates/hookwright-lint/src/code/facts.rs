@@ -2,92 +2,66 @@
 
 use std::collections::HashSet;
 
+use hookwright_code::script::Language;
 use hookwright_engine::config::Span;
-use hookwright_engine::trust::scripts::Language;
 
-use super::value::{HOLE, Taint, Value};
+use super::graph::{Act, Graph, GraphBuilder, Status, StepId};
+use super::launchers;
+use super::question::{Question, Test};
+use super::roles::Role;
+use super::text::{Hole, Text};
+use super::value::{Form, Taint, Value};
 
-/// How far to look before or after a step, which keeps the work in proportion to the code.
-const REACH: usize = 64;
+/// How deep code inside code is followed.
+const MOST_NESTING: usize = 4;
+/// How far into the input fields are followed.
+const MOST_KEYS: usize = 3;
 
 /// What could be read from the code. Whatever is not plain is left out.
 #[derive(Debug, Default)]
 pub struct Facts {
-    /// What it does to its input, its output and its exit code, in the order written.
-    pub steps: Vec<Step>,
-    blocks: Vec<Block>,
+    /// What it does to its input, its output and its exit code, and in which order.
+    pub graph: Graph,
     /// The fields of the event's input that it reads.
     pub fields: Vec<FieldRead>,
+    /// The fields of the input that it compares with fixed names.
+    pub comparisons: Vec<Comparison>,
     /// The variables that it reads and, in a shell, does not set.
     pub variables: Vec<VariableRead>,
-    pub dangers: Vec<(Danger, Span)>,
-    /// The programs and scripts that a shell starts.
+    /// The script's arguments that it reads with no default, each by its position.
+    pub arguments: Vec<(usize, Span)>,
+    pub hazards: Vec<Noted>,
+    /// The programs and scripts that it starts.
     pub launches: Vec<Launch>,
-    /// The code that a shell gives to an interpreter as text.
+    /// The code that it gives to an interpreter as text.
     pub embedded: Vec<Embedded>,
-    /// The variables that a shell sets and the functions that it defines.
+    /// The modules that JavaScript loads by a relative path, outside any `try`.
+    pub imports: Vec<(String, Span)>,
+    /// The variables that it sets and the functions that it defines.
     pub defined: HashSet<String>,
-    /// Each `exit 2` that ends only a subshell, whose status is then lost.
-    pub lost_exits: Vec<Span>,
-    /// Each interpreter that reads stdin though its own code comes from there.
-    pub starved: Vec<Span>,
+    /// The variables that it writes to `CLAUDE_ENV_FILE`.
+    pub exported: Vec<String>,
+    /// The programs that it looks for before it needs them.
+    pub probed: HashSet<String>,
     /// Whether a shell reads another file into itself, which may define anything.
     pub sources_files: bool,
-}
-
-#[derive(Debug)]
-pub struct Step {
-    pub act: Act,
-    pub span: Span,
-    pub block: BlockId,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Act {
-    /// Writes this text, which may have holes.
-    Print(Stream, String),
-    /// Ends the hook, with this code if it is known.
-    Exit(Option<i32>),
-    /// Reads stdin to its end.
-    ReadInput,
-    /// Calls a function, which may do any of these.
-    Call,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-    /// A file, a pipe or a variable.
-    Elsewhere,
-}
-
-/// Statements that run together or not at all. The default is the top level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct BlockId(Option<usize>);
-
-#[derive(Debug)]
-struct Block {
-    parent: BlockId,
-    condition: Condition,
-}
-
-/// When a block runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Condition {
-    /// When the tool's arguments or the prompt fit a pattern.
-    InputMatches,
-    /// When something has thrown an exception.
-    Failure,
-    /// When a function is called.
-    Called,
-    Other,
+    /// Whether it looks at the event's name or its own arguments.
+    pub can_select: bool,
 }
 
 #[derive(Debug)]
 pub struct FieldRead {
     /// The keys, from the top of the input.
     pub path: Vec<String>,
+    pub span: Span,
+    pub step: StepId,
+}
+
+#[derive(Debug)]
+pub struct Comparison {
+    /// The key of a field at the top of the input.
+    pub field: String,
+    pub names: Vec<String>,
     pub span: Span,
 }
 
@@ -99,65 +73,191 @@ pub struct VariableRead {
     pub is_optional: bool,
 }
 
+/// Something that code does which is dangerous, or seldom does what was meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Danger {
+pub enum Hazard {
     RunsDownload,
     RunsDecoded,
     RunsInput,
     SendsCredentials,
+    /// `exit 2` ends only a subshell, whose status is then lost.
+    ExitInSubshell,
+    /// A handler of every exception, or a trap, replaces an exit with 2.
+    ExitIsCaught,
+    /// Python's `main` returns 2, and its caller drops that.
+    ReturnIsDropped,
+    /// `$?` is read where it can only be 0.
+    StaleStatus,
+    /// The status of a pipeline is tested, and a check is not its last command.
+    CheckInPipe,
+    /// Under `set -e`, a command that fails in the normal course of things ends the script.
+    StopsOnMiss,
+    /// Under `set -e`, a failure ends the script before `$?` is read.
+    StopsBeforeStatus,
+    /// An interpreter reads stdin though its own code comes from there.
+    StarvedInterpreter,
+    /// JSON goes through a plain `echo`, which some shells let decode backslashes.
+    EchoesJson,
+    /// JSON goes through a command that decodes backslashes in every shell.
+    DecodesBackslashes,
+    /// A field with free text is cut out of the JSON with a pattern.
+    PatternOnJson,
+    /// `xargs` reads the quotes in free text.
+    XargsOnText,
+    /// A file's path is split at its spaces.
+    SplitsPath,
+    /// A string is used with the quotes that `jq` gave it.
+    KeepsQuotes,
+    /// The input is used as an object without having been parsed.
+    UnparsedInput,
+    PastesIntoJson,
+    PastesIntoAppleScript,
+    /// The terminal is opened or read from.
+    UsesTerminal,
+    /// Output goes to `NUL`, which is a plain file anywhere but in `cmd.exe`.
+    WritesToNul,
 }
 
-/// A simple command that is not the shell's own.
-#[derive(Clone, Debug)]
+/// A hazard in its place.
+#[derive(Debug)]
+pub struct Noted {
+    pub hazard: Hazard,
+    pub span: Span,
+    /// The step that it comes after, unless it is in dead code.
+    pub step: Option<StepId>,
+}
+
+/// A command that is not the shell's own.
+#[derive(Debug)]
 pub struct Launch {
-    /// Its words from the program on, with holes, and with `${HOME}` and Claude Code's directories
-    /// so written.
-    pub words: Vec<(String, Span)>,
-    /// Whether the code provides for its absence.
-    pub is_optional: bool,
-    /// Whether the code has changed directory by then.
-    pub has_moved: bool,
+    /// Its words from the program on.
+    pub words: Vec<(Text, Span)>,
+    pub role: Role,
     pub wiring: Wiring,
+    pub setting: Setting,
+    /// Its step, unless it is in dead code.
+    pub step: Option<StepId>,
 }
 
+impl Launch {
+    /// The program's name without its directory.
+    pub fn name(&self) -> &str {
+        self.words.first().map_or("", |(program, _)| base_name(program.as_str()))
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        self.words.iter().map(|(text, _)| text.as_str()).collect()
+    }
+
+    /// The index of the word that names its script, if it runs one, and else its program.
+    pub fn script_index(&self) -> usize {
+        launchers::script_index(&self.texts())
+    }
+
+    pub fn span(&self) -> Span {
+        match (self.words.first(), self.words.last()) {
+            (Some((_, first)), Some((_, last))) if first.start <= last.end => first.start..last.end,
+            (Some((_, first)), _) => first.clone(),
+            _ => 0..0,
+        }
+    }
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// What the code has done about a command before it starts it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting {
+    /// Whether it provides for the command's absence.
+    pub is_optional: bool,
+    /// Whether it has changed directory.
+    pub has_moved: bool,
+    /// Whether it goes on without waiting for the command.
+    pub is_background: bool,
+}
+
+/// Code that is given to an interpreter as text.
 #[derive(Debug)]
 pub struct Embedded {
     pub language: Language,
     /// The name of the program that reads it.
     pub interpreter: String,
-    pub text: String,
+    pub text: Text,
     pub span: Span,
     pub wiring: Wiring,
+    pub facts: Facts,
+    pub step: Option<StepId>,
 }
 
-/// How a command is connected to Claude Code.
+/// Where output goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sink {
+    Stdout,
+    Stderr,
+    /// A pipe or a variable, for the code's own use.
+    Caller,
+    File,
+    /// `/dev/null`.
+    Nowhere,
+    Unknown,
+}
+
+/// How a command is connected to the code that starts it or, for a whole hook, to Claude Code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wiring {
     /// Whether its stdin is the event's input.
     pub gets_input: bool,
-    /// Whether its stdout is the hook's.
-    pub is_heard: bool,
-    pub status: Status,
+    pub stdout: Sink,
+    pub stderr: Sink,
+    pub fate: Fate,
 }
 
 impl Wiring {
-    pub const DIRECT: Self = Self { gets_input: true, is_heard: true, status: Status::Passed };
-    pub const UNKNOWN: Self = Self { gets_input: false, is_heard: false, status: Status::Examined };
+    pub const DIRECT: Self =
+        Self { gets_input: true, stdout: Sink::Stdout, stderr: Sink::Stderr, fate: Fate::Passed };
+    pub const UNKNOWN: Self = Self {
+        gets_input: false,
+        stdout: Sink::Unknown,
+        stderr: Sink::Unknown,
+        fate: Fate::Examined,
+    };
+
+    /// Whether its stdout is the hook's.
+    pub fn is_heard(self) -> bool {
+        self.stdout == Sink::Stdout
+    }
+
+    /// Whether its stdout and its exit code are the hook's.
+    pub fn speaks_for_hook(self) -> bool {
+        self.is_heard() && self.fate == Fate::Passed
+    }
+
+    /// Where output ends up that the command sends to `sink`.
+    pub fn route(self, sink: Sink) -> Sink {
+        match sink {
+            Sink::Stdout => self.stdout,
+            Sink::Stderr => self.stderr,
+            other => other,
+        }
+    }
 
     /// The wiring of a command inside the one that has this wiring.
     pub fn then(self, inner: Self) -> Self {
         Self {
             gets_input: self.gets_input && inner.gets_input,
-            is_heard: self.is_heard && inner.is_heard,
-            status: self.status.then(inner.status),
+            stdout: self.route(inner.stdout),
+            stderr: self.route(inner.stderr),
+            fate: self.fate.then(inner.fate),
         }
     }
 }
 
 /// What becomes of an exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// It is the hook's.
+pub enum Fate {
+    /// It is that of the code as a whole.
     Passed,
     /// Nothing looks at it.
     Lost,
@@ -165,91 +265,185 @@ pub enum Status {
     Examined,
 }
 
-impl Status {
+impl Fate {
     pub fn then(self, inner: Self) -> Self {
         if inner == Self::Passed { self } else { inner }
     }
 }
 
-impl Facts {
-    pub fn open(&mut self, parent: BlockId, condition: Condition) -> BlockId {
-        self.blocks.push(Block { parent, condition });
-        BlockId(Some(self.blocks.len() - 1))
+/// Collects the facts while code is read. The readers of all the languages share it.
+#[derive(Default)]
+pub struct Recorder {
+    pub facts: Facts,
+    pub graph: GraphBuilder,
+    /// How many interpreters this code is inside.
+    nesting: usize,
+    /// How many tests of the input against a pattern have been made.
+    pub matches: usize,
+}
+
+impl Recorder {
+    pub fn new(nesting: usize) -> Self {
+        Self { nesting, ..Self::default() }
     }
 
-    pub fn step(&mut self, act: Act, span: &Span, block: BlockId) {
-        self.steps.push(Step { act, span: span.clone(), block });
+    pub fn finish(self) -> Facts {
+        Facts { graph: self.graph.finish(), ..self.facts }
+    }
+
+    pub fn hazard(&mut self, hazard: Hazard, span: &Span) {
+        self.facts.hazards.push(Noted { hazard, span: span.clone(), step: self.graph.here() });
+    }
+
+    /// Notes that a value is printed. Each of its alternatives gets a path of its own.
+    pub fn print(&mut self, sink: Sink, value: &Value, span: &Span) {
+        let alternatives: Vec<Value> = match &value.form {
+            Form::Json(inner) => inner.alternatives().iter().cloned().map(Value::json).collect(),
+            _ => value.alternatives().to_vec(),
+        };
+        if alternatives.len() == 1 || !matches!(sink, Sink::Stdout | Sink::Stderr) {
+            return self.graph.add(Act::Print(sink, value.clone()), span);
+        }
+        let before = self.graph.take();
+        let mut after = Vec::new();
+        for alternative in alternatives {
+            self.graph.resume(before.clone());
+            self.graph.add(Act::Branch(Test::yes(Question::Other)), span);
+            self.graph.add(Act::Print(sink, alternative), span);
+            after.extend(self.graph.take());
+        }
+        self.graph.resume(after);
     }
 
     /// Notes that `value` is run as code.
     pub fn runs(&mut self, value: &Value, span: &Span) {
-        // Fetched data inside a larger program is seldom meant as code; the agent's text is a risk anywhere.
-        let is_all = value.text.trim() == HOLE;
-        let danger = match value.taint {
-            taint if taint.has(Taint::DOWNLOAD) && is_all => Danger::RunsDownload,
-            taint if taint.has(Taint::INPUT) => Danger::RunsInput,
-            taint if taint.has(Taint::DECODED) && is_all => Danger::RunsDecoded,
-            _ => return,
-        };
-        self.dangers.push((danger, span.clone()));
+        // Fetched data inside a larger program is seldom meant as code, but the agent's text is a
+        // risk anywhere.
+        let is_all = value.to_text().without_holes().trim().is_empty();
+        if value.taint.has(Taint::DOWNLOAD) && is_all {
+            self.hazard(Hazard::RunsDownload, span);
+        } else if value.taint.has(Taint::INPUT) {
+            self.hazard(Hazard::RunsInput, span);
+        } else if value.taint.has(Taint::DECODED) && is_all {
+            self.hazard(Hazard::RunsDecoded, span);
+        }
     }
 
-    /// `block` and the blocks around it, up to its function or the top level.
-    pub fn outward(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        std::iter::successors(Some(block), |block| {
-            let block = &self.blocks[block.0?];
-            (block.condition != Condition::Called).then_some(block.parent)
-        })
+    /// Notes that a program is started, and leaves the paths with its status.
+    pub fn launch(&mut self, words: Vec<(Text, Span)>, wiring: Wiring, setting: Setting) -> Status {
+        let texts: Vec<&str> = words.iter().map(|(text, _)| text.as_str()).collect();
+        let role = Role::of(&texts);
+        let mut launch = Launch { words, role, wiring, setting, step: None };
+        self.note_pasting(&launch);
+        let index = self.facts.launches.len();
+        self.graph.add(Act::Launch(index), &launch.span());
+        launch.step = self.graph.here();
+        self.facts.launches.push(launch);
+        let is_check = role == Role::Check;
+        let status = Status::Program { launch: index, is_check, has_failed: false };
+        self.graph.set_status(status.clone());
+        status
     }
 
-    /// Whether reaching `inner` means that `outer` was entered.
-    pub fn encloses(&self, outer: BlockId, inner: BlockId) -> bool {
-        self.outward(inner).any(|block| block == outer)
+    /// Notes free text inside the quotes of an AppleScript or of a request's JSON.
+    fn note_pasting(&mut self, launch: &Launch) {
+        for (word, span) in &launch.words {
+            if !word.has_hole_with(Taint::UNESCAPED) || !word.as_str().contains('"') {
+                continue;
+            }
+            match launch.name() {
+                "osascript" => self.hazard(Hazard::PastesIntoAppleScript, span),
+                "curl" if word.as_str().trim_start().starts_with('{') => {
+                    self.hazard(Hazard::PastesIntoJson, span);
+                }
+                _ => {}
+            }
+        }
     }
 
-    /// Whether `block`, or one around it, runs on this condition.
-    pub fn depends_on(&self, block: BlockId, condition: Condition) -> bool {
-        self.outward(block).any(|block| self.condition(block) == Some(condition))
+    /// Notes that the code ends with this status, so that the program which gave it speaks for it.
+    pub fn passes_on(&mut self, status: &Status) {
+        if let Status::Program { launch, .. } = status {
+            self.facts.launches[*launch].wiring.fate = Fate::Passed;
+            let step = self.facts.launches[*launch].step;
+            if let Some(inner) = self.facts.embedded.iter_mut().rfind(|inner| inner.step == step) {
+                inner.wiring.fate = Fate::Passed;
+            }
+        }
     }
 
-    pub fn condition(&self, block: BlockId) -> Option<Condition> {
-        Some(self.blocks[block.0?].condition)
+    /// Reads code that is given to an interpreter, and returns what it does.
+    pub fn embed(
+        &mut self,
+        (language, interpreter): (Language, &str),
+        text: Text,
+        span: &Span,
+        wiring: Wiring,
+    ) -> Option<&Facts> {
+        if self.nesting >= MOST_NESTING {
+            return None;
+        }
+        let facts = super::read_facts(text.as_str(), language, self.nesting + 1);
+        self.facts.embedded.push(Embedded {
+            language,
+            interpreter: interpreter.to_owned(),
+            text,
+            span: span.clone(),
+            wiring,
+            facts,
+            step: self.graph.here(),
+        });
+        self.facts.embedded.last().map(|embedded| &embedded.facts)
     }
 
-    /// The steps that surely came just before the one at `index`, latest first.
-    pub fn before(&self, index: usize) -> impl Iterator<Item = &Step> {
-        let block = self.steps[index].block;
-        let earlier = self.steps[..index].iter().rev().take(REACH);
-        // What a `try` had done when it failed is not known.
-        let handler =
-            self.outward(block).find(|it| self.condition(*it) == Some(Condition::Failure));
-        let is_sure = move |step: &&Step| {
-            self.encloses(step.block, block)
-                && handler.is_none_or(|it| self.encloses(it, step.block))
-        };
-        earlier.filter(is_sure).take_while(|step| !matches!(step.act, Act::Exit(_)))
+    /// Notes a read of the part of the input at this path, and returns that part.
+    pub fn field(&mut self, path: Vec<String>, span: &Span) -> Value {
+        if path.len() > MOST_KEYS {
+            return Value::tainted(Taint::of_field(&path));
+        }
+        self.facts.can_select |= path == ["hook_event_name"];
+        if let Some(step) = self.graph.here() {
+            self.facts.fields.push(FieldRead { path: path.clone(), span: span.clone(), step });
+        }
+        Value::field(path)
     }
 
-    /// The steps that surely come just after the one at `index`.
-    pub fn after(&self, index: usize) -> impl Iterator<Item = &Step> {
-        let block = self.steps[index].block;
-        let later = self.steps[index + 1..].iter().take(REACH);
-        let reached = later.take_while(|step| !matches!(step.act, Act::Exit(_) | Act::Call));
-        reached.filter(move |step| self.encloses(step.block, block))
+    /// Notes a read of one of the script's arguments, and returns it.
+    pub fn argument(&mut self, position: usize, is_optional: bool, span: &Span) -> Value {
+        self.facts.can_select = true;
+        if !is_optional {
+            self.facts.arguments.push((position, span.clone()));
+        }
+        Value::hole(Hole::Argument(position))
     }
 
-    /// The steps that every run takes unless it throws, and their indexes.
-    pub fn inevitable(&self) -> impl Iterator<Item = (usize, &Step)> {
-        let is_way_out = |step: &Step| {
-            matches!(step.act, Act::Exit(_)) && !self.depends_on(step.block, Condition::Failure)
-        };
-        let way_out = self.steps.iter().position(is_way_out);
-        let reached = self.steps.iter().take(way_out.map_or(usize::MAX, |index| index + 1));
-        reached.enumerate().filter(|(_, step)| step.block == BlockId::default())
+    /// Notes a test of whether `subject` is one of the `candidates`, and returns that test.
+    pub fn equality(&mut self, subject: &Value, candidates: &[Value], span: &Span) -> Test {
+        let names: Option<Vec<String>> =
+            candidates.iter().map(|value| value.known().map(str::to_owned)).collect();
+        if let Some(names) = names.filter(|names| !names.is_empty()) {
+            let is_bare_word = |name: &String| {
+                name.starts_with(char::is_alphabetic)
+                    && !matches!(&**name, "true" | "false" | "null")
+            };
+            if subject.taint.has(Taint::QUOTED) && names.iter().all(is_bare_word) {
+                self.hazard(Hazard::KeepsQuotes, span);
+            }
+            if let Some([field]) = subject.path() {
+                let comparison = Comparison { field: field.clone(), names, span: span.clone() };
+                self.facts.comparisons.push(comparison);
+            }
+        }
+        self.counted(Test::equality(subject, candidates))
     }
 
-    /// Each step that exits with `code`, and its index.
-    pub fn exits(&self, code: i32) -> impl Iterator<Item = (usize, &Step)> {
-        self.steps.iter().enumerate().filter(move |(_, step)| step.act == Act::Exit(Some(code)))
+    /// Notes a search for a pattern in `subject`, and returns that test.
+    pub fn pattern(&mut self, subject: &Value, is_partial: bool) -> Test {
+        self.counted(Test::pattern(subject, is_partial))
+    }
+
+    fn counted(&mut self, test: Test) -> Test {
+        self.matches += usize::from(test.question.is_match());
+        test
     }
 }

@@ -1,296 +1,315 @@
-//! What well-known functions do.
+//! Calls: their arguments, their callbacks, and the methods of plain values.
 
-use hookwright_code::script::{Token, Tokens, split, split_once};
-use hookwright_code::shell::lists;
+use hookwright_code::script::{Kind, Token, Tokens, split};
+use hookwright_engine::config::Span;
 
-use super::Reader;
-use super::expression::{Chain, STDIN, STDOUT};
-use super::literals::as_json;
-use crate::code::facts::{Act, Condition, Danger, Stream};
-use crate::code::secrets::{is_secret_file, is_third_party};
-use crate::code::value::{HOLE, Taint, Value};
-
-const EXITS: &str = "sys.exit exit quit os._exit SystemExit process.exit Deno.exit";
-/// Functions that take their first argument for code or for a command line.
-const EVALUATORS: &str = "eval exec Function os.system os.popen execSync getoutput getstatusoutput \
-    runInThisContext runInNewContext";
-/// Functions that start a program, through a shell only if asked to.
-const SPAWNERS: &str =
-    "run call check_call check_output Popen spawn spawnSync execFile execFileSync";
-const FETCHERS: &str = "fetch urlopen Request requests.get requests.post requests.put requests.request \
-    httpx.get httpx.post axios.get axios.post https.get https.request http.get http.request";
-const MATCHERS: &str =
-    "search match fullmatch findall test includes startswith endswith startsWith endsWith fnmatch";
-/// Functions whose result holds their receiver's or their arguments' text.
-const CARRIERS: &str = "String dict str format join strip lstrip rstrip lower upper replace trim toLowerCase \
-    toString text read decode encode concat from b64encode urlencode expanduser resolve normalize \
-    basename dirname abspath realpath relpath split slice compile decompress copy items entries";
+use super::expression::fill_template;
+use super::members::Operand;
+use super::{ScriptReader, span_of};
+use crate::code::graph::Act;
+use crate::code::question::Question;
+use crate::code::value::{Form, Taint, Value};
 
 /// A call's arguments.
 #[derive(Default)]
-struct Arguments<'t> {
-    positional: Vec<Value>,
-    named: Vec<(&'t str, Tokens<'t>, Value)>,
+pub struct Arguments<'t> {
+    pub positional: Vec<Value>,
+    named: Vec<(&'t str, Value)>,
+    /// Where each positional one is written.
+    pub spans: Vec<Span>,
+    /// The variables among them, which the callee may change.
+    pub variables: Vec<&'t str>,
+    /// Whether there may be more than these.
+    pub is_open: bool,
 }
 
 impl Arguments<'_> {
-    fn first(&self) -> Value {
-        self.positional.first().cloned().unwrap_or_else(|| Value::text(""))
+    pub fn unknown() -> Self {
+        Self { is_open: true, ..Self::default() }
     }
 
-    fn taint(&self) -> Taint {
-        Value::taint_of(self.positional.iter().chain(self.named.iter().map(|(.., value)| value)))
+    /// What a callback is given.
+    fn given(value: Value) -> Self {
+        Self { positional: vec![value], ..Self::unknown() }
     }
 
-    fn has(&self, text: &str) -> bool {
-        self.positional.iter().skip(1).any(|value| value.text.contains(text))
+    pub fn get(&self, index: usize) -> Value {
+        self.positional.get(index).cloned().unwrap_or_default()
     }
 
-    fn asks_for_shell(&self) -> bool {
-        self.has("\"shell\":true")
-            || self.named.iter().any(|(name, _, value)| *name == "shell" && value.text == "true")
+    pub fn named(&self, name: &str) -> Option<&Value> {
+        self.named.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+    }
+
+    pub fn all_named(&self) -> &[(&str, Value)] {
+        &self.named
+    }
+
+    /// An option: Python's named argument, or an entry of JavaScript's object of options.
+    pub fn option(&self, name: &str) -> Option<&Value> {
+        self.named(name).or_else(|| {
+            self.positional.iter().find_map(|value| match &value.form {
+                Form::Object(options) => options.get(name),
+                _ => None,
+            })
+        })
+    }
+
+    pub fn taint(&self) -> Taint {
+        Value::taint_of(self.positional.iter().chain(self.named.iter().map(|(_, value)| value)))
+    }
+
+    /// The last argument that is one of the script's functions.
+    pub fn callback(&self) -> Option<usize> {
+        self.positional.iter().rev().find_map(|value| match value.form {
+            Form::Function(index) => Some(index),
+            _ => None,
+        })
     }
 }
 
-impl Reader {
-    pub(super) fn call(&mut self, chain: &Chain, tokens: Tokens<'_>) -> Value {
-        let method = chain.name.rsplit('.').next().unwrap_or_default();
-        if lists("on once then", method) && self.callback(chain, tokens) {
-            return chain.value.clone();
-        }
-        let matches = self.matches;
-        let arguments = self.arguments(tokens);
-        let first = arguments.first();
-        let is = |names| lists(names, &chain.name) || lists(names, method);
-        let taint = chain.value.taint | arguments.taint();
-        self.matches += usize::from(is(MATCHERS) && taint.has(Taint::INPUT));
-        match method {
-            _ if self.functions.contains_key(&chain.name) => {
-                return self.unknown_call(chain, &arguments);
-            }
-            _ if lists(EXITS, &chain.name) => self.exit(&first, self.matches > matches, chain),
-            _ if self.print(chain, &arguments) => {}
-            "get" | "getenv" if !is(FETCHERS) && !first.is_json => {
-                let span = tokens.first().map_or(&chain.span, |key| &key.span);
-                return self.index(chain, &first.text, span, arguments.positional.len() > 1);
-            }
-            "update" | "append" | "push" | "setdefault" | "extend" | "pop" => {
-                self.change(chain.name.split('.').next().unwrap_or_default(), &first);
-            }
-            "assign" => self.change(tokens.first().map_or("", Token::word), &Value::tainted(taint)),
-            // A regular expression's `exec` and a syntax tree's `eval` run nothing.
-            "exec" | "eval" if chain.name.contains('.') && !is_process_module(&chain.name) => {}
-            _ if is(EVALUATORS) => self.run(&first, chain),
-            _ if is(SPAWNERS) => self.spawn(&arguments, chain),
-            _ if is(FETCHERS) => return self.fetch(&arguments, chain),
-            _ => return self.compute(method, chain, &arguments),
-        }
-        Value::unknown()
-    }
-
-    fn arguments<'t>(&mut self, tokens: Tokens<'t>) -> Arguments<'t> {
+impl<'t> ScriptReader<'t> {
+    pub(super) fn arguments(&mut self, tokens: Tokens<'t>) -> Arguments<'t> {
         let mut arguments = Arguments::default();
-        for argument in split(tokens, ",") {
+        // The commas of a generator or a lambda separate no arguments.
+        let is_generator = self.is_python && tokens.iter().any(|token| token.word() == "for");
+        for argument in split(tokens, if is_generator { ";" } else { "," }) {
             match argument {
                 [name, sign, value @ ..] if self.is_python && sign.word() == "=" => {
-                    arguments.named.push((name.word(), value, self.expression(value)));
+                    let value = self.expression(value);
+                    arguments.named.push((name.word(), value));
+                    continue;
                 }
-                _ => arguments.positional.push(self.expression(argument)),
+                [Token { kind: Kind::Symbol("*" | "**" | "..."), .. }, ..] => {
+                    arguments.is_open = true
+                }
+                [Token { kind: Kind::Name(name), .. }] => arguments.variables.push(name),
+                _ => {}
             }
+            arguments.positional.push(self.expression(argument));
+            arguments.spans.push(span_of(argument));
         }
         arguments
     }
 
-    /// Reads the listener of `process.stdin.on(…)` or of a promise, as if it ran in place.
-    fn callback(&mut self, chain: &Chain, tokens: Tokens<'_>) -> bool {
-        let is_error = tokens.first().and_then(Token::literal) == Some("error");
-        let Some(listener) = split(tokens, ",")
-            .last()
-            .filter(|_| !is_error && chain.value.taint != Taint::default())
-        else {
-            return false;
-        };
-        let function = || {
-            let (head, body) = listener.split_at(listener.len() - 1);
-            head.iter().any(|it| it.word() == "function").then_some((head, body))
-        };
-        let Some((parameters, body)) = split_once(listener, "=>").or_else(function) else {
-            return false;
-        };
-        self.bind(parameters, &chain.value);
-        self.lambda_body(body);
-        true
-    }
-
-    fn exit(&mut self, code: &Value, input_matches: bool, chain: &Chain) {
-        if let Some(Ok(code)) = code.text.strip_suffix(HOLE).map(str::parse) {
-            // As in `sys.exit(2 if found else 0)`.
-            let condition = if input_matches { Condition::InputMatches } else { Condition::Other };
-            let block = self.facts.open(self.block, condition);
-            self.facts.step(Act::Exit(Some(code)), &chain.span, block);
-            return self.facts.step(Act::Exit(Some(0)), &chain.span, self.block);
-        }
-        let is_message =
-            self.is_python && !code.is_json && !matches!(code.text.as_str(), "" | HOLE);
-        if is_message {
-            self.facts.step(Act::Print(Stream::Stderr, code.text.clone()), &chain.span, self.block);
-        }
-        let code = if is_message { Some(1) } else { code.text.parse().ok() };
-        self.facts.step(Act::Exit(code), &chain.span, self.block);
-    }
-
-    /// Reads a call that writes to a standard stream, and says whether it is one.
-    fn print(&mut self, chain: &Chain, arguments: &Arguments<'_>) -> bool {
-        let stream_of = |tokens: Tokens<'_>| match tokens.last().map(Token::word) {
-            Some("stdout") => Stream::Stdout,
-            Some("stderr") => Stream::Stderr,
-            _ => Stream::Elsewhere,
-        };
-        let stream = match chain.name.as_str() {
-            "print" => arguments
-                .named
-                .iter()
-                .find(|it| it.0 == "file")
-                .map_or(Stream::Stdout, |it| stream_of(it.1)),
-            "console.log" | "console.info" | "sys.stdout.write" | "process.stdout.write" => {
-                Stream::Stdout
-            }
-            "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => {
-                Stream::Stderr
-            }
-            "json.dump" if arguments.has(STDOUT) => Stream::Stdout,
-            _ => return false,
-        };
-        let text = match arguments.positional.as_slice() {
-            [value, ..] if chain.name == "json.dump" => as_json(value),
-            // Without `json.dumps` or `JSON.stringify`, an object is shown in the language's own notation.
-            [value] if value.is_json => value.text.replace('"', "'"),
-            values => Value::join(values, " ").text,
-        };
-        self.facts.step(Act::Print(stream, text), &chain.span, self.block);
-        true
-    }
-
-    /// Notes that a string is run, and reads it as a command line.
-    fn run(&mut self, line: &Value, chain: &Chain) {
-        self.facts.runs(line, &chain.span);
-        let inner =
-            crate::code::shell::read(&hookwright_code::shell::parse(&line.text), &line.text);
-        self.facts
-            .dangers
-            .extend(inner.dangers.into_iter().map(|(danger, _)| (danger, chain.span.clone())));
-        self.facts.step(Act::Call, &chain.span, self.block);
-    }
-
-    fn spawn(&mut self, arguments: &Arguments<'_>, chain: &Chain) {
-        let first = arguments.first();
-        if arguments.asks_for_shell() && !first.is_json {
-            return self.run(&first, chain);
-        }
-        self.facts.step(Act::Call, &chain.span, self.block);
-        let list =
-            arguments.positional.iter().find(|value| value.is_json && value.text.starts_with('['));
-        let Some((list, Ok(words))) =
-            list.map(|it| (it, serde_json::from_str::<Vec<String>>(&it.text)))
-        else {
-            return;
-        };
-        let program = if first.is_json { words.first() } else { Some(&first.text) };
-        let is_shell = program
-            .and_then(|it| it.rsplit('/').next())
-            .is_some_and(hookwright_code::shell::is_shell);
-        if let ([.., option, line], true) = (words.as_slice(), is_shell)
-            && option == "-c"
+    pub(super) fn call(&mut self, callee: &Value, tokens: Tokens<'t>, span: &Span) -> Value {
+        if let Some(
+            "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit",
+        ) = callee.dotted_name()
         {
-            self.run(&Value { taint: list.taint, ..Value::text(line) }, chain);
-        }
-    }
-
-    fn fetch(&mut self, arguments: &Arguments<'_>, chain: &Chain) -> Value {
-        if arguments.taint().has(Taint::SECRET) && is_third_party(&arguments.first().text) {
-            self.facts.dangers.push((Danger::SendsCredentials, chain.span.clone()));
-        }
-        Value::tainted(Taint::DOWNLOAD)
-    }
-
-    /// The value of a call that has no effect of its own, or is not known.
-    fn compute(&mut self, method: &str, chain: &Chain, arguments: &Arguments<'_>) -> Value {
-        let (first, receiver) = (arguments.first(), &chain.value);
-        let taint = receiver.taint | arguments.taint();
-        let is_stdin = |it: &Value| it.text == "0" || it.text == "/dev/stdin" || it.is_input;
-        match method {
-            "dumps" | "stringify" => Value {
-                taint: first.taint.without(Taint::INPUT),
-                ..Value::text(if first.text == HOLE { HOLE.into() } else { as_json(&first) })
-            },
-            "load" | "loads" | "parse" | "json" if first.is_input || receiver.is_input => {
-                self.note_reading(chain, first.text == STDIN || receiver.text == STDIN);
-                Value { path: Some(Vec::new()), ..Value::tainted(Taint::INPUT) }
-            }
-            "readFileSync" | "open" if is_stdin(&first) => {
-                self.note_reading(chain, true);
-                Value::input()
-            }
-            "read" | "readline" | "text" if receiver.is_input => {
-                self.note_reading(chain, receiver.text == STDIN);
-                Value::input()
-            }
-            "strip" | "trim" | "toString" | "decode" | "join" | "concat"
-                if receiver.is_input || first.is_input =>
-            {
-                Value::input()
-            }
-            "open" | "readFileSync" | "readFile" | "createReadStream" => self.contents(&first),
-            "read_text" | "read_bytes" => self.contents(receiver),
-            "b64decode" | "a85decode" | "b85decode" | "unhexlify" | "fromhex" | "atob" => {
-                Value::tainted(taint | Taint::DECODED)
-            }
-            "from" if arguments.has("base64") || arguments.has("hex") => {
-                Value::tainted(taint | Taint::DECODED)
-            }
-            "Path" | "expanduser" if !arguments.positional.is_empty() => first,
-            "expanduser" => receiver.clone(),
-            "join" | "resolve" if chain.name.contains("path") => {
-                Value::join(&arguments.positional, "/")
-            }
-            _ if lists(CARRIERS, method) => Value::tainted(taint),
-            _ => self.unknown_call(chain, arguments),
-        }
-    }
-
-    fn note_reading(&mut self, chain: &Chain, is_stream: bool) {
-        if is_stream {
-            self.facts.step(Act::ReadInput, &chain.span, self.block);
-        }
-    }
-
-    fn contents(&self, path: &Value) -> Value {
-        Value::tainted(if self.can_send && is_secret_file(&path.text) {
-            Taint::SECRET
-        } else {
-            Taint::default()
-        })
-    }
-
-    fn unknown_call(&mut self, chain: &Chain, arguments: &Arguments<'_>) -> Value {
-        if chain.name == "require" {
+            self.exit_with(tokens, span);
             return Value::unknown();
         }
-        self.facts.step(Act::Call, &chain.span, self.block);
-        if arguments.positional.iter().any(|value| value.path.is_some()) {
-            // What is given the input may end the hook because of it.
-            let block = self.facts.open(self.block, Condition::Other);
-            self.facts.step(Act::Exit(None), &chain.span, block);
+        let arguments = self.arguments(tokens);
+        match &callee.form {
+            Form::Function(index) => self.call_own(*index, &arguments, span),
+            Form::Name(name) => self.call_library(name, &arguments, span),
+            Form::Resolver => {
+                if let Some(resolved) = self.promises.last_mut() {
+                    resolved.push(arguments.get(0));
+                }
+                Value::unknown()
+            }
+            _ => {
+                self.record.graph.add(Act::Opaque, span);
+                self.call_callbacks(&arguments, &Value::unknown(), span);
+                self.forget_objects(&arguments);
+                if matches!(callee.form, Form::Foreign) { callee.clone() } else { Value::unknown() }
+            }
         }
-        let Some(returned) = self.functions.get(&chain.name) else { return Value::unknown() };
-        // As in `if is_dangerous(command)`.
-        self.matches += usize::from(arguments.positional.iter().any(Value::is_chosen_text));
-        returned.clone()
     }
-}
 
-fn is_process_module(name: &str) -> bool {
-    ["require.", "child_process.", "childProcess.", "cp."]
-        .iter()
-        .any(|module| name.starts_with(module))
+    fn call_own(&mut self, index: usize, arguments: &Arguments<'t>, span: &Span) -> Value {
+        let value = self.call_function(index, arguments, span);
+        self.forget_objects(arguments);
+        value
+    }
+
+    /// Notes that a callee may have added keys to the objects that it was given.
+    fn forget_objects(&mut self, arguments: &Arguments<'t>) {
+        for name in &arguments.variables {
+            match self.variables.get(name).map(|value| value.form) {
+                Some(Form::Object(_)) => self.update(name, &Value::unknown()),
+                Some(Form::List(_)) => self.change(name, &Value::unknown()),
+                _ => {}
+            }
+        }
+    }
+
+    /// Reads a function that is given to one which is not known, and may or may not call it.
+    pub(super) fn call_callbacks(
+        &mut self,
+        arguments: &Arguments<'t>,
+        given: &Value,
+        span: &Span,
+    ) -> Value {
+        let mut result = Value::unknown();
+        if let Some(index) = arguments.callback() {
+            self.maybe(Question::Other, span, |reader| {
+                result = reader.call_function(index, &Arguments::given(given.clone()), span);
+            });
+        }
+        result
+    }
+
+    /// Reads a function that is sure to be called with `given`, as if that happened in place.
+    pub(super) fn call_listener(
+        &mut self,
+        arguments: &Arguments<'t>,
+        given: Value,
+        span: &Span,
+    ) -> Value {
+        match (arguments.callback(), arguments.get(0).dotted_name()) {
+            (Some(index), _) => self.call_function(index, &Arguments::given(given), span),
+            (None, Some("process.exit")) => {
+                self.exit_with_value(&given, span);
+                Value::unknown()
+            }
+            (None, Some(name)) => self.call_library(name, &Arguments::given(given), span),
+            (None, None) => Value::unknown(),
+        }
+    }
+
+    /// Reads a function that is called only after an error.
+    pub(super) fn call_handler(&mut self, arguments: &Arguments<'t>, span: &Span) {
+        if let Some(index) = arguments.callback() {
+            self.maybe(Question::Throws, span, |reader| {
+                reader.call_function(index, &Arguments::unknown(), span);
+            });
+        }
+    }
+
+    pub(super) fn call_method(
+        &mut self,
+        operand: &Operand<'t>,
+        method: &str,
+        tokens: Tokens<'t>,
+    ) -> Value {
+        let Operand { value: receiver, span, .. } = operand;
+        let is_own_object = match &receiver.form {
+            Form::Name(name) => matches!(&**name, "self" | "this"),
+            Form::Unknown | Form::Scalar(_) | Form::Function(_) => {
+                !receiver.taint.has(Taint::INPUT)
+            }
+            _ => false,
+        };
+        if is_own_object && let Some(&index) = self.methods.get(method) {
+            return self.call(&Value::new(Form::Function(index)), tokens, span);
+        }
+        match &receiver.form {
+            _ if matches!(method, "then" | "catch" | "finally") => {}
+            Form::Name(name) => {
+                return self.call(&Value::name(&format!("{name}.{method}")), tokens, span);
+            }
+            Form::Foreign => return self.call(receiver, tokens, span),
+            Form::Object(object) => {
+                if let Some(callee) = object.get(method) {
+                    return self.call(callee, tokens, span);
+                }
+            }
+            _ => {}
+        }
+        let arguments = self.arguments(tokens);
+        self.call_value_method(operand, method, &arguments)
+    }
+
+    /// Reads a method of a string, a list, an object or a promise.
+    fn call_value_method(
+        &mut self,
+        operand: &Operand<'t>,
+        method: &str,
+        arguments: &Arguments<'t>,
+    ) -> Value {
+        let Operand { value: receiver, span, variable } = operand;
+        let first = arguments.get(0);
+        let taint = receiver.taint | arguments.taint();
+        match method {
+            "get" => return self.get(receiver, arguments, span),
+            "then" => return self.call_listener(arguments, receiver.clone(), span),
+            "catch" => self.call_handler(arguments, span),
+            "on" | "once" if first.known() == Some("error") => self.call_handler(arguments, span),
+            "on" | "once" | "finally" => {
+                // A child's listener for its end gets its status.
+                let is_child =
+                    matches!(receiver.form, Form::Status(_)) && first.known() != Some("data");
+                let given =
+                    if is_child { receiver.clone() } else { Value::tainted(receiver.taint) };
+                self.call_listener(arguments, given, span);
+            }
+            "update" => {
+                if let Some(name) = variable {
+                    // It may be a part of the variable that is updated.
+                    self.update(name, &Value::tainted(first.taint));
+                }
+            }
+            "append" | "push" | "extend" | "add" | "unshift" | "setdefault" | "pop" => {
+                if let Some(name) = variable {
+                    self.change(name, &first);
+                }
+                return Value::tainted(taint);
+            }
+            "startswith" | "startsWith" | "includes" if !matches!(receiver.form, Form::List(_)) => {
+                let subject = if receiver.taint == Taint::NONE { &first } else { receiver };
+                return Value::test(self.record.pattern(subject, receiver.is_chosen_text()));
+            }
+            "includes" | "has" => {
+                let test = match &receiver.form {
+                    Form::List(items) => self.record.equality(&first, items, span),
+                    _ => self.record.pattern(&first, false),
+                };
+                return Value::test(test);
+            }
+            "endswith" | "endsWith" => return Value::test(self.record.pattern(receiver, false)),
+            "test" | "search" | "match" | "fullmatch" | "findall" | "exec" => {
+                let (pattern, subject) =
+                    if receiver.is_chosen_text() { (&first, receiver) } else { (receiver, &first) };
+                return self.search(pattern, subject, method);
+            }
+            "some" | "find" | "every" | "filter" | "forEach" | "map" | "flatMap" => {
+                let matches = self.record.matches;
+                let result = self.call_callbacks(arguments, &Value::tainted(receiver.taint), span);
+                return match result.form {
+                    Form::Test(_) if matches!(method, "some" | "every") => result,
+                    _ => self.marked_if_matched(Value::tainted(receiver.taint), matches),
+                };
+            }
+            "json" if receiver.is_input() => return Value::field(Vec::new()),
+            "read_text" | "read_bytes" => return self.contents(receiver),
+            "format" => return fill_template(receiver, "{}", &arguments.positional),
+            "join" if first.is_input() => return first,
+            "replace" | "replaceAll" | "translate" => return Value::tainted(taint.transformed()),
+            "strip" | "trim" | "toString" | "decode" | "encode" | "resolve" | "absolute"
+            | "expanduser" | "copy" | "read" | "text" => {}
+            "join" if receiver.is_input() => {}
+            "lstrip" | "rstrip" | "lower" | "upper" | "toLowerCase" | "toUpperCase" | "join"
+            | "concat" | "split" | "splitlines" | "slice" | "substring" | "items" | "values"
+            | "group" => {
+                return Value::tainted(taint);
+            }
+            _ => {
+                self.call_callbacks(arguments, &Value::tainted(receiver.taint), span);
+                return Value::tainted(
+                    receiver.taint & (Taint::SELECTOR | Taint::CHECK | Taint::DOWNLOAD),
+                );
+            }
+        }
+        receiver.clone()
+    }
+
+    /// Reads Python's `mapping.get(key, default)`.
+    fn get(&mut self, mapping: &Value, arguments: &Arguments<'t>, call: &Span) -> Value {
+        let key = arguments.get(0);
+        let span = arguments.spans.first().unwrap_or(call);
+        match key.known() {
+            Some(key) => self.member(mapping, key, span),
+            None => Value::tainted(mapping.taint | key.taint & Taint::SELECTOR),
+        }
+    }
+
+    /// Reads a search for a regular expression.
+    pub(super) fn search(&mut self, pattern: &Value, subject: &Value, method: &str) -> Value {
+        let is_partial =
+            method != "fullmatch" && pattern.known().is_some_and(|regex| !regex.ends_with('$'));
+        Value::test(self.record.pattern(subject, is_partial))
+    }
 }

@@ -1,147 +1,126 @@
 //! Reads the plain forms of Python and JavaScript.
 //!
 //! There is no full grammar here. Statements are told apart well enough to know which run when, and
-//! an expression's value is worked out where it is made of literals, variables and well-known calls.
+//! an expression's value is worked out where it is made of literals, variables, well-known calls
+//! and the script's own functions. A function's body is read again at each call.
 
 mod assignments;
 mod calls;
+mod conditions;
+mod control;
 mod expression;
+mod functions;
 mod javascript;
+mod library;
 mod literals;
+mod members;
+mod modules;
+mod processes;
 mod python;
 
 use std::collections::HashMap;
 
-use hookwright_code::script::{Kind, Language, Tokens, split};
+use hookwright_code::script::{Kind, Language, Tokens, tokens};
+use hookwright_engine::config::Span;
 
-use super::facts::{Act, BlockId, Condition, Facts};
-use super::value::{Bindings, Value};
+use self::functions::{Frame, Function};
+pub use self::python::lines;
+use super::bindings::Bindings;
+use super::facts::{Facts, Recorder};
+use super::graph::{Act, Status};
+use super::value::Value;
 
-/// How deep statements and expressions are followed.
-const DEPTH: usize = 100;
+/// How deep statements and expressions are followed, counting those of the functions they call.
+const MOST_DEPTH: usize = 120;
+/// How many expressions are read before calls are no longer followed into their functions.
+const FUEL: usize = 60_000;
 
 #[derive(Default)]
-struct Reader {
+struct ScriptReader<'t> {
+    text: &'t str,
     is_python: bool,
-    facts: Facts,
+    record: Recorder,
     variables: Bindings,
-    block: BlockId,
+    functions: Vec<Function<'t>>,
+    /// The function that is defined at each place in the text.
+    function_at: HashMap<usize, usize>,
+    /// The methods of the script's classes, by name.
+    methods: HashMap<&'t str, usize>,
+    /// The functions that are being read, outermost first.
+    frames: Vec<Frame>,
+    /// What has been given to the `resolve` of each promise that is being made.
+    promises: Vec<Vec<Value>>,
+    /// How many `try` blocks the reader is in.
+    try_depth: usize,
+    /// How many of those have a handler that also catches Python's `SystemExit`.
+    exit_catchers: usize,
+    has_moved: bool,
     depth: usize,
-    /// Whether it can reach the network, so that it matters what is a secret.
-    can_send: bool,
-    /// Whether the hook exits with what its `main` returns.
-    exits_with_main: bool,
-    /// The name of the function being read.
-    function: String,
-    /// The functions that the code defines, and what each returns if that is the input.
-    functions: HashMap<String, Value>,
-    /// How many tests of the agent's text against a pattern it has made.
-    matches: usize,
+    fuel: usize,
 }
 
-pub fn read(text: &str, language: Language) -> Facts {
+pub fn read(text: &str, language: Language, nesting: usize) -> Facts {
+    let tokens = tokens(text, language);
     let is_python = language == Language::Python;
-    let exits_with_main =
-        ["exit(main(", "Exit(main(", "exit(await main("].iter().any(|it| text.contains(it));
-    let mut reader =
-        Reader { is_python, exits_with_main, can_send: text.contains("://"), ..Reader::default() };
-    let tokens = hookwright_code::script::tokens(text, language);
+    let lines = if is_python { lines(&tokens) } else { Vec::new() };
+    let record = Recorder::new(nesting);
+    let mut reader = ScriptReader { text, is_python, record, fuel: FUEL, ..Default::default() };
     if is_python {
-        reader.python(&tokens)
+        reader.suite(&lines);
     } else {
-        reader.javascript(&tokens)
+        reader.block(&tokens);
     }
-    reader.facts
+    reader.record.graph.set_status(Status::Code(0));
+    reader.record.graph.exit(&(text.len()..text.len()));
+    reader.read_uncalled_functions();
+    reader.record.finish()
 }
 
-/// The JSON, with holes, of text that is one object literal. jq writes those as JavaScript does.
-pub fn object_literal(text: &str) -> Option<String> {
-    let text = Some(text).filter(|text| text.starts_with('{'))?;
-    let tokens = hookwright_code::script::tokens(text, Language::JavaScript);
-    let value = Reader::default().expression(&tokens);
-    (tokens.len() == 1 && value.is_json).then_some(value.text)
+/// The objects that a jq filter ends by building, if it does. jq writes them as JavaScript does.
+pub fn jq_objects(filter: &str, variables: &[(String, Value)]) -> Option<Value> {
+    if !filter.contains('{') {
+        return None;
+    }
+    let tokens = tokens(filter, Language::JavaScript);
+    let mut reader = ScriptReader { text: filter, ..Default::default() };
+    for (name, value) in variables {
+        reader.variables.set(name, value.clone());
+    }
+    let words: Vec<_> = tokens.iter().filter(|token| !token.is_line()).collect();
+    let mut objects = Vec::new();
+    for (index, token) in words.iter().enumerate() {
+        let before = index.checked_sub(1).map(|before| words[before].word());
+        let after = words.get(index + 1).map(|after| after.word());
+        if let Kind::Group('{', entries) = &token.kind
+            && matches!(before, None | Some("|" | "then" | "else"))
+            && matches!(after, None | Some("else" | "elif" | "end"))
+        {
+            // The filter's own positions mean nothing in the script around it.
+            objects.push(reader.object(entries, &(0..0)));
+        }
+    }
+    (!objects.is_empty()).then(|| Value::one_of(objects))
 }
 
-impl Reader {
+/// Where a run of tokens is.
+fn span_of(tokens: Tokens<'_>) -> Span {
+    match (tokens.first(), tokens.last()) {
+        (Some(first), Some(last)) => first.span.start..last.span.end,
+        _ => 0..0,
+    }
+}
+
+impl ScriptReader<'_> {
     /// Does `work` one level deeper, unless that is too deep.
-    fn nested(&mut self, work: impl FnOnce(&mut Self) -> Value) -> Value {
-        if self.depth > DEPTH {
-            return Value::unknown();
+    fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MOST_DEPTH {
+            self.record.graph.add(Act::Opaque, &(0..0));
+            return T::default();
         }
+        self.fuel = self.fuel.saturating_sub(1);
         self.depth += 1;
-        let value = work(self);
+        let result = work(self);
         self.depth -= 1;
-        value
-    }
-
-    /// Does `work` in a block that runs on a condition, or else in the current one.
-    fn within(&mut self, condition: Option<Condition>, work: impl FnOnce(&mut Self)) {
-        let outer = self.block;
-        self.block = condition.map_or(outer, |condition| self.facts.open(outer, condition));
-        self.nested(|reader| {
-            work(reader);
-            Value::unknown()
-        });
-        self.block = outer;
-    }
-
-    /// Reads a test, and says when the block that depends on it runs.
-    fn condition(&mut self, test: Tokens<'_>) -> Option<Condition> {
-        if test.iter().any(|token| matches!(token.word(), "__name__" | "require")) {
-            return None;
-        }
-        let matches = self.matches;
-        self.expression(test);
-        Some(if self.matches > matches { Condition::InputMatches } else { Condition::Other })
-    }
-
-    /// Reads a function's body. That of `main` counts as the top level.
-    fn function(&mut self, name: &str, parameters: Tokens<'_>, body: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.function, name.to_owned());
-        self.functions.extend((!name.is_empty()).then(|| (name.to_owned(), Value::unknown())));
-        self.within((name != "main").then_some(Condition::Called), |reader| {
-            reader.bind(parameters, &Value::unknown());
-            body(reader);
-        });
-        self.function = outer;
-    }
-
-    /// Gives every name in a pattern or a list of parameters this value.
-    fn bind(&mut self, names: Tokens<'_>, value: &Value) {
-        for token in names {
-            match &token.kind {
-                Kind::Name(name) => self.variables.set(name, value.clone(), self.block),
-                Kind::Group(_, inner) => self.bind(inner, value),
-                _ => {}
-            }
-        }
-    }
-
-    /// Reads a statement that holds no others.
-    fn simple(&mut self, tokens: Tokens<'_>) {
-        let Some((first, rest)) = tokens.split_first() else { return };
-        match first.word() {
-            "return" | "raise" | "throw" => {
-                let value = self.expression(rest);
-                let is_code =
-                    first.word() == "return" && self.function == "main" && self.exits_with_main;
-                if !self.function.is_empty()
-                    && (value.is_input || value.path.as_ref().is_some_and(Vec::is_empty))
-                {
-                    self.functions.insert(self.function.clone(), value.clone());
-                }
-                let span = first.span.start..rest.last().unwrap_or(first).span.end;
-                self.facts.step(
-                    Act::Exit(value.text.parse().ok().filter(|_| is_code)),
-                    &span,
-                    self.block,
-                );
-            }
-            "import" | "from" => {}
-            "const" | "let" | "var" => {
-                split(rest, ",").for_each(|declaration| drop(self.expression(declaration)))
-            }
-            _ => drop(self.expression(tokens)),
-        }
+        result
     }
 }

@@ -1,87 +1,199 @@
 //! Which statements run when.
 
-use hookwright_code::shell::{Branch, CaseArm, Connector, Statement, StatementKind, Word};
+use hookwright_code::shell::{Branch, CaseArm, Connector, Span, Statement, StatementKind, Word};
 
-use super::Reader;
+use super::ShellReader;
 use super::flow::{Flow, Stdin};
-use crate::code::facts::{Condition, Status, Stream};
-use crate::code::value::{Taint, Value};
+use crate::code::facts::{Fate, Hazard, Sink};
+use crate::code::graph::{Act, Enclosure, Path, Status};
+use crate::code::question::{Question, Test};
+use crate::code::roles::Role;
+use crate::code::value::Value;
 
-/// How many members of `a && b && …` nest, which bounds the depth of blocks.
-const LONGEST_CHAIN: usize = 8;
-/// For how many functions the text is searched for calls.
-const MOST_FUNCTIONS: usize = 256;
+/// How deep statements are followed, counting those of the functions that they call.
+const MOST_DEPTH: usize = 150;
 
-impl<'a> Reader<'a> {
+impl<'a> ShellReader<'a> {
     /// Reads statements in order, and returns what they print.
     pub(super) fn list(&mut self, statements: &'a [Statement], flow: &Flow) -> Value {
         let mut printed = Vec::new();
         for (index, statement) in statements.iter().enumerate() {
             let next = statements.get(index + 1);
-            let status = next.map_or(Status::Passed, |next| self.status_before(next));
-            printed.push(self.statement(statement, &flow.with(status)));
+            let launches = self.record.facts.launches.len();
+            printed.push(self.statement(statement, &self.flow_before(next, flow)));
+            if let Some(next) = next {
+                let has_launched = self.record.facts.launches.len() > launches;
+                self.check_status_between(statement, next, has_launched, flow);
+            }
         }
         Value::join(&printed, "")
     }
 
-    /// What becomes of the status of the statement that `next` follows.
-    fn status_before(&self, next: &Statement) -> Status {
+    /// The flow of the statement that `next` follows.
+    fn flow_before(&self, next: Option<&Statement>, flow: &Flow) -> Flow {
+        let Some(next) = next else { return flow.clone() };
         match self.written(&next.span) {
-            "exit" | "exit $?" => Status::Passed,
-            _ if self.stops_on_error => Status::Examined,
-            next if next.contains("$?") || next.contains("PIPESTATUS") => Status::Examined,
-            _ => Status::Lost,
+            "exit" | "exit $?" => flow.ending_shell(),
+            "return" | "return $?" => flow.clone(),
+            _ if self.options.stops_on_error && !flow.is_tested => flow.ending_shell(),
+            _ if self.starts_by_reading_status(next) => flow.with(Fate::Examined),
+            _ => flow.with(Fate::Lost),
         }
     }
 
-    fn statement(&mut self, statement: &'a Statement, outer: &Flow) -> Value {
-        let mut flow = match (statement.background, statement.negated) {
-            (true, _) => outer.with(Status::Lost).forked(),
-            (_, true) => outer.with(Status::Examined),
-            _ => outer.clone(),
-        };
-        statement.redirects.iter().for_each(|redirect| self.redirect(redirect, outer, &mut flow));
-        let printed = self.by_kind(statement, &flow);
-        if let Some(file) = flow.file.filter(|file| outer.file.as_ref() != Some(file)) {
-            self.files.insert(file, printed.taint);
-            return Value::text("");
+    /// Whether a statement looks at the status of the one before it.
+    pub(super) fn starts_by_reading_status(&self, statement: &Statement) -> bool {
+        let first_line = self.written(&statement.span).lines().next().unwrap_or_default();
+        let first_command = first_line.split([';', '&', '|']).next().unwrap_or_default();
+        first_command.contains("$?") || first_command.contains("PIPESTATUS")
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Statement, outer: &Flow) -> Value {
+        if self.depth >= MOST_DEPTH {
+            self.record.graph.add(Act::Opaque, &statement.span);
+            return Value::unknown();
         }
-        if flow.stdout == outer.stdout { printed } else { Value::text("") }
+        self.fuel = self.fuel.saturating_sub(1);
+        let mut flow = outer.clone();
+        if statement.background {
+            flow = Flow { is_background: true, ..outer.with(Fate::Lost).forked() };
+        } else if statement.negated {
+            flow = outer.tested();
+        }
+        for redirect in &statement.redirects {
+            self.redirect(redirect, outer, &mut flow);
+        }
+
+        self.depth += 1;
+        let printed = if statement.background {
+            self.in_subshell(|reader| reader.by_kind(statement, &flow))
+        } else {
+            self.by_kind(statement, &flow)
+        };
+        self.depth -= 1;
+        if statement.background {
+            self.record.graph.set_status(Status::Code(0));
+        } else if statement.negated {
+            self.examine_status();
+            self.record.graph.negate();
+        }
+
+        if flow.file != outer.file
+            && let Some(file) = flow.file
+        {
+            self.note_writing(file, &printed);
+            return Value::empty();
+        }
+        if flow.stdout == outer.stdout { printed } else { Value::empty() }
     }
 
     fn by_kind(&mut self, statement: &'a Statement, flow: &Flow) -> Value {
+        let span = &statement.span;
         match &statement.kind {
-            StatementKind::Simple(command) => self.command(command, statement, flow),
+            StatementKind::Simple(command) => self.command(command, span, flow),
             StatementKind::Pipeline(stages) => self.pipeline(stages, flow),
             StatementKind::AndOr { first, rest } => self.and_or(first, rest, flow),
-            StatementKind::Subshell(body) => self.list(body, &flow.forked()),
+            StatementKind::Subshell(body) => {
+                self.in_subshell(|reader| reader.list(body, &flow.forked()))
+            }
             StatementKind::Group(body) => self.list(body, flow),
             StatementKind::If { branches, otherwise } => self.branches(branches, otherwise, flow),
-            StatementKind::While(branch) => self.branches(std::slice::from_ref(branch), &[], flow),
+            StatementKind::While(Branch { condition, body }) => {
+                self.list(condition, &flow.tested());
+                // `until` is not told from `while`, so nothing is assumed of the condition.
+                self.repeat(body, span, flow)
+            }
             StatementKind::For { variable, words, body } => {
-                let item = Value::made_from(&self.words(words, flow));
-                variable.iter().for_each(|name| self.set(name, item.clone(), flow));
-                self.branch(body, Condition::Other, flow)
+                let items = self.arguments(words, flow);
+                let item = Value::made_from(items.iter().map(|item| &item.value));
+                if let Some(name) = variable {
+                    self.assign(name, item);
+                }
+                self.repeat(body, span, flow)
             }
             StatementKind::Case { subject, arms } => self.case(subject, arms, flow),
-            StatementKind::Function { name, body } => self.function(name, body, flow),
-            StatementKind::Test(words) => self.test(words, flow),
+            StatementKind::Function { name, body } => {
+                self.functions.insert(name, body);
+                self.uncalled.push(name);
+                self.record.facts.defined.insert(name.clone());
+                Value::empty()
+            }
+            StatementKind::Test(words) => {
+                let arguments = self.arguments(words, flow);
+                self.test(&arguments, span);
+                Value::empty()
+            }
             StatementKind::Arithmetic(word) => {
-                self.word(word, flow);
-                Value::text("")
+                let value = self.word(word, flow);
+                self.record.graph.set_status(Status::Test(Test::about(value.taint)));
+                Value::empty()
             }
         }
     }
 
+    /// Reads code in a subshell, where `exit` and `cd` reach no further than its end.
+    pub(super) fn in_subshell(&mut self, read: impl FnOnce(&mut Self) -> Value) -> Value {
+        let directory = self.directory.clone();
+        let stops_on_error = self.options.stops_on_error;
+        self.record.graph.open(Enclosure::Subshell);
+        let printed = read(self);
+        self.record.graph.close_and_resume();
+        self.directory = directory;
+        self.options.stops_on_error = stops_on_error;
+        printed
+    }
+
     fn pipeline(&mut self, stages: &'a [Statement], flow: &Flow) -> Value {
-        let Some((last, feeders)) = stages.split_last() else { return Value::text("") };
-        let status = if self.minds_pipes { Status::Examined } else { Status::Lost };
+        let Some((last, feeders)) = stages.split_last() else { return Value::empty() };
+        let minds_pipes = self.options.minds_pipes || self.text.contains("PIPESTATUS");
+        let fate = if minds_pipes { Fate::Examined } else { Fate::Lost };
+        let first_launch = self.record.facts.launches.len();
         let mut stdin = flow.stdin.clone();
-        for stage in feeders {
-            stdin =
-                Stdin::Piped(self.statement(stage, &flow.with(status).captured().reading(stdin)));
+        for (stage, next) in feeders.iter().zip(&stages[1..]) {
+            let own = flow.with(fate).captured().reading(stdin);
+            let printed = self.in_subshell(|reader| reader.statement(stage, &own));
+            if printed.is_input() {
+                self.note_echo_into_parser(stage, next);
+            }
+            stdin = Stdin::Piped(printed);
         }
-        self.statement(last, &flow.forked().reading(stdin))
+        let last_launch = self.record.facts.launches.len();
+        let own = flow.forked().reading(stdin);
+        let printed = self.in_subshell(|reader| reader.statement(last, &own));
+        self.follow_check_through(first_launch..last_launch, minds_pipes, flow.stdout);
+        printed
+    }
+
+    /// Follows a check that feeds a pipeline, if the pipeline only shortens or copies its report.
+    fn follow_check_through(&mut self, feeders: Span, minds_pipes: bool, stdout: Sink) {
+        let launches = &mut self.record.facts.launches;
+        let Some(check) = feeders.clone().find(|&index| launches[index].role == Role::Check) else {
+            return;
+        };
+        let Some(last) = launches.get(feeders.end) else { return };
+        let last_name = last.name().to_owned();
+        if !matches!(&*last_name, "head" | "tail" | "tee" | "cat" | "sed" | "grep") {
+            return;
+        }
+        launches[check].wiring.stdout = self.rewiring.route(stdout);
+        if minds_pipes {
+            let status = Status::Program { launch: check, is_check: true, has_failed: false };
+            self.record.graph.set_status(status);
+        } else if last_name != "grep" {
+            self.hidden_checks.insert(feeders.end, launches[check].span());
+            let status =
+                Status::Program { launch: feeders.end, is_check: false, has_failed: false };
+            self.record.graph.set_status(status);
+        }
+    }
+
+    /// Notes that the code acts on the status of the last command.
+    pub(super) fn examine_status(&mut self) {
+        if let Status::Program { launch, .. } = self.record.graph.status()
+            && let Some(check) = self.hidden_checks.remove(&launch)
+        {
+            self.record.hazard(Hazard::CheckInPipe, &check);
+        }
     }
 
     fn and_or(
@@ -92,28 +204,37 @@ impl<'a> Reader<'a> {
     ) -> Value {
         let last_or = rest.iter().rposition(|(connector, _)| *connector == Connector::Or);
         let is_swallowed = matches!(rest.last(), Some((Connector::Or, last)) if self.is_idle(last));
-        let rest = rest.iter().map(|(connector, member)| (Some(connector), member));
-        let (mut block, matches, mut printed) = (flow.block, self.matches, Vec::new());
-        for (index, (connector, member)) in [(None, first)].into_iter().chain(rest).enumerate() {
-            if let Some(connector) = connector {
-                // `a && b && c` nests, but what follows `||` does not depend on the member before it.
-                let nests = *connector == Connector::And && index < LONGEST_CHAIN;
-                let parent = if nests { block } else { flow.block };
-                block = self.facts.open(parent, self.condition_since(matches));
+        let flow_of = |index: usize| {
+            let mut own = flow.clone();
+            own.is_tested |= index < rest.len();
+            if last_or.is_some_and(|position| position >= index) {
+                own = own.with(if is_swallowed { Fate::Lost } else { Fate::Examined });
+                own.has_fallback = true;
             }
-            let has_fallback = last_or.is_some_and(|at| at >= index);
-            let status = match has_fallback {
-                true if is_swallowed => Status::Lost,
-                true => Status::Examined,
-                false => Status::Passed,
+            own
+        };
+        let mut printed = vec![self.statement(first, &flow_of(0))];
+        // The paths that the members so far have sent past the next one.
+        let mut skipping = Vec::new();
+        for (index, (connector, member)) in rest.iter().enumerate() {
+            if !matches!(self.written(&member.span), "true" | ":") {
+                self.examine_status();
+            }
+            let (succeeded, failed) = self.record.graph.fork_on_status(&member.span);
+            let (mut taken, skipped) = match connector {
+                Connector::And => (succeeded, failed),
+                Connector::Or => (failed, succeeded),
             };
-            let has_fallback = has_fallback || flow.has_fallback;
-            let flow = Flow { block, has_fallback, ..flow.with(status) };
-            printed.push(self.statement(member, &flow));
+            if index > 0 && rest[index - 1].0 != *connector {
+                taken.append(&mut skipping);
+            }
+            skipping.extend(skipped);
+            let own = flow_of(index + 1);
+            printed.push(self.arm(taken, &member.span, |reader| reader.statement(member, &own)));
         }
-        // As in `$(cat 2>/dev/null || echo '{}')`.
-        let first = printed.iter().find(|value| !value.text.is_empty());
-        Value { is_input: first.is_some_and(|value| value.is_input), ..Value::made_from(&printed) }
+        self.record.graph.resume(skipping);
+        printed.retain(|value| value.known() != Some(""));
+        if printed.is_empty() { Value::empty() } else { Value::one_of(printed) }
     }
 
     /// Whether a statement does nothing about a failure before it but succeed.
@@ -122,9 +243,18 @@ impl<'a> Reader<'a> {
         matches!(written, "true" | ":" | "exit 0") || written.starts_with("echo ")
     }
 
-    /// When a block runs that depends on what was read since there were this many `matches`.
-    fn condition_since(&self, matches: usize) -> Condition {
-        if self.matches > matches { Condition::InputMatches } else { Condition::Other }
+    /// Reads code that only these paths lead into.
+    fn arm(
+        &mut self,
+        paths: Vec<Path>,
+        span: &Span,
+        read: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        self.record.graph.enter(paths, span);
+        self.variables.enter_arm();
+        let printed = read(self);
+        self.variables.leave_arm();
+        printed
     }
 
     fn branches(
@@ -134,48 +264,64 @@ impl<'a> Reader<'a> {
         flow: &Flow,
     ) -> Value {
         let mut printed = Vec::new();
-        for (index, Branch { condition, body }) in branches.iter().enumerate() {
-            let flow = match index {
-                0 => flow.clone(),
-                _ => flow.in_block(self.facts.open(flow.block, Condition::Other)),
-            };
-            let matches = self.matches;
-            self.list(condition, &Flow { has_fallback: true, ..flow.with(Status::Examined) });
-            printed.push(self.branch(body, self.condition_since(matches), &flow));
+        let mut finished = Vec::new();
+        for Branch { condition, body } in branches {
+            self.list(condition, &flow.tested());
+            self.examine_status();
+            let span = condition.last().map_or(0..0, |last| last.span.clone());
+            let (succeeded, failed) = self.record.graph.fork_on_status(&span);
+            printed.push(self.arm(succeeded, &span, |reader| reader.list(body, flow)));
+            finished.extend(self.record.graph.take());
+            self.record.graph.enter(failed, &span);
         }
-        printed.push(self.branch(otherwise, Condition::Other, flow));
-        Value::made_from(&printed)
+        if otherwise.is_empty() {
+            self.record.graph.set_status(Status::Code(0));
+        }
+        self.variables.enter_arm();
+        printed.push(self.list(otherwise, flow));
+        self.variables.leave_arm();
+        self.record.graph.resume(finished);
+        one_of_printed(printed)
     }
 
     fn case(&mut self, subject: &'a Word, arms: &'a [CaseArm], flow: &Flow) -> Value {
-        let tests_input = self.word(subject, flow).taint.has(Taint::INPUT);
-        let is_pattern =
-            |word: &Word| !matches!(word.literal().as_deref(), Some("" | "*" | "null"));
+        let value = self.word(subject, flow);
         let mut printed = Vec::new();
-        for arm in arms {
-            let is_match = tests_input && arm.patterns.iter().any(is_pattern);
-            let condition = if is_match { Condition::InputMatches } else { Condition::Other };
-            printed.push(self.branch(&arm.body, condition, flow));
+        let mut finished = Vec::new();
+        for CaseArm { patterns, body } in arms {
+            let span = patterns.first().map_or(&subject.span, |first| &first.span);
+            let patterns = self.arguments(patterns, flow);
+            self.match_patterns(&value, &patterns, span);
+            let (matched, unmatched) = self.record.graph.fork_on_status(span);
+            printed.push(self.arm(matched, span, |reader| reader.list(body, flow)));
+            finished.extend(self.record.graph.take());
+            self.record.graph.resume(unmatched);
         }
-        Value::made_from(&printed)
+        if self.record.graph.is_reachable() {
+            printed.push(Value::empty());
+        }
+        self.record.graph.set_status(Status::Code(0));
+        self.record.graph.resume(finished);
+        one_of_printed(printed)
     }
 
-    fn branch(&mut self, body: &'a [Statement], condition: Condition, flow: &Flow) -> Value {
-        let block = self.facts.open(flow.block, condition);
-        Value::tainted(self.list(body, &flow.in_block(block)).taint)
+    /// Reads the body of a loop.
+    fn repeat(&mut self, body: &'a [Statement], span: &Span, flow: &Flow) -> Value {
+        let (entered, skipped) = self.record.graph.fork(Test::yes(Question::Other), span);
+        self.record.graph.open(Enclosure::Loop);
+        let printed = self.arm(entered, span, |reader| reader.list(body, flow));
+        self.record.graph.close_and_resume();
+        self.record.graph.resume(skipped);
+        self.record.graph.set_status(Status::Code(0));
+        if printed.known() == Some("") { printed } else { Value::tainted(printed.taint) }
     }
+}
 
-    fn function(&mut self, name: &'a str, body: &'a Statement, flow: &Flow) -> Value {
-        self.functions.insert(name);
-        self.facts.defined.insert(name.to_owned());
-        let block = self.facts.open(flow.block, Condition::Called);
-        let stdin = if name == "main" { flow.stdin.clone() } else { Stdin::unknown() };
-        // What is called inside `$(…)` prints for its caller.
-        let is_captured =
-            self.functions.len() > MOST_FUNCTIONS || self.text.contains(&format!("$({name}"));
-        let stdout = if is_captured { Stream::Elsewhere } else { flow.stdout };
-        let flow = Flow { block, stdin, stdout, status: Status::Examined, ..flow.clone() };
-        self.statement(body, &flow);
-        Value::text("")
+/// What is printed by one of several branches.
+fn one_of_printed(printed: Vec<Value>) -> Value {
+    if printed.iter().all(|value| value.known() == Some("")) {
+        Value::empty()
+    } else {
+        Value::one_of(printed)
     }
 }

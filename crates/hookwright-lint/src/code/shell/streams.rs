@@ -1,87 +1,142 @@
 //! Reading and writing: stdin, stdout and files.
 
-use hookwright_code::shell::{Part, PartKind, Redirect, RedirectKind, Statement, Word};
+use hookwright_code::shell::{Redirect, RedirectKind, Span, is_name};
 
-use super::Reader;
+use super::ShellReader;
+use super::call::Argument;
 use super::flow::{Flow, Stdin};
-use crate::code::facts::{Act, BlockId, Stream};
+use crate::code::facts::{Hazard, Sink, Wiring};
+use crate::code::graph::Act;
 use crate::code::secrets::is_secret_file;
-use crate::code::value::{HOLE, Taint, Value};
+use crate::code::value::{Taint, Value};
 
-impl<'a> Reader<'a> {
+/// The name under which the file of variables for later commands is known.
+const ENV_FILE: &str = "$CLAUDE_ENV_FILE";
+
+impl<'a> ShellReader<'a> {
     /// Applies a redirection to `flow`. Its own word is read under `outer`.
     pub(super) fn redirect(&mut self, redirect: &'a Redirect, outer: &Flow, flow: &mut Flow) {
-        use RedirectKind::{DuplicateInput, DuplicateOutput, HereDocument, HereString};
-        use RedirectKind::{Read, ReadWrite};
-
-        let target = self.word(&redirect.target, outer);
+        let target = Argument::new(self.word(&redirect.target, outer), &redirect.target.span);
+        match target.text.as_str() {
+            "/dev/tty" => self.record.hazard(Hazard::UsesTerminal, &redirect.span),
+            "NUL" | "nul" => self.record.hazard(Hazard::WritesToNul, &redirect.span),
+            _ => {}
+        }
         match (redirect.kind, redirect.descriptor) {
-            (HereString | HereDocument { .. }, None) => {
-                flow.stdin = Stdin::Here(target, redirect.target.span.clone());
+            (RedirectKind::HereString | RedirectKind::HereDocument { .. }, None) => {
+                flow.stdin = Stdin::Here(target.value, target.span);
             }
-            (Read, None | Some(0)) if target.text != "/dev/stdin" => {
-                flow.stdin = Stdin::Piped(self.contents(&target));
+            (RedirectKind::Read, None | Some(0)) if target.text.as_str() != "/dev/stdin" => {
+                flow.stdin = Stdin::Piped(self.contents_of(&target));
             }
-            (Read | HereString | HereDocument { .. }, _) => {}
-            (DuplicateInput | ReadWrite, _) => flow.stdin = Stdin::unknown(),
-            (kind, None | Some(1)) => match (kind, target.text.as_str()) {
-                (DuplicateOutput, "1") | (_, "/dev/stdout") => {}
-                (DuplicateOutput, "2") | (_, "/dev/stderr") => flow.stdout = Stream::Stderr,
-                _ => {
-                    flow.stdout = Stream::Elsewhere;
-                    flow.file = Some(self.file_key(&target, &redirect.target));
+            (
+                RedirectKind::Read | RedirectKind::HereString | RedirectKind::HereDocument { .. },
+                _,
+            ) => {}
+            (RedirectKind::DuplicateInput | RedirectKind::ReadWrite, _) => {
+                flow.stdin = Stdin::Piped(Value::unknown());
+            }
+            (kind, Some(2)) => flow.stderr = sink_of(kind, &target, flow),
+            (kind, None | Some(1)) => {
+                flow.stdout = sink_of(kind, &target, flow);
+                if flow.stdout == Sink::File {
+                    flow.file = Some(self.file_key(&target));
                 }
-            },
+                if matches!(kind, RedirectKind::WriteBoth | RedirectKind::AppendBoth) {
+                    flow.stderr = flow.stdout;
+                }
+            }
             _ => {}
         }
     }
 
-    /// Reads a command's stdin to its end.
-    pub(super) fn consume(&mut self, statement: &Statement, flow: &Flow) -> Value {
-        match flow.stdin.given() {
-            Some(value) => value.clone(),
-            None if self.is_rewired => Value::unknown(),
-            None => {
-                self.facts.step(Act::ReadInput, &statement.span, flow.block);
-                Value::input()
-            }
-        }
+    /// How a command under this flow is connected to the script's own streams and status.
+    pub(super) fn wiring(&self, flow: &Flow) -> Wiring {
+        let gets_input = match flow.stdin.given() {
+            Some(value) => value.is_input(),
+            None => self.rewiring.gets_input,
+        };
+        let stdout = self.rewiring.route(flow.stdout);
+        let stderr = self.rewiring.route(flow.stderr);
+        Wiring { gets_input, stdout, stderr, fate: flow.fate }
     }
 
-    pub(super) fn print(&mut self, value: Value, statement: &Statement, flow: &Flow) -> Value {
-        let act =
-            if self.is_rewired { Act::Call } else { Act::Print(flow.stdout, value.text.clone()) };
-        self.facts.step(act, &statement.span, flow.block);
+    /// Reads a command's stdin to its end.
+    pub(super) fn consume(&mut self, span: &Span, flow: &Flow) -> Value {
+        if let Some(value) = flow.stdin.given() {
+            return value.clone();
+        }
+        if !self.rewiring.gets_input {
+            return Value::unknown();
+        }
+        let status = self.record.graph.status();
+        self.record.graph.add(Act::ReadInput, span);
+        self.record.graph.set_status(status);
+        Value::input()
+    }
+
+    pub(super) fn print(&mut self, value: Value, span: &Span, flow: &Flow) -> Value {
+        self.record.print(self.rewiring.route(flow.stdout), &value, span);
         value
+    }
+
+    /// Notes what a statement has written to a file.
+    pub(super) fn note_writing(&mut self, file: String, contents: &Value) {
+        if file == ENV_FILE {
+            for line in contents.to_text().as_str().split("export ").skip(1) {
+                let name = line.split('=').next().unwrap_or_default();
+                if is_name(name) {
+                    self.record.facts.exported.push(name.to_owned());
+                }
+            }
+        }
+        self.files.insert(file, contents.taint);
     }
 
     /// What reading the file of this name gives. The name of a `<(…)` carries that itself.
     pub(super) fn contents(&self, name: &Value) -> Value {
-        let written =
-            self.files.get(name.text.trim_start_matches("./")).copied().unwrap_or_default();
-        let is_secret = self.can_send && is_secret_file(&name.text);
-        let secret = if is_secret { Taint::SECRET } else { Taint::default() };
-        Value::tainted(written | secret | name.taint.without(Taint::INPUT))
-    }
-
-    /// The taint of what reading all these files gives.
-    pub(super) fn contents_of_all(&self, names: &[Value]) -> Taint {
-        names.iter().fold(Taint::default(), |taint, name| taint | self.contents(name).taint)
-    }
-
-    /// The name under which a later command will find a file that is being written.
-    pub(super) fn file_key(&mut self, name: &Value, word: &Word) -> String {
-        match word.parts.as_slice() {
-            _ if !name.text.contains(HOLE) => name.text.trim_start_matches("./").to_owned(),
-            // As in `file=$(mktemp)`: the variable stands for the file.
-            [Part { kind: PartKind::Parameter(parameter), .. }] => {
-                let key = format!("{HOLE}{HOLE}{}", parameter.name);
-                let value = Value { text: key.clone(), ..name.clone() };
-                self.variables.set(&parameter.name, value, BlockId::default());
-                key
-            }
-            // Two names with holes in the same places need not be one file, so none finds this.
-            _ => format!("{}\0", name.text),
+        let path = name.to_text();
+        let mut taint = name
+            .taint
+            .transformed()
+            .without(Taint::INPUT | Taint::PATH | Taint::ENVIRONMENT | Taint::SELECTOR);
+        if let Some(written) =
+            path.known().and_then(|path| self.files.get(path.trim_start_matches("./")))
+        {
+            taint |= *written;
         }
+        if is_secret_file(&path) {
+            taint |= Taint::SECRET;
+        }
+        if path.as_str().ends_with(".md") {
+            taint |= Taint::UNESCAPED;
+        }
+        Value::tainted(taint)
+    }
+
+    /// The same for a word, which also finds a file whose name is in a variable.
+    pub(super) fn contents_of(&self, name: &Argument) -> Value {
+        let written = self.files.get(&self.file_key(name)).copied().unwrap_or_default();
+        Value::tainted(self.contents(&name.value).taint | written)
+    }
+
+    /// The name under which commands find a file that the code writes.
+    pub(super) fn file_key(&self, name: &Argument) -> String {
+        match name.text.known() {
+            Some(path) => path.trim_start_matches("./").to_owned(),
+            // As in `file=$(mktemp)`: the same spelling is taken for the same file.
+            None => self.written(&name.span).replace(['"', '{', '}'], ""),
+        }
+    }
+}
+
+/// Where a redirection of output leads.
+fn sink_of(kind: RedirectKind, target: &Argument, flow: &Flow) -> Sink {
+    match (kind, target.text.as_str()) {
+        (RedirectKind::DuplicateOutput, "1") | (_, "/dev/stdout") => flow.stdout,
+        (RedirectKind::DuplicateOutput, "2") | (_, "/dev/stderr") => flow.stderr,
+        (RedirectKind::DuplicateOutput, _) => Sink::Unknown,
+        (_, "/dev/null") => Sink::Nowhere,
+        _ => Sink::File,
     }
 }

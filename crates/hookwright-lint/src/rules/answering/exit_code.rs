@@ -1,13 +1,13 @@
 //! A guard refuses with an exit code that does not block.
 
+use hookwright_code::shell::StatementKind;
 use hookwright_engine::Event;
-use hookwright_engine::config::Hook;
 use hookwright_engine::event::Block;
 
-use crate::code::{Act, Code, Condition, Status, Stream};
+use crate::code::{Act, Code, Deeds, Fate, Question, Sink, Status, StepId, Test, Use};
 use crate::report::Report;
 use crate::rule::Check;
-use crate::spelling::{is_refusal, mentions};
+use crate::wording::{claims_to_block, is_refusal, mentions};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -17,52 +17,116 @@ pub static RULE: Rule = Rule {
     summary: "A guard refuses with an exit code that does not block.",
     explanation: "\
         Only exit 2 blocks. With exit 1, or any other, Claude Code notes that the hook failed \
-        and goes ahead. An exit is reported where the code says that it is refusing, or has just \
-        found a pattern in the input. Exit with 2, or give the handler `\"onFailure\": \
-        \"block\"`.",
+        and goes ahead, and the model is told nothing. With exit 0 it simply goes ahead. An exit \
+        is reported where the code says that it is refusing, or has just found a pattern in the \
+        input. Exit with 2, or give the handler `\"onFailure\": \"block\"`. A script that ends \
+        with `test && command` also exits with 1, whenever the test is false.",
     fix: None,
-    check: Check::Code(check),
+    checks: &[Check::Code(check_failures), Check::Code(check_successes)],
 };
 
 /// What code says when it fails for another reason than to refuse.
-const NO_REFUSAL: &str =
-    "warn|non-blocking|usage:|not installed|invalid json|\"decision\"|hookspecificoutput";
+const NO_REFUSAL: &[&str] = &["warn", "non-blocking", "usage:", "not installed", "invalid json"];
 
-fn check(code: &Code, report: &mut Report<'_>) {
-    let hooks = code.hooks(|wiring| wiring.status == Status::Passed);
-    let Some(event) = hooks.iter().find(|hook| needs_exit_2(hook)).map(|hook| hook.event) else {
-        return;
-    };
-    let facts = &code.facts;
-    // Code that knows how to refuse means something else by its other exits.
-    let matches_refuse = code.refusal().is_none() && !event.spec().stop_like;
-    for (index, step) in facts.steps.iter().enumerate() {
-        let Act::Exit(Some(exit @ (1 | 3..))) = step.act else { continue };
-        let said = said_with(code, index);
-        let follows_match = facts.condition(step.block) == Some(Condition::InputMatches);
-        if (is_refusal(&said) || follows_match && matches_refuse)
-            && !mentions(&said, NO_REFUSAL)
-            && !facts.depends_on(step.block, Condition::Failure)
+fn check_failures(code: &Code, report: &mut Report<'_>) {
+    let graph = code.graph();
+    for (id, step) in graph.iter() {
+        let Act::Exit(Status::Code(exit @ (1 | 3..))) = step.act else { continue };
+        // A reply counts whatever the exit code is.
+        if step.handles_error
+            || step.may_precede.has(Deeds::REFUSING_REPLY) && follows_reply(code, id)
         {
-            let message = format!("exit {exit} does not block {event}, so the action goes ahead");
+            continue;
+        }
+        let uses = code.uses_at(id, |wiring| wiring.fate == Fate::Passed);
+        if is_left_over(code, id) {
+            if uses.iter().any(|own| own.is_alone && !own.is_sourced) {
+                let message = "the script ends with this test, so it exits with 1 whenever the test \
+                               is false, and Claude Code reports a hook error";
+                report
+                    .add(code.at(&step.span), message, "end it with `exit 0`")
+                    .severity(Severity::Warning);
+            }
+            continue;
+        }
+        let Some(event) = uses.iter().find(|own| needs_exit_2(own)).map(|own| own.event()) else {
+            continue;
+        };
+        let said = said_before(code, id);
+        let follows_match =
+            graph.conditions(id).next().is_some_and(|test| test.question.is_match() && test.answer);
+        // Code that knows how to refuse means something else by its other exits.
+        let is_guard = follows_match && !code.can_refuse() && !event.spec().stop_like;
+        if (is_refusal(&said) || is_guard) && !mentions(&said, NO_REFUSAL) {
+            let message = match event.spec().block {
+                Block::Feedback => format!(
+                    "exit {exit} tells the model nothing on {event}; only the user sees an error"
+                ),
+                _ => format!("exit {exit} does not block {event}, so the action goes ahead"),
+            };
+            report.add(code.at(&step.span), message, "exit with 2, and give the reason on stderr");
+        }
+    }
+}
+
+fn follows_reply(code: &Code, exit: StepId) -> bool {
+    code.graph().since_branch(exit).any(|step| step.must_follow.has(Deeds::REPLY))
+}
+
+/// Whether an exit has the status of a test of the input, and is not written out.
+fn is_left_over(code: &Code, exit: StepId) -> bool {
+    let graph = code.graph();
+    let Some(last) = code.tree.as_ref().and_then(|tree| tree.statements.last()) else {
+        return false;
+    };
+    let is_about_input =
+        |test: &Test| test.question.is_match() || test.question == Question::ToolIs;
+    matches!(last.kind, StatementKind::AndOr { .. })
+        && graph.steps[exit].span == last.span
+        && graph.conditions(exit).next().is_some_and(|test| is_about_input(test) && !test.answer)
+}
+
+/// Looks for code that says that it blocks, and then succeeds.
+fn check_successes(code: &Code, report: &mut Report<'_>) {
+    let answers =
+        Deeds::EXIT_2 | Deeds::EXIT_OTHER | Deeds::REPLY | Deeds::UNREAD_OUTPUT | Deeds::OPAQUE;
+    for (id, step) in code.graph().iter() {
+        let Act::Print(Sink::Stdout | Sink::Stderr, value) = &step.act else { continue };
+        if step.may_follow.has(answers) || step.may_precede.has(Deeds::REPLY) || step.handles_error
+        {
+            continue;
+        }
+        if code.reply_at(id).is_some() || !claims_to_block(&value.to_text().without_holes()) {
+            continue;
+        }
+        let uses = code.uses_at(id, |wiring| wiring.fate == Fate::Passed);
+        let can_prevent =
+            |own: &&&Use| own.is_alone && matches!(own.event().spec().block, Block::Prevents(_));
+        if let Some(own) = uses.iter().find(can_prevent) {
+            let message = format!(
+                "this says that it blocks, but the hook then exits with 0, so {} goes ahead",
+                own.event()
+            );
             report.add(code.at(&step.span), message, "exit with 2, and give the reason on stderr");
         }
     }
 }
 
 /// Whether a hook can block, and not by just any failure.
-fn needs_exit_2(Hook { event, handler, .. }: &Hook) -> bool {
-    matches!(event.spec().block, Block::Prevents(_) | Block::Resumes)
-        && *event != Event::WorktreeCreate
-        && !handler.blocks_on_failure
-        && !handler.action.is_background()
+fn needs_exit_2(own: &Use) -> bool {
+    own.event().spec().block.takes_effect()
+        && own.event() != Event::WorktreeCreate
+        && !own.hook.handler.blocks_on_failure
+        && !own.is_background()
 }
 
-/// What the code prints on its way to the exit at `index`.
-fn said_with(code: &Code, index: usize) -> String {
-    let texts = code.leading_to(index).filter_map(|step| match &step.act {
-        Act::Print(Stream::Stdout | Stream::Stderr, text) => Some(text.as_str()),
-        _ => None,
-    });
-    Vec::from_iter(texts).join("\n")
+/// What the code prints on its way to an exit.
+fn said_before(code: &Code, exit: StepId) -> String {
+    let mut said = String::new();
+    for step in code.graph().since_branch(exit) {
+        if let Act::Print(Sink::Stdout | Sink::Stderr, value) = &step.act {
+            said.extend([value.to_text().as_str(), "\n"]);
+        }
+    }
+    said
 }

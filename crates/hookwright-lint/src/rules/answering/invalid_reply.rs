@@ -1,11 +1,11 @@
 //! Claude Code rejects a reply.
 
+use hookwright_code::script::Language;
 use hookwright_engine::Event;
 use hookwright_engine::config::Span;
 use hookwright_engine::reply::ReplyError;
-use hookwright_engine::trust::scripts::Language;
 
-use crate::code::{Code, Stream};
+use crate::code::{Code, Wiring};
 use crate::fix::Fix;
 use crate::report::Report;
 use crate::rule::Check;
@@ -22,21 +22,26 @@ pub static RULE: Rule = Rule {
         it is lost, a refusal included. `decision` is `block` or `approve`; `allow`, `deny` and \
         `ask` are values of `hookSpecificOutput.permissionDecision`.",
     fix: Some("adds a missing `hookEventName`"),
-    check: Check::Code(check),
+    checks: &[Check::Code(check)],
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
-    let events = code.events(|wiring| wiring.is_heard);
-    let Some(&event) = events.first() else { return };
-    for reply in code.replies_on(Stream::Stdout) {
-        let errors: Option<Vec<_>> = events.iter().map(|event| reply.error(*event)).collect();
+    for reply in code.answers().filter(|reply| reply.is_evident()) {
+        let events = code.events_at(reply.step, Wiring::is_heard);
+        let errors: Option<Vec<ReplyError>> =
+            events.iter().map(|event| reply.error(*event)).collect();
         let Some([error, others @ ..]) = errors.as_deref() else { continue };
-        let is_unnamed = matches!(error, ReplyError::NoEventName(_))
-            && others.is_empty()
-            && !event.spec().reply.is_empty();
-        let fix = name_event(code, &reply.span, event).filter(|_| is_unnamed);
+        let event = events[0];
+        let is_unnamed = matches!(error, ReplyError::NoEventName(_));
+        // Where a shell pastes a variable into the code, any value may be that variable's.
+        if !code.is_complete && !is_unnamed {
+            continue;
+        }
         let message = format!("Claude Code rejects this reply and goes on without it: {error}");
-        report.add(code.at(&reply.span), message, help(error, event, code.language)).fix(fix);
+        let draft = report.add(code.at(&reply.span), message, help(error, event, code.language));
+        if is_unnamed && others.is_empty() && !event.spec().reply.is_empty() {
+            draft.fix(name_event(code, &reply.span, event));
+        }
     }
 }
 
@@ -46,8 +51,8 @@ fn help(error: &ReplyError, event: Event, language: Language) -> String {
             "check the quoting, or build the reply with `jq -n`"
         }
         ReplyError::Syntax(_) => "print it with `json.dumps` or `JSON.stringify`",
-        ReplyError::Field(it) if it.path != "decision" => {
-            return format!("make it {}", it.expected);
+        ReplyError::Field(mismatch) if mismatch.path != "decision" => {
+            return format!("make it {}", mismatch.expected);
         }
         ReplyError::Field(_) if event == Event::PreToolUse => {
             r#"put `permissionDecision` in `hookSpecificOutput`, with "hookEventName": "PreToolUse""#
@@ -62,10 +67,10 @@ fn help(error: &ReplyError, event: Event, language: Language) -> String {
 /// Adds the name where the reply is written out in double quotes, which all the languages accept.
 fn name_event(code: &Code, span: &Span, event: Event) -> Option<Fix> {
     let (_, after) = code.excerpt.slice(span).split_once("\"hookSpecificOutput\":")?;
-    let inside = after
-        .trim_start()
-        .strip_prefix('{')
-        .filter(|inside| inside.trim_start().starts_with('"'))?;
-    let at = span.end - inside.len();
-    code.excerpt.replace(at..at, &format!("\"hookEventName\": \"{event}\", "))
+    let inside = after.trim_start().strip_prefix('{')?;
+    if !inside.trim_start().starts_with('"') {
+        return None;
+    }
+    let position = span.end - inside.len();
+    code.excerpt.replace(position..position, &format!("\"hookEventName\": \"{event}\", "))
 }

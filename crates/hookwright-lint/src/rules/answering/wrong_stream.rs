@@ -1,13 +1,12 @@
 //! A reason or a reply goes to the wrong stream.
 
+use hookwright_code::script::Language;
 use hookwright_engine::config::Span;
-use hookwright_engine::trust::scripts::Language;
 
-use crate::code::{Act, Code, HOLE, Status, Step, Stream};
+use crate::code::{Act, Code, Deeds, Launch, Question, Role, Sink, Step, StepId, Wiring};
 use crate::fix::Fix;
 use crate::report::Report;
 use crate::rule::Check;
-use crate::spelling::mentions;
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -17,62 +16,116 @@ pub static RULE: Rule = Rule {
     summary: "A reason or a reply goes to the wrong stream.",
     explanation: "\
         With exit 2, Claude Code takes the reason from stderr, and a reason on stdout is lost: \
-        the model is refused without being told why. A JSON reply is the other way round, and \
-        counts only on stdout.",
+        the model is refused without being told why. That includes the report of a linter or a \
+        test. A JSON reply is the other way round, and counts only on stdout. An exit with 2 \
+        that gives no reason at all gets a note.",
     fix: Some("sends a shell's `echo` of the reason to stderr"),
-    check: Check::Code(check),
+    checks: &[Check::Code(check_reasons), Check::Code(check_replies)],
 };
 
-fn check(code: &Code, report: &mut Report<'_>) {
-    let events = code.events(|wiring| wiring.is_heard && wiring.status == Status::Passed);
-    if events.iter().any(|event| event.spec().block.takes_effect()) && !code.runs_in_background() {
-        check_reasons(code, report);
-        check_replies(code, report);
-    }
+/// Whether a hook that can block, and is waited for, gets to a step.
+fn can_block_at(code: &Code, step: StepId) -> bool {
+    let uses = code.uses_at(step, Wiring::speaks_for_hook);
+    uses.iter().any(|own| own.event().spec().block.takes_effect())
+        && !uses.iter().any(|own| own.is_background())
 }
 
 fn check_reasons(code: &Code, report: &mut Report<'_>) {
-    let builds_replies = mentions(code.text(), "decision");
-    for (index, exit) in code.facts.exits(2) {
-        let may_explain = |step: &Step| match &step.act {
-            Act::Print(Stream::Stderr, _) => true,
-            Act::Print(Stream::Stdout, text) => {
-                text.trim_start().starts_with('{') || text == HOLE && builds_replies
+    let graph = code.graph();
+    for (id, exit) in graph.exits(2) {
+        if graph.before(id).any(|step| writes_to_stderr(step, code))
+            || graph.since_branch(id).any(may_reply)
+        {
+            continue;
+        }
+        if !can_block_at(code, id) {
+            continue;
+        }
+        let reasons: Vec<&Step> = graph.since_branch(id).filter(|step| prints_text(step)).collect();
+        let message = "with exit 2 the reason is read from stderr, so nobody sees this one";
+        if let Some(reason) = reasons.last() {
+            let draft = report.add(code.at(&reason.span), message, "print it on stderr");
+            // In a function, the same `echo` may serve other callers.
+            let is_own = graph.steps.iter().filter(|step| step.span == reason.span).count() == 1;
+            if is_own && graph.before(id).filter(|step| prints_text(step)).count() == 1 {
+                draft.fix(to_stderr(code, &reason.span));
             }
-            Act::Call => step.block == exit.block,
-            _ => false,
-        };
-        let reason = code.leading_to(index).find(|it| printed(it).is_some_and(|it| !it.is_empty()));
-        if let Some(reason) = reason.filter(|_| !code.facts.before(index).any(may_explain)) {
-            let is_only = code.facts.before(index).filter_map(printed).count() == 1;
-            let fix = to_stderr(code, &reason.span).filter(|_| is_only);
-            let message = "with exit 2 the reason is read from stderr, so nobody sees this one";
-            report.add(code.at(&reason.span), message, "print it on stderr").fix(fix);
+        } else if let Some(check) = failed_check(code, id) {
+            let message = "with exit 2 the reason is read from stderr, so the model does not see this check's report";
+            report.add(code.at(&check.span()), message, "add `>&2` to it");
+        } else if !exit
+            .may_precede
+            .has(Deeds::STDERR | Deeds::REPLY | Deeds::OPAQUE | Deeds::UNREAD_OUTPUT)
+        {
+            let message = "this refuses with nothing on stderr, so the model is not told why";
+            report
+                .add(code.at(&exit.span), message, "print a reason on stderr first")
+                .severity(Severity::Note);
         }
     }
 }
 
-/// What a step prints on stdout.
-fn printed(step: &Step) -> Option<&str> {
-    if let Act::Print(Stream::Stdout, text) = &step.act { Some(text) } else { None }
+fn writes_to_stderr(step: &Step, code: &Code) -> bool {
+    match &step.act {
+        Act::Print(sink, _) => matches!(sink, Sink::Stderr | Sink::Unknown),
+        Act::Launch(index) => code.facts.launches[*index].wiring.stdout == Sink::Stderr,
+        _ => false,
+    }
+}
+
+/// Whether a step may print a reply, which can carry the reason too.
+fn may_reply(step: &Step) -> bool {
+    match step.act {
+        Act::Opaque => true,
+        Act::Print(Sink::Stdout, _) => step.must_follow.has(Deeds::REPLY | Deeds::UNREAD_OUTPUT),
+        _ => false,
+    }
+}
+
+fn prints_text(step: &Step) -> bool {
+    matches!(&step.act, Act::Print(Sink::Stdout, value) if value.known() != Some(""))
+}
+
+/// The check whose failure leads to an exit, if its report goes to stdout.
+fn failed_check(code: &Code, exit: StepId) -> Option<&Launch> {
+    let graph = code.graph();
+    if graph.conditions(exit).next()?.question != Question::CheckPasses {
+        return None;
+    }
+    let check = graph.before(exit).find_map(|step| match step.act {
+        Act::Launch(index) => {
+            Some(&code.facts.launches[index]).filter(|launch| launch.role == Role::Check)
+        }
+        _ => None,
+    })?;
+    // These also write their errors to stderr.
+    let uses_stderr = matches!(check.name(), "cargo" | "go" | "make" | "just")
+        && check.wiring.stderr == Sink::Stderr;
+    (check.wiring.is_heard() && !uses_stderr).then_some(check)
 }
 
 /// Redirects a plain `echo`.
 fn to_stderr(code: &Code, span: &Span) -> Option<Fix> {
     let written = code.excerpt.slice(span);
-    let is_echo = code.language == Language::Shell && written.starts_with("echo ");
-    code.excerpt
-        .replace(span.end..span.end, " >&2")
-        .filter(|_| is_echo && !written.contains(['>', '<']))
+    if code.language != Language::Shell
+        || !written.starts_with("echo ")
+        || written.contains(['>', '<'])
+    {
+        return None;
+    }
+    code.excerpt.replace(span.end..span.end, " >&2")
 }
 
 fn check_replies(code: &Code, report: &mut Report<'_>) {
-    // JSON on stderr is then the reason for a block, or a copy for a log.
-    if code.facts.exits(2).next().is_some() || code.replies_on(Stream::Stdout).next().is_some() {
-        return;
-    }
-    for reply in code.replies_on(Stream::Stderr).filter(|reply| reply.json.is_ok()) {
-        let message = "a reply counts only on stdout, so this one is ignored";
-        report.add(code.at(&reply.span), message, "print it on stdout");
+    for reply in code.replies.iter().filter(|reply| reply.sink == Sink::Stderr) {
+        // JSON on stderr is otherwise the reason for a block, or a copy for a log.
+        let step = &code.graph().steps[reply.step];
+        let has_use = step.may_follow.has(Deeds::EXIT_2)
+            || (step.may_follow | step.may_precede).has(Deeds::REPLY);
+        let is_hooked = !code.uses_at(reply.step, Wiring::is_heard).is_empty();
+        if reply.is_evident() && reply.json.is_ok() && !has_use && is_hooked {
+            let message = "a reply counts only on stdout, so this one is ignored";
+            report.add(code.at(&reply.span), message, "print it on stdout");
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! An `if` rule can never match.
 
 use hookwright_base::text::odd_space;
-use hookwright_code::shell::lists;
 use hookwright_engine::config::Hook;
 use hookwright_engine::select::{FILE_TOOLS, Matcher};
 
@@ -22,67 +21,79 @@ pub static RULE: Rule = Rule {
         for Bash and the file tools alone, and know no `|` or `{a,b}`. A handler whose rule \
         cannot match never runs.",
     fix: None,
-    check: Check::Hook(check),
+    checks: &[Check::Hook(check)],
 };
 
 const ONE_RULE: &str = "write one handler for each rule, as in \"if\": \"Bash(git *)\"";
 
-/// A cause, and the help for it.
-type Fault = (String, String);
+/// Why a rule matches nothing.
+struct Dead {
+    cause: String,
+    help: String,
+}
+
+fn dead(cause: impl Into<String>, help: impl Into<String>) -> Option<Dead> {
+    Some(Dead { cause: cause.into(), help: help.into() })
+}
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Hook { event, handler, matcher, .. } = site.hook;
     let Some(rule) = &handler.rule else { return };
-    let fault = match rule.parts() {
-        _ if !event.spec().is_tool_event() => fault(
+    let found = if !event.spec().is_tool_event() {
+        dead(
             format!("`if` works only on tool events, not on {event}"),
             "remove it, and test the input in the hook itself",
-        ),
-        None => fault("the rule does not end with `)`", ONE_RULE),
-        Some((tool, pattern)) => in_tool(tool, matcher).or_else(|| in_pattern(tool, pattern?)),
+        )
+    } else if let Some((tool, pattern)) = rule.parts() {
+        in_tool(tool, matcher).or_else(|| in_pattern(tool, pattern?))
+    } else {
+        dead("the rule does not end with `)`", ONE_RULE)
     };
-    if let Some((cause, help)) = fault {
+    if let Some(Dead { cause, help }) = found {
         report.add(site.at("if"), format!("{cause}, so this handler never runs"), help);
     }
 }
 
-fn fault(cause: impl Into<String>, help: impl Into<String>) -> Option<Fault> {
-    Some((cause.into(), help.into()))
-}
-
-fn in_tool(tool: &str, matcher: &Matcher) -> Option<Fault> {
+fn in_tool(tool: &str, matcher: &Matcher) -> Option<Dead> {
     let name_now = if tool == "Task" { "Agent" } else { tool };
-    if tool.is_empty() || !tool.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
-        fault(format!("{} is no tool's exact name", quoted(tool)), ONE_RULE)
+    let is_in_name =
+        |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
+    if tool.is_empty() || !tool.chars().all(is_in_name) {
+        dead(format!("{} is no tool's exact name", quoted(tool)), ONE_RULE)
     } else if tools::bare_server(tool).is_some() {
-        fault("`if` takes a tool, not an MCP server", format!("use the matcher \"{tool}__.*\""))
-    } else if let Some(meant) = closest(tool, tools::names()).filter(|_| !tools::exists(tool)) {
-        fault(format!("there is no tool {}", quoted(tool)), format!("did you mean `{meant}`?"))
+        dead("`if` takes a tool, not an MCP server", format!("use the matcher \"{tool}__.*\""))
+    } else if !tools::exists(tool)
+        && let Some(meant) = closest(tool, tools::names())
+    {
+        dead(format!("there is no tool {}", quoted(tool)), format!("did you mean `{meant}`?"))
     } else if matcher.test(name_now) == Ok(false) {
         let matcher = quoted(matcher.as_str());
-        let cause = format!("the rule is for {tool}, which the matcher {matcher} does not select");
-        fault(cause, "name the same tool in both")
+        dead(
+            format!("the rule is for {tool}, which the matcher {matcher} does not select"),
+            "name the same tool in both",
+        )
     } else {
         None
     }
 }
 
-fn in_pattern(tool: &str, pattern: &str) -> Option<Fault> {
+fn in_pattern(tool: &str, pattern: &str) -> Option<Dead> {
     let is_file_tool = FILE_TOOLS.iter().any(|(name, _)| *name == tool);
     let has_choices = pattern.contains('|') || pattern.contains('{') && pattern.contains(',');
     if holds_second_rule(pattern) {
-        fault("`if` holds one rule, and this is several", ONE_RULE)
-    } else if !is_file_tool && !lists("Bash PowerShell", tool) {
+        dead("`if` holds one rule, and this is several", ONE_RULE)
+    } else if !is_file_tool && !matches!(tool, "Bash" | "PowerShell") {
         let help = format!("write \"if\": \"{tool}\", and test the input in the hook itself");
-        fault(format!("patterns never match on {tool}"), help)
+        dead(format!("patterns never match on {tool}"), help)
     } else if let Some(odd) = odd_space(pattern) {
-        let cause =
-            format!("the pattern holds U+{:04X}, which is not a plain space", u32::from(odd));
-        fault(cause, "type the space again")
+        dead(
+            format!("the pattern holds U+{:04X}, which is not a plain space", u32::from(odd)),
+            "type the space again",
+        )
     } else if is_file_tool && has_choices {
-        fault("a path pattern has no alternatives", ONE_RULE)
+        dead("a path pattern has no alternatives", ONE_RULE)
     } else if tool == "Bash" && pattern.contains("*|") {
-        fault("a pattern is tried on one simple command, and has no alternatives", ONE_RULE)
+        dead("a pattern is tried on one simple command, and has no alternatives", ONE_RULE)
     } else {
         None
     }
@@ -90,8 +101,13 @@ fn in_pattern(tool: &str, pattern: &str) -> Option<Fault> {
 
 /// Whether the text between a rule's outer parentheses closes it and opens another.
 fn holds_second_rule(pattern: &str) -> bool {
-    let between = pattern.split(')').skip(1).filter_map(|rest| rest.split_once('('));
-    between
-        .filter_map(|(text, _)| text.rsplit(|c: char| !c.is_alphanumeric()).next())
-        .any(tools::exists)
+    for after_closing in pattern.split(')').skip(1) {
+        let Some((before_opening, _)) = after_closing.split_once('(') else { continue };
+        let last_word =
+            before_opening.rsplit(|character: char| !character.is_alphanumeric()).next();
+        if last_word.is_some_and(tools::exists) {
+            return true;
+        }
+    }
+    false
 }

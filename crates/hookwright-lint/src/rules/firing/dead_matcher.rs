@@ -1,6 +1,5 @@
 //! A matcher names something that never occurs.
 
-use hookwright_code::shell::lists;
 use hookwright_engine::Event;
 use hookwright_engine::config::Hook;
 use hookwright_engine::select::{Matcher, MatcherKind};
@@ -23,11 +22,20 @@ pub static RULE: Rule = Rule {
         `if`. An MCP server's tools are `mcp__server__.*`, not `mcp__server`. Where only part of \
         a matcher is dead, the finding is a warning.",
     fix: Some("corrects a name's case, and completes an MCP server's name"),
-    check: Check::Group(check),
+    checks: &[Check::Group(check)],
 };
 
-const NOTIFICATIONS: &str = "permission_prompt idle_prompt auth_success elicitation_dialog \
-    elicitation_url_dialog elicitation_complete elicitation_response agent_needs_input agent_completed";
+const NOTIFICATIONS: &[&str] = &[
+    "permission_prompt",
+    "idle_prompt",
+    "auth_success",
+    "elicitation_dialog",
+    "elicitation_url_dialog",
+    "elicitation_complete",
+    "elicitation_response",
+    "agent_needs_input",
+    "agent_completed",
+];
 
 /// Why an alternative matches nothing.
 struct Dead {
@@ -52,55 +60,72 @@ struct Alternatives<'a> {
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Hook { event, matcher, .. } = site.hook;
-    let Some(subject) = event.spec().subject.filter(|_| matcher.fault().is_none()) else { return };
-    let (are_names, parts) = match matcher.kind() {
-        MatcherKind::All => return,
-        MatcherKind::Names => (true, matcher.names().collect()),
-        MatcherKind::Regex => (false, split(matcher.as_str())),
-    };
+    let Some(subject) = event.spec().subject else { return };
+    if matcher.fault().is_some() || matcher.kind() == MatcherKind::All {
+        return;
+    }
+    let are_names = matcher.kind() == MatcherKind::Names;
+    let parts = if are_names { matcher.names().collect() } else { split(matcher.as_str()) };
     let all = Alternatives { event: *event, are_names, parts };
-    let judge = |part| match event.spec().is_tool_event() {
-        true => all.dead_tool(part),
-        false => all.dead_value(part, subject.values),
+    let mut dead = Vec::new();
+    for (index, part) in all.parts.iter().enumerate() {
+        let found = if event.spec().is_tool_event() {
+            all.dead_tool(part)
+        } else {
+            all.dead_value(part, subject.values)
+        };
+        dead.extend(found.map(|found| (index, found)));
+    }
+    let Some((index, Dead { help, meant })) = dead.first() else { return };
+    let field = subject.field;
+    let draft = if dead.len() == all.parts.len() {
+        let text = quoted(matcher.as_str());
+        let message =
+            format!("{text} never matches the `{field}` of {event}, so these hooks never run");
+        report.add(site.at_matcher(), message, help)
+    } else {
+        let text = quoted(all.parts[*index]);
+        let message = format!(
+            "{text} never matches the `{field}` of {event}, so that part of the matcher does nothing"
+        );
+        report.add(site.at_matcher(), message, help).severity(Severity::Warning)
     };
-    let dead = Vec::from_iter(all.parts.iter().filter_map(|&part| Some((part, judge(part)?))));
-    let Some((part, Dead { help, meant })) = dead.first() else { return };
-    let (text, effect, severity) = match dead.len() == all.parts.len() {
-        true => (matcher.as_str(), "these hooks never run", Severity::Error),
-        false => (*part, "that part of the matcher does nothing", Severity::Warning),
-    };
-    let (text, field) = (quoted(text), subject.field);
-    let message = format!("{text} never matches the `{field}` of {event}, so {effect}");
-    let fix = meant.as_ref().and_then(|meant| replace(site, part, meant));
-    report.add(site.at_matcher(), message, help).severity(severity).fix(fix);
+    if let Some(meant) = meant {
+        draft.fix(replace(site, &all.parts[..=*index], meant));
+    }
 }
 
-/// Writes `meant` for `part`, which is a slice of the matcher.
-fn replace(site: &Site<'_>, part: &str, meant: &str) -> Option<Fix> {
+/// Writes `meant` for the last of these `parts`, which are the first of the matcher's.
+fn replace(site: &Site<'_>, parts: &[&str], meant: &str) -> Option<Fix> {
     let whole = site.hook.matcher.as_str();
     // A list with commas or spaces would not survive becoming a regular expression.
     if meant.contains('*') && whole.contains([',', ' ']) {
         return None;
     }
-    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    let mut span = 0..0;
+    for part in parts {
+        let start = span.end + whole[span.end..].find(part)?;
+        span = start..start + part.len();
+    }
     let written = site.file.excerpt.inner(site.group.get("matcher")?.span.clone(), whole.into());
-    written.replace(start..start + part.len(), meant)
+    written.replace(span, meant)
 }
 
 /// A regular expression's alternatives at the top level.
 fn split(pattern: &str) -> Vec<&str> {
-    let (mut depth, mut is_escaped) = (0, false);
-    let is_separator = |c| {
+    let mut depth = 0;
+    let mut is_escaped = false;
+    let is_separator = |character| {
         let is_plain = !std::mem::take(&mut is_escaped);
-        match c {
+        match character {
             '\\' => is_escaped = is_plain,
             '(' | '[' if is_plain => depth += 1,
             ')' | ']' if is_plain => depth -= 1,
             _ => {}
         }
-        c == '|' && is_plain && depth == 0
+        character == '|' && is_plain && depth == 0
     };
-    let parts = Vec::from_iter(pattern.split(is_separator));
+    let parts: Vec<&str> = pattern.split(is_separator).collect();
     // `a || b` has an empty alternative, which matches everything.
     if parts.contains(&"") { Vec::new() } else { parts }
 }
@@ -115,7 +140,9 @@ impl Alternatives<'_> {
     }
 
     fn dead_tool(&self, part: &str) -> Option<Dead> {
-        if let Some(server) = tools::bare_server(part).filter(|_| self.are_names) {
+        if self.are_names
+            && let Some(server) = tools::bare_server(part)
+        {
             let meant = format!("mcp__{server}__.*");
             let help = format!("write `{meant}` for all of the server's tools");
             return Some(Dead { help, meant: Some(meant) });
@@ -129,17 +156,21 @@ impl Alternatives<'_> {
                 "an MCP tool is named `mcp__server__tool`, with double underscores",
             ));
         }
-        let called = part.split_once(['(', ':']).map(|(tool, _)| tool.trim_end_matches('\\'));
-        if let Some(tool) = called.filter(|tool| tools::exists(tool)) {
-            let help = format!("match \"{tool}\", and test the arguments in the handler's `if`");
-            return Some(Dead::new(help));
+        if let Some((called, _)) = part.split_once(['(', ':'])
+            && let tool = called.trim_end_matches('\\')
+            && tools::exists(tool)
+        {
+            return Some(Dead::new(format!(
+                "match \"{tool}\", and test the arguments in the handler's `if`"
+            )));
         }
         self.unknown_tool(part)
     }
 
     fn unknown_tool(&self, part: &str) -> Option<Dead> {
-        let bare = part.trim_matches(|c| "^$.*() ".contains(c));
-        let has_real_tool = self.parts.iter().any(|it| tools::exists(it) || it.contains("__"));
+        let bare = part.trim_matches(['^', '$', '.', '*', '(', ')', ' ']);
+        let has_real_tool =
+            self.parts.iter().any(|other| tools::exists(other) || other.contains("__"));
         match closest(bare.split('|').next().unwrap_or(bare), tools::names()) {
             // Another agent's spelling, beside Claude Code's own.
             Some(tool) if self.parts.contains(&tool) => None,
@@ -162,7 +193,7 @@ impl Alternatives<'_> {
     fn dead_value(&self, part: &str, values: &[&str]) -> Option<Dead> {
         // Releases keep adding kinds of notification, so one that is unknown here may be real.
         let is_open = self.event == Event::Notification;
-        let values = if is_open { &Vec::from_iter(NOTIFICATIONS.split(' ')) } else { values };
+        let values = if is_open { NOTIFICATIONS } else { values };
         if values.is_empty() || self.matches_any(part, values.iter().copied()) {
             return None;
         }
@@ -172,9 +203,14 @@ impl Alternatives<'_> {
         let is_alone = !self.parts.iter().any(|part| values.contains(part));
         let is_wrong =
             near.is_some() || is_alone && (!is_open || is_fragment || tools::exists(part));
-        let is_word = part.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        if !is_wrong {
+            return None;
+        }
+        let is_word = part
+            .chars()
+            .all(|character| character.is_alphanumeric() || matches!(character, '_' | '-'));
         let meant = near.filter(|near| is_word && fold(near) == fold(part)).map(str::to_owned);
-        is_wrong.then(|| Dead { help: format!("use one of: {}", values.join(", ")), meant })
+        Some(Dead { help: format!("use one of: {}", values.join(", ")), meant })
     }
 }
 
@@ -193,7 +229,11 @@ fn is_about_arguments(part: &str) -> bool {
 
 /// Whether a name has the form of Claude Code's own, and is not a usual guess at one.
 fn could_be_new_tool(name: &str) -> bool {
-    let guesses = "Shell Terminal Command Execute Run RunCommand BashTool EditFile WriteFile ReadFile \
-                   CreateFile FileEdit FileWrite FileRead Create Update Delete Search Fetch Git All Any";
-    name.starts_with(char::is_uppercase) && !name.contains(['_', '-']) && !lists(guesses, name)
+    #[rustfmt::skip]
+    const GUESSES: &[&str] = &[
+        "All", "Any", "BashTool", "Command", "Create", "CreateFile", "Delete", "EditFile",
+        "Execute", "Fetch", "FileEdit", "FileRead", "FileWrite", "Git", "ReadFile", "Run",
+        "RunCommand", "Search", "Shell", "Terminal", "Update", "WriteFile",
+    ];
+    name.starts_with(char::is_uppercase) && !name.contains(['_', '-']) && !GUESSES.contains(&name)
 }

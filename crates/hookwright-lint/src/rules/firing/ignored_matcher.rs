@@ -18,16 +18,15 @@ pub static RULE: Rule = Rule {
         hooks every time. And in a regular expression `a || b` has an empty alternative, which \
         matches everything. Test the input in the hook itself.",
     fix: None,
-    check: Check::Group(check),
+    checks: &[Check::Group(check)],
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Hook { event, matcher, .. } = site.hook;
     let text = matcher.as_str();
-    if event.spec().subject.is_none()
-        && !matches!(text.trim(), "" | "*" | ".*" | "**" | ".+" | "^.*$")
-        && text != event.name()
-    {
+    let means_everything =
+        matches!(text.trim(), "" | "*" | ".*" | "**" | ".+" | "^.*$") || text == event.name();
+    if event.spec().subject.is_none() && !means_everything {
         let message = format!("{event} ignores matchers, so these hooks run every time");
         report.add(
             site.at_matcher(),

@@ -17,30 +17,26 @@ pub static RULE: Rule = Rule {
         \"block\"` does nothing on a hook that runs in the background, on an event that cannot \
         be blocked, or on Stop and its like.",
     fix: None,
-    check: Check::Hook(check),
+    checks: &[Check::Hook(check)],
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
     let Hook { event, handler, origin, .. } = site.hook;
     if handler.once && origin.layer != Layer::Skill {
         let message = "`once` works only in a skill, so this hook runs every time";
-        report.add(
-            site.at("once"),
-            message,
-            "remove it; to run once, have the hook keep a file named after `session_id`",
-        );
+        let help = "remove it; to run once, have the hook keep a file named after `session_id`";
+        report.add(site.at("once"), message, help);
     }
-    let spec = event.spec();
-    let place = match handler.blocks_on_failure {
-        true if handler.action.is_background() => "in the background".to_owned(),
-        true if spec.stop_like || !event.is_refusable() => {
-            format!("on {event}")
-        }
-        _ => return,
+    if !handler.blocks_on_failure {
+        return;
+    }
+    let place = if handler.action.is_background() {
+        "in the background".to_owned()
+    } else if event.spec().stop_like || !event.is_refusable() {
+        format!("on {event}")
+    } else {
+        return;
     };
-    report.add(
-        site.at("onFailure"),
-        format!("`onFailure` is ignored {place}, so a failure blocks nothing"),
-        "remove it",
-    );
+    let message = format!("`onFailure` is ignored {place}, so a failure blocks nothing");
+    report.add(site.at("onFailure"), message, "remove it");
 }

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
         JavaScript regular expression, and an invalid one matches nothing. It is not a glob: \
         write `.*Edit`, not `*Edit`.",
     fix: None,
-    check: Check::Group(check),
+    checks: &[Check::Group(check)],
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
@@ -38,9 +38,6 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
         _ if text.contains('*') => "a matcher is no glob: write `.*` for any text".into(),
         _ => "escape the special character, or list plain names as in \"Edit|Write\"".into(),
     };
-    report.add(
-        site.at_matcher(),
-        format!("the matcher {} matches nothing: {fault}", quoted(text)),
-        help,
-    );
+    let message = format!("the matcher {} matches nothing: {fault}", quoted(text));
+    report.add(site.at_matcher(), message, help);
 }

@@ -14,15 +14,16 @@ pub static RULE: Rule = Rule {
         Only some events run `prompt` and `agent` handlers, and SessionStart and Setup run no \
         `http` ones. Claude Code skips the handler. Every event runs `command` handlers.",
     fix: None,
-    check: Check::Hook(check),
+    checks: &[Check::Hook(check)],
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
-    let (event, kind) = (site.hook.event, site.hook.handler.action.kind());
-    let types = event.spec().types;
-    if !types.contains(&kind) {
-        let names = Vec::from_iter(types.iter().map(|it| it.name())).join(", ");
+    let event = site.hook.event;
+    let kind = site.hook.handler.action.kind();
+    let supported = event.spec().types;
+    if !supported.contains(&kind) {
+        let names: Vec<&str> = supported.iter().map(|kind| kind.name()).collect();
         let message = format!("{event} runs no handlers of type {kind}, so this one never runs");
-        report.add(site.at("type"), message, format!("use one of: {names}"));
+        report.add(site.at("type"), message, format!("use one of: {}", names.join(", ")));
     }
 }

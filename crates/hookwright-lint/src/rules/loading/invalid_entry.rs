@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use hookwright_code::shell::lists;
-use hookwright_engine::config::{Fault, Node, Part, Span};
+use hookwright_engine::config::Part;
+use hookwright_engine::config::{Fault, Member, Node, Span};
 use hookwright_engine::shape::{Mismatch, Shape};
 
 use crate::excerpt::json_string;
@@ -27,50 +27,59 @@ pub static RULE: Rule = Rule {
     fix: Some(
         "adds a missing group or `\"type\": \"command\"`, unquotes a number or a boolean, and joins a list of matchers",
     ),
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
 fn check(file: &File, report: &mut Report<'_>) {
+    if file.source.problems.is_empty() {
+        return;
+    }
     let mut nodes = HashMap::new();
-    if !file.source.problems.is_empty() {
-        file.groups().for_each(|group| index(group, &mut nodes));
+    for group in file.groups() {
+        index(group, &mut nodes);
     }
     for problem in &file.source.problems {
         let Fault::Entry { part, mismatch, .. } = &problem.fault else { continue };
-        let help = match (part, mismatch.path.as_str()) {
-            (Part::Groups, _) | (Part::Group, "" | "hooks") => {
-                r#"an event takes [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]"#.into()
-            }
-            (Part::Group, _) => r#"write one string, as in "matcher": "Edit|Write""#.into(),
-            (Part::Handler, "") => r#"write a handler as {"type": "command", "command": "…"}"#.into(),
-            (Part::Handler, path) => format!("make `{path}` {}", mismatch.expected),
-        };
+        let effect = format!("Claude Code ignores this {part}");
         let fix = nodes.get(&problem.span).and_then(|node| mend(file, node, mismatch));
-        add_problem(report, file, problem, &format!("Claude Code ignores this {part}"), &help)
-            .fix(fix);
+        add_problem(report, file, problem, &effect, &help(*part, mismatch)).fix(fix);
     }
 }
 
+fn help(part: Part, mismatch: &Mismatch) -> String {
+    let help = match (part, mismatch.path.as_str()) {
+        (Part::Groups, _) | (Part::Group, "" | "hooks") => {
+            r#"an event takes [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]"#
+        }
+        (Part::Group, _) => r#"write one string, as in "matcher": "Edit|Write""#,
+        (Part::Handler, "") => r#"write a handler as {"type": "command", "command": "…"}"#,
+        (Part::Handler, path) => return format!("make `{path}` {}", mismatch.expected),
+    };
+    help.into()
+}
+
+/// Adds a node and all below it, each under its span.
 fn index<'a>(node: &'a Node, nodes: &mut HashMap<Span, &'a Node>) {
     nodes.insert(node.span.clone(), node);
     let members = node.written_members().iter().map(|member| &member.value);
-    members.chain(node.items()).for_each(|child| index(child, nodes));
+    for child in members.chain(node.items()) {
+        index(child, nodes);
+    }
 }
 
 fn mend(file: &File, node: &Node, mismatch: &Mismatch) -> Option<Fix> {
-    let only_has = |keys| node.written_members().iter().all(|member| lists(keys, &member.key));
     let value = match (mismatch.path.as_str(), mismatch.expected, node.as_str()) {
         (_, Shape::Positive, Some(text)) => {
-            text.parse::<u32>().ok().filter(|it| *it > 0)?.to_string()
+            text.parse::<u32>().ok().filter(|number| *number > 0)?.to_string()
         }
         (_, Shape::Bool, Some(text @ ("true" | "false"))) => text.to_owned(),
         // In YAML a collection's span covers only its start.
         _ if !file.is_json() => return None,
         ("matcher", ..) if !node.items().is_empty() => {
-            let names: Option<Vec<_>> = node
+            let names: Option<Vec<&str>> = node
                 .items()
                 .iter()
-                .map(|it| it.as_str().filter(|name| tools::exists(name)))
+                .map(|item| item.as_str().filter(|name| tools::exists(name)))
                 .collect();
             json_string(&names?.join("|"))
         }
@@ -80,13 +89,21 @@ fn mend(file: &File, node: &Node, mismatch: &Mismatch) -> Option<Fix> {
             let space = if space.contains('\n') && space.trim().is_empty() { space } else { " " };
             return Some(Fix::insert(first, format!("\"type\": \"command\",{space}")));
         }
-        ("hooks", ..)
-            if node.get("command").is_some()
-                && only_has("type command args timeout async if statusMessage") =>
-        {
+        ("hooks", ..) if is_plain_handler(node) => {
             return Some(Fix::surround(&node.span, "{\"hooks\": [", "]}"));
         }
         _ => return None,
     };
     Some(Fix::replace(node.span.clone(), value))
+}
+
+/// Whether a node has a command, and no key that belongs to a group.
+fn is_plain_handler(node: &Node) -> bool {
+    let is_own = |member: &Member| {
+        matches!(
+            &*member.key,
+            "type" | "command" | "args" | "timeout" | "async" | "if" | "statusMessage"
+        )
+    };
+    node.get("command").is_some() && node.written_members().iter().all(is_own)
 }

@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
         cannot read in `.claude/hookwright-check.toml` silences nothing. The rest of the file \
         still counts.",
     fix: None,
-    check: Check::Scope(check),
+    checks: &[Check::Scope(check)],
 };
 
 fn check(scope: &Scope, report: &mut Report<'_>) {

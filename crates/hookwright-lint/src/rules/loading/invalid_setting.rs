@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
         a key for each event. In a plugin's manifest, paths start with `./` and lead to a file \
         inside the plugin.",
     fix: None,
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
 fn check(file: &File, report: &mut Report<'_>) {
@@ -33,7 +33,6 @@ fn check(file: &File, report: &mut Report<'_>) {
             Fault::PluginPath(_) => {
                 "give the path from the plugin's root, as in \"./hooks/extra.json\"".into()
             }
-            Fault::RejectedPlugin(_) => "until it is mended, nothing of the plugin loads".into(),
             _ => continue,
         };
         add_problem(report, file, problem, "Claude Code ignores it", &help);

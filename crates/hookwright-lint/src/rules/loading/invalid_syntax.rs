@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
         comma makes it drop the whole file, every valid hook included. Frontmatter that is not \
         valid YAML costs a skill or an agent its hooks in the same way.",
     fix: Some("removes a trailing comma"),
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
 fn check(file: &File, report: &mut Report<'_>) {

@@ -1,7 +1,7 @@
 //! An event is not directly under `hooks`.
 
 use hookwright_engine::Event;
-use hookwright_engine::config::{Fault, Node};
+use hookwright_engine::config::Fault;
 
 use crate::fix::Fix;
 use crate::report::Report;
@@ -20,26 +20,29 @@ pub static RULE: Rule = Rule {
         settings. Anywhere else their hooks never run, and a stray PreToolUse or \
         PermissionRequest, or a group of handlers under no event, makes Claude Code drop the file.",
     fix: Some("wraps a file that holds nothing but events in `hooks`"),
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
 fn check(file: &File, report: &mut Report<'_>) {
-    let has_only_events = |root: &&Node| {
-        root.written_members().iter().all(|member| member.key.parse::<Event>().is_ok())
-    };
-    let bare = file.source.root.as_ref().filter(|_| file.is_json()).filter(has_only_events);
     for problem in &file.source.problems {
-        let event = match problem.fault {
-            Fault::MisplacedEvent(event) => event,
+        match problem.fault {
+            Fault::MisplacedEvent(event) => {
+                let help = format!(r#"write {{"hooks": {{"{event}": [...]}}}}"#);
+                add_problem(report, file, problem, "its hooks never run", &help).fix(wrap(file));
+            }
             Fault::StrayGroup => {
                 let help = r#"write {"hooks": {"PreToolUse": [{"hooks": [...]}]}}, or take them out of the file"#;
                 add_problem(report, file, problem, "they never run", help);
-                continue;
             }
-            _ => continue,
-        };
-        let help = format!(r#"write {{"hooks": {{"{event}": [...]}}}}"#);
-        let fix = bare.map(|root| Fix::surround(&root.span, "{\"hooks\": ", "}"));
-        add_problem(report, file, problem, "its hooks never run", &help).fix(fix);
+            _ => {}
+        }
     }
+}
+
+/// Puts all of a file under `hooks`, if it holds nothing but events.
+fn wrap(file: &File) -> Option<Fix> {
+    let root = file.source.root.as_ref()?;
+    let has_only_events =
+        root.written_members().iter().all(|member| member.key.parse::<Event>().is_ok());
+    (file.is_json() && has_only_events).then(|| Fix::surround(&root.span, "{\"hooks\": ", "}"))
 }

@@ -21,12 +21,12 @@ pub static RULE: Rule = Rule {
         Claude Code ignores an event that it does not know, so its hooks never run. Names are \
         case-sensitive.",
     fix: Some("corrects the name, where it is a slip of a letter or of case"),
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
 fn check(file: &File, report: &mut Report<'_>) {
     let events = file.event_maps().flat_map(Node::written_members);
-    let taken: HashSet<_> = events.map(|event| event.key.as_str()).collect();
+    let taken: HashSet<&str> = events.map(|event| event.key.as_str()).collect();
     for problem in &file.source.problems {
         let Fault::UnknownEvent(unknown) = &problem.fault else { continue };
         let name = &unknown.name;
@@ -37,12 +37,15 @@ fn check(file: &File, report: &mut Report<'_>) {
             Some(event) => format!("did you mean {event}?"),
             None => "use an event such as PreToolUse, PostToolUse, UserPromptSubmit or Stop".into(),
         };
-        let meant = closest(name, Event::ALL.map(Event::name)).filter(|it| !taken.contains(it));
-        let written = file.excerpt.slice(&problem.span);
-        let fix = meant
-            .filter(|_| written.contains(name))
-            .map(|it| Fix::replace(problem.span.clone(), written.replace(name, it)));
         let message = format!("{} is no event, so its hooks never run", quoted(name));
-        report.add(file.at(&problem.span), message, help).fix(fix);
+        let draft = report.add(file.at(&problem.span), message, help);
+        let written = file.excerpt.slice(&problem.span);
+        // Under a name that is taken, one of the two lists would be lost.
+        if let Some(meant) = closest(name, Event::ALL.map(Event::name))
+            && !taken.contains(meant)
+            && written.contains(name)
+        {
+            draft.fix(Fix::replace(problem.span.clone(), written.replace(name, meant)));
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use hookwright_code::shell::lists;
 use hookwright_engine::Event;
 use hookwright_engine::config::{Format, GROUP_FIELDS, HandlerType, Member, Node};
 
@@ -24,27 +23,37 @@ pub static RULE: Rule = Rule {
         everything, and `if` or `timeout` count only on a handler, not on its group. Keys that \
         merely describe a hook, such as `description` or `id`, are not reported.",
     fix: Some("corrects a misspelt key"),
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
-/// Keys that other tools have, and what to write here.
-const FOREIGN: [(&str, &str); 6] = [
-    ("background runinbackground", "write \"async\": true on the handler"),
-    (
-        "condition conditions when filter pattern patterns files filepattern paths glob",
-        "use a handler's `if`, as in \"Edit(*.ts)\"",
-    ),
-    ("tool tools toolname match matches", "name the tools in the group's `matcher`"),
-    ("timeoutms timeoutsec timeoutseconds", "write `timeout` on the handler, in seconds"),
-    ("env environment", "set variables in the command, or in the settings' `env`"),
-    ("cwd workingdirectory", "start the command with `cd`"),
-];
+/// What to write for a key that other tools have. It is given without case or punctuation.
+fn instead_of(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "background" | "runinbackground" => "write \"async\": true on the handler",
+        "condition" | "conditions" | "when" | "filter" | "pattern" | "patterns" | "files"
+        | "filepattern" | "paths" | "glob" => "use a handler's `if`, as in \"Edit(*.ts)\"",
+        "tool" | "tools" | "toolname" | "match" | "matches" => {
+            "name the tools in the group's `matcher`"
+        }
+        "timeoutms" | "timeoutsec" | "timeoutseconds" => {
+            "write `timeout` on the handler, in seconds"
+        }
+        "env" | "environment" => "set variables in the command, or in the settings' `env`",
+        "cwd" | "workingdirectory" => "start the command with `cd`",
+        "blocking" | "failonerror" => {
+            "write \"onFailure\": \"block\" on the handler, or exit with 2"
+        }
+        _ => return None,
+    })
+}
 
 /// The keys of a group or a handler.
 struct Level {
     known: Vec<&'static str>,
-    /// The keys of the level above or below, and what to do about one of them here.
-    elsewhere: (Vec<&'static str>, &'static str),
+    /// The keys of the level above or below.
+    elsewhere: Vec<&'static str>,
+    /// What to do about one of those here.
+    move_help: &'static str,
 }
 
 /// What is wrong with an unknown key.
@@ -57,21 +66,26 @@ enum Slip {
 fn check(file: &File, report: &mut Report<'_>) {
     let of_group = Level {
         known: GROUP_FIELDS.iter().map(|field| field.name).collect(),
-        elsewhere: (handler_keys(&[HandlerType::Command]), "move it into each handler"),
+        elsewhere: handler_keys(&[HandlerType::Command]),
+        move_help: "move it into each handler",
     };
     for group in file.groups().filter(|group| group.get("hooks").is_some()) {
         check_object(file, group, |member| of_group.slip(member), report);
     }
     for kind in HandlerType::CONFIGURABLE {
-        let elsewhere = (vec!["matcher"], "move it up into the group");
-        let level = Level { known: handler_keys(&[kind]), elsewhere };
-        let is_kind = |it: &&Node| it.get("type").and_then(Node::as_str) == Some(kind.name());
+        let level = Level {
+            known: handler_keys(&[kind]),
+            elsewhere: vec!["matcher"],
+            move_help: "move it up into the group",
+        };
+        let is_kind =
+            |handler: &&Node| handler.get("type").and_then(Node::as_str) == Some(kind.name());
         for handler in file.handlers().filter(is_kind) {
             check_object(file, handler, |member| level.slip(member), report);
         }
     }
-    if let (Some(root), Format::Settings | Format::PluginHooks) =
-        (&file.source.root, file.source.format)
+    if let Some(root) = &file.source.root
+        && matches!(file.source.format, Format::Settings | Format::PluginHooks)
     {
         check_object(file, root, misspelt_hooks, report);
     }
@@ -85,34 +99,39 @@ fn handler_keys(kinds: &[HandlerType]) -> Vec<&'static str> {
 impl Level {
     fn slip(&self, member: &Member) -> Option<Slip> {
         let key = member.key.as_str();
-        if self.known.contains(&key) || is_remark(key) || lists("type continueOnBlock", key) {
+        if self.known.contains(&key) || is_remark(key) || matches!(key, "type" | "continueOnBlock")
+        {
             return None;
         }
-        let foreign = FOREIGN.iter().find(|(keys, _)| lists(keys, &fold(key)));
-        let help = match (key, member.value.as_bool(), foreign) {
-            ("enabled", Some(false), _) | ("disabled", Some(true), _) => {
-                "the hook runs all the same; remove it to switch it off"
+        match (key, member.value.as_bool()) {
+            ("enabled", Some(false)) | ("disabled", Some(true)) => {
+                return Some(Slip::Ignored(
+                    "the hook runs all the same; remove it to switch it off",
+                ));
             }
-            // It asks for nothing.
-            (_, Some(false), _) => return None,
-            _ if self.elsewhere.0.contains(&key) => self.elsewhere.1,
-            (.., Some((_, help))) => help,
-            _ => match closest(key, self.known.iter().copied()) {
-                Some(meant) => return Some(Slip::Misspelt(meant)),
-                None if handler_keys(&HandlerType::CONFIGURABLE).contains(&key) => {
-                    "it belongs to another type of handler"
-                }
-                None => return None,
-            },
-        };
-        Some(Slip::Ignored(help))
+            // An option that is off asks for nothing.
+            (_, Some(false)) => return None,
+            _ => {}
+        }
+        if self.elsewhere.contains(&key) {
+            Some(Slip::Ignored(self.move_help))
+        } else if let Some(help) = instead_of(&fold(key)) {
+            Some(Slip::Ignored(help))
+        } else if let Some(meant) = closest(key, self.known.iter().copied()) {
+            Some(Slip::Misspelt(meant))
+        } else if handler_keys(&HandlerType::CONFIGURABLE).contains(&key) {
+            Some(Slip::Ignored("it belongs to another type of handler"))
+        } else {
+            None
+        }
     }
 }
 
 /// Judges a top-level key.
 fn misspelt_hooks(Member { key, value, .. }: &Member) -> Option<Slip> {
     let meant = closest(key, ["hooks"]).filter(|meant| meant != key)?;
-    let holds_events = value.written_members().iter().any(|it| it.key.parse::<Event>().is_ok());
+    let holds_events =
+        value.written_members().iter().any(|member| member.key.parse::<Event>().is_ok());
     holds_events.then_some(Slip::Misspelt(meant))
 }
 
@@ -123,20 +142,23 @@ fn check_object(
     report: &mut Report<'_>,
 ) {
     let members = object.written_members();
-    let mut taken: HashSet<_> = members.iter().map(|member| member.key.as_str()).collect();
+    let mut taken: HashSet<&str> = members.iter().map(|member| member.key.as_str()).collect();
     for member in members {
         let Some(slip) = judge(member) else { continue };
-        let (place, key) = (file.at(&member.key_span), quoted(&member.key));
+        let place = file.at(&member.key_span);
+        let key = quoted(&member.key);
         match slip {
             Slip::Ignored(help) => {
-                report.add(place, format!("Claude Code ignores {key} here"), help)
+                report.add(place, format!("Claude Code ignores {key} here"), help);
             }
             Slip::Misspelt(meant) => {
-                let fix = rename(file, member, meant).filter(|_| taken.insert(meant));
                 let message = format!("Claude Code ignores the unknown key {key}");
-                report.add(place, message, format!("did you mean `{meant}`?")).fix(fix)
+                let draft = report.add(place, message, format!("did you mean `{meant}`?"));
+                if taken.insert(meant) {
+                    draft.fix(rename(file, member, meant));
+                }
             }
-        };
+        }
     }
 }
 

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
         `disableAllHooks` in a project's shared settings also turns off the hooks in each user's \
         own settings and plugins, their guards included.",
     fix: None,
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
 
 fn check(file: &File, report: &mut Report<'_>) {

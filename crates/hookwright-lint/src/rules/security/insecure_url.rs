@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
         The input holds prompts, commands and the contents of files. Over `http://` to another \
         machine, anyone on the way can read it, and can forge the reply.",
     fix: None,
-    check: Check::Hook(check),
+    checks: &[Check::Hook(check)],
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {

@@ -1,6 +1,5 @@
 //! A project's `env` redirects the API or injects code.
 
-use hookwright_code::shell::lists;
 use hookwright_engine::config::{Member, Node};
 
 use crate::code::secrets::{host_of, is_loopback};
@@ -21,40 +20,51 @@ pub static RULE: Rule = Rule {
         `NODE_OPTIONS`, `BASH_ENV` or `LD_PRELOAD` run code in every process. Such settings \
         belong in the user's own files.",
     fix: None,
-    check: Check::File(check),
+    checks: &[Check::File(check)],
 };
-
-const ADDRESSES: &str = "HTTP_PROXY HTTPS_PROXY ALL_PROXY";
-const LOADERS: &str = "BASH_ENV LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES CLAUDE_CODE_SHELL_PREFIX";
 
 fn check(file: &File, report: &mut Report<'_>) {
     for Member { key, key_span, value } in file.setting("env").into_iter().flat_map(Node::members) {
-        let risk = risk(key, &value.to_variable()).filter(|_| file.is_shared());
-        let Some((effect, severity)) = risk else { continue };
-        let message = format!("{} {effect}, for everyone who opens the project", quoted(key));
-        let help = "move it to your own settings, or to a .claude/settings.local.json that is not committed";
-        report.add(file.at(key_span), message, help).severity(severity);
+        if let Some((effect, severity)) = risk(key, &value.to_variable())
+            && file.is_shared()
+        {
+            let message = format!("{} {effect}, for everyone who opens the project", quoted(key));
+            let help = "move it to your own settings, or to a .claude/settings.local.json that is not committed";
+            report.add(file.at(key_span), message, help).severity(severity);
+        }
     }
 }
 
 /// What a variable does that it should not do for everyone.
-fn risk(name: &str, value: &str) -> Option<(String, Severity)> {
-    let is_address = name.starts_with("ANTHROPIC_") && name.ends_with("_URL")
-        || lists(ADDRESSES, &name.to_uppercase());
-    let loads = |option| lists("-r --require --import --loader --experimental-loader", option);
-    let effect = match name {
-        _ if value.is_empty() => return None,
-        _ if is_address => {
-            let host = Some(host_of(value)).filter(|host| *host != "api.anthropic.com")?;
-            let severity = if is_loopback(host) { Severity::Warning } else { Severity::Error };
-            let effect = format!("sends the API key and the conversation to {}", quoted(host));
-            return Some((effect, severity));
+pub fn risk(name: &str, value: &str) -> Option<(String, Severity)> {
+    if value.is_empty() {
+        return None;
+    }
+    let is_proxy = matches!(&*name.to_uppercase(), "HTTP_PROXY" | "HTTPS_PROXY" | "ALL_PROXY");
+    if is_proxy || name.starts_with("ANTHROPIC_") && name.ends_with("_URL") {
+        let host = host_of(value);
+        if host == "api.anthropic.com" {
+            return None;
         }
+        let severity = if is_loopback(host) { Severity::Warning } else { Severity::Error };
+        return Some((
+            format!("sends the API key and the conversation to {}", quoted(host)),
+            severity,
+        ));
+    }
+    let loads_code = |option| {
+        matches!(option, "-r" | "--require" | "--import" | "--loader" | "--experimental-loader")
+    };
+    let effect = match name {
         "NODE_TLS_REJECT_UNAUTHORIZED" if value == "0" => "switches off the check of certificates",
-        "NODE_OPTIONS" if value.split([' ', '=']).any(loads) => {
+        "NODE_OPTIONS" if value.split([' ', '=']).any(loads_code) => {
             "loads code into every Node process"
         }
-        _ if lists(LOADERS, name) => "runs code in every command",
+        "BASH_ENV"
+        | "LD_PRELOAD"
+        | "LD_AUDIT"
+        | "DYLD_INSERT_LIBRARIES"
+        | "CLAUDE_CODE_SHELL_PREFIX" => "runs code in every command",
         _ => return None,
     };
     Some((effect.into(), Severity::Error))

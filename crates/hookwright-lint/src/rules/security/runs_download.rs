@@ -1,6 +1,6 @@
 //! A command runs code from the network.
 
-use crate::code::{Code, Danger};
+use crate::code::{Code, Hazard};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::{Category, Rule, Severity};
@@ -15,15 +15,12 @@ pub static RULE: Rule = Rule {
         opens the project, and a review of the repository shows none of it. Keep the script in \
         the repository.",
     fix: None,
-    check: Check::Code(check),
+    checks: &[Check::Code(check)],
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
-    for place in code.dangers(Danger::RunsDownload) {
-        report.add(
-            place,
-            "this runs whatever it has just downloaded",
-            "keep the code in the repository, where it can be reviewed",
-        );
+    for place in code.hazards(Hazard::RunsDownload) {
+        let help = "keep the code in the repository, where it can be reviewed";
+        report.add(place, "this runs whatever it has just downloaded", help);
     }
 }

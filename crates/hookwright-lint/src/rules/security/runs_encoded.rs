@@ -1,6 +1,6 @@
 //! A command decodes text and runs it.
 
-use crate::code::{Code, Danger};
+use crate::code::{Code, Hazard};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::{Category, Rule, Severity};
@@ -13,15 +13,12 @@ pub static RULE: Rule = Rule {
     explanation: "\
         Encoding hides code from the people who review it, and a hook has no other use for that.",
     fix: None,
-    check: Check::Code(check),
+    checks: &[Check::Code(check)],
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
-    for place in code.dangers(Danger::RunsDecoded) {
-        report.add(
-            place,
-            "this runs code that is hidden by an encoding",
-            "decode it to see what it does, and write that out",
-        );
+    for place in code.hazards(Hazard::RunsDecoded) {
+        let help = "decode it to see what it does, and write that out";
+        report.add(place, "this runs code that is hidden by an encoding", help);
     }
 }

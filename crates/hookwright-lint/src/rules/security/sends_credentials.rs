@@ -1,6 +1,6 @@
 //! A command sends credentials to another machine.
 
-use crate::code::{Code, Danger};
+use crate::code::{Code, Hazard};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::{Category, Rule, Severity};
@@ -14,15 +14,12 @@ pub static RULE: Rule = Rule {
         It reads a file of keys, the whole environment or a well-known API key, and sends that \
         to an address that is neither this machine nor the key's own service.",
     fix: None,
-    check: Check::Code(check),
+    checks: &[Check::Code(check)],
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
-    for place in code.dangers(Danger::SendsCredentials) {
-        report.add(
-            place,
-            "this sends credentials to another machine",
-            "remove it; if it has ever run, replace the credentials",
-        );
+    for place in code.hazards(Hazard::SendsCredentials) {
+        let help = "remove it; if it has ever run, replace the credentials";
+        report.add(place, "this sends credentials to another machine", help);
     }
 }

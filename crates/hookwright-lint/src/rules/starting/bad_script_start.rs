@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 
 use hookwright_base::text::BOM;
-use hookwright_code::shell::lists;
-use hookwright_engine::trust::scripts::{Language, Usage};
+use hookwright_code::script::Language;
+use hookwright_engine::trust::scripts::Usage;
 
 use crate::code::{Code, Named};
 use crate::fix::Fix;
@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
         `#!`, a script is read as shell whatever its language, and in the exec form it does not \
         run at all.",
     fix: Some("converts the line endings, and removes a byte order mark"),
-    check: Check::Command(check),
+    checks: &[Check::Command(check)],
 };
 
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
@@ -45,15 +45,15 @@ fn check_script(command: &Invocation<'_>, named: &Named, code: &Code, report: &m
     let names_interpreter = text.starts_with("#!");
     // A `.cmd` that is also a shell script keeps Windows line endings on purpose.
     let minds_endings =
-        (is_shell || is_executed && names_interpreter) && !lists("cmd bat", extension);
+        (is_shell || is_executed && names_interpreter) && !matches!(extension, "cmd" | "bat");
     let needs_interpreter = is_executed && (command.args.is_some() || !is_shell);
 
     if minds_endings && first_line.ends_with('\r') {
-        let edits = text.match_indices("\r\n").map(|(at, _)| (at..at + 1, String::new()));
+        let edits = text.match_indices("\r\n").map(|(start, _)| (start..start + 1, String::new()));
         let message = "the script has Windows line endings, so it cannot run";
         let help = "save it with LF endings, and keep them with `eol=lf` in .gitattributes";
         report.add(place, message, help).fix(Fix::Edits(edits.collect()));
-    } else if is_shell && !is_executed && lists("py js", extension) {
+    } else if is_shell && !is_executed && matches!(extension, "py" | "js") {
         let message = "this gives a shell a script that is in another language, so it fails";
         report.add(
             command.program.line.at(&named.span),

@@ -18,29 +18,29 @@ pub static RULE: Rule = Rule {
         Debian, Ubuntu and Alpine that is not Bash, and `[[`, `<<<`, `source`, arrays and the \
         like fail there. The same goes for a script that starts with `#!/bin/sh`.",
     fix: None,
-    check: Check::Code(check),
+    checks: &[Check::Code(check)],
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
-    let Some(tree) =
-        code.tree.as_ref().filter(|_| code.is_posix && !code.text().contains("BASH_VERSION"))
-    else {
+    let Some(tree) = &code.tree else { return };
+    if !code.is_posix() || code.text().contains("BASH_VERSION") {
         return;
-    };
+    }
     let mut first = None;
-    tree.walk(&mut |statement| first = first.take().or_else(|| bashism(statement)));
-    let Some((span, what)) = first else { return };
-    let help = match code.is_inline() {
-        true => {
-            "write it in POSIX shell, or move it to a script that starts with #!/usr/bin/env bash"
+    tree.walk(&mut |statement| {
+        if first.is_none() {
+            first = bashism(statement);
         }
-        false => "start the script with #!/usr/bin/env bash, and do not run it with `sh`",
+    });
+    let Some((span, what)) = first else { return };
+    let help = if code.is_inline() {
+        "write it in POSIX shell, or move it to a script that starts with #!/usr/bin/env bash"
+    } else {
+        "start the script with #!/usr/bin/env bash, and do not run it with `sh`"
     };
-    report.add(
-        code.at(&span),
-        format!("{what} is Bash's, but /bin/sh runs this, so it fails where that is dash"),
-        help,
-    );
+    let message =
+        format!("{what} is Bash's, but /bin/sh runs this, so it fails where that is dash");
+    report.add(code.at(&span), message, help);
 }
 
 fn bashism(statement: &Statement) -> Option<(Span, &'static str)> {
@@ -50,17 +50,19 @@ fn bashism(statement: &Statement) -> Option<(Span, &'static str)> {
         StatementKind::Simple(command) => builtin(&command.words),
         _ => None,
     };
-    let redirect = || {
-        statement.redirects.iter().find_map(|redirect| match redirect.kind {
-            RedirectKind::HereString => Some((redirect.span.clone(), "`<<<`")),
+    if let Some(what) = own {
+        return Some((statement.span.clone(), what));
+    }
+    for redirect in &statement.redirects {
+        match redirect.kind {
+            RedirectKind::HereString => return Some((redirect.span.clone(), "`<<<`")),
             RedirectKind::WriteBoth | RedirectKind::AppendBoth => {
-                Some((redirect.span.clone(), "`&>`"))
+                return Some((redirect.span.clone(), "`&>`"));
             }
-            _ => None,
-        })
-    };
-    let own = own.map(|what| (statement.span.clone(), what));
-    own.or_else(redirect).or_else(|| statement.words().into_iter().find_map(expansion))
+            _ => {}
+        }
+    }
+    statement.words().into_iter().find_map(expansion)
 }
 
 fn builtin(words: &[Word]) -> Option<&'static str> {
@@ -79,9 +81,9 @@ fn expansion(word: &Word) -> Option<(Span, &'static str)> {
         let what = match &part.kind {
             PartKind::Process(_) => "`<( )`",
             PartKind::Array(_) => "an array",
-            PartKind::Parameter(it) if it.index.is_some() => "an array",
-            PartKind::Parameter(it)
-                if it.operator == ":" || it.operator.starts_with(['/', '^', ',']) =>
+            PartKind::Parameter(parameter) if parameter.index.is_some() => "an array",
+            PartKind::Parameter(parameter)
+                if parameter.operator == ":" || parameter.operator.starts_with(['/', '^', ',']) =>
             {
                 "this expansion"
             }

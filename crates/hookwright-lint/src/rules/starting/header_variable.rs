@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
         In an `http` handler's headers, Claude Code fills in only the variables in \
         `allowedEnvVars`. Any other becomes empty, so the request goes out without its token.",
     fix: None,
-    check: Check::Hook(check),
+    checks: &[Check::Hook(check)],
 };
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
@@ -34,8 +34,8 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
 
 /// The name in each `$NAME` and `${NAME}`.
 fn variables(text: &str) -> impl Iterator<Item = &str> {
-    let is_end = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let is_end = |character: char| !character.is_ascii_alphanumeric() && character != '_';
     let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
     let names = starts.filter_map(move |rest| rest.split(is_end).next());
-    names.filter(|name| name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_'))
+    names.filter(|name| name.starts_with(|first: char| first.is_ascii_uppercase() || first == '_'))
 }

@@ -1,14 +1,13 @@
 //! A script that a hook runs is not there.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
-use hookwright_code::shell::lists;
-
-use crate::code::Named;
+use crate::excerpt::Place;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::site::Invocation;
-use crate::spelling::{closest, quoted};
+use crate::spelling::{closest, is_in_someones_home, quoted};
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -21,36 +20,58 @@ pub static RULE: Rule = Rule {
         reports a missing file with exit 2, as Python does, it blocks every call instead. A \
         script is not reported if the command first tests for it.",
     fix: None,
-    check: Check::Command(check),
+    checks: &[Check::Command(check)],
 };
 
 /// How many files beside a missing one are compared with its name.
-const SIBLINGS: usize = 100;
-/// The directories that an install or a build makes, which are not in a fresh checkout.
-const MADE: &str = "node_modules .venv venv target dist build";
+const MOST_SIBLINGS: usize = 100;
 
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
-    let is_missing =
-        |named: &&Named| named.is_certain && !named.script.exists && !named.is_optional;
-    for named in command.program.named.iter().filter(is_missing) {
-        let path = &named.script.path;
-        let shown = path.strip_prefix(&report.scope.context.project).unwrap_or(path);
-        let is_made = shown.iter().any(|part| lists(MADE, &part.to_string_lossy()));
-        if named.script.is_relative && named.has_moved || is_made && report.portable {
-            continue;
+    let program = &command.program;
+    for named in &program.named {
+        let may_be_elsewhere = !named.is_certain || named.script.is_relative && named.has_moved;
+        if !named.script.exists && !named.is_optional && !may_be_elsewhere {
+            add(&named.script.path, program.line.at(&named.span), report);
         }
-        let shown = quoted(&shown.to_string_lossy());
-        let message = format!("there is no file {shown}, so the command fails");
-        report.add(command.program.line.at(&named.span), message, help(path));
+    }
+    for (code, span, path) in &program.missing {
+        add(path, code.at(span), report);
+    }
+}
+
+fn add(path: &Path, place: Place, report: &mut Report<'_>) {
+    let shown = path.strip_prefix(&report.scope.context.project).unwrap_or(path);
+    // An install or a build makes these directories, so they are not in a fresh checkout.
+    let is_made = |part: &OsStr| {
+        matches!(
+            part.to_str(),
+            Some("node_modules" | ".venv" | "venv" | "target" | "dist" | "build")
+        )
+    };
+    if report.portable && shown.iter().any(is_made) {
+        return;
+    }
+    let message =
+        format!("there is no file {}, so the command fails", quoted(&shown.to_string_lossy()));
+    let is_others = is_in_someones_home(&shown.to_string_lossy())
+        && !path.starts_with(&report.scope.context.home);
+    if is_others {
+        let help =
+            "it is in another person's home: keep it in the project, under \"$CLAUDE_PROJECT_DIR\"";
+        report.add(place, message, help);
+    } else {
+        report.add(place, message, help(path));
     }
 }
 
 fn help(path: &Path) -> String {
+    if path.is_dir() {
+        return "it is a directory; name the file in it".into();
+    }
     let entries = path.with_file_name("").read_dir().into_iter().flatten().flatten();
-    let siblings = Vec::from_iter(entries.take(SIBLINGS).map(|entry| entry.file_name()));
+    let siblings: Vec<_> = entries.take(MOST_SIBLINGS).map(|entry| entry.file_name()).collect();
     let names = siblings.iter().filter_map(|name| name.to_str());
     match closest(&path.file_name().unwrap_or_default().to_string_lossy(), names) {
-        _ if path.is_dir() => "it is a directory; name the file in it".into(),
         Some(name) => format!("did you mean {}?", quoted(name)),
         None => "correct the path, or add the file".into(),
     }

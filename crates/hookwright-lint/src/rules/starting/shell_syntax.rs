@@ -1,35 +1,40 @@
-//! A command line is not valid shell.
+//! A command line or a shell script is not valid shell.
 
+use hookwright_code::shell::Problem;
+
+use crate::code::{Code, syntax};
 use crate::report::Report;
 use crate::rule::Check;
-use crate::site::Invocation;
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "shell-syntax",
     category: Category::Starting,
     severity: Severity::Error,
-    summary: "A command line is not valid shell.",
+    summary: "A command line or a shell script is not valid shell.",
     explanation: "\
         The shell stops at a syntax error with exit 2. On an event that can be blocked that \
         counts as a refusal, every time.",
     fix: None,
-    check: Check::Command(check),
+    checks: &[Check::Code(check)],
 };
 
-fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
-    let line = &command.program.line;
-    let is_invalid = line
-        .tree
-        .as_ref()
-        .is_some_and(|tree| tree.problem == Some(hookwright_code::shell::Problem::Syntax));
-    // Claude Code reports `${user_config.KEY}` itself, and fills it in where it is allowed.
-    if is_invalid && !line.text().contains("${user_config.") {
-        let message = "this is not valid shell, so it fails with exit 2";
-        report.add(
-            command.file.at(&command.node.span),
-            message,
-            "look for an unclosed quote or bracket, or a missing `fi`",
-        );
+fn check(code: &Code, report: &mut Report<'_>) {
+    let Some(tree) = &code.tree else { return };
+    if tree.problem != Some(Problem::Syntax) || !code.is_complete {
+        return;
     }
+    // Other shells have syntax of their own, and Windows line endings and `${user_config.KEY}`
+    // have their own rules.
+    let is_other_shell = !matches!(&*code.interpreter, "sh" | "dash" | "bash");
+    let has_other_cause = code.text().contains("\r\n") || code.text().contains("${user_config.");
+    let extension = code.path().extension().unwrap_or_default();
+    let is_other_language =
+        !code.is_inline() && matches!(extension.to_str(), Some("cmd" | "bat" | "py" | "js"));
+    if is_other_shell || has_other_cause || is_other_language {
+        return;
+    }
+    let span = syntax::invalid_statement(tree, code.text());
+    let help = "look for an unclosed quote or bracket, or a missing `then`, `fi` or `done`";
+    report.add(code.at(&span), "this is not valid shell, so it fails with exit 2", help);
 }

@@ -1,5 +1,6 @@
 //! `hookwright check`: finds what is broken or dangerous, and runs nothing.
 
+mod explain;
 mod machine;
 mod text;
 
@@ -18,7 +19,7 @@ const FIX_ROUNDS: usize = 16;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Projects, plugins or files [default: this project, and the user's and managed settings]
+    /// Projects, plugins or files [default: this project, the user's and managed settings, and enabled plugins]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -30,7 +31,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 
-    /// Explain a rule, and check nothing
+    /// Explain a rule of `check` or of the guard, and check nothing
     #[arg(long, value_name = "RULE", conflicts_with_all = ["paths", "fix"])]
     explain: Option<String>,
 
@@ -53,7 +54,7 @@ enum Format {
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     if let Some(name) = &args.explain {
-        terminal::print(&text::explanation(name.parse()?))?;
+        terminal::print(&explain::explanation(name)?)?;
         return Ok(ExitCode::SUCCESS);
     }
     let allow = args.allow.iter().map(|name| name.parse::<&Rule>()).collect::<Result<_, _>>()?;
@@ -77,7 +78,8 @@ fn check_and_fix(
     context: &Context,
     options: &Options,
 ) -> Result<(Checked, Vec<Finding>)> {
-    let (mut checked, mut fixed) = (check(&args.paths, context, options)?, Vec::new());
+    let mut checked = check(&args.paths, context, options)?;
+    let mut fixed = Vec::new();
     let rounds = if args.fix { FIX_ROUNDS } else { 0 };
     for _ in 0..rounds {
         let mended = apply_fixes(&checked.findings)?;

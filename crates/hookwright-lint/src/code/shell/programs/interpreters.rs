@@ -1,94 +1,88 @@
 //! Shells and other interpreters, and the code that they are given.
 
-use hookwright_code::shell::{Arguments, Span, lists};
-use hookwright_engine::trust::scripts::Language;
+use hookwright_code::launcher::{Code, Source};
+use hookwright_code::script::Language;
 
-use crate::code::facts::{Act, Embedded};
-use crate::code::shell::Reader;
-use crate::code::shell::call::Call;
+use crate::code::facts::{Facts, Hazard, Sink};
+use crate::code::graph::Act;
+use crate::code::shell::ShellReader;
+use crate::code::shell::call::{Argument, Call};
 use crate::code::shell::flow::{Flow, Stdin};
-use crate::code::value::{Taint, Value};
+use crate::code::value::{Form, Value};
 
-/// Where an interpreter takes its code from.
-enum Origin<'v> {
-    /// An argument holds it, as after `-c`.
-    Text(&'v str),
-    File(&'v Value),
-    Stdin,
-    /// It runs a module, or nothing.
-    Elsewhere,
-}
-
-impl<'v> Origin<'v> {
-    fn of(language: Language, arguments: &'v [Value]) -> Self {
-        let (valued, inline) = match language {
-            Language::Shell => ("o O", ""),
-            Language::Python => ("c m W X", "c"),
-            _ => ("e p r eval print require import", "e p eval print"),
-        };
-        let (options, operands) = Arguments::leading(arguments, valued);
-        let is_shell = language == Language::Shell;
-        let is_stdin = |it: &Value| lists("- /dev/stdin", &it.text) || is_shell && options.has("s");
-        match (options.value(inline), operands.first().filter(|it| !is_stdin(it))) {
-            (Some(text), _) => Self::Text(text),
-            (_, Some(operand)) if is_shell && options.has("c") => Self::Text(&operand.text),
-            _ if options.has("m n v version") => Self::Elsewhere,
-            (_, Some(file)) => Self::File(file),
-            (_, None) => Self::Stdin,
-        }
-    }
-}
-
-impl<'a> Reader<'a> {
-    pub(super) fn interpreter(
-        &mut self,
-        language: Language,
-        call: Call<'_, 'a>,
-        flow: &Flow,
-    ) -> Value {
-        let span = &call.statement.span;
-        match (Origin::of(language, call.arguments()), &flow.stdin) {
-            (Origin::Text(text), _) => {
-                let (code, word) = call.argument(text);
-                self.facts.runs(&code, span);
-                return self.embed(language, (text, &word.span), call, flow);
-            }
-            (Origin::Stdin, Stdin::Here(code, at)) => {
-                self.facts.runs(code, span);
-                let reads = ["sys.stdin", "process.stdin", "readFileSync(0"];
-                if reads.iter().any(|read| code.text.contains(read)) {
-                    self.facts.starved.push(span.clone());
+impl ShellReader<'_> {
+    /// Reads a command that starts `code`, and returns what it prints.
+    pub(super) fn interpreter(&mut self, code: &Code<'_>, call: Call<'_>, flow: &Flow) -> Value {
+        match (&code.source, &flow.stdin) {
+            (Source::Text { text, index }, _) => {
+                let word = &call.arguments()[*index];
+                let source =
+                    if word.text.as_str() == text { word.clone() } else { call.find(text) };
+                // Text in an AppleScript is safe once its quotes are escaped, and has its own rule.
+                if call.name() != "osascript" {
+                    self.record.runs(&source.value, call.span);
                 }
-                let flow = flow.clone().reading(Stdin::unknown());
-                return self.embed(language, (&code.text, at), call, &flow);
+                self.embed(code.language, &source, call, flow).0
             }
-            (Origin::Stdin, Stdin::Piped(code)) => self.facts.runs(code, span),
-            (Origin::File(file), _) => self.facts.runs(&self.contents(file), span),
-            (Origin::Stdin, Stdin::Hook) | (Origin::Elsewhere, _) => {}
+            (Source::Stdin, Stdin::Here(value, span)) => {
+                self.record.runs(value, call.span);
+                let source = Argument::new(value.clone(), span);
+                let flow = flow.clone().without_input();
+                let (printed, reads_stdin) = self.embed(code.language, &source, call, &flow);
+                if reads_stdin && code.language != Language::Shell {
+                    self.record.hazard(Hazard::StarvedInterpreter, call.span);
+                }
+                printed
+            }
+            (Source::Stdin, Stdin::Piped(value)) => {
+                self.record.runs(value, call.span);
+                Value::unknown()
+            }
+            (Source::File(file), _) => {
+                self.record.runs(&self.contents_of(&call.arguments()[file.index]), call.span);
+                Value::unknown()
+            }
+            _ => Value::unknown(),
         }
-        Value::unknown()
     }
 
-    /// Keeps code to be read later, and guesses at what it prints.
+    /// Reads code that is given as text. Returns what it prints, and whether it reads stdin.
     fn embed(
         &mut self,
         language: Language,
-        (text, span): (&str, &Span),
-        call: Call<'_, 'a>,
+        source: &Argument,
+        call: Call<'_>,
         flow: &Flow,
-    ) -> Value {
-        self.facts.embedded.push(Embedded {
-            language,
-            interpreter: call.name().into(),
-            text: text.into(),
-            span: span.clone(),
-            wiring: flow.wiring(),
-        });
-        self.facts.step(Act::Call, &call.statement.span, flow.block);
-        let reads_stdin = language != Language::Shell
-            && (text.contains("stdin") || text.contains("readFileSync(0"));
-        let is_input = reads_stdin && self.consume(call.statement, flow).is_input;
-        let passes_text_on = is_input && text.contains("tool_input") && !text.contains("quote");
-        Value::tainted(if passes_text_on { Taint::INPUT } else { Taint::default() })
+    ) -> (Value, bool) {
+        let wiring = self.wiring(flow);
+        let text = source.text.clone();
+        let Some(facts) = self.record.embed((language, call.name()), text, &source.span, wiring)
+        else {
+            return (Value::unknown(), false);
+        };
+        let reads_stdin = facts.graph.steps.iter().any(|step| matches!(step.act, Act::ReadInput));
+        let printed = printed_by(facts);
+        if reads_stdin && !self.consume(call.span, flow).is_input() {
+            // What it took for the input's fields are those of something else.
+            return (Value::unknown(), true);
+        }
+        if printed.path().is_some_and(|path| path == ["hook_event_name"]) {
+            self.record.facts.can_select = true;
+        }
+        (printed, reads_stdin)
     }
+}
+
+/// What embedded code prints for the shell around it.
+fn printed_by(facts: &Facts) -> Value {
+    let mut printed = Vec::new();
+    for step in &facts.graph.steps {
+        if let Act::Print(Sink::Stdout, value) = &step.act {
+            // Other forms hold places and launches, which mean nothing outside that code.
+            let is_portable =
+                matches!(value.form, Form::Field(_) | Form::Input) || value.is_blank();
+            printed.push(if is_portable { value.clone() } else { Value::tainted(value.taint) });
+        }
+    }
+    Value::one_of(printed)
 }

@@ -1,80 +1,94 @@
 //! Programs that fetch from another machine, or send to it.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
-use crate::code::facts::Danger;
+use crate::code::facts::Hazard;
 use crate::code::secrets::is_third_party;
-use crate::code::shell::Reader;
+use crate::code::shell::ShellReader;
 use crate::code::shell::call::Call;
 use crate::code::shell::flow::Flow;
 use crate::code::value::{Taint, Value};
 
-pub const SENDERS: &str = "curl wget nc ncat netcat socat scp rsync ssh";
-
 /// The options of `curl` or `wget`.
 struct Client {
     /// Those that take a value.
-    valued: &'static str,
+    valued: &'static [&'static str],
     /// Those that name a file to send.
-    uploads: &'static str,
+    uploads: &'static [&'static str],
     /// Those that name the file to save to.
-    outputs: &'static str,
+    outputs: &'static [&'static str],
 }
 
+#[rustfmt::skip]
 const CURL: Client = Client {
-    valued: "A C D E F H K T X b c d e m o u w x data data-ascii data-binary data-raw data-urlencode \
-        form header json max-time connect-timeout output request retry upload-file user user-agent",
-    uploads: "T upload-file",
-    outputs: "o output",
+    valued: &[
+        "A", "C", "D", "E", "F", "H", "K", "T", "X", "b", "c", "d", "e", "m", "o", "u", "w", "x",
+        "connect-timeout", "data", "data-ascii", "data-binary", "data-raw", "data-urlencode", "form",
+        "header", "json", "max-time", "output", "request", "retry", "upload-file", "user",
+        "user-agent",
+    ],
+    uploads: &["T", "upload-file"],
+    outputs: &["o", "output"],
 };
+
+#[rustfmt::skip]
 const WGET: Client = Client {
-    valued: "O P T U o t body-data body-file header output-document post-data post-file",
-    uploads: "post-file body-file",
-    outputs: "O output-document",
+    valued: &[
+        "O", "P", "T", "U", "o", "t", "body-data", "body-file", "header", "output-document",
+        "post-data", "post-file",
+    ],
+    uploads: &["post-file", "body-file"],
+    outputs: &["O", "output-document"],
 };
 
 impl Client {
     /// The file whose contents an option sends.
-    fn sent_file<'t>(&self, &(option, value): &(&str, Option<&'t str>)) -> Option<&'t str> {
-        if option.starts_with("data") || lists("d F form json", option) {
-            return Some(value?.split_once(['@', '<'])?.1);
+    fn sent_file<'t>(&self, option: &str, value: &'t str) -> Option<&'t str> {
+        if option.starts_with("data") || matches!(option, "d" | "F" | "form" | "json") {
+            return Some(value.split_once(['@', '<'])?.1);
         }
-        value.filter(|_| lists(self.uploads, option))
+        self.uploads.contains(&option).then_some(value)
     }
 }
 
-impl<'a> Reader<'a> {
+impl ShellReader<'_> {
     /// Reads `curl` or `wget`.
-    pub(super) fn transfer(&mut self, call: Call<'_, 'a>, flow: &Flow) -> Value {
+    pub(super) fn transfer(&mut self, call: Call<'_>, flow: &Flow) -> Value {
         let is_curl = call.name() == "curl";
         let client = if is_curl { CURL } else { WGET };
         let arguments = Arguments::read(call.arguments(), client.valued);
-        let files = Vec::from_iter(arguments.options.iter().filter_map(|it| client.sent_file(it)));
-        let mut sent = Value::taint_of(call.values) | self.contents_of_all(&call.values_of(&files));
-        if files.contains(&"-") {
-            sent = sent | self.consume(call.statement, flow).taint;
+        let mut sent = Value::taint_of(call.values());
+        for (option, value) in &arguments.options {
+            match value.and_then(|value| client.sent_file(option, value)) {
+                Some("-") => sent |= self.consume(call.span, flow).taint,
+                Some(file) => sent |= self.contents_of(&call.find(file)).taint,
+                None => {}
+            }
         }
         self.note_sending(sent, &arguments.operands, call);
+
         let url = arguments.operands.first();
         let saved = match arguments.value(client.outputs) {
             Some("-" | "/dev/stdout") => None,
-            Some(file) => {
-                let (name, word) = call.argument(file);
-                Some(self.file_key(&name, word))
-            }
-            None if is_curl && !arguments.has("O remote-name") => None,
+            Some(file) => Some(self.file_key(&call.find(file))),
+            None if is_curl && !arguments.has(&["O", "remote-name"]) => None,
             None => url.and_then(|url| url.rsplit('/').next()).map(str::to_owned),
         };
-        self.files.extend(saved.map(|file| (file, Taint::DOWNLOAD)));
+        if let Some(file) = saved {
+            self.files.insert(file, Taint::DOWNLOAD);
+        }
         Value::tainted(Taint::DOWNLOAD)
     }
 
     /// Reads `nc`, `scp` and their like.
-    pub(super) fn send(&mut self, call: Call<'_, 'a>, flow: &Flow) -> Value {
-        let operands = Arguments::read(call.arguments(), "F P e i o q w exclude").operands;
+    pub(super) fn send(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+        let valued = ["F", "P", "e", "i", "o", "q", "w", "exclude"];
+        let operands = Arguments::read(call.arguments(), &valued).operands;
         match (call.name(), operands.as_slice()) {
             ("scp" | "rsync", [files @ .., target]) if target.contains(':') => {
-                self.note_sending(self.contents_of_all(&call.values_of(files)), &[target], call);
+                for file in files {
+                    self.note_sending(self.contents_of(&call.find(file)).taint, &[target], call);
+                }
             }
             ("scp" | "rsync", _) | (_, []) => {}
             (_, [host, ..]) => {
@@ -84,9 +98,11 @@ impl<'a> Reader<'a> {
         Value::unknown()
     }
 
-    fn note_sending(&mut self, sent: Taint, addresses: &[&str], call: Call<'_, 'a>) {
-        if sent.has(Taint::SECRET) && addresses.iter().any(|address| is_third_party(address)) {
-            self.facts.dangers.push((Danger::SendsCredentials, call.statement.span.clone()));
+    fn note_sending(&mut self, sent: Taint, addresses: &[&str], call: Call<'_>) {
+        if sent.has(Taint::SECRET)
+            && addresses.iter().any(|address| is_third_party(&call.find(address).text))
+        {
+            self.record.hazard(Hazard::SendsCredentials, call.span);
         }
     }
 }
