@@ -1,6 +1,6 @@
 //! The flags from which a realistic input is built.
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use hookwright_engine::event::{COMMON_FIELDS, Sample};
 use hookwright_engine::shape::Shape;
@@ -89,27 +89,56 @@ impl EventFlags {
             let mut known = event.spec().fields.iter().map(|own| &own.field).chain(COMMON_FIELDS);
             let wants_text = sample.get(key).is_some_and(Value::is_string)
                 || known.any(|field| field.name == key && matches!(field.shape, Shape::Text));
-            let parsed = serde_json::from_str(text).ok().filter(|_| !wants_text);
-            sample.set(key, parsed.unwrap_or_else(|| text.as_str().into()));
+            let value = match serde_json::from_str(text) {
+                Ok(parsed) if !wants_text => parsed,
+                _ => text.as_str().into(),
+            };
+            sample.set(key, value);
         }
         Ok(sample)
     }
 
+    /// The tool and the arguments that one of the flags stands for.
     fn call(&self) -> Result<Option<(&str, Value)>> {
-        let calls = [
-            self.bash.as_ref().map(|command| ("Bash", json!({"command": command}))),
-            self.write.as_ref().map(|path| ("Write", json!({"file_path": path, "content": ""}))),
-            self.edit.as_ref().map(|path| {
-                ("Edit", json!({"file_path": path, "old_string": "old", "new_string": "new", "replace_all": false}))
-            }),
-            self.read.as_ref().map(|path| ("Read", json!({"file_path": path}))),
-            self.tool.as_deref().map(|tool| (tool, json!({}))),
-        ];
-        let mut calls = calls.into_iter().flatten();
-        match (calls.next(), calls.next()) {
-            (Some(_), Some(_)) => bail!("give only one of bash, write, edit, read and tool"),
-            (None, _) if self.input.is_some() => bail!("input needs a tool"),
-            (call, _) => Ok(call),
+        let mut calls = Vec::new();
+        if let Some(command) = &self.bash {
+            calls.push(("Bash", json!({"command": command})));
         }
+        if let Some(path) = &self.write {
+            calls.push(("Write", json!({"file_path": path, "content": ""})));
+        }
+        if let Some(path) = &self.edit {
+            let edit = json!({"file_path": path, "old_string": "old", "new_string": "new", "replace_all": false});
+            calls.push(("Edit", edit));
+        }
+        if let Some(path) = &self.read {
+            calls.push(("Read", json!({"file_path": path})));
+        }
+        if let Some(tool) = &self.tool {
+            calls.push((current_name(tool), json!({})));
+        }
+        // The command line's parser rules these out, but a test file gives the same fields.
+        ensure!(calls.len() <= 1, "give only one of bash, write, edit, read and tool");
+        ensure!(self.input.is_none() || !calls.is_empty(), "input needs a tool");
+        Ok(calls.pop())
     }
+
+    /// Whether `--set` gives this field.
+    pub fn sets(&self, field: &str) -> bool {
+        self.set.iter().any(|(key, _)| key == field)
+    }
+
+    /// Says that the input names the tool otherwise than `--tool` does, if that is so.
+    pub fn renaming_note(&self) -> Option<String> {
+        let given = self.tool.as_deref()?;
+        let sent = current_name(given);
+        (sent != given).then(|| {
+            format!("Claude Code now sends this tool as `{sent}`; a matcher may still say `{given}`, but a script will not see that name")
+        })
+    }
+}
+
+/// The name under which Claude Code sends a tool, which for one that was renamed is the new one.
+fn current_name(tool: &str) -> &str {
+    if tool == "Task" { "Agent" } else { tool }
 }

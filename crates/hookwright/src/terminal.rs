@@ -76,7 +76,6 @@ pub fn safe_lines(text: &str, indent: usize) -> String {
 /// Each line but the first is indented that far, also after a line break of the text's own. The
 /// text must be [`safe`] already, and may be styled. In a pipe or a file no line is broken, unless
 /// `COLUMNS` is set, so that `grep` finds whole messages.
-#[allow(dead_code)]
 pub fn wrap(text: &str, indent: usize) -> String {
     wrap_to(columns(io::stdout()), text, indent)
 }

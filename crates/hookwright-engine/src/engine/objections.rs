@@ -185,16 +185,7 @@ impl Objections {
 
     /// One warning for all the hooks that were skipped for want of approval.
     pub fn note_awaiting_approval(&mut self, reports: &[HookReport]) {
-        let mut waiting =
-            reports.iter().filter(|report| report.skipped().is_some_and(Skip::awaits_approval));
-        let Some(first) = waiting.next().map(|report| report.hook.place()) else { return };
-        let which = match waiting.count() {
-            0 => format!("the hook at {first} awaits"),
-            more => format!("the hook at {first} and {more} more await"),
-        };
-        self.warnings.push(Warning::new(format!(
-            "{which} approval and did not run; review the project with `hookwright trust`"
-        )));
+        self.warnings.extend(HookReport::approval_warning(reports));
     }
 
     /// Warns of each file whose hooks run here although Claude Code drops it.

@@ -99,6 +99,20 @@ impl HookReport {
         Some(Warning::about(&self.hook, message))
     }
 
+    /// The outcome's one warning about those of its hooks that await approval, if any do.
+    pub fn approval_warning(reports: &[Self]) -> Option<Warning> {
+        let mut waiting =
+            reports.iter().filter(|report| report.skipped().is_some_and(Skip::awaits_approval));
+        let first = waiting.next()?.hook.place();
+        let which = match waiting.count() {
+            0 => format!("the hook at {first} awaits"),
+            more => format!("the hook at {first} and {more} more await"),
+        };
+        Some(Warning::new(format!(
+            "{which} approval and did not run; review the project with `hookwright trust`"
+        )))
+    }
+
     pub(crate) fn skip(&mut self, why: Skip) {
         self.status = Status::Skipped(why);
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::interpret::names_missing_script;
 use super::{Answer, Decision, Exit, Failure, Finished, Output, REPLY_FIELDS, Stdout, read};
-use crate::event::Event;
+use crate::event::{Block, Event};
 use crate::hook::Hook;
 use crate::json;
 use hookwright_base::text;
@@ -42,10 +42,37 @@ fn about_exit(event: Event, output: &Output, answer: &Answer) -> Option<String> 
         }
         2 => about_exit_2(event, output, answer),
         // Higher codes are the shell's own, and say that the hook did not start or was killed.
-        1 | 3..=125 if went_ahead => {
-            Some(format!("exit {code} does not block, so the action goes ahead; only exit 2 does"))
+        1 | 3..=125 if went_ahead && !has_crashed(&output.stderr) => {
+            Some(format!("exit {code} does not block, {}", without_a_block(event)))
         }
         _ => None,
+    }
+}
+
+/// Whether a hook broke down by itself, and so did not choose its exit code to refuse something.
+fn has_crashed(stderr: &str) -> bool {
+    const SIGNS: [&str; 8] = [
+        "Traceback (most recent call last)",
+        "SyntaxError",
+        "\nNode.js v",
+        "No such file or directory",
+        "Permission denied",
+        "unbound variable",
+        "parameter not set",
+        "jq: ",
+    ];
+    SIGNS.iter().any(|sign| stderr.contains(sign))
+}
+
+/// What happens for want of a block, and what would have made one.
+fn without_a_block(event: Event) -> &'static str {
+    match event.spec().block {
+        _ if event == Event::PermissionRequest => {
+            "so the user is asked; reply with `decision.behavior` \"deny\""
+        }
+        Block::Feedback => "so the model is not told; exit 2 gives it stderr",
+        Block::Resumes => "so the agent stops; only exit 2 makes it go on",
+        _ => "so the action goes ahead; only exit 2 does",
     }
 }
 

@@ -9,6 +9,8 @@ use crate::Context;
 use crate::config::{Config, Source, Withheld, is_trusted_by_claude_code};
 use crate::hook::{Hook, Layer, Origin, Skip};
 
+const ONLY_INSTALLED: &str = "counts there only after `hookwright install claude`";
+
 /// How Claude Code treats a hook otherwise than the engine.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -19,6 +21,13 @@ pub enum Difference {
     DoesNotRun(String),
     /// Claude Code runs it, for this reason.
     Runs(String),
+}
+
+impl Difference {
+    /// Claude Code runs something that is not approved.
+    pub fn runs_unapproved() -> Self {
+        Self::Runs(format!("approval {ONLY_INSTALLED}"))
+    }
 }
 
 impl fmt::Display for Difference {
@@ -60,67 +69,81 @@ impl<'a> ClaudeCodeView<'a> {
 
     /// How Claude Code differs on a hook that the engine runs, or leaves out for the reason `skip`.
     pub fn difference(&self, hook: &Hook, skip: Option<&Skip>) -> Option<Difference> {
-        match skip {
-            None | Some(Skip::Dormant) => self.why_it_does_not_run(hook),
-            Some(skip) => {
-                let why = self.why_it_would_run(skip)?;
-                let runs =
-                    self.why_it_does_not_run(hook).is_none() && hook.matcher.fault().is_none();
-                runs.then_some(Difference::Runs(why))
+        let if_it_runs_there = match skip {
+            None | Some(Skip::Dormant) => {
+                let untrusted = || {
+                    let why = "its trust dialog has yet to be accepted for this folder";
+                    self.awaits_trust_dialog(&hook.origin)
+                        .then(|| Difference::DoesNotRun(why.into()))
+                };
+                return self.why_it_does_not_run(hook).or_else(untrusted);
             }
-        }
+            Some(Skip::Unapproved | Skip::Changed) if !self.is_run_by_hookwright() => {
+                Difference::runs_unapproved()
+            }
+            Some(Skip::SwitchedOff { .. }) if !self.is_run_by_hookwright() => {
+                Difference::Runs(format!("`hookwright disable` {ONLY_INSTALLED}"))
+            }
+            Some(Skip::Disabled(_) | Skip::UrlNotAllowed | Skip::PluginNotLoaded) => {
+                Difference::Runs("the setting that keeps it off does not count there".into())
+            }
+            Some(_) => return None,
+        };
+        let runs_there = self.why_it_does_not_run(hook).is_none() && hook.matcher.fault().is_none();
+        runs_there.then_some(if_it_runs_there)
     }
 
-    /// Why Claude Code may not share this reason to leave a hook out.
-    fn why_it_would_run(&self, skip: &Skip) -> Option<String> {
-        const UNLESS_INSTALLED: &str = "until `hookwright install claude`";
-        match skip {
-            Skip::Unapproved | Skip::Changed if !self.is_run_by_hookwright() => {
-                Some(format!("it knows nothing of approvals {UNLESS_INSTALLED}"))
-            }
-            Skip::SwitchedOff { .. } if !self.is_run_by_hookwright() => {
-                Some(format!("it knows nothing of `hookwright disable` {UNLESS_INSTALLED}"))
-            }
-            Skip::Disabled(_) | Skip::UrlNotAllowed | Skip::PluginNotLoaded => {
-                Some("the setting that keeps it off does not count there".into())
-            }
-            _ => None,
+    /// Why Claude Code would not load the mod that this hook file names, if that is so.
+    pub fn why_mod_is_not_loaded(&self, origin: &Origin) -> Option<String> {
+        if origin.dropped {
+            return Some("Claude Code drops the file that names it".into());
         }
+        let switched_off = || {
+            self.config()
+                .policy
+                .switches_off(origin)
+                .map(|_| "the settings switch its hooks off".into())
+        };
+        self.why_file_is_not_read(origin).or_else(switched_off)
     }
 
     fn why_it_does_not_run(&self, hook: &Hook) -> Option<Difference> {
-        let origin = &hook.origin;
-        let does_not_run = |why: String| Some(Difference::DoesNotRun(why));
-        if origin.dropped {
+        if hook.origin.dropped {
             return Some(Difference::Dropped);
         }
+        if let Some(why) = self.why_file_is_not_read(&hook.origin) {
+            return Some(Difference::DoesNotRun(why));
+        }
+        let policy = &self.config().policy;
+        let skip = policy.switches_off(&hook.origin).or_else(|| policy.refuses_url(hook))?;
+        Some(Difference::DoesNotRun(skip.explain(hook).to_string()))
+    }
+
+    fn why_file_is_not_read(&self, origin: &Origin) -> Option<String> {
         if self.is_left_at_root(origin) {
-            return does_not_run(self.started_below_root());
+            return Some(self.started_below_root());
         }
+        let plugin = origin.plugin.as_ref()?;
         let theirs = self.config();
-        if let Some(plugin) = &origin.plugin {
-            let Some(same) = theirs.found_plugins().iter().find(|other| other.root == plugin.root)
-            else {
-                return does_not_run(match theirs.policy.plugin_choice(&plugin.id) {
-                    Some(choice) => format!("{} switches its plugin off", choice.by.path.display()),
-                    None => self.started_below_root(),
-                });
-            };
-            if let Some(why) = same.not_loaded.as_ref().or(same.unknown_to_claude_code.as_ref()) {
-                return does_not_run(format!("its plugin is not loaded, because {why}"));
-            }
-            if plugin.in_project
-                && plugin.is_in_skills_directory()
-                && !*self.is_trusted.get_or_init(|| is_trusted_by_claude_code(self.context))
-            {
-                return does_not_run(
-                    "you have yet to accept its trust dialog for this folder".into(),
-                );
-            }
+        let Some(same) = theirs.found_plugins().iter().find(|other| other.root == plugin.root)
+        else {
+            return Some(match theirs.policy.plugin_choice(&plugin.id) {
+                Some(choice) => format!("{} switches its plugin off", choice.by.path.display()),
+                // What enables it is in the settings at the root.
+                None => self.started_below_root(),
+            });
+        };
+        if let Some(why) = same.not_loaded.as_ref().or(same.unknown_to_claude_code.as_ref()) {
+            return Some(format!("its plugin is not loaded, because {why}"));
         }
-        let skip =
-            theirs.policy.switches_off(origin).or_else(|| theirs.policy.refuses_url(hook))?;
-        does_not_run(skip.explain(hook).to_string())
+        None
+    }
+
+    /// Whether a file waits for Claude Code's own trust dialog, which a run with `-p` never shows.
+    fn awaits_trust_dialog(&self, origin: &Origin) -> bool {
+        let needs_it = (origin.plugin.as_ref())
+            .is_some_and(|plugin| plugin.in_project && plugin.is_in_skills_directory());
+        needs_it && !*self.is_trusted.get_or_init(|| is_trusted_by_claude_code(self.context))
     }
 
     fn started_below_root(&self) -> String {
@@ -145,7 +168,7 @@ impl<'a> ClaudeCodeView<'a> {
     }
 
     /// Whether Claude Code hands its hooks to hookwright, which then enforces approvals there too.
-    fn is_run_by_hookwright(&self) -> bool {
+    pub fn is_run_by_hookwright(&self) -> bool {
         self.config().loads_own_mod(self.context)
     }
 

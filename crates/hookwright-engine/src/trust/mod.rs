@@ -62,11 +62,12 @@ pub fn project_is_approved(context: &Context) -> bool {
 /// The nearest approved project that holds this one, as a repository holds a submodule or a package
 /// with a `.claude` directory of its own.
 pub fn enclosing_project(context: &Context) -> Option<PathBuf> {
-    let own = Repository::at(&context.project);
     for directory in context.project.ancestors().skip(1).take_while(|path| *path != context.home) {
-        if !directory.join(".claude").is_dir() {
+        let names = [".claude/settings.json", ".claude/settings.local.json"];
+        if !names.iter().any(|name| directory.join(name).exists()) {
             continue;
         }
+        let own = Repository::at(&context.project);
         let repository = Repository::at(directory);
         // A worktree may lie inside its main checkout, and is the same project.
         let is_same_project =

@@ -10,9 +10,10 @@ use clap::ValueEnum;
 use hookwright_base::text;
 use hookwright_engine::event::Block;
 use hookwright_engine::trust::GatedConfig;
-use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, json};
+use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, json, trust};
 
 use crate::cli::Common;
+use crate::explain;
 use crate::host::{Answer, Can, Host, Note, Occurrence, Route, Scope, Verdict, reach};
 use crate::log::Log;
 use crate::{delivery, runtime};
@@ -99,6 +100,12 @@ fn answer(host: &Host, route: &'static Route, written: &str, engine: &Engine) ->
     reach::name_mcp_server(&mut occurrence, &engine.config());
     let answers = fire(host, route, &occurrence, engine)?;
     let mut verdict = Verdict::new(host, route, &occurrence, &answers);
+    if route.event() == Event::SessionStart
+        && trust::project_is_approved(context)
+        && let Some(note) = explain::enclosing_project_note(context)
+    {
+        verdict.to_user.push(format!("hookwright: {note}"));
+    }
     carry_allow(host, &occurrence, &mut verdict, context);
     follow_up(host, &occurrence, &mut verdict, engine);
     Ok(verdict)
@@ -109,6 +116,13 @@ fn context(common: &Common) -> Result<Context> {
     let mut context = common.context()?;
     if context.var("CLAUDE_PROJECT_DIR").is_some() {
         context.project = Context::new(&context.project, [("HOME", &context.home)]).project;
+    }
+    // Going into a submodule, or a package with a `.claude` of its own, must not shed the approved
+    // hooks around it. Only approving the inner project puts its hooks in their place.
+    if let Some(outer) = trust::enclosing_project(&context)
+        && !trust::project_is_approved(&context)
+    {
+        context.project = outer;
     }
     Ok(context)
 }

@@ -1,29 +1,31 @@
 //! `hookwright list`: every hook, where it comes from and whether it is active.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use hookwright_engine::config::{HandlerType, Hook, Layer, Node, Source};
+use hookwright_engine::config::{Fault, Hook, Layer, Node, Plugin, Source};
 use hookwright_engine::select::{Rule, Skip};
-use hookwright_engine::trust::GatedConfig;
-use hookwright_engine::trust::{Expected, Kind, Review};
+use hookwright_engine::trust::{ClaudeCodeView, Difference, Expected, GatedConfig, Kind, Review};
 use hookwright_engine::{Context, Event, Trust};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::cli::Common;
-use crate::explain::{title, whereabouts};
+use crate::explain::{self, Remark, Remarks, shorten, title, whereabouts};
 use crate::runtime::require_flag_settings;
-use crate::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
+use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, counted, labelled, paint, safe, short_path};
+
+/// Where the lines under a hook's state start.
+const MARGIN: &str = "            ";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Show only this event's hooks
     event: Option<String>,
 
-    /// Print an array with one object for each handler
+    /// Print an array with one object for each handler and each mod
     #[arg(long)]
     json: bool,
 
@@ -36,29 +38,52 @@ pub struct Args {
     trust: bool,
 }
 
+/// A hook, and what becomes of it.
 struct Entry<'a> {
     hook: &'a Hook,
     node: &'a Node,
     inactive: Option<Skip>,
+    difference: Option<Difference>,
 }
 
+/// A plugin's JavaScript module. Only Claude Code runs it, and it may answer any event.
+struct Mod<'a> {
+    plugin: &'a Plugin,
+    source: &'a Source,
+    module: PathBuf,
+    node: &'a Node,
+    /// Why it is not to run.
+    inactive: Option<String>,
+    /// Whether Claude Code loads it all the same.
+    loads_anyway: bool,
+}
+
+/// An object of `--json`.
 #[derive(Serialize)]
 struct Row<'a> {
     id: String,
-    event: Event,
+    /// `*` for a mod.
+    event: &'static str,
     matcher: Option<&'a str>,
     #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
     rule: Option<&'a str>,
     #[serde(rename = "type")]
-    kind: HandlerType,
+    kind: &'static str,
     runs: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    builtin: Option<String>,
     layer: Layer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plugin: Option<&'a str>,
     file: Cow<'a, str>,
     line: usize,
     active: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     why: Option<String>,
     claude_code_differs: bool,
+    /// How Claude Code differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claude_code: Option<String>,
     handler: Value,
 }
 
@@ -73,107 +98,254 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let components = config.components(&context);
     let sources: Vec<&Source> =
         config.sources().iter().map(AsRef::as_ref).chain(&components).collect();
-    let hooks = sources.iter().flat_map(|source| source.hook_nodes());
-    let hooks = hooks.filter(|(hook, ..)| event.is_none_or(|event| event == hook.event));
-    let mut entries: Vec<_> = hooks
-        .map(|(hook, _, node)| Entry { hook, node, inactive: config.why_inactive(hook) })
-        .collect();
-    entries.sort_by_key(|entry| entry.hook.event);
-
+    let view = ClaudeCodeView::new(&config, &context);
     let review = (!args.trust).then(|| Review::new(&context));
+
+    let mut entries = Vec::new();
+    for (hook, _, node) in sources.iter().flat_map(|source| source.hook_nodes()) {
+        if event.is_none_or(|event| event == hook.event) {
+            let inactive = config.why_inactive(hook);
+            let difference = view.difference(hook, inactive.as_ref());
+            entries.push(Entry { hook, node, inactive, difference });
+        }
+    }
+    entries.sort_by_key(|entry| entry.hook.event);
+    let mods = mods(&config, review.as_ref(), &view);
+
     let waiting = match (&review, event) {
         (Some(review), None) => review.awaiting(),
-        _ => entries.iter().flat_map(|it| &it.inactive).filter(|it| it.awaits_approval()).count(),
+        _ => entries
+            .iter()
+            .filter(|entry| entry.inactive.as_ref().is_some_and(Skip::awaits_approval))
+            .count(),
     };
+    let summary = summary(&entries, &mods, waiting);
     if args.summary {
-        terminal::print(&summary(&entries, waiting))?;
+        terminal::print(&format!("{summary}\n"))?;
         return Ok(ExitCode::SUCCESS);
     }
-    match args.json {
-        true => terminal::print_json(&Vec::from_iter(entries.iter().map(row)))?,
-        false => terminal::print(&(listing(&entries, &context)? + &summary(&entries, waiting)))?,
+    if args.json {
+        // A mod belongs to no one event.
+        let mods = if event.is_none() { &mods[..] } else { &[] };
+        let rows: Vec<Row<'_>> =
+            entries.iter().map(Entry::row).chain(mods.iter().map(Mod::row)).collect();
+        terminal::print_json(&rows)?;
+    } else {
+        terminal::print(&(listing(&entries, &mods, &context) + &labelled("", &summary)))?;
     }
-    review.iter().for_each(|review| warn_of_approvals(review, &context));
-    for source in sources {
-        for problem in &source.problems {
-            let effect = if problem.drops_file { "; Claude Code drops the whole file" } else { "" };
-            terminal::warn(&format!("{}{effect}", source.describe(problem)));
-        }
+
+    let mut warnings = Vec::new();
+    if let Some(review) = &review {
+        warnings.extend(awaiting_approval(review, &view));
+    }
+    warnings.extend(problems(&config, &sources));
+    warnings.extend(explain::enclosing_project_note(&context));
+    for warning in warnings {
+        terminal::warn(&shorten(&warning, &context));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn row<'a>(Entry { hook, node, inactive }: &Entry<'a>) -> Row<'a> {
-    Row {
-        id: hook.id(),
-        event: hook.event,
-        matcher: Some(hook.matcher.as_str()).filter(|matcher| !matcher.is_empty()),
-        rule: hook.handler.rule.as_ref().map(Rule::as_str),
-        kind: hook.handler.action.kind(),
-        runs: hook.handler.action.to_string(),
-        layer: hook.origin.layer,
-        file: hook.origin.path.to_string_lossy(),
-        line: hook.line,
-        active: inactive.is_none(),
-        why: inactive.as_ref().map(|why| why.explain(hook).to_string()),
-        claude_code_differs: hook.origin.dropped,
-        handler: node.to_value(),
-    }
-}
-
-/// Names what awaits approval and is not in the listing as a skipped hook.
-fn warn_of_approvals(review: &Review, context: &Context) {
-    const ADVICE: &str = "review the project with `hookwright trust`";
-    review.errors.iter().for_each(|error| terminal::warn(&format!("{error}; {ADVICE}")));
-    for unit in review.pending().filter(|unit| unit.kind != Kind::Hook || !unit.origin.in_project) {
-        let place = terminal::short_path(&unit.origin.path, context);
-        let fate = if unit.origin.in_project { "is skipped until approved" } else { "is new" };
-        terminal::warn(&format!("{place}:{}: {} {fate}; {ADVICE}", unit.line, unit.describe()));
-    }
-    for Expected { event, file, .. } in review.removed() {
-        terminal::warn(&format!("{file}: an approved {event} hook was removed; {ADVICE}"));
-    }
-}
-
-fn summary(entries: &[Entry<'_>], waiting: usize) -> String {
-    let active = entries.iter().filter(|entry| entry.inactive.is_none()).count();
-    let dropped = entries.iter().filter(|entry| entry.hook.origin.dropped).count();
-    let mut line = format!("{active} {} active", if active == 1 { "hook" } else { "hooks" });
-    let is_off = |entry: &&Entry<'_>| matches!(entry.inactive, Some(Skip::SwitchedOff { .. }));
-    let counts = [
-        (entries.iter().filter(is_off).count(), "disabled"),
-        (waiting, "awaiting approval"),
-        (dropped, "dropped by Claude Code"),
-    ];
-    for (count, state) in counts {
-        if count > 0 {
-            line += &format!(", {count} {state}");
+fn mods<'a>(
+    config: &'a GatedConfig,
+    review: Option<&Review>,
+    view: &ClaudeCodeView<'_>,
+) -> Vec<Mod<'a>> {
+    let unapproved = review.map(Review::unapproved_plugins).unwrap_or_default();
+    let mut mods = Vec::new();
+    for source in config.sources() {
+        let Some(plugin) = &source.origin.plugin else { continue };
+        let is_unapproved = unapproved.iter().any(|other| other.root == plugin.root);
+        let never_loads = view.why_mod_is_not_loaded(&source.origin);
+        for (module, node) in source.modules() {
+            let mut inactive = never_loads.clone();
+            if inactive.is_none() && is_unapproved {
+                inactive = Some("it is not approved; review it with `hookwright trust`".into());
+            }
+            let loads_anyway =
+                never_loads.is_none() && is_unapproved && !view.is_run_by_hookwright();
+            mods.push(Mod { plugin, source, module, node, inactive, loads_anyway });
         }
     }
-    line + "\n"
+    mods
 }
 
-fn listing(entries: &[Entry<'_>], context: &Context) -> Result<String> {
+impl Entry<'_> {
+    fn row(&self) -> Row<'_> {
+        let hook = self.hook;
+        Row {
+            id: hook.id(),
+            event: hook.event.name(),
+            matcher: Some(hook.matcher.as_str()).filter(|matcher| !matcher.is_empty()),
+            rule: hook.handler.rule.as_ref().map(Rule::as_str),
+            kind: hook.handler.action.kind().name(),
+            runs: hook.handler.action.to_string(),
+            builtin: explain::built_in(hook).map(|invocation| invocation.name),
+            layer: hook.origin.layer,
+            plugin: hook.origin.plugin.as_ref().map(|plugin| plugin.id.as_str()),
+            file: hook.origin.path.to_string_lossy(),
+            line: hook.line,
+            active: self.inactive.is_none(),
+            why: self.inactive.as_ref().map(|why| why.explain(hook).to_string()),
+            claude_code_differs: self.difference.is_some(),
+            claude_code: self.difference.as_ref().map(Difference::to_string),
+            handler: self.node.to_value(),
+        }
+    }
+}
+
+impl Mod<'_> {
+    fn difference(&self) -> Option<String> {
+        self.loads_anyway.then(|| Difference::runs_unapproved().to_string())
+    }
+
+    fn row(&self) -> Row<'_> {
+        Row {
+            id: self.plugin.id.clone(),
+            event: "*",
+            matcher: None,
+            rule: None,
+            kind: "mod",
+            runs: self.module.to_string_lossy().into(),
+            builtin: None,
+            layer: Layer::Plugin,
+            plugin: Some(&self.plugin.id),
+            file: self.source.origin.path.to_string_lossy(),
+            line: self.source.line(self.node.span.start),
+            active: self.inactive.is_none(),
+            why: self.inactive.clone(),
+            claude_code_differs: self.loads_anyway,
+            claude_code: self.difference(),
+            handler: self.node.to_value(),
+        }
+    }
+}
+
+fn listing(entries: &[Entry<'_>], mods: &[Mod<'_>], context: &Context) -> String {
+    let remark = |entry: &Entry<'_>| {
+        Remark::new(entry.hook, entry.inactive.as_ref(), entry.difference.as_ref(), context)
+    };
+    let remarks = Remarks::new(&entries.iter().map(remark).collect::<Vec<_>>());
     let mut text = String::new();
     for of_event in entries.chunk_by(|one, next| one.hook.event == next.hook.event) {
-        writeln!(text, "{}", paint(BOLD, of_event[0].hook.event))?;
-        for Entry { hook, inactive, .. } in of_event {
-            let state = match inactive {
+        text += &format!("{}\n", paint(BOLD, of_event[0].hook.event));
+        for entry in of_event {
+            let state = match entry.inactive {
                 None => paint(GREEN, "active"),
                 Some(Skip::SwitchedOff { .. }) => paint(YELLOW, "disabled"),
                 Some(_) => paint(YELLOW, "inactive"),
             };
-            writeln!(text, "  {state:9} {}", title(hook))?;
-            writeln!(text, "  {:9} {}", hook.id(), paint(DIM, whereabouts(hook, context)))?;
-            if let Some(why) = inactive {
-                writeln!(text, "{:12}why: {}", "", safe(&why.explain(hook).to_string()))?;
-            }
-            if hook.origin.dropped {
-                let dropped = "Claude Code drops this file, so there it never runs";
-                writeln!(text, "{:12}{}", "", paint(RED, dropped))?;
-            }
+            let remark = remark(entry);
+            text +=
+                &labelled(format!("  {state:9} "), &(title(entry.hook) + &remarks.mark(&remark)));
+            let place = paint(DIM, whereabouts(entry.hook, context)).to_string();
+            text += &labelled(format!("  {:9} ", entry.hook.id()), &place);
+            text += &remarks.lines(&remark, MARGIN);
         }
-        writeln!(text)?;
+        text += "\n";
     }
-    Ok(text)
+    if !mods.is_empty() {
+        let heading = format!(
+            "{} (only Claude Code runs them; they can answer any event)",
+            paint(BOLD, "Mods")
+        );
+        text += &labelled("", &heading);
+        for one in mods {
+            let state = if one.inactive.is_none() {
+                paint(GREEN, "active")
+            } else {
+                paint(YELLOW, "inactive")
+            };
+            text += &labelled(format!("  {state:9} "), &short_path(&one.module, context));
+            text += &labelled(
+                MARGIN,
+                &paint(DIM, format!("plugin {}", safe(&one.plugin.id))).to_string(),
+            );
+            text +=
+                &Remark::of_texts(one.inactive.as_deref(), one.difference().as_deref(), context)
+                    .lines(MARGIN, MARGIN);
+        }
+        text += "\n";
+    }
+    text + &remarks.notes()
+}
+
+fn summary(entries: &[Entry<'_>], mods: &[Mod<'_>], waiting: usize) -> String {
+    let count = |is_counted: fn(&Entry<'_>) -> bool| {
+        entries.iter().filter(|entry| is_counted(entry)).count()
+    };
+    let mut line = counted(count(|entry| entry.inactive.is_none()), "hook");
+    let active_mods = mods.iter().filter(|one| one.inactive.is_none()).count();
+    if active_mods > 0 {
+        line += &format!(" and {}", counted(active_mods, "mod"));
+    }
+    line += " active";
+    let others = [
+        (count(|entry| matches!(entry.inactive, Some(Skip::SwitchedOff { .. }))), "disabled"),
+        (waiting, "awaiting approval"),
+        (count(|entry| entry.difference == Some(Difference::Dropped)), "dropped by Claude Code"),
+        (
+            count(|entry| matches!(entry.difference, Some(Difference::DoesNotRun(_)))),
+            "not run by Claude Code",
+        ),
+    ];
+    for (count, state) in others {
+        if count > 0 {
+            line += &format!(", {count} {state}");
+        }
+    }
+    line
+}
+
+/// Names what awaits approval, and is not in the listing as an inactive hook or mod.
+fn awaiting_approval(review: &Review, view: &ClaudeCodeView<'_>) -> Vec<String> {
+    let mut lines: Vec<String> = review.errors.iter().map(ToString::to_string).collect();
+    for unit in review.pending() {
+        let fate = match unit.kind {
+            _ if !unit.origin.in_project => "is new",
+            Kind::Hook | Kind::Mod => continue,
+            Kind::Setting if !view.is_run_by_hookwright() => {
+                "is skipped until approved, though not by Claude Code"
+            }
+            _ => "is skipped until approved",
+        };
+        lines.push(format!(
+            "{}:{}: {} {fate}",
+            unit.origin.path.display(),
+            unit.line,
+            unit.describe()
+        ));
+    }
+    for Expected { event, file, .. } in review.removed() {
+        lines.push(format!("{file}: an approved {event} hook was removed"));
+    }
+    if let Some(last) = lines.last_mut() {
+        *last += "; review the project with `hookwright trust`";
+    }
+    lines
+}
+
+/// What costs hooks that the listing therefore lacks.
+fn problems(config: &GatedConfig, sources: &[&Source]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for source in sources {
+        for problem in &source.problems {
+            let effect = match problem.fault {
+                Fault::RejectedPlugin(_) => "; nothing of the plugin loads",
+                _ if problem.drops_file => "; Claude Code drops the whole file",
+                _ => "",
+            };
+            lines.push(format!("{}{effect}", source.describe(problem)));
+        }
+    }
+    for plugin in config.missing_plugins() {
+        let file = plugin.enabled_by.path.display();
+        let id = &plugin.id;
+        lines.push(format!(
+            "{file} enables the plugin {id}, which is not installed for this project; install it \
+             with `claude plugin install {}`",
+            hookwright_code::shell::quote(id)
+        ));
+    }
+    lines
 }

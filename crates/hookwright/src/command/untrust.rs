@@ -6,14 +6,16 @@ use anyhow::Result;
 use hookwright_engine::trust;
 
 use crate::cli::Common;
-use crate::terminal::{self, safe};
+use crate::terminal::{self, labelled, safe};
 
 pub fn run(common: &Common) -> Result<ExitCode> {
     let context = common.context()?;
-    let project = context.project.to_string_lossy();
-    terminal::print(&match trust::withdraw(&context)? {
-        true => format!("Withdrew every approval of {}, in all its worktrees.\n", safe(&project)),
-        false => format!("{} has no approvals.\n", safe(&project)),
-    })?;
+    let project = context.project.display();
+    let done = if trust::withdraw(&context)? {
+        format!("Withdrew every approval of {project}, in all its worktrees.")
+    } else {
+        format!("{project} has no approvals.")
+    };
+    terminal::print(&labelled("", &safe(&done)))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use anstyle::{AnsiColor, Style};
 use hookwright_base::secrets::Masker;
+use hookwright_base::text::abridge;
 use hookwright_engine::Context;
+use hookwright_engine::trust::scripts::Unfollowed;
 use hookwright_engine::trust::{Expected, Kind, ProjectFile, Review, Unit};
 use hookwright_lint::{Finding, Severity};
 
@@ -210,6 +212,25 @@ impl<'a> Report<'a> {
         if item.has_predecessor && looks_the_same && unit.kind != Kind::Unreadable {
             text +=
                 &note(DIM, "itself unchanged, but the project's `env` or its MCP server is not");
+        }
+        for Unfollowed { what, named_in, directory, .. } in &unit.unfollowed {
+            let code = if what.is_empty() {
+                "all that it runs".into()
+            } else {
+                format!("`{}`", safe(&abridge(what, 80)))
+            };
+            let place =
+                named_in.as_ref().map(|file| format!(" in {}", short_path(file, self.context)));
+            let directory = match short_path(directory, self.context) {
+                here if here.is_empty() => ".".to_owned(),
+                directory => directory,
+            };
+            let covered =
+                format!("the code in {directory}/ is covered, and its logs and data are not");
+            text += &note(
+                YELLOW,
+                &format!("cannot follow {code}{}, so {covered}", place.unwrap_or_default()),
+            );
         }
         if unit.is_cut_short {
             text +=

@@ -65,6 +65,22 @@ impl BashCall {
             .any(|it| self.fits(&CommandPattern::new(it)))
     }
 
+    /// Why a pattern [matches](Self::matches) without having been tried, if that is so.
+    pub fn doubt(&self, pattern: &str) -> Option<&'static str> {
+        match &self.0 {
+            Knowledge::Commands(_) => None,
+            Knowledge::Names(_) if CommandPattern::new(pattern).is_only_a_name() => None,
+            Knowledge::Names(_) => Some(
+                "an argument of the command is not known until it runs, so only a pattern that is \
+                 just a name, such as `git *`, can be tried",
+            ),
+            Knowledge::Nothing => Some(
+                "Claude Code cannot be sure which commands this line runs, as with a variable, \
+                 `${…}`, `{ }`, `case`, a function, an unquoted here-document or a syntax error",
+            ),
+        }
+    }
+
     fn fits(&self, pattern: &CommandPattern) -> bool {
         match &self.0 {
             Knowledge::Commands(spellings) => {
