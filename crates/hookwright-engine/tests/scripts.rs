@@ -451,8 +451,10 @@ fn code_that_a_command_names_indirectly_is_found() {
 #[test]
 fn recipes_are_followed() {
     let makefile = "PY = python3\nlint: setup\n\t@$(PY) a.py\nsetup:\n\t./b.sh\nother:\n\t./c.sh\n";
+    let scripts = ["a.py", "b.sh", "c.sh", "d.sh"].map(|name| (name, ""));
     let justfile = "tool := \"d.sh\"\nlint file:\n  sh {{ tool }} {{file}}\nother:\n  ./c.sh\n";
-    let project = Project::with(&[("Makefile", makefile), ("justfile", justfile)]);
+    let project =
+        Project::with(&[&scripts[..], &[("Makefile", makefile), ("justfile", justfile)]].concat());
     assert_eq!(project.runs("make lint"), "Makefile a.py b.sh");
     assert_eq!(project.runs("just lint"), "d.sh justfile");
 }

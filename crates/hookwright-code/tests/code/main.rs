@@ -5,5 +5,6 @@
 mod direct;
 mod filter;
 mod imports;
+mod launchers;
 mod parse;
 mod tokens;
