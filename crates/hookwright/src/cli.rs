@@ -63,7 +63,9 @@ enum Command {
     Log(command::log::Args),
     /// Run a built-in hook on the event on stdin
     Hook(command::hook::Args),
-    /// Make another agent run your Claude Code hooks
+    /// Start Claude Code so that the project cannot switch hookwright off
+    Claude(command::claude::Args),
+    /// Take charge of Claude Code's hooks, or make another agent run them
     Install(command::install::Args),
     /// Undo `install`
     Uninstall(command::install::Args),
@@ -136,6 +138,7 @@ impl Cli {
             Command::Remove(args) => command::remove::run(&args, common),
             Command::Log(args) => command::log::run(&args, common),
             Command::Hook(args) => command::hook::run(&args, common),
+            Command::Claude(args) => command::claude::run(&args, common),
             Command::Install(args) => command::install::install(&args, common),
             Command::Uninstall(args) => command::install::uninstall(&args, common),
             Command::Bridge(args) => command::bridge::run(&args, common),

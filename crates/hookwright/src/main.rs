@@ -1,6 +1,7 @@
 //! The `hookwright` command.
 
 mod builtin;
+mod claude;
 mod cli;
 mod command;
 mod delivery;

@@ -8,9 +8,10 @@ use hookwright_engine::config::Layer;
 use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Event};
 
-use super::{add, install};
+use super::{add, install, install_claude};
 use crate::builtin::Builtin;
 use crate::builtin::invocation::Invocation;
+use crate::claude::install::Route;
 use crate::cli::Common;
 use crate::host::{Host, Scope};
 use crate::terminal;
@@ -33,6 +34,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         }
     };
     go_on(add_guard(&context));
+    go_on(take_charge(args.yes, &context));
     for host in Host::all().filter(|host| host.is_present(&context)) {
         go_on(offer(host, args.yes, &context));
     }
@@ -52,6 +54,16 @@ fn add_guard(context: &Context) -> Result<()> {
     }
     add::add(&Builtin::Guard, add::Scope::User, context)?;
     Ok(())
+}
+
+/// Installs into Claude Code, unless an administrator has done so for everyone.
+fn take_charge(yes: bool, context: &Context) -> Result<()> {
+    if Route::Managed.is_installed(context) {
+        return Ok(());
+    }
+    terminal::print(&format!("\n{}", install_claude::install(Route::User, context)?))?;
+    // Nobody expects `--yes` to change their shell.
+    install_claude::offer_alias(!yes, context)
 }
 
 /// Installs into a host if the user agrees, or has agreed before.

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use clap::builder::PossibleValuesParser;
 use hookwright_engine::Context;
 use hookwright_engine::trust::GatedConfig;
 
+use super::install_claude;
+use crate::claude::install::Route;
 use crate::cli::Common;
 use crate::explain::title;
 use crate::host::{Changes, Host, Launch, Scope, reach};
@@ -16,17 +19,66 @@ use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, labelled, paint, safe, sho
 #[command(arg_required_else_help = true)]
 pub struct Args {
     /// The agent
-    #[arg(value_parser = Host::parser())]
-    host: &'static Host,
+    #[arg(value_name = "HOST", value_parser = agent_names())]
+    agent: String,
 
     /// Whose configuration of that agent to change
     #[arg(long, default_value = "user")]
-    scope: Scope,
+    scope: AnyScope,
 }
 
-pub fn install(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCode> {
-    let context = context(scope, common)?;
-    terminal::print(&install_host(host, scope, &context)?)?;
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum AnyScope {
+    /// Yours, for every project
+    User,
+    /// This project's, to commit; not for claude
+    Project,
+    /// Everyone's on this machine; only for claude
+    Managed,
+}
+
+/// An agent, with a scope that it has.
+enum Target {
+    ClaudeCode(Route),
+    Bridged(&'static Host, Scope),
+}
+
+fn agent_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(std::iter::once("claude").chain(Host::all().map(|host| host.name)))
+}
+
+impl Args {
+    fn target(&self) -> Result<Target> {
+        Ok(match (Host::named(&self.agent), self.scope) {
+            (None, AnyScope::User) => Target::ClaudeCode(Route::User),
+            (None, AnyScope::Managed) => Target::ClaudeCode(Route::Managed),
+            (None, AnyScope::Project) => {
+                bail!(
+                    "a project cannot vouch for itself, so the scope for claude is user or managed"
+                )
+            }
+            (Some(host), AnyScope::User) => Target::Bridged(host, Scope::User),
+            (Some(host), AnyScope::Project) => Target::Bridged(host, Scope::Project),
+            (Some(host), AnyScope::Managed) => {
+                bail!("the scope for {} is user or project", host.name)
+            }
+        })
+    }
+}
+
+pub fn install(args: &Args, common: &Common) -> Result<ExitCode> {
+    match args.target()? {
+        Target::ClaudeCode(route) => {
+            let context = common.context()?;
+            terminal::print(&install_claude::install(route, &context)?)?;
+            if route == Route::User {
+                install_claude::offer_alias(true, &context)?;
+            }
+        }
+        Target::Bridged(host, scope) => {
+            terminal::print(&install_host(host, scope, &context(scope, common)?)?)?;
+        }
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -48,7 +100,14 @@ pub fn install_host(host: &Host, scope: Scope, context: &Context) -> Result<Stri
     Ok(text)
 }
 
-pub fn uninstall(&Args { host, scope }: &Args, common: &Common) -> Result<ExitCode> {
+pub fn uninstall(args: &Args, common: &Common) -> Result<ExitCode> {
+    let (host, scope) = match args.target()? {
+        Target::ClaudeCode(route) => {
+            terminal::print(&install_claude::uninstall(route, &common.context()?)?)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        Target::Bridged(host, scope) => (host, scope),
+    };
     let context = context(scope, common)?;
     // First, so that no failure leaves a hook which neither the host nor the bridge runs.
     if let (Some(overlap), Scope::User) = (&host.overlap, scope) {

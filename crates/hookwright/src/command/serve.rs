@@ -19,10 +19,17 @@ pub struct Args {
     /// The host cannot pause a run, so ignore `defer` and let an `ask` through
     #[arg(long)]
     no_defer: bool,
+
+    /// Answer the mod that `install claude` writes
+    #[arg(long, hide = true, conflicts_with_all = ["trust", "no_defer"])]
+    claude: bool,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let mut context = common.context()?;
+    if args.claude {
+        return crate::claude::server::run(context);
+    }
     if args.trust {
         context.trust = Trust::All;
     }

@@ -67,7 +67,8 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn ask(review: &Review, context: &Context, was_summary: bool) -> Result<bool> {
+/// Asks whether to approve what was shown.
+pub fn ask(review: &Review, context: &Context, was_summary: bool) -> Result<bool> {
     if was_summary {
         match terminal::ask("Approve? [y/N, or f to see every line first]")?.as_str() {
             "f" | "full" => terminal::print(&review::render(review, context, Detail::Full).text)?,

@@ -4,6 +4,7 @@
 
 mod add;
 mod check;
+mod claude;
 mod client;
 mod conformance;
 mod context;

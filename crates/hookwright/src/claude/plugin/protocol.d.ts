@@ -1,0 +1,57 @@
+// The requests that the mod sends to `hookwright serve --claude`, as JSON-RPC 2.0. A result may
+// also have an `arrangement`, which the mod keeps and gives to the next server if this one dies.
+
+import type { Input, Layer, PluginHook, Result } from "./api";
+
+/** The `hooks` of a settings file. */
+export type Hooks = Record<string, unknown[]>;
+
+export type Method = keyof Requests;
+
+export interface Requests {
+  ping: { params: object; result: null };
+  /** `moved` says that the relay is no longer where the client thinks. */
+  start: { params: { protocol: number; arrangement: unknown }; result: { moved: boolean } };
+  /** Whether a plugin may load, and which of its hooks the client keeps. */
+  plugin: {
+    params: { id: string; root: string; hooks: PluginHook[]; layers: Layer[] | undefined };
+    result: { refuse?: string; keep: boolean[]; keep_modules: boolean };
+  };
+  /** The client's share of the hooks. A touch of `file` makes it read its settings again. */
+  settings: {
+    params: { layers: Layer[] | undefined; hooks: Hooks | undefined };
+    result: {
+      hooks: Hooks;
+      fallback: Hooks;
+      plugin_fallback: Hooks;
+      keep_hooks_on: boolean;
+      file: string | null;
+      url: string | null;
+    };
+  };
+  state: { params: object; result: { line: string; watch: string[]; has_agent_hooks: boolean } };
+  /** Whether the client may run its own hooks for an event. */
+  event: {
+    params: { input: Input; can_reread: boolean };
+    result:
+      | { action: "pass" | "reread" }
+      | {
+          action: "answer";
+          result: Result;
+          messages: string[];
+          env_file: string | null;
+          reload: boolean;
+        };
+  };
+  /** Sent after a prompt's hooks. `context` is what did not fit in the relay's reply. */
+  prompted: {
+    params: { block: string | undefined };
+    result: { relay_failed: boolean; context: string[] };
+  };
+  /** Whether a skill or an agent may start. */
+  component: { params: { unheard: string[] }; result: { refuse: string | null } };
+  review: { params: { full: boolean }; result: { lines: string[] } };
+  /** Approves what `review` last showed. */
+  approve: { params: object; result: { reload: boolean } };
+  command: { params: { line: string; width: number }; result: { text: string } };
+}

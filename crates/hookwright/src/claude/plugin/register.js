@@ -1,0 +1,456 @@
+// The mod that puts hookwright in charge of Claude Code's hooks. `hookwright install claude` writes
+// it and replaces any edit. It only carries messages: `hookwright serve --claude` decides.
+
+import { events, program } from "./facts.js";
+
+/** @import { Api, Call, Input, Next, On, Result, Settings } from "./api" */
+/** @import { Hooks, Method, Requests } from "./protocol" */
+
+const PROTOCOL = 1;
+/** How many seconds of silence mean that the server hangs, while it starts and afterwards. */
+const PATIENCE = { starting: 5, running: 15 };
+const MOST_RESTARTS = 3;
+const NOT_IN_CHARGE = "not in charge: Claude Code runs the hooks itself";
+/** How long Claude Code gets to notice a touched settings file. It takes about a second. */
+const REREAD_MS = 5000;
+/** Hearing these costs time at every tool call, so they are heard only where the server needs to. */
+const FREQUENT = ["PreToolUse", "PostToolUse", "PostToolBatch", "MessageDisplay"];
+
+/**
+ * @typedef {object} Server
+ * @property {unknown} token
+ * @property {Map<number, (response: {result?: unknown, error?: {message: string}}) => void>} waiting
+ * @property {number} silence Seconds since it last wrote.
+ */
+
+/** @type {Promise<Server | undefined> | undefined} It gives nothing once the client has taken over. */
+let connection;
+let lastId = 0;
+let crashes = 0;
+/** @type {unknown} What a new server needs in order to carry on. */
+let arrangement;
+/** @type {(Requests["settings"]["result"] & {given: string}) | undefined} */
+let division;
+/** @type {{source: string, settings: Settings}[] | undefined} Unset if the client hides them from us. */
+let layers;
+/** @type {(() => void)[]} */
+let awaitingReread = [];
+let canReread = true;
+let isInteractive = false;
+let needsReload = false;
+/** @type {string[]} The frequent events that are not heard. */
+let unheard = [];
+/** @type {Input} The fields that PreToolUse lacks here, as the latest event gave them. */
+let common = {};
+/** @type {Map<string, string>} The subagent of each call that is under way in one. */
+const agents = new Map();
+
+/**
+ * @template {Method} M
+ * @param {Api} $
+ * @param {Server} server
+ * @param {M} method
+ * @param {Requests[M]["params"]} params
+ * @returns {Promise<Requests[M]["result"]>}
+ */
+async function request($, server, method, params) {
+  const id = ++lastId;
+  /** @type {Promise<{result?: unknown, error?: {message: string}}>} */
+  const answered = new Promise((resolve) => server.waiting.set(id, resolve));
+  const line = `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
+  // One send takes at most 4 MiB. Sends keep their order, and none here ends inside a character.
+  const sends = (line.match(/[\s\S]{1,1000000}/gu) ?? []).map((text) =>
+    $.process.send({ token: server.token, text }),
+  );
+  await Promise.all(sends);
+  const response = await answered;
+  if (response.error) throw new Error(response.error.message);
+  const result = /** @type {Requests[M]["result"] & {arrangement?: unknown}} */ (response.result);
+  arrangement = result?.arrangement ?? arrangement;
+  return result;
+}
+
+/**
+ * Asks the server, and its successor if it dies meanwhile. Gives nothing if none is left.
+ * @template {Method} M
+ * @param {Api} $
+ * @param {M} method
+ * @param {Requests[M]["params"]} params
+ * @returns {Promise<Requests[M]["result"] | undefined>}
+ */
+async function ask($, method, params) {
+  connection ??= connect($);
+  const asked = connection;
+  const server = await asked;
+  if (!server) return undefined;
+  try {
+    return await request($, server, method, params);
+  } catch (error) {
+    if (connection !== asked) return ask($, method, params);
+    $.ui.log(`${method} failed, so Claude Code goes on by itself: ${error}`);
+    return undefined;
+  }
+}
+
+/**
+ * Starts a server, or leaves the hooks to the client if that fails.
+ * @param {Api} $
+ * @returns {Promise<Server | undefined>}
+ */
+async function connect($) {
+  try {
+    const env = await $.process.hookEnv();
+    await $.env.set("HOOKWRIGHT_MOD", env.CLAUDE_PID);
+    // An upgrade may have moved it, and then the PATH knows where.
+    const argv = [(await $.fs.exists(program)) ? program : "hookwright", "serve", "--claude"];
+    const { token } = await $.process.open({ argv, env });
+    /** @type {Server} */
+    const server = { token, waiting: new Map(), silence: 0 };
+    let isRunning = false;
+    const heartbeat = $.clock.every(1000, () => {
+      if (++server.silence > (isRunning ? PATIENCE.running : PATIENCE.starting)) {
+        $.process.signal({ token, signal: "SIGKILL" }).catch(() => {});
+      } else if (server.silence === 2) {
+        request($, server, "ping", {}).catch(() => {});
+      }
+    });
+    listen($, server).then((cause) => {
+      heartbeat.cancel();
+      if (isRunning) connection = recover($, cause);
+      for (const answer of server.waiting.values()) answer({ error: { message: cause } });
+    });
+    const { moved } = await request($, server, "start", { protocol: PROTOCOL, arrangement });
+    isRunning = true;
+    if (moved) void reread($);
+    return server;
+  } catch (error) {
+    return handOver($, String(error));
+  }
+}
+
+/**
+ * Hands out the server's responses until it ends, and says why it did.
+ * @param {Api} $
+ * @param {Server} server
+ */
+async function listen($, server) {
+  let unread = "";
+  let lastWords = "";
+  try {
+    for (;;) {
+      const piece = await $.process.read({ token: server.token });
+      if ("exit" in piece) {
+        if (server.silence > PATIENCE.starting) return "it did not answer";
+        return lastWords || `it ended with ${piece.exit.signal ?? `status ${piece.exit.code}`}`;
+      }
+      if (piece.stream === "stderr") {
+        lastWords = piece.text.trim().slice(0, 300);
+        continue;
+      }
+      const lines = (unread + piece.text).split("\n");
+      unread = lines.pop() ?? "";
+      for (const line of lines) {
+        const response = JSON.parse(line);
+        server.silence = 0;
+        server.waiting.get(response.id)?.(response);
+        server.waiting.delete(response.id);
+      }
+    }
+  } catch (error) {
+    $.process.close({ token: server.token }).catch(() => {});
+    return String(error);
+  }
+}
+
+/**
+ * @param {Api} $
+ * @param {string} cause
+ */
+async function recover($, cause) {
+  if (++crashes > MOST_RESTARTS) return handOver($, cause);
+  const server = await connect($);
+  if (server) $.ui.log(`hookwright stopped (${cause}), and has been started again.`);
+  return server;
+}
+
+/**
+ * Gives the client back the hooks that the server ran.
+ * @param {Api} $
+ * @param {string} cause
+ * @returns {Promise<undefined>}
+ */
+async function handOver($, cause) {
+  $.ui.log(
+    `hookwright is not in charge (${cause}). Claude Code runs the hooks itself, and checks no approvals. Run \`hookwright status\`, then /reload-plugins.`,
+  );
+  $.ui.status(NOT_IN_CHARGE);
+  connection = Promise.resolve(undefined);
+  if (division) await reread($);
+  return undefined;
+}
+
+/**
+ * Has the client read its settings again. The API has no call for that, but it watches the files.
+ * @param {Api} $
+ */
+async function reread($) {
+  if (!canReread || !division?.file) return;
+  const reading = new Promise((resolve) => {
+    awaitingReread.push(() => resolve(true));
+    $.clock.after(REREAD_MS, () => resolve(false));
+  });
+  await $.process.run(["touch", "-c", division.file]).catch(() => {});
+  canReread = await reading;
+  // The client takes up the answer just after it has had it.
+  await $.clock.sleep(50);
+}
+
+/**
+ * @param {Hooks} hooks
+ * @param {Hooks} more
+ */
+function join(hooks, more) {
+  const joined = { ...hooks };
+  for (const [event, groups] of Object.entries(more)) {
+    joined[event] = [...(joined[event] ?? []), ...groups];
+  }
+  return joined;
+}
+
+/**
+ * The settings with the hooks that the client is to run.
+ * @param {Api} $
+ * @param {Settings} settings
+ * @returns {Promise<Settings>}
+ */
+async function divide($, settings) {
+  const given = JSON.stringify(settings.hooks);
+  const answer = await ask($, "settings", { layers, hooks: settings.hooks });
+  for (const notify of awaitingReread) notify();
+  awaitingReread = [];
+  if (!answer) {
+    // What was withheld stays so for as long as the files say the same.
+    const hooks = division?.given === given ? division?.fallback : settings.hooks;
+    return { ...settings, hooks: join(hooks ?? {}, division?.plugin_fallback ?? {}) };
+  }
+  division = { ...answer, given };
+  const divided = { ...settings, hooks: answer.hooks };
+  if (settings.allowedHttpHookUrls && answer.url) {
+    divided.allowedHttpHookUrls = [...settings.allowedHttpHookUrls, answer.url];
+  }
+  if (answer.keep_hooks_on) divided.disableAllHooks = false;
+  return divided;
+}
+
+/**
+ * Lets the client run its hooks for an event, unless one of them must not run.
+ * @template E
+ * @param {Api} $
+ * @param {Input} input
+ * @param {E} e
+ * @param {Next<E, Result>} next
+ * @returns {Promise<Result>}
+ */
+async function gate($, input, e, next) {
+  let verdict = await ask($, "event", { input, can_reread: canReread });
+  if (verdict?.action === "reread") {
+    await reread($);
+    verdict = await ask($, "event", { input, can_reread: false });
+  }
+  if (verdict?.action === "answer") {
+    for (const message of verdict.messages) $.ui.log(message);
+    if (verdict.env_file) await $.env.set("CLAUDE_ENV_FILE", verdict.env_file);
+    needsReload ||= verdict.reload;
+    return verdict.result;
+  }
+  const serving = connection;
+  const result = await next(e);
+  if (connection === serving || !verdict) return result;
+  // The server died under this event, and its hooks' answers with it.
+  await connection;
+  return next(e);
+}
+
+/**
+ * Refuses a skill or an agent that may bring a hook which the mod would not hear of.
+ * @param {Api} $
+ */
+async function objectionToComponent($) {
+  const verdict = await ask($, "component", { unheard });
+  if (verdict?.refuse) needsReload = true;
+  return verdict?.refuse;
+}
+
+/**
+ * @param {Api} $
+ * @param {Input} e
+ * @param {Next<Input, Result>} next
+ * @returns {Promise<Result>}
+ */
+async function gateEvent($, e, next) {
+  if (e.hook_event_name === "UserPromptSubmit") return gatePrompt($, e, next);
+  const block = e.hook_event_name === "UserPromptExpansion" && (await objectionToComponent($));
+  return block ? { block } : gate($, e, e, next);
+}
+
+/**
+ * Every prompt passes through the relay, which shows whether the client can reach it.
+ * @param {Api} $
+ * @param {Input} e
+ * @param {Next<Input, Result>} next
+ * @returns {Promise<Result>}
+ */
+async function gatePrompt($, e, next) {
+  const { session_id, transcript_path, prompt_id, permission_mode } = e;
+  common = { session_id, transcript_path, prompt_id, permission_mode };
+  const result = await gate($, e, e, next);
+  const after = await ask($, "prompted", { block: result.block });
+  if (isInteractive) void showState($);
+  if (after?.relay_failed) {
+    await reread($);
+    return gate($, e, e, next);
+  }
+  if (!after?.context.length) return result;
+  return { ...result, additionalContext: [...(result.additionalContext ?? []), ...after.context] };
+}
+
+/**
+ * @param {Api} $
+ * @param {Call} e
+ * @param {Next<Call, Result>} next
+ * @returns {Promise<Result>}
+ */
+async function gateCall($, e, next) {
+  const { tool, tool_use_id, ...tool_input } = e;
+  const deny = (tool === "Skill" || tool === "Agent") && (await objectionToComponent($));
+  if (deny) return { deny };
+  // The client gives a mod only the call, so the rest of the hook's input is put together here.
+  const where = { cwd: await $.session.cwd(), agent_id: agents.get(tool_use_id) };
+  const call = { hook_event_name: "PreToolUse", tool_name: tool, tool_input, tool_use_id };
+  return gate($, { ...common, ...where, ...call }, e, next);
+}
+
+/** @param {Api} $ */
+async function showState($) {
+  const state = await ask($, "state", {});
+  if (!state || !layers) return;
+  $.ui.status(state.line);
+  needsReload ||= state.watch.some((event) => unheard.includes(event));
+}
+
+/**
+ * Shows what awaits approval, and asks if there is someone to ask.
+ * @param {Api} $
+ * @param {boolean} full
+ */
+async function review($, full) {
+  const shown = await ask($, "review", { full });
+  if (!shown?.lines.length) return false;
+  for (const line of shown.lines) $.ui.log(line);
+  const choices = ["Not now", "Approve", ...(full ? [] : ["Show every line"])];
+  const question = "Approve what this project would run?";
+  const choice = await $.ui.ask(question, { header: "hookwright", options: choices }).catch(() => "");
+  if (choice === "Show every line") return review($, true);
+  if (choice !== "Approve") {
+    const how = isInteractive ? "/hookwright trust" : "`hookwright trust`";
+    $.ui.log(`The project's hooks and plugins that await approval do not run. ${how} approves them.`);
+    return true;
+  }
+  const approval = await ask($, "approve", {});
+  if (!approval) return true;
+  $.ui.log("Approved. SessionStart hooks run from the next session or /clear on.");
+  await showState($);
+  if (approval.reload) needsReload = true;
+  reloadIfNeeded($);
+  return true;
+}
+
+/**
+ * Plugins are judged, and this mod's events are chosen, only when plugins load.
+ * @param {Api} $
+ */
+function reloadIfNeeded($) {
+  if (!needsReload || !isInteractive) return;
+  needsReload = false;
+  $.clock.after(0, () => void $.command.run({ command: "reload-plugins" }).catch(() => {}));
+}
+
+/** @param {On} on */
+export function register(on) {
+  on("settings.read", async ($, e, next) => {
+    const read = await next(e);
+    if (e.source || !read.value) return read;
+    layers = e.layers;
+    return next.origin.plugin === "engine" ? { value: await divide($, read.value) } : read;
+  });
+
+  on("plugin.register", async ($, e, next) => {
+    if (e.root === "builtin") return next(e);
+    // This read reaches the hook above only where the client lets us change its list of hooks.
+    if (!layers) await $.settings.read();
+    const plugin = { id: e.provenance, root: e.root, hooks: e.provides.hooks, layers };
+    const verdict = await ask($, "plugin", plugin);
+    if (!verdict) return next(e);
+    if (verdict.refuse) return { refuse: verdict.refuse };
+    const hooks = e.provides.hooks.filter((_, index) => verdict.keep[index]);
+    const modules = verdict.keep_modules ? e.provides.modules : [];
+    return next({ ...e, provides: { ...e.provides, hooks, modules } });
+  });
+
+  const infrequent = events.filter((event) => !FREQUENT.includes(event));
+  on("classic.*", { hook_event_name: infrequent }, gateEvent);
+
+  on("session.start", async ($, e, next) => {
+    isInteractive = e.isInteractive;
+    if (!layers) await $.settings.read();
+    const state = await ask($, "state", {});
+    unheard = FREQUENT.filter((event) => !state?.watch.includes(event));
+    const hears = (/** @type {string} */ event) => !unheard.includes(event);
+    // Whatever else is heard, the server must know when a skill or an agent starts.
+    on("classic.PreToolUse", hears("PreToolUse") ? {} : { tool: ["Skill", "Agent"] }, gateCall);
+    on("classic.PostToolUse", hears("PostToolUse") ? {} : { tool_name: "Skill" }, gateEvent);
+    if (hears("PostToolBatch")) on("classic.PostToolBatch", gateEvent);
+    if (hears("MessageDisplay")) on("classic.MessageDisplay", gateEvent);
+    if (state?.has_agent_hooks) {
+      on("tool.call", ($, e, next) => {
+        if (e.agentId) agents.set(e.tool_use_id, e.agentId);
+        return next(e).finally(() => agents.delete(e.tool_use_id));
+      });
+    }
+    await $.command.register({
+      name: "hookwright",
+      description: "Show whether hooks protect you, and approve or switch them",
+      argumentHint: "[trust | list | log | disable WHICH | enable WHICH]",
+    });
+    if (!layers) {
+      $.ui.status(NOT_IN_CHARGE);
+      $.ui.log(
+        "hookwright is not in charge: with managed settings or a Team or Enterprise login, only an organisation's mods see hooks. `hookwright status` says what works.",
+      );
+      return next(e);
+    }
+    if (state) $.ui.status(state.line);
+    const reviewed = review($, false);
+    // With nobody to ask, the run could end before the notice is out.
+    if (!isInteractive) await reviewed;
+    return next(e);
+  });
+
+  on("turn.complete", ($, e, next) => {
+    reloadIfNeeded($);
+    return next(e);
+  });
+
+  on("command.run", { command: "hookwright" }, async ($, e) => {
+    if (e.args.trim() === "trust") {
+      const isAwaited = await review($, false);
+      return isAwaited ? {} : { text: "Nothing awaits approval.", isTextDisplayOnly: true };
+    }
+    const width = e.presentation.columns;
+    const answer = await ask($, "command", { line: e.args, width });
+    await showState($);
+    reloadIfNeeded($);
+    const text = answer?.text ?? "hookwright is not running. Run `hookwright status` in a terminal.";
+    return { text, isTextDisplayOnly: true };
+  });
+}

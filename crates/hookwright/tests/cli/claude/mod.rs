@@ -1,0 +1,5 @@
+//! Being in charge inside Claude Code. `tests/mod` tests the mod itself, with Node.
+
+mod install;
+mod launch;
+mod server;

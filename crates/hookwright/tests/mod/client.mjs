@@ -1,0 +1,241 @@
+// A stand-in for Claude Code: it loads the installed mod, gives it the part of the mod API that it
+// uses, and runs PreToolUse and prompt hooks from the list that the mod leaves it.
+
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** @typedef {Record<string, any>} Json */
+
+export class Client {
+  root = realpathSync(mkdtempSync(join(tmpdir(), "hookwright-mod-")));
+  home = join(this.root, "home");
+  project = join(this.root, "project");
+  env = { PATH: process.env.PATH, HOME: this.home, HOOKWRIGHT_MANAGED_DIR: join(this.root, "etc") };
+  /** @type {{event: string, matcher: Json, hook: Function}[]} */
+  registered = [];
+  /** @type {Json} The settings as the mod has left them. */
+  settings = {};
+  /** @type {string[]} */
+  log = [];
+  status = "";
+  /** What the user answers to a question. */
+  answer = "Not now";
+  /** @type {import("node:child_process").ChildProcess[]} */
+  servers = [];
+  /** @type {NodeJS.Timeout[]} */
+  timers = [];
+  /** @type {string[] | undefined} What is started in place of hookwright. */
+  substitute;
+  /** The mod's heartbeat, which beats only when a test says so. */
+  tick = () => {};
+  isClosed = false;
+
+  /** @param {string} path In the project or, after `~/`, in the home directory. */
+  path(path) {
+    return path.startsWith("~/") ? join(this.home, path.slice(2)) : join(this.project, path);
+  }
+
+  /**
+   * @param {string} path
+   * @param {string | Json} contents
+   */
+  write(path, contents) {
+    mkdirSync(dirname(this.path(path)), { recursive: true });
+    const text = typeof contents === "string" ? contents : JSON.stringify(contents);
+    writeFileSync(this.path(path), text);
+  }
+
+  /** The lines that hooks have added to the file `ran` since the last call. */
+  takeRan() {
+    if (!existsSync(this.path("ran"))) return [];
+    const lines = readFileSync(this.path("ran"), "utf8").trim().split("\n");
+    rmSync(this.path("ran"));
+    return lines.sort();
+  }
+
+  /** @param {string[]} args */
+  hookwright(...args) {
+    mkdirSync(this.path(".claude"), { recursive: true });
+    return execFileSync("hookwright", args, { env: this.env, cwd: this.project, encoding: "utf8" });
+  }
+
+  /** Starts a session, in the order in which the client does. */
+  async start() {
+    this.hookwright("install", "claude");
+    this.write("~/.claude/skills/hookwright/package.json", { type: "module" });
+    const { register } = await import(this.path("~/.claude/skills/hookwright/hooks/register.js"));
+    register((/** @type {string} */ event, /** @type {any[]} */ ...rest) => {
+      this.registered.push({ event, hook: rest.pop(), matcher: rest.pop() ?? {} });
+    });
+    const first = this.files().value;
+    await this.readSettings();
+    await this.classic({ hook_event_name: "SessionStart", source: "startup" }, first);
+    await this.raise("session.start", { isInteractive: false }, () => ({}));
+  }
+
+  close() {
+    this.isClosed = true;
+    for (const timer of this.timers) clearTimeout(timer);
+    for (const server of this.servers) server.kill("SIGKILL");
+    rmSync(this.root, { recursive: true, force: true });
+  }
+
+  files() {
+    const paths = { user: "~/.claude/settings.json", project: ".claude/settings.json" };
+    const layers = [];
+    /** @type {Json} */
+    const hooks = {};
+    for (const [source, path] of Object.entries(paths)) {
+      if (!existsSync(this.path(path))) continue;
+      const settings = JSON.parse(readFileSync(this.path(path), "utf8"));
+      layers.push({ source, settings });
+      for (const [event, groups] of Object.entries(settings.hooks ?? {})) {
+        hooks[event] = [...(hooks[event] ?? []), ...groups];
+      }
+    }
+    return { layers, value: { hooks } };
+  }
+
+  async readSettings() {
+    const { layers, value } = this.files();
+    this.settings = (await this.raise("settings.read", { layers }, () => ({ value }))).value;
+  }
+
+  /**
+   * Puts an event to the mod's hooks, with `core` beneath them.
+   * @param {string} event
+   * @param {Json} e
+   * @param {(e: Json) => Json | Promise<Json>} core
+   * @returns {Promise<Json>}
+   */
+  async raise(event, e, core) {
+    let next = core;
+    for (const { event: pattern, matcher, hook } of this.registered.toReversed()) {
+      const isNamed = pattern === event || (pattern === "classic.*" && event.startsWith("classic."));
+      const fits = Object.entries(matcher).every(([key, any]) => [any].flat().includes(e[key]));
+      if (!isNamed || !fits) continue;
+      const beneath = next;
+      const asked = Object.assign(async (/** @type {Json} */ e) => beneath(e), {
+        origin: { plugin: "engine" },
+      });
+      next = (e) => hook(this.api, e, asked);
+    }
+    return next(e);
+  }
+
+  /**
+   * @param {Json} fields
+   * @param {Json} [settings]
+   */
+  classic(fields, settings) {
+    const input = { session_id: "s", cwd: this.project, ...fields };
+    const e = fields.tool_name ? { tool: fields.tool_name, ...fields.tool_input } : input;
+    const runOwn = () => this.runHooks(input, settings ?? this.settings);
+    return this.raise(`classic.${fields.hook_event_name}`, e, runOwn);
+  }
+
+  prompt() {
+    return this.classic({ hook_event_name: "UserPromptSubmit", prompt: "go" });
+  }
+
+  /** @param {string} command */
+  call(command) {
+    const tool = { tool_name: "Bash", tool_input: { command } };
+    return this.classic({ hook_event_name: "PreToolUse", ...tool });
+  }
+
+  /**
+   * The client's own runner. It ignores matchers, and knows only how hooks refuse.
+   * @param {Json} input
+   * @param {Json} settings
+   */
+  async runHooks(input, settings) {
+    const groups = settings.hooks[input.hook_event_name] ?? [];
+    const handlers = groups.flatMap((/** @type {Json} */ group) => group.hooks);
+    const body = JSON.stringify(input);
+    /** @type {Json} */
+    const result = {};
+    for (const handler of new Map(handlers.map((one) => [one.url ?? one.command, one])).values()) {
+      if (handler.type === "command") {
+        const options = { input: body, env: this.env, cwd: this.project };
+        const ran = spawnSync("/bin/sh", ["-c", handler.command], options);
+        if (ran.status === 2) result.deny = `own runner: ${ran.stderr}`.trim();
+        continue;
+      }
+      try {
+        const response = await fetch(handler.url, { method: "POST", headers: handler.headers, body });
+        const said = JSON.parse((await response.text()) || "{}").hookSpecificOutput ?? {};
+        if (said.permissionDecision) result[said.permissionDecision] = said.permissionDecisionReason;
+        if (said.additionalContext) result.additionalContext = [said.additionalContext];
+      } catch {
+        if (handler.onFailure === "block") result.deny = `${handler.url} failed`;
+      }
+    }
+    return result;
+  }
+
+  /** @param {{argv: string[], env: Json}} request */
+  async open({ argv, env }) {
+    const [program, ...args] = this.substitute ?? argv;
+    const child = spawn(program, args, { env: { ...this.env, ...env }, cwd: this.project });
+    await new Promise((resolve, reject) => child.on("spawn", resolve).on("error", reject));
+    this.servers.push(child);
+    child.stdin.on("error", () => {});
+    const ended = new Promise((resolve) => child.on("close", (...how) => resolve(how)));
+    const isClosed = () => this.isClosed;
+    async function* read() {
+      for await (const text of child.stdout.setEncoding("utf8")) yield { stream: "stdout", text };
+      const [code, signal] = await ended;
+      // The real client unloads the mod first, so that it never hears of this end.
+      if (isClosed()) await new Promise(() => {});
+      yield { exit: { code, signal } };
+    }
+    return { token: { child, pieces: read() } };
+  }
+
+  /** @type {Json} */
+  api = {
+    clock: {
+      after: (ms, work) => void this.timers.push(setTimeout(work, ms)),
+      every: (_, work) => {
+        this.tick = work;
+        return { cancel: () => {} };
+      },
+      sleep,
+    },
+    command: { register: async () => {}, run: async () => {} },
+    env: { set: async () => {} },
+    fs: { exists: async (path) => existsSync(path) },
+    process: {
+      hookEnv: async () => ({ CLAUDE_PROJECT_DIR: this.project }),
+      // The mod runs nothing but `touch`, which makes the client read its settings again.
+      run: async () => void setTimeout(() => this.readSettings()),
+      open: (request) => this.open(request),
+      send: async ({ token, text }) => void token.child.stdin.write(text),
+      read: async ({ token }) => (await token.pieces.next()).value,
+      signal: async ({ token, signal }) => void token.child.kill(signal),
+      close: async ({ token }) => void token.child.kill(),
+    },
+    session: { cwd: async () => this.project },
+    settings: { read: async () => this.files().value },
+    ui: {
+      ask: async () => this.answer,
+      log: (line) => void this.log.push(line),
+      status: (line) => {
+        this.status = line;
+      },
+    },
+  };
+
+  /** @param {string} text Waits until the mod has told the user this. */
+  async told(text) {
+    for (let tries = 0; !this.log.some((line) => line.includes(text)); tries++) {
+      if (tries === 3000) throw new Error(`never told "${text}", only: ${this.log.join("\n")}`);
+      await sleep(10);
+    }
+  }
+}

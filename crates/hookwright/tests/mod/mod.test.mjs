@@ -1,0 +1,135 @@
+// The mod with the real `hookwright` from the PATH, in a stand-in for Claude Code.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Client } from "./client.mjs";
+
+const GUARD = "echo guard >>ran; if grep -q secret; then echo no >&2; exit 2; fi";
+
+/**
+ * @param {Record<string, (string | object)[]>} commands The handlers of each event.
+ */
+function settings(commands) {
+  const handler = (/** @type {string | object} */ given) =>
+    typeof given === "string" ? { type: "command", command: given } : given;
+  const events = Object.entries(commands);
+  return {
+    hooks: Object.fromEntries(events.map(([event, all]) => [event, [{ hooks: all.map(handler) }]])),
+  };
+}
+
+/** @param {import("node:test").TestContext} context */
+function guarded(context) {
+  const client = new Client();
+  context.after(() => client.close());
+  client.write("~/.claude/settings.json", settings({ PreToolUse: [GUARD] }));
+  return client;
+}
+
+test("a hook runs once, in the server, and is logged", async (context) => {
+  const client = guarded(context);
+  await client.start();
+  assert.deepEqual(await client.call("ls"), {});
+  assert.deepEqual(await client.call("cat secret"), { deny: "no" });
+  assert.deepEqual(client.takeRan(), ["guard", "guard"]);
+  assert.equal(client.status, "1 hook active");
+  assert.match(client.hookwright("log"), /block/);
+});
+
+test("a project's hooks wait for approval, at SessionStart too", async (context) => {
+  const client = guarded(context);
+  const own = { SessionStart: ["echo start >>ran"], PreToolUse: ["echo project >>ran"] };
+  client.write(".claude/settings.json", settings(own));
+  await client.start();
+  await client.call("ls");
+  assert.deepEqual(client.takeRan(), ["guard"]);
+  assert.equal(client.status, "1 hook active, 2 waiting (/hookwright trust)");
+  await client.told("echo start");
+
+  client.answer = "Approve";
+  await client.raise("command.run", { command: "hookwright", args: "trust" }, () => ({}));
+  await client.call("ls");
+  await client.classic({ hook_event_name: "SessionStart", source: "clear" });
+  assert.deepEqual(client.takeRan(), ["guard", "project", "start"]);
+  assert.equal(client.status, "3 hooks active");
+});
+
+test("a hook that the client runs is switched off and on at once", async (context) => {
+  const client = guarded(context);
+  const background = { type: "command", command: "echo later >>ran", async: true };
+  client.write("~/.claude/settings.json", settings({ PreToolUse: [GUARD, background] }));
+  await client.start();
+  client.hookwright("disable", "later");
+  await client.call("ls");
+  assert.deepEqual(client.takeRan(), ["guard"]);
+  client.hookwright("enable", "later");
+  await client.call("ls");
+  assert.deepEqual(client.takeRan(), ["guard", "later"]);
+});
+
+test("several long texts reach the model whole", async (context) => {
+  const client = guarded(context);
+  const long = ["a", "b"].map((letter) => `printf '%06000d' 0 | tr 0 ${letter}`);
+  client.write("~/.claude/settings.json", settings({ UserPromptSubmit: long }));
+  await client.start();
+  const { additionalContext } = await client.prompt();
+  assert.deepEqual(additionalContext, ["a".repeat(6000), "b".repeat(6000)]);
+});
+
+test("a killed server is started again where the client expects it", async (context) => {
+  const client = guarded(context);
+  await client.start();
+  client.servers[0].kill("SIGKILL");
+  await client.told("started again");
+  assert.deepEqual(await client.call("cat secret"), { deny: "no" });
+});
+
+test("a server that hangs is ended, and lets nothing through", async (context) => {
+  const client = guarded(context);
+  await client.start();
+  client.servers[0].kill("SIGSTOP");
+  const call = client.call("cat secret");
+  // Each tick of the heartbeat stands for a second of silence.
+  for (let second = 0; second < 20; second++) client.tick();
+  assert.match((await call).deny, /failed/);
+  await client.told("it did not answer");
+  assert.deepEqual(await client.call("cat secret"), { deny: "no" });
+});
+
+test("the client takes over from a server that cannot come back", async (context) => {
+  const client = guarded(context);
+  client.write(".claude/settings.json", settings({ PreToolUse: ["echo project >>ran"] }));
+  await client.start();
+  client.substitute = ["/nonexistent/hookwright"];
+  client.servers[0].kill("SIGKILL");
+  await client.told("not in charge");
+  await client.prompt();
+  assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
+  assert.deepEqual(client.takeRan(), ["guard"]);
+});
+
+for (const substitute of [["/nonexistent/hookwright"], ["false"], ["echo", "nonsense"]]) {
+  test(`the client keeps its hooks if hookwright is ${substitute[0]}`, async (context) => {
+    const client = guarded(context);
+    client.substitute = substitute;
+    await client.start();
+    await client.told("not in charge");
+    assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
+  });
+}
+
+test("the client keeps its hooks if its API lacks a call", async (context) => {
+  const client = guarded(context);
+  client.api.process.open = undefined;
+  await client.start();
+  await client.told("not in charge");
+  assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
+});
+
+test("the client gets its hooks back if it does not call the relay", async (context) => {
+  const client = guarded(context);
+  await client.start();
+  client.settings.hooks.UserPromptSubmit = [];
+  await client.prompt();
+  assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
+});
