@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::budget::Budget;
 use crate::judge::{Judge, Quoted};
-use crate::objection::Ground;
 use crate::policy::house;
 use crate::text::{SOME, is_unknown};
 use crate::{Examination, FileAccess, Guard, Remedy, Rule};
@@ -56,9 +55,7 @@ impl Guard {
         let budget = Budget::default();
         let mut judge = Judge::new(self, &budget, &self.context.project.to_string_lossy());
         judge.part = Quoted::whole(call);
-        let advice = "Check that it is no longer needed, or move it instead.";
-        let ground = Ground { name: "unsaved", advice, ..Ground::built_in(Rule::PolicyAsk) };
-        judge.raise(&ground, &judge.site(), Some(&file.to_string_lossy()), deed);
+        judge.object_to_path(Rule::Unsaved, Some(&file.to_string_lossy()), deed);
         let Some(objection) = judge.objections.verdict() else { return false };
         let remedy = house::remedy(&judge);
 

@@ -121,6 +121,10 @@ rules! {
     UnknownTarget "unknown-target" Ask
     "Write the path out, or set the variable in the same command."
 
+    /// Destroying work that could not be saved for `undo`.
+    Unsaved "unsaved" Ask
+    "Check that it is no longer needed, or move it instead."
+
     /// Something listed under `ask` in `hookwright.toml`.
     PolicyAsk "policy-ask" Ask
     "Check that it is wanted."

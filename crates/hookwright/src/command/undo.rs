@@ -30,8 +30,9 @@ const MOST_RESTORED: usize = 30;
 #[derive(Debug, clap::Args)]
 #[command(
     override_usage = "hookwright undo [OPTIONS] [ID] [PATH]...",
-    after_help = "The guard saves files before a call that would delete or overwrite them, and all
-uncommitted work at each prompt. `undo` first saves what it replaces, and never deletes a file.
+    after_help = "The guard saves files before a call that would delete or overwrite them, \
+        and all uncommitted work at each prompt. `undo` first saves what it replaces, and never \
+        deletes a file.
 
 Examples:
   hookwright undo              put back the latest save
@@ -148,14 +149,17 @@ impl<'a> Query<'a> {
     fn restoration(&self) -> Result<Restoration> {
         let mut unchanged = None;
         let mut left_out = None;
+        let mut oldest = 0;
         for id in self.ids()? {
+            if id < oldest {
+                break;
+            }
             let save = self.read(id)?;
-            let is_undo = matches!(save.header.reason, Reason::Undo { .. });
-            // An `undo` that only brought back missing files has left a save with nothing in it.
-            if is_undo && self.paths.is_empty() && unchanged.is_none() && save.entries.is_empty() {
-                bail!(
-                    "nothing was saved since the last undo; `hookwright undo --list` shows older saves"
-                );
+            // Repeating the command must not go on to undo older things, which were perhaps meant.
+            if let Reason::Undo { of } = save.header.reason
+                && self.paths.is_empty()
+            {
+                oldest = oldest.max(of);
             }
             left_out = left_out.or_else(|| save.header.left_out.first().cloned());
             if !save.entries.is_empty() {
@@ -164,10 +168,6 @@ impl<'a> Query<'a> {
                     return Ok(restoration);
                 }
                 unchanged.get_or_insert(restoration);
-            }
-            // Repeating the command must not go on to undo older things, which were perhaps meant.
-            if is_undo && self.paths.is_empty() {
-                break;
             }
         }
         match (unchanged, left_out) {

@@ -28,6 +28,12 @@ pub fn real_place(path: &Path) -> PathBuf {
     }
 }
 
+/// Whether a path as the guard knows it may lead to something. The guard reads a name that is not
+/// UTF-8 with replacement characters, and so misspells it.
+pub fn may_exist(path: &Path) -> bool {
+    path.symlink_metadata().is_ok() || path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER)
+}
+
 /// The bounds that docs/undo.md states.
 pub mod limits {
     use std::time::Duration;

@@ -159,6 +159,17 @@ fn what_git_discards_comes_back() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_glob_saves_a_name_that_is_not_utf8() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.project.join(OsStr::from_bytes(b"caf\xe9.txt"));
+    fs::write(&file, "menu").unwrap();
+    carry_out(&sandbox, "rm ./*.txt");
+    sandbox.run(&["undo", "--yes"]).expect(0, "Put back.");
+    assert_eq!(fs::read(file).unwrap(), b"menu");
+}
+
+#[test]
 fn an_ignored_directory_with_tracked_files_is_no_build_output() {
     let sandbox = repository();
     sandbox.write("build/release.sh", "1").git(&["add", "-f", "build/release.sh"]);
@@ -418,7 +429,7 @@ fn paths_choose_files_and_a_second_undo_goes_no_further_back() {
     carry_out(&sandbox, "rm -r src");
     carry_out(&sandbox, "rm draft");
     sandbox.run(&["undo", "--yes"]).expect(0, "restore   draft");
-    sandbox.run(&["undo", "--yes"]).expect(1, "nothing was saved since the last undo");
+    sandbox.run(&["undo", "--yes"]).expect(0, "Nothing to put back");
     assert!(!sandbox.path("src").exists());
 
     sandbox.run(&["-C", "data", "undo", "../src/changed", "--yes"]).expect(0, "Save 1");

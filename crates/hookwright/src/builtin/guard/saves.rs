@@ -58,13 +58,15 @@ pub fn before_call(occasion: &Occasion<'_>, examination: &mut Examination) -> Op
     notice(made.ok()??, &mut selection, context)
 }
 
-/// The files that a call threatens. For one that destroys nothing, no file is even looked at.
+/// The files that a call threatens, unless it is plain that there are none.
 fn select<'a>(
     occasion: &Occasion<'a>,
     effects: &Effects,
     verdict: Option<&Verdict>,
 ) -> Option<Selection<'a>> {
-    let threats = threats(effects, occasion.input);
+    let mut threats = threats(effects, occasion.input);
+    // Most writes make a new file.
+    threats.retain(|(file, _)| exact_path(file).is_none_or(saves::may_exist));
     let destroys_moved = may_destroy_what_it_moves(effects);
     let is_discard = verdict.is_some_and(|verdict| verdict.rule == Rule::GitDiscard);
     if threats.is_empty() && effects.discards.is_empty() && !destroys_moved && !is_discard {

@@ -2,13 +2,13 @@
 
 use std::env;
 use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hookwright_base::{files, text};
 use hookwright_engine::Context;
 
 use super::Places;
-use super::tree::Tree;
 
 /// Variables that tests get as they are.
 const PASSED: [&str; 10] = [
@@ -79,22 +79,20 @@ fn inherit(context: &mut Context, real: &Context, places: &Places) {
     context.env.insert("PATH".into(), path);
 }
 
-/// Points `PATH` at the copies of installed packages.
+/// Points `PATH` and `--settings` at the copy, where they name something that has one.
 ///
-/// An active virtual environment, or `npm test`, has put the real ones there. The real `pip` would
-/// install into the real project.
-pub fn use_copied_packages(context: &mut Context, packages: &[Tree]) -> Result<()> {
-    let Some(path) = context.env.get_mut(OsStr::new("PATH")) else { return Ok(()) };
-    if packages.is_empty() {
-        return Ok(());
+/// An active virtual environment, or `npm test`, has put the project's own programs on `PATH`. The
+/// real `pip` would install into the real project.
+pub fn use_copies(context: &mut Context, copy_of: impl Fn(&Path) -> Option<PathBuf>) -> Result<()> {
+    let copy_of =
+        |path: &Path| if path.is_absolute() { copy_of(&files::real_path(path)) } else { None };
+    if let Some(path) = context.env.get_mut(OsStr::new("PATH")) {
+        let directories =
+            env::split_paths(path).map(|directory| copy_of(&directory).unwrap_or(directory));
+        *path = env::join_paths(directories)?;
     }
-    let mut directories: Vec<_> = env::split_paths(path).collect();
-    for directory in directories.iter_mut().filter(|directory| directory.is_absolute()) {
-        let real = files::real_path(directory);
-        if let Some(copy) = packages.iter().find_map(|tree| tree.copy_of(&real)) {
-            *directory = copy;
-        }
+    if let Some(copy) = context.settings.as_ref().and_then(|flag| copy_of(Path::new(flag))) {
+        context.settings = Some(copy.to_string_lossy().into());
     }
-    *path = env::join_paths(directories)?;
     Ok(())
 }

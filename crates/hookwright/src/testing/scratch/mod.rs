@@ -112,7 +112,11 @@ impl<'a> Scratch<'a> {
         let Copier { mut packages, repositories, .. } = copier;
 
         let installed: Vec<_> = packages.iter().map(|packages| packages.tree.clone()).collect();
-        environment::use_copied_packages(&mut self.context, &installed)?;
+        environment::use_copies(&mut self.context, |real| {
+            let in_packages = installed.iter().find_map(|tree| tree.copy_of(real));
+            let mut in_trees = trees.iter().filter_map(|tree| tree.copy_of(real));
+            in_packages.or_else(|| in_trees.find(|copy| self.mirror.has(copy)))
+        })?;
         self.packages = installed.into_iter().map(|tree| tree.copy).collect();
         for (index, tree) in trees.iter().enumerate() {
             let work = places.lasting(&format!("overlay-{index}"));
