@@ -24,6 +24,7 @@ pub fn print() {
     nothing_selected();
     [1, 10, 150].into_iter().for_each(cold_starts);
     guard();
+    crate::rules::print();
     crate::saves::print();
     check();
     replay();

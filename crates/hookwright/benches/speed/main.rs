@@ -1,7 +1,7 @@
 //! Prints hookwright's speed as ratios to baselines measured in the same run.
 //!
 //! `cargo bench` runs `goals` and `sizes`; `cargo bench -- soak` the long test of faults. A peer is
-//! measured too if `CLAUDE`, `NAH` or `AGNIX` holds its command.
+//! measured too if `CLAUDE`, `NAH`, `HOOKIFY` or `AGNIX` holds its command.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 #![allow(dead_code, reason = "the tests' helpers have more than a benchmark needs")]
@@ -12,6 +12,7 @@ mod goals;
 mod measure;
 mod projects;
 mod reference;
+mod rules;
 #[path = "../../tests/cli/sandbox.rs"]
 mod sandbox;
 mod saves;

@@ -25,6 +25,7 @@ mod list;
 mod log;
 mod manual;
 mod notify;
+mod policy;
 mod processes;
 mod replay;
 mod reports;

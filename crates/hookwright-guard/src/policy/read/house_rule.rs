@@ -77,7 +77,9 @@ impl PolicyReader<'_> {
                 "input" => rule.input = condition(spelling::expression, false),
                 "prompt" => rule.prompt = condition(spelling::expression, false),
                 "name" => rule.name = self.string(value).unwrap_or_default().trim().to_owned(),
-                "message" => rule.message = self.string(value),
+                "message" => {
+                    rule.message = self.string(value).filter(|text| !text.trim().is_empty())
+                }
                 "to" => rule.to = self.string(value),
                 "matches" => rule.matches = self.one_or_more(value, |text| Ok(vec![text.into()])),
                 "misses" => rule.misses = self.one_or_more(value, |text| Ok(vec![text.into()])),
@@ -144,7 +146,7 @@ fn contradiction(rule: &HouseRule) -> Option<&'static str> {
     let names_something =
         |patterns: &[String]| patterns.iter().any(|entry| !split_exclusion(entry).0);
     match rule.action {
-        Action::Remind if rule.message.as_ref().is_none_or(|text| text.trim().is_empty()) => {
+        Action::Remind if rule.message.is_none() => {
             Some("needs a `message` to remind the model of")
         }
         Action::Allow if !rule.content.is_empty() || !rule.input.is_empty() => {

@@ -1,5 +1,6 @@
 //! `guard`: puts tool calls, prompts and tools' results to [`hookwright_guard`].
 
+mod hook_files;
 mod reminders;
 mod saves;
 pub mod stops;
@@ -54,8 +55,7 @@ pub fn surroundings(context: &Context) -> hookwright_guard::Context {
 
 pub fn load(surroundings: hookwright_guard::Context, context: &Context) -> hookwright_guard::Guard {
     let own = context.clone();
-    let surroundings =
-        surroundings.with_hook_scripts(move || trust::scripts::named_in_settings(&own));
+    let surroundings = surroundings.with_hook_scripts(move || hook_files::find(&own));
     hookwright_guard::Guard::load_approving(surroundings, |file, contents| {
         approval(file, contents, context)
     })

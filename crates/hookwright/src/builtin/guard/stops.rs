@@ -29,6 +29,9 @@ pub struct Stop {
     project: PathBuf,
     /// The digest by which the same call is known again.
     call: String,
+    /// The agent's id for this attempt, and how many copies of the guard have stopped it.
+    attempt: String,
+    copies: usize,
     pub time: Timestamp,
     pub directory: PathBuf,
     pub tool: String,
@@ -50,6 +53,8 @@ struct Pass {
     /// The copies of the guard that have let that call through. One in the user's settings and one
     /// in the project's both see it, and the second must not stop what the first has let by.
     used_by: Vec<u64>,
+    /// How many copies stopped the call. Two processes cannot always tell that they are two.
+    copies: usize,
 }
 
 /// Keeps a call as the last that was stopped in its project.
@@ -70,9 +75,11 @@ pub fn note(
     };
     let arguments = input.tool_input();
     let shown = arguments["command"].as_str().map_or_else(|| arguments.to_string(), str::to_owned);
-    let stop = Stop {
+    let mut stop = Stop {
         project: files::real_path(&context.project),
         call: digest(input, context),
+        attempt: attempt(input).to_owned(),
+        copies: 1,
         time: Timestamp::now(),
         directory: input.cwd().unwrap_or(&context.cwd).to_owned(),
         tool: input.tool_name().unwrap_or_default().to_owned(),
@@ -82,6 +89,9 @@ pub fn note(
         exceptions,
     };
     state::update(context, STOPS, |stops: &mut Vec<Stop>| {
+        let is_same_attempt =
+            |earlier: &&Stop| earlier.call == stop.call && earlier.attempt == stop.attempt;
+        stop.copies += stops.iter().find(is_same_attempt).map_or(0, |earlier| earlier.copies);
         stops.retain(|earlier| earlier.project != stop.project);
         stops.insert(0, stop);
         stops.truncate(MOST_KEPT);
@@ -110,6 +120,7 @@ impl Stop {
             given: Timestamp::now(),
             used_for: None,
             used_by: Vec::new(),
+            copies: self.copies,
         };
         state::update(context, PASSES, |passes: &mut Vec<Pass>| {
             passes.retain(|earlier| earlier.call != pass.call);
@@ -121,9 +132,8 @@ impl Stop {
 
 impl Pass {
     fn admits(&self, call: &str, input: &Input, copy: u64) -> bool {
-        let is_same_use = |id: &String| {
-            !id.is_empty() && input.text("tool_use_id") == Some(id) && !self.used_by.contains(&copy)
-        };
+        let is_another_copy = !self.used_by.contains(&copy) || self.used_by.len() < self.copies;
+        let is_same_use = |id: &String| !id.is_empty() && id == attempt(input) && is_another_copy;
         self.call == call
             && Timestamp::now().duration_since(self.given) < PASS_LIFETIME
             && self.used_for.as_ref().is_none_or(is_same_use)
@@ -146,12 +156,16 @@ pub fn use_pass(input: &Input, copy: u64, context: &Context) -> bool {
     let mut is_used = false;
     let marked = state::update(context, PASSES, |passes: &mut Vec<Pass>| {
         if let Some(pass) = passes.iter_mut().find(|pass| pass.admits(&call, input, copy)) {
-            pass.used_for = Some(input.text("tool_use_id").unwrap_or_default().to_owned());
+            pass.used_for = Some(attempt(input).to_owned());
             pass.used_by.push(copy);
             is_used = true;
         }
     });
     is_used && marked.is_ok()
+}
+
+fn attempt(input: &Input) -> &str {
+    input.text("tool_use_id").unwrap_or_default()
 }
 
 fn digest(input: &Input, context: &Context) -> String {
