@@ -3,10 +3,12 @@
 //! Starting git would take longer than all else that the guard does for a call. The format is in
 //! git's `gitformat-index` manual. Whatever is not understood here counts as not in git.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs::Metadata;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::files;
 use crate::sys::file;
@@ -25,26 +27,31 @@ const LENGTH_BITS: u16 = 0x0fff;
 pub struct Indexes {
     /// For each directory that was asked about, the working tree that holds it.
     checkouts: HashMap<PathBuf, Option<PathBuf>>,
-    indexes: HashMap<PathBuf, Option<Index>>,
+    indexes: HashMap<PathBuf, Option<IndexFile>>,
 }
 
 impl Indexes {
     /// Whether the file at this real path is unchanged since git last committed or staged it.
     pub fn holds(&mut self, path: &Path, metadata: &Metadata) -> bool {
-        self.index_for(path).is_some_and(|(index, name)| index.holds(name, metadata))
+        let Some((file, name)) = self.file_for(path) else { return false };
+        // Fresh work is newer than the index, which then need not be read, however large it is.
+        file::write_time(metadata) <= file.written
+            && file.index().is_some_and(|index| index.holds(name, metadata))
     }
 
     /// Whether git tracks a file below this real directory, other than a `.gitkeep` or its like.
     pub fn tracks_files_in(&mut self, directory: &Path) -> bool {
-        self.index_for(directory).is_some_and(|(index, name)| index.has_files_in(name))
+        let Some((file, name)) = self.file_for(directory) else { return false };
+        file.index().is_some_and(|index| index.has_files_in(name))
     }
 
     /// The index that would have a path, and the path's name in it.
-    fn index_for<'a>(&mut self, path: &'a Path) -> Option<(&Index, &'a [u8])> {
+    fn file_for<'a>(&mut self, path: &'a Path) -> Option<(&IndexFile, &'a [u8])> {
         let checkout = self.checkout(path.parent()?)?;
         let name = path.strip_prefix(&checkout).ok()?.as_os_str().as_encoded_bytes();
-        let index = self.indexes.entry(checkout).or_insert_with_key(|checkout| Index::of(checkout));
-        Some((index.as_ref()?, name))
+        let file =
+            self.indexes.entry(checkout).or_insert_with_key(|checkout| IndexFile::of(checkout));
+        Some((file.as_ref()?, name))
     }
 
     fn checkout(&mut self, directory: &Path) -> Option<PathBuf> {
@@ -58,6 +65,34 @@ impl Indexes {
         };
         self.checkouts.insert(directory.into(), checkout.clone());
         checkout
+    }
+}
+
+struct IndexFile {
+    path: PathBuf,
+    written: Duration,
+    index: OnceCell<Option<Index>>,
+}
+
+impl IndexFile {
+    fn of(checkout: &Path) -> Option<Self> {
+        let mut directory = checkout.join(".git");
+        // A submodule or a linked worktree has a file that says where its directory is.
+        if let Some(elsewhere) = super::repository::read_line(&directory, "gitdir: ") {
+            directory = checkout.join(elsewhere);
+        }
+        let path = directory.join("index");
+        let written = file::write_time(&path.metadata().ok()?);
+        Some(Self { path, written, index: OnceCell::new() })
+    }
+
+    fn index(&self) -> Option<&Index> {
+        let read = || {
+            let bytes = files::read(&self.path, LARGEST_INDEX).ok()?;
+            // The index does not say whether its objects are named by SHA-1 or by SHA-256.
+            Index::parse(&bytes, 20).or_else(|| Index::parse(&bytes, 32))
+        };
+        self.index.get_or_init(read).as_ref()
     }
 }
 
@@ -77,17 +112,6 @@ struct Entry {
 }
 
 impl Index {
-    fn of(checkout: &Path) -> Option<Self> {
-        let mut directory = checkout.join(".git");
-        // A submodule or a linked worktree has a file that says where its directory is.
-        if let Some(elsewhere) = super::repository::read_line(&directory, "gitdir: ") {
-            directory = checkout.join(elsewhere);
-        }
-        let bytes = files::read(&directory.join("index"), LARGEST_INDEX).ok()?;
-        // The index does not say whether its objects are named by SHA-1 or by SHA-256.
-        Self::parse(&bytes, 20).or_else(|| Self::parse(&bytes, 32))
-    }
-
     fn parse(bytes: &[u8], hash_bytes: usize) -> Option<Self> {
         let header = bytes.strip_prefix(b"DIRC")?;
         let version = number(header, 0)?;
