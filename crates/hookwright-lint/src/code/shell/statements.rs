@@ -250,10 +250,15 @@ impl<'a> ShellReader<'a> {
         span: &Span,
         read: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
+        let had_probed = self.has_probed;
         self.record.graph.enter(paths, span);
         self.variables.enter_arm();
         let printed = read(self);
         self.variables.leave_arm();
+        if !self.record.graph.is_reachable() {
+            // No later code runs after the tests in here.
+            self.has_probed = had_probed;
+        }
         printed
     }
 
