@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, bail, ensure};
 use hookwright_base::files;
 use hookwright_base::git::Repository;
+use hookwright_base::sys::signals;
 use hookwright_base::text::abridge;
 use hookwright_engine::Context;
 use jiff::tz::TimeZone;
@@ -75,6 +76,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         terminal::print("Nothing was changed.\n")?;
         return Ok(ExitCode::FAILURE);
     }
+    signals::survive_file_size_limit();
     let done = match restoration.carry_out(&query.store, &context)? {
         Some(replaced) => {
             format!("Put back. `hookwright undo {replaced}` has what was replaced.\n")

@@ -77,6 +77,7 @@ fn append(file: &Path, test: &str) -> Result<()> {
     let new = old + &added;
     toml::from_str::<Document>(&new)
         .map_err(|error| anyhow!("it is not a valid test file: {}", error.message()))?;
+    sys::signals::survive_file_size_limit();
     files::replace(file, new.as_bytes())?;
     if is_new {
         // It would be private otherwise, unlike the rest of the project.
