@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use hookwright_engine::Context;
 use hookwright_engine::config::{Action, Hook, Layer};
@@ -28,6 +29,11 @@ pub struct Arrangement {
     pub layers: Option<Vec<String>>,
     /// Who runs the hooks of the settings files.
     pub settings: BTreeMap<Identity, Runner>,
+    /// Whether the client has left behind the list that it started with.
+    pub is_taken_up: bool,
+    /// Who ran those hooks before the latest change, and when that was.
+    #[serde(skip)]
+    pub replaced: Option<(Instant, BTreeMap<Identity, Runner>)>,
     /// Who runs the plugins' hooks. This is decided once, when a plugin loads.
     pub plugins: BTreeMap<Identity, Runner>,
     /// The plugins that were kept from loading because they await approval.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::Instant;
 
 use hookwright_base::text::fill_placeholders;
 use hookwright_code::shell::quote;
@@ -102,7 +103,11 @@ pub fn divide_settings(
             && config.why_inactive(hook).is_none_or(|skip| is_our_objection(&skip))
     });
     let hooks = ours.iter().map(|written| written.hook);
-    arrangement.settings = assign(hooks, config, arrangement.relay.is_some());
+    let runners = assign(hooks, config, arrangement.relay.is_some());
+    if runners != arrangement.settings {
+        let earlier = std::mem::replace(&mut arrangement.settings, runners);
+        arrangement.replaced = Some((Instant::now(), earlier));
+    }
 
     let mut hooks = unknown_entries(&given, layers, arrangement, context);
     let mut fallback = hooks.clone();

@@ -4,6 +4,8 @@
 //! approved or switched off. It also has hooks that no mod can take off it: those of skills and
 //! agents, and those of the session's first moments.
 
+use std::time::Duration;
+
 use hookwright_engine::config::{Hook, Layer};
 use hookwright_engine::outcome::HookReport;
 use hookwright_engine::select::Skip;
@@ -11,6 +13,9 @@ use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome};
 
 use super::arrangement::{Arrangement, Identity, Runner, is_our_objection, is_rescued};
 use super::division::is_all_approved;
+
+/// How long the client may go on with a list after it has been given another.
+const CHANGEOVER: Duration = Duration::from_secs(2);
 
 /// How the client's list for one event compares with what should run. The later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,8 +32,7 @@ pub enum ListState {
 /// Judges the client's list by a preview of the event.
 pub fn judge(input: &Input, preview: &Outcome, engine: &Engine, given: &Arrangement) -> ListState {
     let context = engine.context();
-    let is_first = comes_before_division(input);
-    if is_first && has_doubtful_project(preview, engine) {
+    if may_use_first_list(input, given) && has_doubtful_project(preview, engine) {
         return ListState::Wrong;
     }
     // Without the relay, nothing else carries the engine's own questions, such as about a guard
@@ -39,48 +43,53 @@ pub fn judge(input: &Input, preview: &Outcome, engine: &Engine, given: &Arrangem
     let mut state = ListState::Right;
     for report in preview.hooks.iter() {
         let hook = &report.hook;
-        let is_stale = match runner_at(input, hook, given, context) {
-            Some(Runner::Client) => is_kept_out(report, preview),
-            Some(Runner::Nobody) => report.is_selected(),
-            Some(Runner::Server) | None => false,
+        let is_wrong_for = |runner: Runner| match runner {
+            Runner::Client => is_kept_out(report, preview),
+            Runner::Nobody => report.is_selected(),
+            Runner::Server => false,
         };
-        if is_stale {
-            state = state.max(match hook.origin.layer {
-                Layer::Skill | Layer::Agent => ListState::Wrong,
-                Layer::Plugin => ListState::StalePlugins,
-                _ if is_first => ListState::Wrong,
-                _ => ListState::StaleSettings,
-            });
+        if !runners(input, hook, given, context).into_iter().any(is_wrong_for) {
+            continue;
         }
+        state = state.max(match hook.origin.layer {
+            Layer::Skill | Layer::Agent => ListState::Wrong,
+            Layer::Plugin => ListState::StalePlugins,
+            _ if given.runner(hook).is_some_and(is_wrong_for) => ListState::StaleSettings,
+            _ => ListState::Wrong,
+        });
     }
     state
 }
 
-/// Who has `hook` at the time of this event, or `None` if the client does not load it at all.
-pub fn runner_at(
-    input: &Input,
-    hook: &Hook,
-    given: &Arrangement,
-    context: &Context,
-) -> Option<Runner> {
+/// Everyone who may have `hook` at this event. There is nobody if the client does not load it.
+///
+/// The client does not say which list it has chosen an event's hooks from, so each that it could
+/// still be using counts.
+pub fn runners(input: &Input, hook: &Hook, given: &Arrangement, context: &Context) -> Vec<Runner> {
+    let mut runners = Vec::from_iter(given.runner(hook));
     let layer = hook.origin.layer;
-    let is_in_settings = matches!(layer, Layer::User | Layer::Project | Layer::Local | Layer::Flag);
-    if !is_in_settings || !comes_before_division(input) {
-        return given.runner(hook);
+    if !matches!(layer, Layer::User | Layer::Project | Layer::Local | Layer::Flag) {
+        return runners;
     }
-    if is_rescued(hook, context) {
-        return Some(Runner::Nobody);
+    if let Some((when, earlier)) = &given.replaced
+        && when.elapsed() < CHANGEOVER
+    {
+        runners.extend(earlier.get(&Identity::of(hook)));
     }
-    given.has_layer(layer).then_some(Runner::Client)
+    if may_use_first_list(input, given) {
+        if is_rescued(hook, context) {
+            runners.push(Runner::Nobody);
+        } else if given.has_layer(layer) {
+            runners.push(Runner::Client);
+        }
+    }
+    runners
 }
 
-/// For these the client uses the settings as it first read them, whatever a mod has answered since.
-fn comes_before_division(input: &Input) -> bool {
-    match input.event() {
-        Event::Setup => true,
-        Event::SessionStart => !matches!(input.subject(), Some("clear" | "compact")),
-        _ => false,
-    }
+/// The client starts on the settings as the files have them, and waits for no mod to change that
+/// until its first prompt.
+fn may_use_first_list(input: &Input, given: &Arrangement) -> bool {
+    !given.is_taken_up && input.event() != Event::UserPromptSubmit
 }
 
 /// Whether a hook must not run, and no copy of it that may run is selected either.

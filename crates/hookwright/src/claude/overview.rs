@@ -7,7 +7,7 @@ use hookwright_engine::config::{Hook, Layer};
 use hookwright_engine::select::Skip;
 use serde::Serialize;
 
-use super::arrangement::{Arrangement, Runner, is_our_objection};
+use super::arrangement::{Arrangement, Identity, Runner, is_our_objection};
 use crate::terminal::counted;
 
 #[derive(Debug, Serialize)]
@@ -18,6 +18,8 @@ pub struct Overview {
     pub watch: BTreeSet<&'static str>,
     /// Whether it matters which subagent a call is made in.
     pub has_agent_hooks: bool,
+    /// Whether a hook of the settings is on the client's list and must not be, or the reverse.
+    pub is_stale: bool,
     /// The events on which a skill's or an agent's hook must be kept from running.
     #[serde(skip)]
     pub barred_component_events: BTreeSet<&'static str>,
@@ -32,21 +34,34 @@ impl Overview {
             line: String::new(),
             watch: BTreeSet::new(),
             has_agent_hooks: false,
+            is_stale: false,
             barred_component_events: BTreeSet::new(),
         };
         let mut counts = Counts::default();
+        let mut active = BTreeSet::new();
         for hook in config.hooks().chain(of_components) {
             let skip = config.why_inactive(hook);
+            if skip.is_none() {
+                active.insert(Identity::of(hook));
+            }
             counts.add(skip.as_ref());
             overview.note(hook, skip.as_ref(), arrangement);
         }
+        overview.is_stale = arrangement.settings.iter().any(|(identity, runner)| match runner {
+            Runner::Client => !active.contains(identity),
+            Runner::Nobody => active.contains(identity),
+            Runner::Server => false,
+        });
         counts.waiting_plugins = arrangement.refused_plugins.len();
         overview.line = counts.line();
         overview
     }
 
     fn note(&mut self, hook: &Hook, skip: Option<&Skip>, arrangement: &Arrangement) {
-        if matches!(arrangement.runner(hook), Some(Runner::Client | Runner::Nobody)) {
+        let runner = arrangement.runner(hook);
+        // A plugin that awaits approval may be loaded later in this session.
+        let is_waiting = runner.is_none() && skip.is_some_and(Skip::awaits_approval);
+        if is_waiting || matches!(runner, Some(Runner::Client | Runner::Nobody)) {
             self.watch.insert(hook.event.name());
         }
         self.has_agent_hooks |= hook.origin.layer == Layer::Agent;

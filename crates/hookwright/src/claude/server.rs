@@ -94,7 +94,8 @@ struct PluginParams {
 #[derive(Deserialize)]
 struct EventParams {
     input: Value,
-    can_reread: bool,
+    /// Whether the server must run the hooks, whatever the client's list is.
+    is_forced: bool,
 }
 
 #[derive(Deserialize)]
@@ -275,39 +276,40 @@ impl Server {
         (reply != Reply::default()).then(|| reply.to_json(input.event()))
     }
 
-    /// Says whether the client may run its list for an event, and runs the hooks here if not.
-    async fn gate_event(&self, params: EventParams) -> Result<Value, Error> {
+    /// Runs all of an event's hooks if the client's list for it is wrong, and otherwise none.
+    async fn gate_event(&self, params: EventParams) -> Result<Option<Value>, Error> {
         let input = Arc::new(Input::try_from(params.input).map_err(Error::params)?);
         let engine = self.engine();
         let preview = engine.plan(input.clone()).preview();
         let state = gate::judge(&input, &preview, &engine, &self.arrangement.borrow());
+        let is_passed = state == ListState::Right && !params.is_forced;
         if input.event() == Event::UserPromptSubmit {
-            self.prompt_was_relayed.set(state != ListState::Right);
+            self.prompt_was_relayed.set(!is_passed);
         }
-        if state == ListState::Right {
+        if is_passed {
             follow_session(&engine, input).await;
-            return Ok(json!({"action": "pass"}));
-        }
-        if state == ListState::StaleSettings && params.can_reread {
-            return Ok(json!({"action": "reread"}));
+            return Ok(None);
         }
 
         let plan = engine.plan(input.clone()).skip(|hook| {
-            let runner =
-                gate::runner_at(&input, hook, &self.arrangement.borrow(), engine.context());
-            runner.is_none().then(|| "Claude Code runs it, or does not load it".into())
+            let runners = gate::runners(&input, hook, &self.arrangement.borrow(), engine.context());
+            runners.is_empty().then(|| "Claude Code runs it, or does not load it".into())
         });
         let outcome = plan.run().await;
         Log::of_engine(&engine, LOG_SOURCE).record(&input, &outcome);
         let mut messages = answer::messages_of(&outcome);
         messages.extend(self.notices(&outcome, &engine));
-        Ok(json!({
-            "action": "answer",
+        let mend = match state {
+            ListState::StaleSettings => Some("reread"),
+            ListState::StalePlugins => Some("reload"),
+            ListState::Right | ListState::Wrong => None,
+        };
+        Ok(Some(json!({
             "result": answer::mod_result(&outcome),
             "messages": messages,
             "env_file": outcome.effects.env_file.as_deref().map(Path::to_string_lossy),
-            "reload": state == ListState::StalePlugins,
-        }))
+            "mend": mend,
+        })))
     }
 
     /// Gives up the relay if the prompt did not come through it, as when a policy forbids it.
@@ -318,6 +320,7 @@ impl Server {
             && arrangement.relay.as_ref().is_some_and(|address| {
                 params.block.as_ref().is_none_or(|reason| reason.contains(&address.url()))
             });
+        arrangement.is_taken_up = true;
         if relay_failed {
             arrangement.relay = None;
         }
@@ -331,7 +334,7 @@ impl Server {
         let overview = Overview::new(&self.engine(), &self.arrangement.borrow());
         let is_unheard = |event: &&str| params.unheard.iter().any(|unheard| unheard == event);
         let reason = "A skill or an agent of this project has new hooks that await approval. \
-            The user can review them with /hookwright trust, or keep them off with /reload-plugins.";
+            The user can review them with /hookwright trust, or keep them off by restarting Claude Code.";
         json!({"refuse": overview.barred_component_events.iter().any(is_unheard).then_some(reason)})
     }
 

@@ -2,8 +2,15 @@
 // uses, and runs PreToolUse and prompt hooks from the list that the mod leaves it.
 
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
-import { rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -115,7 +122,8 @@ export class Client {
   async raise(event, e, core) {
     let next = core;
     for (const { event: pattern, matcher, hook } of this.registered.toReversed()) {
-      const isNamed = pattern === event || (pattern === "classic.*" && event.startsWith("classic."));
+      const isNamed =
+        pattern === event || (pattern === "classic.*" && event.startsWith("classic."));
       const fits = Object.entries(matcher).every(([key, any]) => [any].flat().includes(e[key]));
       if (!isNamed || !fits) continue;
       const beneath = next;
@@ -134,7 +142,9 @@ export class Client {
   classic(fields, settings) {
     const input = { session_id: "s", cwd: this.project, ...fields };
     const e = fields.tool_name ? { tool: fields.tool_name, ...fields.tool_input } : input;
-    const runOwn = () => this.runHooks(input, settings ?? this.settings);
+    // As in the real client, the list is chosen before the mod is called.
+    const list = settings ?? this.settings;
+    const runOwn = () => this.runHooks(input, list);
     return this.raise(`classic.${fields.hook_event_name}`, e, runOwn);
   }
 
@@ -167,9 +177,14 @@ export class Client {
         continue;
       }
       try {
-        const response = await fetch(handler.url, { method: "POST", headers: handler.headers, body });
+        const response = await fetch(handler.url, {
+          method: "POST",
+          headers: handler.headers,
+          body,
+        });
         const said = JSON.parse((await response.text()) || "{}").hookSpecificOutput ?? {};
-        if (said.permissionDecision) result[said.permissionDecision] = said.permissionDecisionReason;
+        if (said.permissionDecision)
+          result[said.permissionDecision] = said.permissionDecisionReason;
         if (said.additionalContext) result.additionalContext = [said.additionalContext];
       } catch {
         if (handler.onFailure === "block") result.deny = `${handler.url} failed`;
@@ -200,12 +215,15 @@ export class Client {
   /** @type {Json} */
   api = {
     clock: {
-      after: (ms, work) => void this.timers.push(setTimeout(work, ms)),
+      after: (ms, work) => {
+        const timer = setTimeout(work, ms);
+        this.timers.push(timer);
+        return { cancel: () => clearTimeout(timer) };
+      },
       every: (_, work) => {
         this.tick = work;
         return { cancel: () => {} };
       },
-      sleep,
     },
     command: { register: async () => {}, run: async () => {} },
     env: { set: async () => {} },
@@ -213,7 +231,7 @@ export class Client {
     process: {
       hookEnv: async () => ({ CLAUDE_PROJECT_DIR: this.project }),
       // The mod runs nothing but `touch`, which makes the client read its settings again.
-      run: async () => void setTimeout(() => this.readSettings()),
+      run: async () => void this.timers.push(setTimeout(() => this.readSettings(), 300)),
       open: (request) => this.open(request),
       send: async ({ token, text }) => void token.child.stdin.write(text),
       read: async ({ token }) => (await token.pieces.next()).value,

@@ -98,12 +98,13 @@ test("a server that hangs is ended, and lets nothing through", async (context) =
 
 test("the client takes over from a server that cannot come back", async (context) => {
   const client = guarded(context);
+  client.write("~/.claude/settings.json", settings({ PreToolUse: [GUARD], Stop: ["exit 2"] }));
   client.write(".claude/settings.json", settings({ PreToolUse: ["echo project >>ran"] }));
   await client.start();
   client.substitute = ["/nonexistent/hookwright"];
   client.servers[0].kill("SIGKILL");
   await client.told("not in charge");
-  await client.prompt();
+  assert.match((await client.classic({ hook_event_name: "Stop" })).block, /Stop again/);
   assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
   assert.deepEqual(client.takeRan(), ["guard"]);
 });

@@ -29,7 +29,6 @@ export interface Api {
   clock: {
     after(ms: number, work: () => void): Timer;
     every(ms: number, work: () => void): Timer;
-    sleep(ms: number): Promise<void>;
   };
   command: {
     register(spec: { name: string; description: string; argumentHint: string }): Promise<unknown>;

@@ -6,6 +6,14 @@ import type { Input, Layer, PluginHook, Result } from "./api";
 /** The `hooks` of a settings file. */
 export type Hooks = Record<string, unknown[]>;
 
+/** What an event's hooks said, and what would put the client's list right for the next event. */
+export type Answer = {
+  result: Result;
+  messages: string[];
+  env_file: string | null;
+  mend: "reread" | "reload" | null;
+};
+
 export type Method = keyof Requests;
 
 export interface Requests {
@@ -29,20 +37,13 @@ export interface Requests {
       url: string | null;
     };
   };
-  state: { params: object; result: { line: string; watch: string[]; has_agent_hooks: boolean } };
-  /** Whether the client may run its own hooks for an event. */
-  event: {
-    params: { input: Input; can_reread: boolean };
-    result:
-      | { action: "pass" | "reread" }
-      | {
-          action: "answer";
-          result: Result;
-          messages: string[];
-          env_file: string | null;
-          reload: boolean;
-        };
+  /** `is_stale` says that the client should read its settings again. */
+  state: {
+    params: object;
+    result: { line: string; watch: string[]; has_agent_hooks: boolean; is_stale: boolean };
   };
+  /** Gives nothing if the client may run its own hooks for the event. */
+  event: { params: { input: Input; is_forced: boolean }; result: Answer | null };
   /** Sent after a prompt's hooks. `context` is what did not fit in the relay's reply. */
   prompted: {
     params: { block: string | undefined };

@@ -4,7 +4,7 @@
 import { events, program } from "./facts.js";
 
 /** @import { Api, Call, Input, Next, On, Result, Settings } from "./api" */
-/** @import { Hooks, Method, Requests } from "./protocol" */
+/** @import { Answer, Hooks, Method, Requests } from "./protocol" */
 
 const PROTOCOL = 1;
 /** How many seconds of silence mean that the server hangs, while it starts and afterwards. */
@@ -13,6 +13,8 @@ const MOST_RESTARTS = 3;
 const NOT_IN_CHARGE = "not in charge: Claude Code runs the hooks itself";
 /** How long Claude Code gets to notice a touched settings file. It takes about a second. */
 const REREAD_MS = 5000;
+/** How many characters of one message the terminal draws. */
+const MESSAGE_LENGTH = 2000;
 /** Hearing these costs time at every tool call, so they are heard only where the server needs to. */
 const FREQUENT = ["PreToolUse", "PostToolUse", "PostToolBatch", "MessageDisplay"];
 
@@ -33,9 +35,12 @@ let arrangement;
 let division;
 /** @type {{source: string, settings: Settings}[] | undefined} Unset if the client hides them from us. */
 let layers;
-/** @type {(() => void)[]} */
-let awaitingReread = [];
-let canReread = true;
+/** @type {Promise<Settings> | undefined} The latest answer to the client's reading of them. */
+let dividing;
+/** @type {{done: Promise<void>, finish: () => void} | undefined} A reading that we have asked for. */
+let rereading;
+/** Whether the client has the relay on its list of hooks. */
+let listsRelay = false;
 let isInteractive = false;
 let needsReload = false;
 /** @type {string[]} The frequent events that are not heard. */
@@ -181,7 +186,7 @@ async function recover($, cause) {
  */
 async function handOver($, cause) {
   $.ui.log(
-    `hookwright is not in charge (${cause}). Claude Code runs the hooks itself, and checks no approvals. Run \`hookwright status\`, then /reload-plugins.`,
+    `hookwright is not in charge (${cause}). Claude Code runs the hooks itself, and checks no approvals. See \`hookwright status\`; /hookwright tries again.`,
   );
   $.ui.status(NOT_IN_CHARGE);
   connection = Promise.resolve(undefined);
@@ -194,15 +199,23 @@ async function handOver($, cause) {
  * @param {Api} $
  */
 async function reread($) {
-  if (!canReread || !division?.file) return;
-  const reading = new Promise((resolve) => {
-    awaitingReread.push(() => resolve(true));
-    $.clock.after(REREAD_MS, () => resolve(false));
-  });
-  await $.process.run(["touch", "-c", division.file]).catch(() => {});
-  canReread = await reading;
-  // The client takes up the answer just after it has had it.
-  await $.clock.sleep(50);
+  if (!rereading && division?.file) {
+    let resolve = () => {};
+    /** @type {Promise<void>} */
+    const done = new Promise((settle) => {
+      resolve = settle;
+    });
+    const timer = $.clock.after(REREAD_MS, () => rereading?.finish());
+    const finish = () => {
+      rereading = undefined;
+      timer.cancel();
+      // The client takes up the answer just after it has had it.
+      $.clock.after(50, resolve);
+    };
+    rereading = { done, finish };
+    $.process.run(["touch", "-c", division.file]).catch(finish);
+  }
+  await rereading?.done;
 }
 
 /**
@@ -226,14 +239,15 @@ function join(hooks, more) {
 async function divide($, settings) {
   const given = JSON.stringify(settings.hooks);
   const answer = await ask($, "settings", { layers, hooks: settings.hooks });
-  for (const notify of awaitingReread) notify();
-  awaitingReread = [];
+  rereading?.finish();
+  listsRelay = Boolean(answer?.url);
   if (!answer) {
     // What was withheld stays so for as long as the files say the same.
     const hooks = division?.given === given ? division?.fallback : settings.hooks;
     return { ...settings, hooks: join(hooks ?? {}, division?.plugin_fallback ?? {}) };
   }
   division = { ...answer, given };
+  if (isInteractive) void ask($, "state", {}).then((state) => state && $.ui.status(state.line));
   const divided = { ...settings, hooks: answer.hooks };
   if (settings.allowedHttpHookUrls && answer.url) {
     divided.allowedHttpHookUrls = [...settings.allowedHttpHookUrls, answer.url];
@@ -243,7 +257,8 @@ async function divide($, settings) {
 }
 
 /**
- * Lets the client run its hooks for an event, unless one of them must not run.
+ * Lets the client run its hooks for an event, unless its list is wrong. It has chosen them before it
+ * calls a mod, so a better list could only count from the next event on.
  * @template E
  * @param {Api} $
  * @param {Input} input
@@ -252,23 +267,31 @@ async function divide($, settings) {
  * @returns {Promise<Result>}
  */
 async function gate($, input, e, next) {
-  let verdict = await ask($, "event", { input, can_reread: canReread });
-  if (verdict?.action === "reread") {
-    await reread($);
-    verdict = await ask($, "event", { input, can_reread: false });
-  }
-  if (verdict?.action === "answer") {
-    for (const message of verdict.messages) $.ui.log(message);
-    if (verdict.env_file) await $.env.set("CLAUDE_ENV_FILE", verdict.env_file);
-    needsReload ||= verdict.reload;
-    return verdict.result;
-  }
+  const answer = await ask($, "event", { input, is_forced: false });
+  if (answer) return deliver($, answer);
   const serving = connection;
+  const event = String(input.hook_event_name);
+  const isRelayed = listsRelay && division?.hooks[event] !== undefined;
   const result = await next(e);
-  if (connection === serving || !verdict) return result;
-  // The server died under this event, and its hooks' answers with it.
-  await connection;
-  return next(e);
+  if (!isRelayed || (connection === serving && (await serving))) return result;
+  // The server died before or under this event, and its hooks' answers are missing.
+  if (await connection) return next(e);
+  await rereading?.done;
+  // The relay refuses a call or a prompt when it fails. The client lets no failure refuse a Stop.
+  if (listsRelay || !event.endsWith("Stop")) return result;
+  return { ...result, block: "Some Stop hooks could not run just now. Stop again, and they will." };
+}
+
+/**
+ * @param {Api} $
+ * @param {Answer} answer What the hooks said when the server ran them all.
+ */
+async function deliver($, answer) {
+  for (const message of answer.messages) $.ui.log(message);
+  if (answer.env_file) await $.env.set("CLAUDE_ENV_FILE", answer.env_file);
+  if (answer.mend === "reread") void reread($);
+  if (answer.mend === "reload") needsReload = true;
+  return answer.result;
 }
 
 /**
@@ -276,9 +299,7 @@ async function gate($, input, e, next) {
  * @param {Api} $
  */
 async function objectionToComponent($) {
-  const verdict = await ask($, "component", { unheard });
-  if (verdict?.refuse) needsReload = true;
-  return verdict?.refuse;
+  return (await ask($, "component", { unheard }))?.refuse;
 }
 
 /**
@@ -305,10 +326,11 @@ async function gatePrompt($, e, next) {
   common = { session_id, transcript_path, prompt_id, permission_mode };
   const result = await gate($, e, e, next);
   const after = await ask($, "prompted", { block: result.block });
-  if (isInteractive) void showState($);
+  void showState($);
   if (after?.relay_failed) {
     await reread($);
-    return gate($, e, e, next);
+    const answer = await ask($, "event", { input: e, is_forced: true });
+    return answer ? deliver($, answer) : result;
   }
   if (!after?.context.length) return result;
   return { ...result, additionalContext: [...(result.additionalContext ?? []), ...after.context] };
@@ -335,7 +357,7 @@ async function showState($) {
   const state = await ask($, "state", {});
   if (!state || !layers) return;
   $.ui.status(state.line);
-  needsReload ||= state.watch.some((event) => unheard.includes(event));
+  if (state.is_stale) void reread($);
 }
 
 /**
@@ -346,14 +368,26 @@ async function showState($) {
 async function review($, full) {
   const shown = await ask($, "review", { full });
   if (!shown?.lines.length) return false;
-  for (const line of shown.lines) $.ui.log(line);
+  let message = "";
+  for (const line of shown.lines) {
+    if (message && message.length + line.length >= MESSAGE_LENGTH) {
+      $.ui.log(message);
+      message = "";
+    }
+    message += message ? `\n${line}` : line;
+  }
+  $.ui.log(message);
   const choices = ["Not now", "Approve", ...(full ? [] : ["Show every line"])];
   const question = "Approve what this project would run?";
-  const choice = await $.ui.ask(question, { header: "hookwright", options: choices }).catch(() => "");
+  const choice = await $.ui
+    .ask(question, { header: "hookwright", options: choices })
+    .catch(() => "");
   if (choice === "Show every line") return review($, true);
   if (choice !== "Approve") {
     const how = isInteractive ? "/hookwright trust" : "`hookwright trust`";
-    $.ui.log(`The project's hooks and plugins that await approval do not run. ${how} approves them.`);
+    $.ui.log(
+      `The project's hooks and plugins that await approval do not run. ${how} approves them.`,
+    );
     return true;
   }
   const approval = await ask($, "approve", {});
@@ -366,7 +400,7 @@ async function review($, full) {
 }
 
 /**
- * Plugins are judged, and this mod's events are chosen, only when plugins load.
+ * Plugins are judged only when they load.
  * @param {Api} $
  */
 function reloadIfNeeded($) {
@@ -381,7 +415,9 @@ export function register(on) {
     const read = await next(e);
     if (e.source || !read.value) return read;
     layers = e.layers;
-    return next.origin.plugin === "engine" ? { value: await divide($, read.value) } : read;
+    if (next.origin.plugin !== "engine") return read;
+    dividing = divide($, read.value);
+    return { value: await dividing };
   });
 
   on("plugin.register", async ($, e, next) => {
@@ -403,6 +439,8 @@ export function register(on) {
   on("session.start", async ($, e, next) => {
     isInteractive = e.isInteractive;
     if (!layers) await $.settings.read();
+    // The client waits for this event before the first prompt, and does not wait for its settings.
+    await dividing;
     const state = await ask($, "state", {});
     unheard = FREQUENT.filter((event) => !state?.watch.includes(event));
     const hears = (/** @type {string} */ event) => !unheard.includes(event);
@@ -412,7 +450,7 @@ export function register(on) {
     if (hears("PostToolBatch")) on("classic.PostToolBatch", gateEvent);
     if (hears("MessageDisplay")) on("classic.MessageDisplay", gateEvent);
     if (state?.has_agent_hooks) {
-      on("tool.call", ($, e, next) => {
+      on("tool.call", (_$, e, next) => {
         if (e.agentId) agents.set(e.tool_use_id, e.agentId);
         return next(e).finally(() => agents.delete(e.tool_use_id));
       });
@@ -442,6 +480,11 @@ export function register(on) {
   });
 
   on("command.run", { command: "hookwright" }, async ($, e) => {
+    if (!(await connection)) {
+      crashes = 0;
+      connection = connect($);
+      if (await connection) await reread($);
+    }
     if (e.args.trim() === "trust") {
       const isAwaited = await review($, false);
       return isAwaited ? {} : { text: "Nothing awaits approval.", isTextDisplayOnly: true };
@@ -450,7 +493,8 @@ export function register(on) {
     const answer = await ask($, "command", { line: e.args, width });
     await showState($);
     reloadIfNeeded($);
-    const text = answer?.text ?? "hookwright is not running. Run `hookwright status` in a terminal.";
+    const text =
+      answer?.text ?? "hookwright is not running. Run `hookwright status` in a terminal.";
     return { text, isTextDisplayOnly: true };
   });
 }

@@ -72,7 +72,7 @@ impl Session {
     }
 
     fn gate(&mut self, input: &Value) -> Value {
-        self.server.call("event", &json!({"input": input, "can_reread": true}))
+        self.server.call("event", &json!({"input": input, "is_forced": false}))
     }
 }
 
@@ -183,14 +183,14 @@ fn an_edited_script_stops_running_whoever_ran_it() {
     sandbox.run(&["trust", "--yes"]).expect(0, "Approved");
     let mut session = Session::start(&sandbox);
     let end = event("SessionEnd", json!({"reason": "clear"}));
-    assert_eq!(session.gate(&end)["action"], "pass");
+    assert_eq!(session.gate(&end), Value::Null);
 
     sandbox.write("hook.sh", "touch ran");
     assert_eq!(session.relay(&bash("ls"))["hookSpecificOutput"]["permissionDecision"], "ask");
-    assert_eq!(session.gate(&end)["action"], "reread");
+    assert_eq!(session.gate(&end)["mend"], "reread");
     session.read_settings(&sandbox);
     assert!(session.listed("hooks", "SessionEnd").is_empty());
-    assert_eq!(session.gate(&end)["action"], "pass");
+    assert_eq!(session.gate(&end)["result"], json!({}), "the client may still have the old list");
     assert!(!sandbox.path("ran").exists());
 }
 
@@ -213,9 +213,9 @@ fn an_unapproved_skills_hook_does_not_run() {
     sandbox.write(".claude/skills/ship/SKILL.md", format!("---\n{frontmatter}\n---\nShip it.\n"));
     let mut session = Session::start(&sandbox);
     let stop = event("Stop", json!({}));
-    assert_eq!(session.gate(&stop)["action"], "pass");
+    assert_eq!(session.gate(&stop), Value::Null);
     session.gate(&event("UserPromptExpansion", json!({"command_name": "ship"})));
-    assert_eq!(session.gate(&stop)["action"], "answer");
+    assert_eq!(session.gate(&stop)["result"], json!({}));
     assert!(!sandbox.path("ran").exists());
 }
 
