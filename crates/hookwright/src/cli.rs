@@ -33,6 +33,8 @@ pub struct Cli {
 enum Command {
     /// Start here: turn on the guard, and install into the agents that you use
     Init(command::init::Args),
+    /// Show whether you are protected here, and what is off, broken or slow
+    Status(command::status::Args),
     /// Run one event, and show what each hook did or why it was skipped
     Fire(Box<command::fire::Args>),
     /// Show every hook, where it comes from and whether it is active
@@ -123,6 +125,7 @@ impl Cli {
         common.apply()?;
         match self.command {
             Command::Init(args) => command::init::run(&args, common),
+            Command::Status(args) => command::status::run(&args, common),
             Command::Fire(args) => command::fire::run(&args, common),
             Command::List(args) => command::list::run(&args, common),
             Command::Trust(args) => command::trust::run(&args, common),

@@ -21,6 +21,7 @@ mod runtime;
 mod saves;
 mod service;
 mod state;
+mod status;
 mod terminal;
 mod testing;
 mod transcript;

@@ -153,9 +153,41 @@ fn histories() {
         sandbox.write(log, sandbox.read(log).repeat(count));
         command(sandbox, &["log", "--stats"], None)
     });
+    for args in [&["log", "--stats"][..], &["status"], &["fire", "--last", "--dry-run"]] {
+        row(&format!("`{}`, from a transcript", args.join(" ")), "calls", 2000, |count| {
+            command(with_hook_transcript(count), args, None)
+        });
+    }
     row("`replay` through the guard", "calls", 10_000, |count| {
         command(projects::with_transcript(count), &["replay", projects::TRANSCRIPT], None)
     });
+}
+
+/// A project whose one transcript has `count` calls, each with a long result and a hook's run.
+fn with_hook_transcript(count: usize) -> Sandbox {
+    let sandbox = projects::with_scripts(1);
+    let mut transcript = String::new();
+    for index in 0..count {
+        let id = index.to_string();
+        let call =
+            json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "ls"}});
+        let result =
+            json!({"type": "tool_result", "tool_use_id": id, "content": "a\n".repeat(2000)});
+        let run = json!({
+            "type": "hook_success", "hookEvent": "PreToolUse", "hookName": "PreToolUse:Bash",
+            "toolUseID": id, "command": "./check.sh", "durationMs": 3,
+        });
+        for line in [
+            json!({"type": "assistant", "permissionMode": "default", "message": {"content": [call]}}),
+            json!({"type": "attachment", "uuid": id, "attachment": run}),
+            json!({"type": "user", "message": {"content": [result]}}),
+        ] {
+            transcript += &format!("{line}\n");
+        }
+    }
+    let slug = sandbox.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    sandbox.write(&format!("~/.claude/projects/{slug}/session.jsonl"), transcript);
+    sandbox
 }
 
 fn at_once(count: usize) -> (Sandbox, Task<'static>) {

@@ -35,6 +35,8 @@ pub struct Hindrance {
     pub cause: String,
     /// What works, as a sentence.
     pub remedy: String,
+    /// The one command that helps most.
+    pub command: &'static str,
     /// Whether the project is the cause, which `hookwright claude` overrules.
     pub is_projects: bool,
 }
@@ -56,6 +58,7 @@ fn hindrance(route: Route, config: &Config, context: &Context) -> Option<Hindran
     let reinstall = |cause: &str| Hindrance {
         cause: cause.into(),
         remedy: format!("Run `{}`.", route.command()),
+        command: route.command(),
         is_projects: false,
     };
     if !route.is_intact(context) {
@@ -75,6 +78,7 @@ fn hindrance(route: Route, config: &Config, context: &Context) -> Option<Hindran
                  `hookwright claude` checks approvals at the start.",
                 Route::Managed.command()
             ),
+            command: Route::Managed.command(),
             is_projects: false,
         });
     }
@@ -142,5 +146,6 @@ fn switched_off(route: Route, config: &Config, context: &Context) -> Option<Hind
         "Take that setting out."
     };
     let cause = format!("{} {what}", short_path(&source.origin.path, context));
-    Some(Hindrance { cause, remedy: remedy.into(), is_projects })
+    let command = if is_projects { "hookwright claude" } else { "hookwright list" };
+    Some(Hindrance { cause, remedy: remedy.into(), command, is_projects })
 }

@@ -14,10 +14,11 @@ use hookwright_engine::select::OffList;
 use hookwright_engine::trust::GatedConfig;
 use jiff::{Span, ZonedDateTime};
 
+use crate::claude::standing::{self, Hindrance, ModStanding};
 use crate::cli::Common;
-use crate::masking;
 use crate::runtime::require_flag_settings;
 use crate::terminal::{self, DIM, GREEN, YELLOW, counted, paint, safe, short_path};
+use crate::{log, masking};
 
 /// How many hooks are shown of those that an ambiguous text is in.
 const MOST_SHOWN: usize = 20;
@@ -81,15 +82,28 @@ pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
     })?;
 
     let mut text = String::new();
-    let how_long = args.until.as_ref().map(|end| format!(" until {:.0}", end.datetime()));
-    let how_long = how_long.unwrap_or_default().replace('T', " ");
+    let how_long = match &args.until {
+        Some(end) => format!(" until {}", log::local_time(end.timestamp())),
+        None => String::new(),
+    };
     for choice in &choices {
         writeln!(text, "{}{how_long}: {}", paint(YELLOW, "Disabled"), catalogue.describe(choice))?;
     }
     for copy in catalogue.running_copies(&choices) {
         writeln!(text, "Another copy is still on: {}", catalogue.describe_hook(copy))?;
     }
-    text += "Claude Code obeys this only after `hookwright install claude`.\n";
+    match standing::of(&context) {
+        ModStanding::InCharge(_) => {}
+        ModStanding::NotInstalled => {
+            text += "Claude Code obeys this only after `hookwright install claude`.\n";
+        }
+        ModStanding::Hindered(Hindrance { cause, remedy, .. }) => {
+            text += &terminal::labelled(
+                "",
+                &safe(&format!("Claude Code does not obey this: {cause}. {remedy}")),
+            );
+        }
+    }
     terminal::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }

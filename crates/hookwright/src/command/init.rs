@@ -8,7 +8,7 @@ use hookwright_engine::config::Layer;
 use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Event};
 
-use super::{add, install, install_claude};
+use super::{add, install, install_claude, status};
 use crate::builtin::Builtin;
 use crate::builtin::invocation::Invocation;
 use crate::claude::install::Route;
@@ -38,6 +38,9 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     for host in Host::all().filter(|host| host.is_present(&context)) {
         go_on(offer(host, args.yes, &context));
     }
+    // What is left to mend, such as a project that awaits approval, is no failure of this command.
+    terminal::print("\n")?;
+    status::run(&status::Args::default(), common)?;
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

@@ -15,7 +15,7 @@ pub fn install(route: Route, context: &Context) -> Result<String> {
     let place = short_path(&route.directory(context), context);
     let mut text = format!("{} for Claude Code in {place}\n", paint(GREEN, state));
     match standing::of(context) {
-        ModStanding::Hindered(Hindrance { cause, remedy, is_projects }) => {
+        ModStanding::Hindered(Hindrance { cause, remedy, is_projects, .. }) => {
             let heading =
                 if is_projects { "It cannot work in this project:" } else { "It cannot work yet:" };
             text += &terminal::wrap(&format!("{} {cause}. {remedy}", paint(YELLOW, heading)), 0);

@@ -17,6 +17,7 @@ pub mod log;
 pub mod remove;
 pub mod replay;
 pub mod serve;
+pub mod status;
 pub mod supervise;
 pub mod test;
 pub mod trust;
