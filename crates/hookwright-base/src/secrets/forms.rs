@@ -1,8 +1,9 @@
 //! The secrets that are known by their form: services' tokens, private keys, and addresses.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 
 use super::Found;
 use super::values::{has_random_run, is_placeholder, is_real};
@@ -78,6 +79,9 @@ const SHORTEST_TOKEN: usize = 20;
 /// How far into an address the end of its password is looked for.
 const ADDRESS_BYTES: usize = 512;
 
+static SCHEME_END: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("://"));
+static KEY_HEADER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(" PRIVATE KEY"));
+
 /// How the addresses start whose path is all that it takes to post there.
 pub(super) const WEBHOOKS: &[&str] = &[
     "hooks.slack.com/",
@@ -116,7 +120,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Found<'_>>) {
         find_tokens(text, run, found);
     }
     find_private_keys(text, found);
-    for at in memmem::find_iter(text.as_bytes(), "://") {
+    for at in SCHEME_END.find_iter(text.as_bytes()) {
         found.extend(secret_in_address(text, at + "://".len()));
     }
 }
@@ -255,7 +259,7 @@ fn find_private_keys(text: &str, found: &mut Vec<Found<'_>>) {
     const LONGEST_GAP: usize = 160;
     let bytes = text.as_bytes();
     let mut at = 0;
-    for header in memmem::find_iter(bytes, " PRIVATE KEY") {
+    for header in KEY_HEADER.find_iter(bytes) {
         let rest = &text[header + " PRIVATE KEY".len()..];
         let rest = rest.strip_prefix(" BLOCK").unwrap_or(rest);
         let Some(body) = rest.strip_prefix("-----") else { continue };

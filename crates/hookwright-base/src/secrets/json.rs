@@ -1,6 +1,6 @@
 //! Masking the strings of JSON text, so that it stays valid and keeps its layout.
 
-use super::{MASK, Masker, values};
+use super::{MASK, Masker, may_name_secret, values};
 
 impl Masker {
     /// JSON text, or a piece of some, with each string [masked for a report](Self::mask_report).
@@ -11,10 +11,9 @@ impl Masker {
         let mut key = "";
         let mut keeps_exact = false;
         let mut rest = json;
-        while let Some(start) = rest.find('"') {
+        while let Some(start) = rest.bytes().position(|byte| byte == b'"') {
             let between = &rest[..start];
-            depth += between.matches(['{', '[']).count();
-            depth = depth.saturating_sub(between.matches(['}', ']']).count());
+            for byte in between.bytes() { match byte { b'{' | b'[' => depth += 1, b'}' | b']' => depth = depth.saturating_sub(1), _ => {} } }
             let (literal, after) = rest[start..].split_at(literal_length(&rest[start..]));
             masked.push_str(between);
             rest = after;
@@ -40,7 +39,7 @@ impl Masker {
             return None;
         }
         let text: String = serde_json::from_str(literal).ok()?;
-        let masked = if values::secret_part(key, &text) == Some(&text) {
+        let masked = if values::could_hold_secret(&text) && may_name_secret(key) && values::secret_part(key, &text) == Some(&text) {
             MASK.to_owned()
         } else {
             self.mask_report(&text)

@@ -96,12 +96,8 @@ const SERVICE_VARIABLES: &[&str] = &[
 /// Whether a value with this name could be a secret. It errs towards yes, so it suits hiding a
 /// value in a report, and does not suit refusing anything.
 pub fn may_name_secret(name: &str) -> bool {
-    let has = |part: &str| {
-        name.as_bytes()
-            .windows(part.len())
-            .any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
-    };
-    LOOSE_ENDS.iter().any(|end| ends_with(name, end)) || LOOSE_PARTS.iter().any(|part| has(part))
+    let name = name.to_ascii_lowercase();
+LOOSE_ENDS.iter().any(|end| name.ends_with(end)) || LOOSE_PARTS.iter().any(|part| name.len() >= part.len() && name.contains(part))
 }
 
 /// Whether a variable, option or field with this name surely holds a secret.

@@ -10,7 +10,7 @@ use self::programs::{PASSWORD_OPERANDS, PASSWORD_OPTIONS, PASSWORD_READERS, Pass
 use self::signs::{is_token, starts_with_base64};
 use self::value::{after_blanks, rest_of_command, value};
 use super::forms::WEBHOOKS;
-use super::values::{has_random_run, is_placeholder, is_real};
+use super::values::{SHORTEST_VALUE, has_random_run, is_placeholder, is_real};
 use super::{MASK, may_name_secret, names_secret};
 
 /// How far into an address the end of its password is looked for.
@@ -44,6 +44,7 @@ enum Sign {
 struct Clues {
     /// The options that take a password in the programs named so far.
     options: Vec<&'static PasswordOption>,
+    has_options: bool,
     mentions_git: bool,
     /// Whether some command reads a password from its input.
     pipes_password: bool,
@@ -57,14 +58,19 @@ impl Clues {
         Self {
             options: Vec::new(),
             mentions_git: text.contains("git "),
-            pipes_password: has_input && PASSWORD_READERS.iter().any(|sign| text.contains(sign)),
+            has_options: text.contains('-'),
+pipes_password: has_input && PASSWORD_READERS.iter().any(|sign| text.contains(sign)),
             clause_end: 0,
         }
     }
 
     fn note(&mut self, text: &str, word: &Range<usize>) {
-        let from_word = &text[word.start..];
-        for row in PASSWORD_OPTIONS {
+if text[word.clone()].eq_ignore_ascii_case("identified") {
+self.clause_end = word.end + CLAUSE_BYTES;
+}
+if !self.has_options { return; }
+let from_word = &text[word.start..];
+for row in PASSWORD_OPTIONS {
             let is_named = row.program.as_bytes()[0] == from_word.as_bytes()[0]
                 && from_word.starts_with(row.program);
             if is_named
@@ -75,9 +81,6 @@ impl Clues {
             {
                 self.options.push(row);
             }
-        }
-        if text[word.clone()].eq_ignore_ascii_case("identified") {
-            self.clause_end = word.end + CLAUSE_BYTES;
         }
     }
 }
@@ -95,6 +98,10 @@ pub fn mask(text: &str) -> String {
 pub fn mask_plain_words(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
+if !could_announce(line) {
+masked += line;
+continue;
+}
         let mut clues = Clues::new(line);
         masked += &mask_with(line, |word| {
             // An option belongs to the program of its own command.
@@ -108,6 +115,15 @@ pub fn mask_plain_words(text: &str) -> String {
         });
     }
     masked
+}
+
+/// Whether a line is worth reading word by word. A plain word is masked only in the place of a
+/// password, which takes punctuation or an option, or after another word and with a digit in it.
+fn could_announce(line: &str) -> bool {
+    let has_digit = |word: &str| word.len() >= SHORTEST_VALUE && word.bytes().any(|byte| byte.is_ascii_digit());
+    line.bytes().any(|byte| matches!(byte, b'=' | b':' | b'\'' | b'"' | b'<'))
+        || line.split([' ', '\t']).skip(1).any(|word| word.starts_with('-') || has_digit(word))
+        || line.contains(".com/")
 }
 
 /// `text` with the range masked that `secret_at` gives for each word. That range must not start
