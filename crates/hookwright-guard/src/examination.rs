@@ -102,6 +102,8 @@ pub(crate) fn examine(guard: &Guard, call: Call, cwd: &str, past: Option<&Past>)
         }
     }
 
+    judge.check_masks(tool, &input);
+    judge.check_additions();
     let call = Call { tool, input: &input };
     examination.reminders = house::enforce(&mut judge, call);
     let allowance = house::allow(&judge, call);

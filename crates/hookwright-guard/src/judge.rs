@@ -7,6 +7,7 @@ use hookwright_code::shell::Span;
 use crate::budget::{Budget, COPIED_BYTES};
 use crate::effects::{CommandRun, Effects, Site};
 use crate::files::{Disk, FileHistory, Machine};
+use crate::leaks::variables::ExpandedSecrets;
 use crate::objection::{Ground, Objection, Objections, quoted};
 use crate::text::{file_name, plain};
 use crate::{Guard, Past, Rule};
@@ -57,6 +58,7 @@ pub(crate) struct Judge<'a> {
     pub scripts: Vec<PackageScript>,
     pub effects: Effects,
     pub objections: Objections,
+    pub expanded_secrets: ExpandedSecrets,
     /// What is known of how things were, if the call was made in the past.
     pub past: Option<&'a Past>,
 }
@@ -76,6 +78,7 @@ impl<'a> Judge<'a> {
             scripts: Vec::new(),
             effects: Effects::default(),
             objections: Objections::default(),
+            expanded_secrets: ExpandedSecrets::default(),
             past: None,
         }
     }

@@ -23,6 +23,7 @@ mod effects;
 mod examination;
 mod files;
 mod judge;
+mod leaks;
 mod losses;
 mod objection;
 mod policy;
@@ -41,6 +42,7 @@ pub use context::Context;
 pub use effects::{Addition, CommandRun, Effects, FileAccess, Location, Replaces};
 pub use examination::{Examination, Notice, Past, Rewrite};
 pub use files::{Access, Zone};
+pub use leaks::MaskedOutput;
 pub use losses::{Discard, Discarded};
 pub use objection::{Remedy, Verdict};
 pub use policy::{

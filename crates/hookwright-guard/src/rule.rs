@@ -69,6 +69,26 @@ rules! {
     Secrets "secrets" Deny
     "Use an example file, or hand the secret to the program that needs it (--env-file, ssh -i)."
 
+    /// Printing a variable of the environment that holds a secret.
+    SecretVariable "secret-variable" Deny
+    "Hand it to the program that needs it, test it with [ -n \"$NAME\" ], or list names with env | cut -d= -f1."
+
+    /// Writing a secret into a file that git would take.
+    SecretInFile "secret-in-file" Ask
+    "Read it from a variable or from a file that git ignores, or write a placeholder."
+
+    /// Sending a secret in a prompt.
+    SecretInPrompt "secret-in-prompt" Deny
+    "Put it in a variable or in .env, and name that. To send it all the same, add #send-secret to the prompt."
+
+    /// Showing the model a secret in a tool's output. It is masked, and the call is not stopped.
+    SecretInOutput "secret-in-output" Deny
+    "Use it through its variable."
+
+    /// Writing a mask back in the place of the secret that it stands for.
+    MaskWritten "mask-written" Deny
+    "Edit only the text around it, or use the secret through its variable."
+
     /// Destroying `.git` or writing into it.
     GitDirectory "git-directory" Deny
     "Change the repository with git's own commands."

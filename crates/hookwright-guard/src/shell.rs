@@ -97,13 +97,17 @@ impl<'a> Observer<'a> for Judge<'a> {
     }
 
     fn show(&mut self, text: &str) {
-        if text.contains(SECRET) {
+        if text.contains(SECRET) && !self.print_secret_variable(text) {
             self.print_secret();
         }
     }
 
     fn list_variables(&mut self) {
         self.expose_loaded("print");
+    }
+
+    fn is_secret(&self, name: &str, value: &str) -> bool {
+        self.is_secret_variable(name, value)
     }
 
     fn assume_missing(&mut self, path: &str) {

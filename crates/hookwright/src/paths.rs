@@ -16,8 +16,13 @@ pub fn tool_path(path: &str, cwd: &Path, home: &Path) -> String {
 /// With `/a/b` for `old`, that is `/a/b` and the start of `/a/b/c`, but not `/a/bc` or `/x/a/b`.
 pub fn replace_directory<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
     let in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-    let (mut replaced, mut copied) = (String::new(), 0);
-    for (start, _) in text.match_indices(old).filter(|_| old.len() > 1) {
+    // Every absolute path would be a mention of the root.
+    if old.len() <= 1 {
+        return text.into();
+    }
+    let mut replaced = String::new();
+    let mut copied = 0;
+    for (start, _) in text.match_indices(old) {
         let end = start + old.len();
         if !text[..start].ends_with(in_name) && !text[end..].starts_with(in_name) {
             replaced.extend([&text[copied..start], new]);

@@ -13,7 +13,13 @@ impl Masker {
         let mut rest = json;
         while let Some(start) = rest.bytes().position(|byte| byte == b'"') {
             let between = &rest[..start];
-            for byte in between.bytes() { match byte { b'{' | b'[' => depth += 1, b'}' | b']' => depth = depth.saturating_sub(1), _ => {} } }
+            for byte in between.bytes() {
+                match byte {
+                    b'{' | b'[' => depth += 1,
+                    b'}' | b']' => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+            }
             let (literal, after) = rest[start..].split_at(literal_length(&rest[start..]));
             masked.push_str(between);
             rest = after;
@@ -39,7 +45,10 @@ impl Masker {
             return None;
         }
         let text: String = serde_json::from_str(literal).ok()?;
-        let masked = if values::could_hold_secret(&text) && may_name_secret(key) && values::secret_part(key, &text) == Some(&text) {
+        let masked = if values::could_hold_secret(&text)
+            && may_name_secret(key)
+            && values::secret_part(key, &text) == Some(&text)
+        {
             MASK.to_owned()
         } else {
             self.mask_report(&text)

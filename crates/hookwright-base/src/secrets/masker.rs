@@ -95,8 +95,8 @@ impl Masker {
             text = known.mask(text);
         }
         let text = Detector::default().replace(&text, |_| MASK.to_owned()).unwrap_or(text);
-let text = if text.contains('…') { mask_cut_tokens(&text) } else { text };
-scan::mask_plain_words(&text)
+        let text = if text.contains('…') { mask_cut_tokens(&text) } else { text };
+        scan::mask_plain_words(&text)
     }
 
     /// `text` without the variables' secret values. It guesses at no others, so prose stays whole.

@@ -97,7 +97,8 @@ const SERVICE_VARIABLES: &[&str] = &[
 /// value in a report, and does not suit refusing anything.
 pub fn may_name_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-LOOSE_ENDS.iter().any(|end| name.ends_with(end)) || LOOSE_PARTS.iter().any(|part| name.len() >= part.len() && name.contains(part))
+    LOOSE_ENDS.iter().any(|end| name.ends_with(end))
+        || LOOSE_PARTS.iter().any(|part| name.len() >= part.len() && name.contains(part))
 }
 
 /// Whether a variable, option or field with this name surely holds a secret.

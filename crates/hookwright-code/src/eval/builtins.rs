@@ -28,7 +28,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
                     self.aliases.insert(name.into(), text.into());
                 }
             }
-            ("set", []) => self.observer.list_variables(),
+            ("set", []) => self.list_variables(),
             ("set", _) => self.set(arguments),
             ("shift", []) => self.shift(Some(1)),
             ("shift", [count, ..]) => self.shift(count.parse().ok()),
@@ -158,8 +158,12 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         let arguments = Arguments::read(arguments, &[]);
         let is_reference = arguments.has(&["n"]);
         let exports = builtin == "export" || arguments.has(&["x"]);
-        if arguments.operands.is_empty() || arguments.has(&["p"]) {
-            self.observer.list_variables();
+        if arguments.operands.is_empty() && !arguments.has(&["f", "F"]) {
+            self.list_variables();
+        } else if arguments.has(&["p"]) {
+            for name in &arguments.operands {
+                self.print(&format!("{name}={}\n", self.value_of(name)));
+            }
         }
         for operand in &arguments.operands {
             let (name, value) = match operand.split_once('=') {

@@ -28,7 +28,7 @@ pub use variables::{Checkpoint, Variables};
 
 use crate::budget::{Budget, STEP};
 use crate::shell::{self, Problem};
-use crate::text::{UNKNOWN, list};
+use crate::text::{SECRET, UNKNOWN, list};
 use functions::{Frame, Functions};
 use variables::{ANCHORED, CWD, Changes, PARAMETERS};
 
@@ -315,7 +315,39 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
 
     /// The value of a variable, which is unknown if it is not set.
     pub fn value_of(&self, name: &str) -> String {
-        self.variables.get(name).map_or_else(|| self.observer.unset_value(), str::to_owned)
+        match self.variables.get(name) {
+            Some(value) => self.marked_if_secret(name, value),
+            None => self.observer.unset_value(),
+        }
+    }
+
+    fn marked_if_secret(&self, name: &str, value: &str) -> String {
+        if self.observer.is_secret(name, value) {
+            format!("{value}{SECRET}")
+        } else {
+            value.to_owned()
+        }
+    }
+
+    /// What `env` prints: a line for each secret, and unknown text for all other variables.
+    pub fn variable_listing(&self) -> String {
+        let mut lines = Vec::new();
+        for name in self.observer.environment().keys() {
+            if let Some(value) = self.variables.get(name)
+                && self.budget.spend(name.len() + value.len())
+                && self.observer.is_secret(name, value)
+            {
+                lines.push(format!("{name}={value}{SECRET}\n"));
+            }
+        }
+        lines.sort();
+        format!("{}{UNKNOWN}\n", lines.concat())
+    }
+
+    /// Follows a builtin that prints all variables.
+    fn list_variables(&mut self) {
+        self.observer.list_variables();
+        self.print(&self.variable_listing());
     }
 
     fn set_parameters(&mut self, parameters: &[String]) {

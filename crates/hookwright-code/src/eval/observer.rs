@@ -98,6 +98,11 @@ pub trait Observer<'a>: Sized {
     /// Notes that a builtin such as `set` prints all variables.
     fn list_variables(&mut self) {}
 
+    /// Whether a variable's value is to be followed by the mark [`SECRET`](crate::text::SECRET).
+    fn is_secret(&self, _name: &str, _value: &str) -> bool {
+        false
+    }
+
     /// Notes that the code which follows runs only if nothing is at `path`.
     fn assume_missing(&mut self, _path: &str) {}
 

@@ -3,7 +3,10 @@
 use super::variables::{CWD, PARAMETERS};
 use super::{Observer, Shell};
 use crate::shell::{Parameter, Word};
-use crate::text::{self, ITEM, SOME, derived_from, has_marks, is_unknown, narrowed, unknown_end};
+use crate::text::{
+    self, HARMLESS_LENGTH, ITEM, SECRET, SOME, derived_from, filtered, has_marks, is_unknown,
+    narrowed, unknown_end,
+};
 
 /// Trimming takes quadratic time, so a longer value becomes unknown.
 const MAX_TRIMMED: usize = 512;
@@ -28,7 +31,12 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
                 value
             }
             ":" => {
-                substring(&value, &self.text(operand)).unwrap_or_else(|| derived_from([&*value]))
+                let range = self.text(operand);
+                match substring(&value, &range) {
+                    Some(part) => part,
+                    None if is_short(&range) => derived_from([&*value]),
+                    None => filtered(&value),
+                }
             }
             "-" | ":-" | "=" | ":=" => {
                 let default = self.text(operand);
@@ -87,6 +95,9 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             let items: Vec<_> = value.split(ITEM).collect();
             return self.variables.choose(&items).map(ToString::to_string);
         }
+        if self.observer.is_secret(name, value) {
+            return Some(format!("{value}{SECRET}"));
+        }
         let Some(position) = position else { return Some(value.to_owned()) };
         // One unknown value may stand for any number of items.
         Some(value.split(ITEM).nth(position).unwrap_or(unknown_end(value)).to_owned())
@@ -111,9 +122,21 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
             Some(changed) if changed == value && operator.starts_with(['#', '%']) => value,
             // `${f%.o}` of `*.o` is no longer a glob for all names.
             Some(changed) => narrowed(&changed),
-            None => derived_from([&*value]),
+            None => filtered(&value),
         }
     }
+}
+
+/// Whether `${value:range}` is so few characters that it shows no secret.
+fn is_short(range: &str) -> bool {
+    let length = match range.split_once(':') {
+        Some((_, length)) => Some(length),
+        // A negative start counts from the end.
+        None => range.trim_matches([' ', '(', ')']).strip_prefix('-'),
+    };
+    length.is_some_and(|length| {
+        length.trim().parse().is_ok_and(|length: usize| length <= HARMLESS_LENGTH)
+    })
 }
 
 /// `${value:start:length}`.

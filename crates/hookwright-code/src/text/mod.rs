@@ -49,6 +49,8 @@ pub(crate) const COMMA: char = '\u{FDDA}';
 pub(crate) const CLOSE: char = '\u{FDDB}';
 /// Unknown text that is a credential, or a variable that may have been loaded from a secret.
 pub const SECRET: char = '\u{FDDC}';
+/// This many characters of a secret say only which one it is, and may be shown.
+pub const HARMLESS_LENGTH: usize = 12;
 
 const WILDCARDS: [char; 3] = [STAR, ONE, CLASS];
 

@@ -6,7 +6,8 @@ use hookwright_code::shell::lists;
 use super::Reader;
 use super::expression::filled;
 use crate::text::{
-    DEEP, FETCHED, ITEM, SOME, STAR, UNKNOWN, as_glob, derived_from, join, list, narrowed, parent,
+    DEEP, FETCHED, ITEM, SECRET, SOME, STAR, UNKNOWN, as_glob, derived_from, join, list, narrowed,
+    parent,
 };
 
 const FETCHES: &str = "urlopen fetch b64decode b32decode decode_base64 decode64 base64_decode atob \
@@ -22,6 +23,11 @@ impl Reader<'_, '_, '_> {
         let known = |name| self.variables.get(name).cloned().unwrap_or_else(|| UNKNOWN.into());
         match (owner, name) {
             ("env", _) => self.variable(name),
+            ("process", "env") | ("os", "environ")
+                if self.call.shell.variable_listing().contains(SECRET) =>
+            {
+                SECRET.into()
+            }
             ("process", "env") | ("os", "environ") | ("()", "parsed") => {
                 self.call.shell.observer.unset_value()
             }

@@ -18,7 +18,16 @@ pub fn find(name: &str) -> Option<Program> {
         "set-location" | "push-location" => {
             |call| on_items(call, |call, path| run(call, &["cd", path]))
         }
-        "get-childitem" => list,
+        "get-childitem" => |call| {
+            // The environment is a drive.
+            match call.args.iter().find_map(|word| {
+                word.get(..4).filter(|start| start.eq_ignore_ascii_case("env:")).and(word.get(4..))
+            }) {
+                Some("" | "*") => call.print_variables(),
+                Some(name) => call.print_line(&call.shell.value_of(name)),
+                None => list(call),
+            }
+        },
         "copy-item" | "compress-archive" => |call| transfer(call, "cp"),
         "move-item" | "rename-item" => |call| transfer(call, "mv"),
         "set-content" | "add-content" | "clear-content" | "out-file" | "tee-object" => write,

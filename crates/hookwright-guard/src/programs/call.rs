@@ -147,6 +147,12 @@ impl<'c, 'a> Call<'c, 'a> {
         self.print_line(&SECRET.to_string());
     }
 
+    /// Reports that the program prints its whole environment.
+    pub fn print_variables(&mut self) {
+        self.shell.observer.expose_loaded("print");
+        self.print(&self.shell.variable_listing());
+    }
+
     /// Reports that the program puts the variables of a file into its own environment.
     pub fn load(&mut self, path: &str) {
         if self.look(path) != Entry::Missing {

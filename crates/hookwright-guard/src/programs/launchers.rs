@@ -41,7 +41,7 @@ fn does_own_work(call: &mut Call, launch: &Launch) -> bool {
         ("sudo", ..) if launch.targets.is_empty() => {
             call.files(Access::Edit, operands.iter().map(String::as_str));
         }
-        ("env", ..) if launch.targets.is_empty() => call.shell.observer.expose_loaded("print"),
+        ("env", ..) if launch.targets.is_empty() => call.print_variables(),
         (_, Kind::Dotenv, Some("get" | "list")) => call.shell.observer.expose_loaded("print"),
         (_, Kind::Dotenv, Some("set" | "unset")) => call.files(Access::Edit, launch.env_files()),
         (_, Kind::Xargs, None) => call.shell.xargs(&launch.options, vec!["echo".into()], &call.cwd),

@@ -44,6 +44,7 @@ pub use databases::judge_query;
 pub use search::selected_by;
 
 use crate::files::{Access, Entry};
+use crate::leaks::variables;
 use crate::powershell::cmdlets;
 use crate::shell::Shell;
 use crate::text::{FETCHED, file_name, has_marks, has_wildcards, is_unknown, join};
@@ -100,6 +101,17 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     let name = file_name(written).to_ascii_lowercase();
     let name = name.strip_prefix('g').filter(|tool| lists(GNU_TOOLS, tool)).unwrap_or(&name);
     let mut call = Call::new(shell, name, args, cwd);
+    if !call.shell.observer.expanded_secrets.is_empty()
+        && let Some(input) = variables::filtered_input(&mut call)
+    {
+        return shell
+            .with_stdin(&input, |shell| describe_run(Call::new(shell, name, args, cwd), written));
+    }
+    describe_run(call, written);
+}
+
+fn describe_run(mut call: Call, written: &str) {
+    let name = call.name;
     let had_loaded = call.shell.observer.history.loaded.is_some();
     if had_loaded && printers::find(name).is_none() {
         call.shell.observer.use_loaded();

@@ -43,7 +43,7 @@ fn each_operand(call: &mut Call, convert: impl Fn(&mut Call, &str) -> String) {
 
 fn printenv(call: &mut Call) {
     if call.arguments("").operands.is_empty() {
-        call.shell.observer.expose_loaded("print");
+        call.print_variables();
     }
     each_operand(call, |call, name| call.shell.value_of(name));
 }

@@ -16,6 +16,7 @@ mod rules;
 #[path = "../../tests/cli/sandbox.rs"]
 mod sandbox;
 mod saves;
+mod secrets;
 mod sizes;
 #[path = "../../tests/cli/soak.rs"]
 mod soak;
@@ -28,6 +29,7 @@ fn main() {
     let is_named = |part: &str| named.iter().any(|name| name == part);
     if named.is_empty() || is_named("goals") {
         goals::print();
+        secrets::print();
     }
     if named.is_empty() || is_named("sizes") {
         sizes::print();

@@ -31,6 +31,7 @@ mod replay;
 mod reports;
 mod sandbox;
 mod save;
+mod secrets;
 mod serve;
 mod sessions;
 #[cfg(target_os = "linux")]

@@ -59,18 +59,20 @@ impl Clues {
             options: Vec::new(),
             mentions_git: text.contains("git "),
             has_options: text.contains('-'),
-pipes_password: has_input && PASSWORD_READERS.iter().any(|sign| text.contains(sign)),
+            pipes_password: has_input && PASSWORD_READERS.iter().any(|sign| text.contains(sign)),
             clause_end: 0,
         }
     }
 
     fn note(&mut self, text: &str, word: &Range<usize>) {
-if text[word.clone()].eq_ignore_ascii_case("identified") {
-self.clause_end = word.end + CLAUSE_BYTES;
-}
-if !self.has_options { return; }
-let from_word = &text[word.start..];
-for row in PASSWORD_OPTIONS {
+        if text[word.clone()].eq_ignore_ascii_case("identified") {
+            self.clause_end = word.end + CLAUSE_BYTES;
+        }
+        if !self.has_options {
+            return;
+        }
+        let from_word = &text[word.start..];
+        for row in PASSWORD_OPTIONS {
             let is_named = row.program.as_bytes()[0] == from_word.as_bytes()[0]
                 && from_word.starts_with(row.program);
             if is_named
@@ -98,10 +100,10 @@ pub fn mask(text: &str) -> String {
 pub fn mask_plain_words(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
-if !could_announce(line) {
-masked += line;
-continue;
-}
+        if !could_announce(line) {
+            masked += line;
+            continue;
+        }
         let mut clues = Clues::new(line);
         masked += &mask_with(line, |word| {
             // An option belongs to the program of its own command.
@@ -120,7 +122,8 @@ continue;
 /// Whether a line is worth reading word by word. A plain word is masked only in the place of a
 /// password, which takes punctuation or an option, or after another word and with a digit in it.
 fn could_announce(line: &str) -> bool {
-    let has_digit = |word: &str| word.len() >= SHORTEST_VALUE && word.bytes().any(|byte| byte.is_ascii_digit());
+    let has_digit =
+        |word: &str| word.len() >= SHORTEST_VALUE && word.bytes().any(|byte| byte.is_ascii_digit());
     line.bytes().any(|byte| matches!(byte, b'=' | b':' | b'\'' | b'"' | b'<'))
         || line.split([' ', '\t']).skip(1).any(|word| word.starts_with('-') || has_digit(word))
         || line.contains(".com/")

@@ -3,6 +3,7 @@
 mod hook_files;
 mod reminders;
 mod saves;
+mod secrets;
 pub mod stops;
 
 use std::ffi::OsString;
@@ -94,7 +95,7 @@ impl Occasion<'_> {
                 self.before_call()
             }
             Event::UserPromptSubmit => self.at_prompt(),
-            Event::PostToolUse => self.after_call(),
+            Event::PostToolUse => self.mask_output(),
             event => {
                 let mistake =
                     format!("hookwright guard: it stops nothing on {event}; use PreToolUse.");
@@ -221,6 +222,9 @@ impl Occasion<'_> {
 
     fn at_prompt(&self) -> Reply {
         let prompt = self.input.text("prompt").unwrap_or_default();
+        if let Some(refusal) = self.refuse_secret_in(prompt) {
+            return refusal;
+        }
         let examination = self.guard.examine_prompt(prompt, self.cwd());
         let reply = match &examination.verdict {
             Some(verdict) => Reply::block(&verdict.reason),
@@ -231,10 +235,6 @@ impl Occasion<'_> {
             for_user.extend(saves::at_prompt(self.input, self.context));
         }
         Reply { system_message: joined(&for_user), ..reply }
-    }
-
-    fn after_call(&self) -> Reply {
-        Reply::default()
     }
 
     /// The messages of the `remind` rules that hold, and that the session has not had yet.
