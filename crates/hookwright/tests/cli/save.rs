@@ -113,7 +113,8 @@ fn a_save_that_does_not_fit_leaves_the_file_as_it_was() {
     sandbox.write(TESTS, &old);
     let long = "x".repeat(2000);
     let arguments = ["fire", "--trust", "--bash", &long, "--save", TESTS];
-    sandbox.under("ulimit -f 1", &arguments, "").expect(1, "cannot save a test");
+    // Writes then fail part of the way, as they do on a full disk.
+    sandbox.under("trap '' XFSZ; ulimit -f 1", &arguments, "").expect(1, "cannot save a test");
     assert_eq!(sandbox.read(TESTS), old);
 }
 
