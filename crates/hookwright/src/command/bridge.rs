@@ -12,6 +12,7 @@ use hookwright_engine::event::Block;
 use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, json, trust};
 
+use crate::builtin::notify::AGENT;
 use crate::cli::Common;
 use crate::explain;
 use crate::host::{Answer, Can, Host, Note, Occurrence, Route, Scope, Verdict, reach};
@@ -60,7 +61,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {
     let host = args.host;
     let written = runtime::read_stdin()?;
-    let engine = runtime::one_shot_engine(context(common)?).can_ask(route.can_ask()).build();
+    let engine = runtime::one_shot_engine(context(host, common)?).can_ask(route.can_ask()).build();
     runtime::keep_until_exit(&engine);
     let context = engine.context();
     runtime::require_flag_settings(&engine.config())?;
@@ -112,8 +113,9 @@ fn answer(host: &Host, route: &'static Route, written: &str, engine: &Engine) ->
 }
 
 /// A host's `CLAUDE_PROJECT_DIR` is where it was started, which may be below the project's root.
-fn context(common: &Common) -> Result<Context> {
+fn context(host: &Host, common: &Common) -> Result<Context> {
     let mut context = common.context()?;
+    context.env.insert(AGENT.into(), host.title.into());
     if context.var("CLAUDE_PROJECT_DIR").is_some() {
         context.project = Context::new(&context.project, [("HOME", &context.home)]).project;
     }

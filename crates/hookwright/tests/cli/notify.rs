@@ -137,3 +137,13 @@ fn the_entries_follow_the_moments() {
     assert_eq!(events_after("done"), ["Stop", "StopFailure"]);
     assert_eq!(events_after("waiting"), ["Notification"]);
 }
+
+#[test]
+fn under_a_bridge_it_names_that_agent() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/bin/notify-send", "#!/bin/sh\nprintf '|%s' \"$@\" > ~/given");
+    sandbox.run(&["add", "notify", "--on", "done"]).expect(0, "Added");
+    let mut bridge = sandbox.command(&["bridge", "codex", "Stop"]);
+    Ran::of(bridge.env("PATH", sandbox.path("~/bin")), "{}").expect(0, "{}");
+    assert!(sandbox.read("~/given").ends_with("|Codex (project)|The agent has finished"));
+}

@@ -16,6 +16,8 @@ use super::support::words::flags;
 use super::{Entry, Recipe, support};
 use crate::{program, terminal};
 
+/// The variable in which a bridge gives hooks the name of its agent.
+pub const AGENT: &str = "HOOKWRIGHT_AGENT";
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 /// How many characters of a title or a message are shown.
 const LENGTH: usize = 200;
@@ -88,8 +90,8 @@ impl Recipe for Notify {
 
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
         let project = context.project.file_name().unwrap_or_default().to_string_lossy();
-        let title =
-            one_line(&format!("{} ({project})", input.text("title").unwrap_or("Claude Code")));
+        let agent = input.text("title").or(context.var(AGENT)).unwrap_or("Claude Code");
+        let title = one_line(&format!("{agent} ({project})"));
         let message = input.text("message").unwrap_or(match input.event() {
             Event::Stop | Event::SubagentStop => "The agent has finished",
             Event::StopFailure => "The agent has stopped on an error",
