@@ -1,6 +1,5 @@
 //! `hookwright init`: the first run.
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -52,7 +51,7 @@ fn add_guard(context: &Context) -> Result<()> {
             && Invocation::of_hook(hook, &context.home).is_some_and(|found| found.name == "guard")
     });
     if is_managed {
-        // A second guard would stop every call twice, and `allow` would lift only one stop.
+        // A second guard would only say everything twice.
         return Ok(terminal::print("Your administrator has already turned the guard on.\n")?);
     }
     add::add(&Builtin::Guard, add::Scope::User, context)?;
@@ -81,10 +80,6 @@ fn offer(host: &Host, yes: bool, context: &Context) -> Result<()> {
 }
 
 fn agrees(host: &Host) -> Result<bool> {
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return Ok(false);
-    }
-    terminal::print(&format!("Run the guard and your other hooks in {} too? [y/N] ", host.title))?;
-    io::Write::flush(&mut io::stdout())?;
-    Ok(terminal::read_yes()?)
+    let question = format!("Run the guard and your other hooks in {} too?", host.title);
+    Ok(terminal::can_ask() && terminal::confirm(&question)?)
 }
