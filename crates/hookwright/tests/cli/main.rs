@@ -36,6 +36,7 @@ mod serve;
 mod sessions;
 #[cfg(target_os = "linux")]
 mod soak;
+mod status;
 mod stored;
 mod test;
 mod test_scratch;
