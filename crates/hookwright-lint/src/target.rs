@@ -63,9 +63,23 @@ pub fn session(context: &Context, options: &Options) -> Scope {
     if !options.portable && context.project_config_dir().is_some() {
         let own = components(component_files(&context.config_dir), Origin::new);
         scope.files.extend(own.map(|source| File::new(source, None)));
-        scope.policies.push(context.config_dir.join(POLICY));
+    }
+    let of_machine =
+        [&context.config_dir, &context.managed_dir].map(|directory| directory.join(POLICY));
+    for policy in guard_context(&context).policy_places() {
+        let is_left_out = options.portable && of_machine.contains(&policy);
+        if !is_left_out && !scope.policies.iter().any(|known| files::is_same(known, &policy)) {
+            scope.policies.push(policy);
+        }
     }
     scope
+}
+
+/// What the guard needs to find and read its policy.
+pub fn guard_context(context: &Context) -> hookwright_guard::Context {
+    hookwright_guard::Context::new(&context.project, &context.home, [])
+        .with_directories(context.directories())
+        .working_in(&context.cwd)
 }
 
 /// A project, a plugin, a `.claude` directory or one file.
@@ -90,6 +104,10 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
         let is_in_project = path.parent().is_some_and(|parent| parent.ends_with(".claude"));
         scope.files = vec![File::new(source, if is_in_project { root } else { None })];
         scope.only = Some(path);
+    } else if path.ends_with(POLICY) {
+        // It may be a managed policy that is yet to be installed.
+        scope.policies = vec![path.clone()];
+        scope.only = Some(path);
     } else if is_directory || is_read_with(&path, &scope) {
         scope.only = Some(path);
     } else {
@@ -99,11 +117,9 @@ pub fn path(path: &Path, context: &Context) -> Result<Scope, PathError> {
     Ok(scope)
 }
 
-/// Whether a file is one of hookwright's own, or a script that the scope runs.
+/// Whether a file is the list of silenced rules, or a script that the scope runs.
 fn is_read_with(path: &Path, scope: &Scope) -> bool {
-    scope.policies.iter().any(|policy| policy == path)
-        || path.ends_with(ALLOW_LIST)
-        || Survey::new(scope, &Options::default()).library.has(path)
+    path.ends_with(ALLOW_LIST) || Survey::new(scope, &Options::default()).library.has(path)
 }
 
 /// The project or plugin that a path is in.

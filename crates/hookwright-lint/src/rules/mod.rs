@@ -19,6 +19,7 @@ mod firing {
     pub mod ignored_matcher;
     pub mod ignored_option;
     pub mod invalid_matcher;
+    pub mod outdated_guard;
     pub mod timeout_unit;
     pub mod unscoped_name;
     pub mod unsupported_type;
@@ -112,6 +113,7 @@ pub static RULES: &[&Rule] = &[
     &firing::unsupported_type::RULE,
     &firing::ignored_option::RULE,
     &firing::timeout_unit::RULE,
+    &firing::outdated_guard::RULE,
     &starting::shell_syntax::RULE,
     &starting::bash_syntax::RULE,
     &starting::wrong_shell::RULE,

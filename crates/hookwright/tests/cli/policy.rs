@@ -214,6 +214,26 @@ fn what_a_mod_imports_is_protected_wherever_it_lies() {
 }
 
 #[test]
+fn list_names_the_rules_and_says_which_are_idle() {
+    let sandbox = with_rules();
+    sandbox.run(&["list"]).expect(0, "no-ship").expect(0, "hookwright add guard");
+    sandbox.run(&["add", "guard"]);
+    let rules = sandbox.run(&["list", "PreToolUse", "--json"]).json()[0]["rules"].take();
+    assert_eq!([&rules[0]["name"], &rules[0]["active"]], [&json!("pnpm"), &json!(false)]);
+    assert_eq!([&rules[2]["name"], &rules[2]["active"]], [&json!("no-ship"), &json!(true)]);
+}
+
+#[test]
+fn check_reads_every_policy_that_counts_and_one_that_is_named() {
+    let sandbox = with_rules();
+    sandbox.run(&["check"]).expect(0, "");
+    sandbox.write("../managed/hookwright.toml", "locked = ['secret']");
+    sandbox.run(&["check"]).expect(1, "no rule named");
+    sandbox.write("fleet/hookwright.toml", "locked = ['secrets']");
+    sandbox.run(&["check", "fleet/hookwright.toml"]).expect(0, "");
+}
+
+#[test]
 fn replay_counts_each_rule_on_the_branch_of_the_time() {
     let sandbox = with_rules();
     sandbox.run(&["add", "guard"]);

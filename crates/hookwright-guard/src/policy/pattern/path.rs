@@ -27,6 +27,8 @@ pub struct Anchor {
     /// The real path of each directory that a pattern has gone through, or `None` if it is missing.
     /// Many patterns share most of theirs.
     real_paths: Mutex<HashMap<String, Option<String>>>,
+    /// Many rules also share a whole pattern, such as `src/**/*.ts`.
+    patterns: Mutex<HashMap<String, Arc<PathPattern>>>,
 }
 
 impl Anchor {
@@ -35,7 +37,13 @@ impl Anchor {
             project: project.into(),
             home: home.into(),
             real_paths: Mutex::default(),
+            patterns: Mutex::default(),
         })
+    }
+
+    fn pattern(&self, written: &str) -> Arc<PathPattern> {
+        let compile = || Arc::new(PathPattern::new(written, self));
+        lock(&self.patterns).entry(written.to_owned()).or_insert_with(compile).clone()
     }
 
     /// A normalised path without its links.
@@ -64,7 +72,7 @@ impl Anchor {
 pub struct PathSet {
     written: Vec<String>,
     anchor: Arc<Anchor>,
-    compiled: OnceLock<Vec<PathPattern>>,
+    compiled: OnceLock<Vec<Arc<PathPattern>>>,
 }
 
 impl PathSet {
@@ -88,9 +96,9 @@ impl PathSet {
         bases.any(|base| below_in_any_case(base, &directory).is_some())
     }
 
-    fn patterns(&self) -> &[PathPattern] {
+    fn patterns(&self) -> &[Arc<PathPattern>] {
         self.compiled.get_or_init(|| {
-            self.written.iter().map(|written| PathPattern::new(written, &self.anchor)).collect()
+            self.written.iter().map(|written| self.anchor.pattern(written)).collect()
         })
     }
 }

@@ -1,5 +1,7 @@
 //! `hookwright list`: every hook, where it comes from and whether it is active.
 
+mod house_rules;
+
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,6 +14,7 @@ use hookwright_engine::{Context, Event, Trust};
 use serde::Serialize;
 use serde_json::Value;
 
+use self::house_rules::{HouseRules, RuleRow};
 use crate::cli::Common;
 use crate::explain::{self, Remark, Remarks, shorten, title, whereabouts};
 use crate::runtime::require_flag_settings;
@@ -85,6 +88,9 @@ struct Row<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     claude_code: Option<String>,
     handler: Value,
+    /// For the guard, the house rules that it enforces on this event.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<RuleRow<'a>>,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
@@ -124,14 +130,23 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         terminal::print(&format!("{summary}\n"))?;
         return Ok(ExitCode::SUCCESS);
     }
+    let guards = entries.iter().filter(|entry| entry.is_guard() && entry.inactive.is_none());
+    let rules = HouseRules::load(&context, guards.map(|entry| entry.hook.event).collect());
     if args.json {
         // A mod belongs to no one event.
         let mods = if event.is_none() { &mods[..] } else { &[] };
-        let rows: Vec<Row<'_>> =
-            entries.iter().map(Entry::row).chain(mods.iter().map(Mod::row)).collect();
+        let rows: Vec<Row<'_>> = entries
+            .iter()
+            .map(|entry| entry.row(&rules))
+            .chain(mods.iter().map(Mod::row))
+            .collect();
         terminal::print_json(&rows)?;
     } else {
-        terminal::print(&(listing(&entries, &mods, &context) + &labelled("", &summary)))?;
+        terminal::print(
+            &(listing(&entries, &mods, &context)
+                + &rules.listing(event, &context)
+                + &labelled("", &summary)),
+        )?;
     }
 
     let mut warnings = Vec::new();
@@ -139,6 +154,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         warnings.extend(awaiting_approval(review, &view));
     }
     warnings.extend(problems(&config, &sources));
+    warnings.extend(rules.mistakes());
     warnings.extend(explain::enclosing_project_note(&context));
     for warning in warnings {
         terminal::warn(&shorten(&warning, &context));
@@ -171,7 +187,11 @@ fn mods<'a>(
 }
 
 impl Entry<'_> {
-    fn row(&self) -> Row<'_> {
+    fn is_guard(&self) -> bool {
+        explain::built_in(self.hook).is_some_and(|invocation| invocation.name == "guard")
+    }
+
+    fn row<'a>(&'a self, rules: &'a HouseRules) -> Row<'a> {
         let hook = self.hook;
         Row {
             id: hook.id(),
@@ -190,6 +210,7 @@ impl Entry<'_> {
             claude_code_differs: self.difference.is_some(),
             claude_code: self.difference.as_ref().map(Difference::to_string),
             handler: self.node.to_value(),
+            rules: if self.is_guard() { rules.rows(hook.event) } else { Vec::new() },
         }
     }
 }
@@ -217,6 +238,7 @@ impl Mod<'_> {
             claude_code_differs: self.loads_anyway,
             claude_code: self.difference(),
             handler: self.node.to_value(),
+            rules: Vec::new(),
         }
     }
 }
