@@ -30,12 +30,16 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use hookwright_base::sys::signals;
 
 use crate::cli::Cli;
 use crate::command::hook;
 
 fn main() -> ExitCode {
-    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    signals::keep_exit_statuses();
+    signals::survive_file_size_limit();
+
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     // The guard runs before every tool call, so its plain form does not wait for the parser.
     if arguments.len() == 2 && hook::is_guard(&arguments) {
         return hook::run_guard(None);

@@ -57,8 +57,6 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
         .build()
         .context("cannot start the runtime")?;
     let result = runtime.block_on(async {
-        sys::signals::keep_exit_statuses();
-        sys::signals::survive_file_size_limit();
         let interrupt = sys::signals::next_interrupt()?;
         tokio::select! {
             done = work => Ok(done),
