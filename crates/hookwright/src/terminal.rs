@@ -130,10 +130,18 @@ pub fn counted(number: impl Display, noun: impl Display) -> String {
 /// A path as short as it can be shown: from the current directory, else from home. It is [`safe`].
 pub fn short_path(path: &Path, context: &Context) -> String {
     let under = |base: &Path| path.strip_prefix(base).ok().filter(|_| base.parent().is_some());
-    let shown = match (under(&context.cwd), under(&context.home)) {
-        (Some(relative), _) => relative.to_owned(),
-        (None, Some(relative)) => Path::new("~").join(relative),
-        (None, None) => path.to_owned(),
+    let shown = if let Some(relative) = under(&context.cwd) {
+        relative.to_owned()
+    } else if let Some(relative) = under(&context.project)
+        && let Ok(here) = context.cwd.strip_prefix(&context.project)
+        && context.project != context.home
+    {
+        // From a subdirectory, the project's own files are a few steps up.
+        here.iter().map(|_| Path::new("..")).chain([relative]).collect()
+    } else if let Some(relative) = under(&context.home) {
+        Path::new("~").join(relative)
+    } else {
+        path.to_owned()
     };
     safe(&shown.to_string_lossy()).into()
 }

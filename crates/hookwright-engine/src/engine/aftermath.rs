@@ -1,6 +1,7 @@
 //! What an outcome changes: its session, and the settings in force.
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::snapshot::Snapshot;
 use super::{Session, Shared};
@@ -12,8 +13,14 @@ use hookwright_base::files;
 /// How many times in a row hooks may keep the agent from stopping.
 const STOP_CAP: u32 = 8;
 
-/// Lets an outcome and its session act on each other.
-pub(super) fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outcome: &mut Outcome) {
+/// Lets the outcome of an event that `began` at that time, and its session, act on each other.
+pub(super) fn remember(
+    shared: &Shared,
+    snapshot: &Snapshot,
+    input: &Input,
+    began: SystemTime,
+    outcome: &mut Outcome,
+) {
     let id = input.session_id();
     let cap = || {
         if shared.host.counts_stops_itself {
@@ -25,9 +32,9 @@ pub(super) fn remember(shared: &Shared, snapshot: &Snapshot, input: &Input, outc
     // Most sessions have nothing to remember, and should cost no lock and no file.
     if shared.sessions.read(id, |state| state.is_concerned_with(outcome)) {
         let ((), saved) = shared.sessions.update(id, |state| {
-            state.wake(outcome);
+            state.wake(outcome, began);
             state.record(input, outcome, cap);
-            state.deliver_results(input, outcome);
+            state.deliver_results(input, outcome, began);
         });
         if let Err(error) = saved {
             outcome.warnings.push(Warning::new(format!("cannot save the session: {error}")));

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::execute::{Execution, Observer, Progress};
 use super::selection::Selection;
@@ -61,6 +62,7 @@ impl<'a> Plan<'a> {
 
     /// Runs the selected hooks. Dropping the future kills them.
     pub async fn run(mut self) -> Outcome {
+        let began = SystemTime::now();
         let changed_to = aftermath::changed_file(&self.selection.input);
         let env_file = self.create_env_file();
         self.execute(env_file.as_deref()).await;
@@ -69,7 +71,7 @@ impl<'a> Plan<'a> {
 
         let shared = self.shared;
         let Selection { snapshot, input, .. } = self.selection;
-        aftermath::remember(shared, &snapshot, &input, &mut outcome);
+        aftermath::remember(shared, &snapshot, &input, began, &mut outcome);
         aftermath::apply_change(shared, &input, changed_to, &mut outcome);
         #[cfg(feature = "watch")]
         super::watch::follow(shared, &input, &outcome);

@@ -83,6 +83,11 @@ impl Session<'_> {
         self.shared.sessions.update(self.id, State::take_results).0
     }
 
+    /// Whether a background hook of this session has yet to end.
+    pub fn has_background_running(&self) -> bool {
+        self.shared.sessions.read(self.id, State::awaits_result)
+    }
+
     /// Keeps text for the model that the host cannot deliver on `event`. It comes with a later one.
     pub fn postpone(&self, event: Event, to_model: Vec<String>) {
         self.shared.sessions.postpone(self.id, event, to_model);

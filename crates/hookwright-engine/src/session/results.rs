@@ -52,8 +52,22 @@ pub(crate) struct Ticket {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Slot {
     ticket: String,
+    /// When its hook was started. Release 0.1.0 did not store this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    started: Option<SystemTime>,
     expires: SystemTime,
     result: Option<BackgroundResult>,
+}
+
+impl Slot {
+    /// Its result, if an event that began at this time may have it.
+    ///
+    /// A quick hook can end before its own event does. Its result still comes with a later one, so
+    /// that an outcome does not depend on that race.
+    fn result_for(&self, event_began: SystemTime) -> Option<&BackgroundResult> {
+        let is_earlier = self.started.is_none_or(|started| started < event_began);
+        if is_earlier { self.result.as_ref() } else { None }
+    }
 }
 
 impl BackgroundResult {
@@ -110,7 +124,12 @@ impl Sessions {
             let has_room = running < limits::BACKGROUND_HOOKS;
             if has_room {
                 let expires = now + timeout + SLACK;
-                state.background.push(Slot { ticket: id.clone(), expires, result: None });
+                state.background.push(Slot {
+                    ticket: id.clone(),
+                    started: Some(now),
+                    expires,
+                    result: None,
+                });
             }
             has_room
         });
@@ -139,7 +158,12 @@ impl Sessions {
             wake: false,
             failure: None,
         };
-        let slot = Slot { ticket: String::new(), expires: SystemTime::now(), result: Some(result) };
+        let slot = Slot {
+            ticket: String::new(),
+            started: None,
+            expires: SystemTime::now(),
+            result: Some(result),
+        };
         let _ = self.update(session_id, |state| state.background.push(slot));
     }
 
@@ -180,16 +204,21 @@ impl State {
             .collect()
     }
 
+    /// Whether a background hook has yet to end.
+    pub fn awaits_result(&self) -> bool {
+        self.background.iter().any(|slot| slot.result.is_none())
+    }
+
     /// Keeps the agent from stopping while a result that would wake it is unread.
-    pub fn wake(&self, outcome: &mut Outcome) {
-        let mut results = self.background.iter().filter_map(|slot| slot.result.as_ref());
+    pub fn wake(&self, outcome: &mut Outcome, began: SystemTime) {
+        let mut results = self.background.iter().filter_map(|slot| slot.result_for(began));
         if outcome.event == Event::Stop && results.any(|result| result.wake) {
             outcome.decision = Decision::Block;
         }
     }
 
     /// Adds the results that are ready to an outcome, if its text reaches the main agent's model.
-    pub fn deliver_results(&mut self, input: &Input, outcome: &mut Outcome) {
+    pub fn deliver_results(&mut self, input: &Input, outcome: &mut Outcome, began: SystemTime) {
         let is_subagents = input.text("agent_id").is_some()
             || matches!(outcome.event, Event::SubagentStart | Event::SubagentStop);
         if !outcome.event.spec().takes_context
@@ -199,7 +228,8 @@ impl State {
         {
             return;
         }
-        for BackgroundResult { hook, failure, to_model, .. } in self.take_results() {
+        let due = self.background.extract_if(.., |slot| slot.result_for(began).is_some());
+        for BackgroundResult { hook, failure, to_model, .. } in due.filter_map(|slot| slot.result) {
             if let Some(failure) = failure {
                 let message = format!("{hook}: the background hook failed: {failure}");
                 outcome.warnings.push(Warning::new(message));

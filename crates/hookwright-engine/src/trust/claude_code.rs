@@ -148,7 +148,7 @@ impl<'a> ClaudeCodeView<'a> {
 
     fn started_below_root(&self) -> String {
         let root = self.context.project.display();
-        format!("started in this subdirectory, it does not load the settings of {root}")
+        format!("a session that starts in this subdirectory does not load the hooks of {root}")
     }
 
     /// Whether a file is read only by a Claude Code that starts at the project's root.

@@ -15,7 +15,7 @@ use hookwright_engine::{Context, Decision, Input, Outcome, Warning};
 use serde_json::Value;
 
 pub use self::differences::{differences, enclosing_project_note};
-pub use self::outcome::{Asides, Explanation};
+pub use self::outcome::{Asides, Background, Explanation};
 pub use self::remarks::{Remark, Remarks};
 use crate::builtin::invocation::Invocation;
 use crate::program::{self, PROGRAM};
@@ -49,9 +49,15 @@ pub fn warning_line(warning: &Warning, context: &Context) -> String {
 pub fn shorten(message: &str, context: &Context) -> String {
     // With a space in front, a path at the start is found like any other.
     let mut message = format!(" {message}");
-    for (directory, short) in [(&context.cwd, " "), (&context.home, " ~/")] {
+    for directory in [&context.cwd, &context.project, &context.home] {
         if directory.parent().is_some() {
-            message = message.replace(&format!(" {}/", directory.display()), short);
+            let short = short_path(directory, context);
+            let start = if short.is_empty() {
+                " ".to_owned()
+            } else {
+                format!(" {}/", short.trim_end_matches('/'))
+            };
+            message = message.replace(&format!(" {}/", directory.display()), &start);
         }
     }
     safe(&message[1..]).into_owned()

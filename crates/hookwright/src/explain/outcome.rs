@@ -35,10 +35,17 @@ pub struct Explanation<'a> {
 pub struct Asides {
     /// For each of the outcome's hooks, how Claude Code differs.
     pub differences: Vec<Option<Difference>>,
-    /// The results of the background hooks that ended in time, if they were waited for.
-    pub background: Option<Vec<BackgroundResult>>,
+    /// What came of the background hooks, if they were waited for.
+    pub background: Option<Background>,
     /// Sentences of ours to end with.
     pub notes: Vec<String>,
+}
+
+/// The background hooks of an outcome, some time later.
+pub struct Background {
+    /// A hook that had nothing to say leaves no result.
+    pub results: Vec<BackgroundResult>,
+    pub have_all_ended: bool,
 }
 
 impl Display for Explanation<'_> {
@@ -202,27 +209,33 @@ impl Explanation<'_> {
     }
 }
 
-/// What a background hook came back with. Its result is taken out of `results`.
-fn background(hook: &Hook, results: Option<&mut Vec<BackgroundResult>>) -> String {
-    let Some(results) = results else { return String::new() };
-    let Some(index) = results.iter().position(|result| result.hook == hook.place()) else {
-        return labelled(MARGIN, "it is still running, and decides nothing");
-    };
-    let result = results.remove(index);
-    let mut text = labelled(MARGIN, "it has ended, and decides nothing");
-    if let Some(failure) = &result.failure {
+/// What a background hook came back with. Its result is taken out of `waited`.
+fn background(hook: &Hook, waited: Option<&mut Background>) -> String {
+    let Some(Background { results, have_all_ended }) = waited else { return String::new() };
+    let index = results.iter().position(|result| result.hook == hook.place());
+    let result = index.map(|index| results.remove(index));
+    if result.is_none() && !*have_all_ended {
+        return labelled(MARGIN, "it decides nothing, and has given no result so far");
+    }
+    let mut text = labelled(MARGIN, "it decides nothing, and has ended");
+    if let Some(failure) = result.as_ref().and_then(|result| result.failure.as_ref()) {
         text += &detail(RED, "failed", &safe(failure));
     }
-    let label = if result.wake { "wakes the model with" } else { "to the model, later" };
-    text.extend(result.to_model.iter().map(|words| detail(DIM, label, &safe_lines(words, 0))));
-    if result.to_model.is_empty() {
-        let rewakes = matches!(&hook.handler.action, Action::Command(command) if command.rewake);
-        let heard = if rewakes { "stderr with exit 2, " } else { "" };
-        let note = format!(
-            "the model gets nothing; from the background it hears only {heard}`additionalContext` \
-             and `systemMessage`"
-        );
-        text += &detail(YELLOW, "note", &note);
+    match result {
+        Some(result) if !result.to_model.is_empty() => {
+            let label = if result.wake { "wakes the model with" } else { "to the model, later" };
+            text.extend(
+                result.to_model.iter().map(|words| detail(DIM, label, &safe_lines(words, 0))),
+            );
+        }
+        _ => {
+            let rewakes =
+                matches!(&hook.handler.action, Action::Command(command) if command.rewake);
+            let also = if rewakes { ", and stderr with exit 2" } else { "" };
+            let heard = "only `additionalContext` and `systemMessage`";
+            let note = format!("nobody gets its output: from the background, {heard} count{also}");
+            text += &detail(YELLOW, "note", &note);
+        }
     }
     text
 }

@@ -99,9 +99,11 @@ fn of_reply(reply: Map<String, Value>, run: &Run, outcome: &Outcome) -> Vec<Said
     for pointer in TEXT_FIELDS {
         let name = pointer.rsplit('/').next().unwrap_or_default();
         let value = reply.pointer(pointer).unwrap_or(&Value::Null);
-        parts.extend(field(&format!("`{name}`"), value, outcome, || {
-            why_unheard(name, run, outcome)
-        }));
+        let shown = match name {
+            "reason" | "permissionDecisionReason" | "message" => "its reason".to_owned(),
+            _ => format!("`{name}`"),
+        };
+        parts.extend(field(&shown, value, outcome, || why_unheard(name, run, outcome)));
     }
     let is_hinted = |key: &str| run.hints.iter().any(|hint| hint.contains(&format!("`{key}`")));
     let mut stray = |key: &str, value: &Value| {

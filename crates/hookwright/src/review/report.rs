@@ -14,7 +14,9 @@ use super::abilities::{Inspector, Sign};
 use super::diff::{self, Mark, Row};
 use super::history::History;
 use super::lines::{self, Line};
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, counted, labelled, paint, safe, short_path};
+use crate::terminal::{
+    BOLD, DIM, GREEN, RED, YELLOW, counted, labelled, paint, safe, short_path, wrap,
+};
 
 /// How the scripts of each item are shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -283,7 +285,9 @@ fn line(row: &Row, gutter: &str, text: &str) -> String {
     };
     let label = format!("  {}{} ", paint(DIM, gutter), paint(style, sign));
     let text = text.replace('\t', "    ");
-    labelled(label, &paint(style, safe(&text).trim_end()).to_string())
+    // What is left over of a long line stands further in, so that it cannot pass for a new one.
+    let indent = "  + ".len() + gutter.len() + 2;
+    format!("{label}{}\n", wrap(&paint(style, safe(&text).trim_end()).to_string(), indent))
 }
 
 fn note(style: Style, safe_text: &str) -> String {

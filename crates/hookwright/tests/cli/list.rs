@@ -150,3 +150,22 @@ fn a_link_to_missing_settings_is_reported_and_if_managed_blocks() {
     symlink("gone.json", sandbox.path("../managed/managed-settings.json")).unwrap();
     sandbox.run(&["fire", "--bash", "ls"]).expect(2, "an administrator must mend");
 }
+
+#[test]
+fn a_mod_is_a_row_of_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/skills/a/.claude-plugin/plugin.json", json!({"name": "a"}));
+    sandbox.write(".claude/skills/a/hooks/hooks.json", json!({"modules": ["./register.js"]}));
+    let columns = ["type", "plugin", "active", "claude_code_differs"];
+    assert_eq!(list(&sandbox, &columns), json!([["mod", "a@skills-dir", false, true]]));
+    sandbox.run(&["trust", "--yes"]).expect(0, "");
+    assert_eq!(list(&sandbox, &columns), json!([["mod", "a@skills-dir", true, false]]));
+}
+
+#[test]
+fn a_projects_own_program_is_not_shown_as_a_built_in() {
+    let sandbox = Sandbox::new();
+    let handlers = [command("hookwright hook guard"), command("./hookwright hook guard")];
+    sandbox.write(".claude/settings.json", settings("PreToolUse", &handlers));
+    assert_eq!(list(&sandbox, &["builtin"]), json!([["guard"], [null]]));
+}

@@ -44,3 +44,4 @@ mod transcripts;
 mod trust;
 mod undo;
 mod web;
+mod whole_output;

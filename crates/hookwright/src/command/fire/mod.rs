@@ -15,14 +15,13 @@ use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::outcome::Status;
 use hookwright_engine::trust::{ClaudeCodeView, GatedConfig};
 use hookwright_engine::{
-    BackgroundResult, ComponentError, Context, Engine, Event, Input, Outcome, Session, Trust,
-    Warning,
+    ComponentError, Context, Engine, Event, Input, Outcome, Session, Trust, Warning,
 };
 
 use crate::builtin::guard;
 use crate::cli::Common;
 use crate::event_flags::EventFlags;
-use crate::explain::{self, Asides, Explanation};
+use crate::explain::{self, Asides, Background, Explanation};
 use crate::testing::{self, Fired};
 use crate::{last_event, masking, runtime, terminal};
 
@@ -188,9 +187,10 @@ fn print_text(
     let mut notes = Vec::from_iter(flags.renaming_note());
     notes.extend(explain::enclosing_project_note(context));
     notes.extend(mods_note(&config, context));
+    let session = engine.session(input.session_id());
     let asides = Asides {
         differences: explain::differences(input, outcome, &config, context),
-        background: waits.then(|| wait_for_background(outcome, engine.session(input.session_id()))),
+        background: if waits { wait_for_background(outcome, session) } else { None },
         notes,
     };
     terminal::print(&Explanation { input, outcome, context }.with(asides))
@@ -209,22 +209,22 @@ fn mods_note(config: &GatedConfig, context: &Context) -> Option<String> {
         return None;
     }
     let ids = Vec::from_iter(ids).join(", ");
-    Some(format!("only Claude Code runs mods, and that of {ids} may answer this event otherwise"))
+    Some(format!(
+        "in Claude Code a mod may answer this event otherwise ({ids}); `fire` runs no mods"
+    ))
 }
 
 /// The results of the outcome's background hooks, as far as they end soon.
-fn wait_for_background(outcome: &Outcome, session: Session<'_>) -> Vec<BackgroundResult> {
+fn wait_for_background(outcome: &Outcome, session: Session<'_>) -> Option<Background> {
     const PATIENCE: Duration = Duration::from_secs(5);
-    let started =
-        outcome.hooks.iter().filter(|report| matches!(report.status, Status::Background)).count();
+    outcome.hooks.iter().find(|report| matches!(report.status, Status::Background))?;
     let deadline = Instant::now() + PATIENCE;
-    let mut results = Vec::new();
     // Each hook is left to a process of its own, which writes the result into the session's file.
-    while results.len() < started && Instant::now() < deadline {
+    while session.has_background_running() && Instant::now() < deadline {
         thread::sleep(Duration::from_millis(20));
-        results.extend(session.take_background());
     }
-    results
+    let have_all_ended = !session.has_background_running();
+    Some(Background { results: session.take_background(), have_all_ended })
 }
 
 fn save(file: &Path, input: &Input, outcome: &Outcome, engine: &Engine, args: &Args) -> Result<()> {

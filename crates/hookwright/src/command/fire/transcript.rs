@@ -20,6 +20,8 @@ pub fn provide(input: &Input, is_given: impl Fn(&str) -> bool) -> io::Result<(In
     // Some hooks take the session's id from the file's name.
     let usual = input.text("transcript_path").and_then(|path| Path::new(path).file_name());
     let path = directory.path().join(usual.unwrap_or("session.jsonl".as_ref()));
+    // Past `ulimit -f` the write should fail, and not end the process.
+    hookwright_base::sys::signals::survive_file_size_limit();
     fs::write(&path, text_for(input))?;
     let mut input = input.clone();
     for field in FIELDS {

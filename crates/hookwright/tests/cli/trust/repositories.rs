@@ -146,3 +146,24 @@ fn a_built_ins_script_is_judged_where_the_built_in_runs_it() {
     sandbox.run(&["-C", "../tree", "trust", "--yes"]).expect(0, "+ echo second");
     assert!(stop_in("../tree/src").contains("second"));
 }
+
+#[test]
+fn a_bridge_keeps_the_approved_hooks_around_a_submodule_or_a_package() {
+    let sandbox = approved();
+    sandbox.git(&["init", "-q", "vendor/lib"]).write("pkg/.claude/settings.json", "{}");
+    let is_refused_in = |directory: &str| {
+        let mut input = crate::client::bash("danger");
+        input["cwd"] = json!(sandbox.path(directory));
+        let bridged = sandbox.pipe(&["-C", directory, "bridge", "codex", "PreToolUse"], input);
+        bridged.stdout.contains("\"deny\"")
+    };
+    assert!(is_refused_in("vendor/lib") && is_refused_in("pkg"));
+
+    sandbox.run(&["-C", "pkg", "trust", "--yes"]).expect(0, "");
+    assert!(!is_refused_in("pkg"), "an approved project has hooks of its own");
+    let start = json!({"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"});
+    sandbox
+        .pipe(&["-C", "pkg", "bridge", "codex", "SessionStart"], start)
+        .expect(0, "are left out");
+    sandbox.run(&["-C", "pkg", "list"]).expect(0, "are left out");
+}

@@ -169,6 +169,9 @@ fn the_guards_policy_loosens_only_as_approved() {
     assert_eq!(decide(), "ask");
     sandbox.run(&["trust", "--yes"]).expect(0, "git-discard");
     assert_eq!(decide(), "none");
-    sandbox.write(".claude/hookwright.toml", policy.repeat(2));
+    sandbox.write(
+        ".claude/hookwright.toml",
+        policy.replace("\"\n", "\"\ncommands = [\"git reset *\"]\n"),
+    );
     assert_eq!(decide(), "ask");
 }
