@@ -102,6 +102,24 @@ fn a_path_is_protected_from_every_tool() {
 }
 
 #[test]
+fn a_path_is_protected_from_above_too() {
+    let (scene, guard) = with_rule("write = ['*.sqlite', 'db/*.sql', '!cache/']");
+    for file in ["data/deep/a.sqlite", "db/1.sql", "cache/b.sqlite", "node_modules/x/c.sqlite"] {
+        scene.write(&format!("project/{file}"), "");
+    }
+    let cases = [
+        ("rm -r data", "r"),
+        ("mv data /tmp/", "r"),
+        ("find . -name '*.sql' -delete", "r"),
+        ("find . -name '*.sql' | xargs sed -i s/a/b/", "r"),
+        ("find . -name '*.sql' -not -path './db/*' -delete", "pass"),
+        ("find . -name '*.pyc' -delete", "pass"),
+        ("rm -r src cache node_modules", "pass"),
+    ];
+    scene.assert_rules(&guard, &cases);
+}
+
+#[test]
 fn the_branch_is_that_of_where_and_when_the_command_runs() {
     let (scene, guard) = with_rule("command = 'git commit *'\nbranch = ['main', 'release/*']");
     scene.write("other/.git/HEAD", "ref: refs/heads/topic\n");
@@ -275,6 +293,21 @@ fn an_allow_needs_the_whole_line() {
         "'npm test'",
     ] {
         assert!(bash(&scene, &guard, line).allowed_by.is_empty(), "{line}");
+    }
+
+    let (scene, guard) = with_rule(
+        "command = ['git diff *', 'sed *', 'mkdir *', 'prettier --write *']\naction = 'allow'",
+    );
+    let cases = [
+        ("git diff --stat", true),
+        ("git diff --output=a", false),
+        ("sed -n 1p src/a.js", true),
+        ("sed -i 1d src/a.js", false),
+        ("mkdir -p a/b", true),
+        ("prettier --write src/a.js", true),
+    ];
+    for (line, is_allowed) in cases {
+        assert_eq!(!bash(&scene, &guard, line).allowed_by.is_empty(), is_allowed, "{line}");
     }
 
     let (scene, guard) = with_rule("write = ['docs', 'docs-link']\naction = 'allow'");

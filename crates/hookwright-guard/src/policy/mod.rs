@@ -223,6 +223,15 @@ impl Policy {
         })
     }
 
+    /// Whether a list or a rule objects to changing some paths, whatever the text.
+    pub fn protects_paths(&self) -> bool {
+        let protects = |rule: &HouseRule| {
+            !rule.write.is_empty() && rule.content.is_empty() && !rule.action.loosens()
+        };
+        self.lists.iter().any(|list| list.unreadable.len() + list.unwritable.len() > 0)
+            || self.house_rules().any(|(entry, _)| protects(entry.rule))
+    }
+
     pub fn has_exceptions(&self) -> bool {
         !self.exceptions.is_empty()
     }

@@ -88,7 +88,8 @@ impl InProcess {
 impl Shortcut for InProcess {
     fn claims(&self, hook: &Hook) -> bool {
         let Action::Command(handler) = &hook.handler.action else { return false };
-        let (command, args) = (&handler.command, handler.args.as_deref());
+        let command = &handler.command;
+        let args = handler.args.as_deref();
         // No command passes in both forms, so it is enough as a key.
         let looks_like_guard = match (command.ends_with(" hook guard"), args) {
             (true, None) => true,

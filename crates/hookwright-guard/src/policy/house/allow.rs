@@ -15,6 +15,9 @@ use crate::policy::{Action, RuleInPolicy};
 /// The tools that do nothing but read or change the files in their record.
 const FILE_TOOLS: &[&str] = &["Edit", "Grep", "MultiEdit", "NotebookEdit", "Read", "Write"];
 
+/// The programs that are allowed for the very sake of changing files.
+const FILE_PROGRAMS: &[&str] = &["chmod", "cp", "ln", "mkdir", "mv", "rm", "rmdir", "tee", "touch"];
+
 #[derive(Default)]
 pub(crate) struct Allowance {
     /// The names of the rules that cover the call together, if any do.
@@ -160,8 +163,29 @@ impl Cover<'_, '_> {
             None => conditions.read.is_none() && conditions.write.is_none(),
         };
         is_matched
+            && !self.writes_by_option(conditions, run)
             && conditions.is_on_branch(|| self.branches.of_command(self.judge, run))
             && self.covers_files(conditions)
+    }
+
+    /// Whether a command changes a file, and has an option that its pattern does not spell out.
+    /// Whoever allows `git diff *` or `sed *` does not mean `git diff --output` or `sed -i`.
+    fn writes_by_option(&self, conditions: &Conditions, run: &CommandRun) -> bool {
+        let Judge { effects, budget, .. } = self.judge;
+        let Some(Selection { taken: Some(patterns), .. }) = &conditions.command else {
+            return false;
+        };
+        // A rule with `write` names the files that may change, and that is tested by itself.
+        if conditions.write.is_some() || FILE_PROGRAMS.contains(&run.program()) {
+            return false;
+        }
+        let line = as_written(run);
+        let mut open_parts = patterns.captures(&line).into_iter().flatten().map(|part| &line[part]);
+        let is_its_change = |file: &FileAccess| {
+            file.access.changes() && file.site.commands.last() == run.site.commands.last()
+        };
+        open_parts.any(|part| part.split(' ').any(|word| word.starts_with('-')))
+            && (!budget.spend(effects.files.len()) || effects.files.iter().any(is_its_change))
     }
 
     /// Whether allowing a command plainly meant allowing this one that it runs: a package script of

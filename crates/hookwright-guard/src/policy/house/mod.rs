@@ -5,6 +5,7 @@ mod allow;
 mod branch;
 mod conditions;
 mod examples;
+mod inside;
 mod remedy;
 mod rewrite;
 
@@ -37,6 +38,12 @@ pub(crate) struct Call<'a> {
 pub(crate) fn enforce(judge: &mut Judge, call: Call) -> Vec<Notice> {
     let policy = &judge.guard.policy;
     let branches = Branches::default();
+    // The files inside what the call removes are on record only while the policy is tried.
+    let named = judge.effects.files.len();
+    if policy.protects_paths() {
+        let reached = inside::reached_files(judge);
+        judge.effects.files.extend(reached);
+    }
     let mut reminders = Vec::new();
     for (order, (entry, conditions)) in policy.house_rules().enumerate() {
         if entry.rule.action.loosens() {
@@ -63,6 +70,7 @@ pub(crate) fn enforce(judge: &mut Judge, call: Call) -> Vec<Notice> {
     for list in &policy.lists {
         enforce_list(judge, list);
     }
+    judge.effects.files.truncate(named);
     reminders
 }
 

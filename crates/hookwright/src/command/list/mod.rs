@@ -326,6 +326,7 @@ fn awaiting_approval(review: &Review, view: &ClaudeCodeView<'_>) -> Vec<String> 
         let fate = match unit.kind {
             _ if !unit.origin.in_project => "is new",
             Kind::Hook | Kind::Mod => continue,
+            Kind::Policy => "can only tighten until it is approved",
             Kind::Setting if !view.is_run_by_hookwright() => {
                 "is skipped until approved, though not by Claude Code"
             }
