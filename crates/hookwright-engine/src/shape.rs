@@ -164,7 +164,8 @@ impl Shape {
 
 /// The JSON Schema of an object with these fields.
 pub(crate) fn object_schema(fields: impl IntoIterator<Item = Field>) -> Value {
-    let (mut properties, mut required) = (Map::new(), Vec::new());
+    let mut properties = Map::new();
+    let mut required = Vec::new();
     for field in fields {
         properties.insert(field.name.into(), field.shape.schema());
         if field.required {

@@ -32,7 +32,12 @@ impl Builder {
             context,
             handlers: Vec::new(),
             functions: Vec::new(),
-            host: HostAbilities { can_ask: true, can_defer: true, counts_stops_itself: false },
+            host: HostAbilities {
+                can_ask: true,
+                can_defer: true,
+                counts_stops_itself: false,
+                shows_warnings: true,
+            },
             model: None,
             mcp: None,
             shortcut: None,
@@ -80,6 +85,15 @@ impl Builder {
     /// cannot ask refuses them all, so there the calls that repair that file are let through.
     pub fn can_ask(mut self, can_ask: bool) -> Self {
         self.host.can_ask = can_ask;
+        self
+    }
+
+    /// Says whether the user is sure to see an outcome's warnings. By default they are.
+    ///
+    /// If not, an invalid entry in their settings, which may have been a guard, is not left at a
+    /// warning. Tool calls are asked about, as if the whole file could not be read.
+    pub fn shows_warnings(mut self, shows_warnings: bool) -> Self {
+        self.host.shows_warnings = shows_warnings;
         self
     }
 

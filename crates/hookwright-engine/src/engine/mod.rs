@@ -61,6 +61,7 @@ struct HostAbilities {
     can_ask: bool,
     can_defer: bool,
     counts_stops_itself: bool,
+    shows_warnings: bool,
 }
 
 impl Engine {

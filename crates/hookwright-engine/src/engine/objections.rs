@@ -44,21 +44,23 @@ impl Objections {
     ) {
         let event = input.event();
         let Some(decision) = in_place_of_guard(event) else { return };
-        let mut broken: Vec<_> = config.sources().iter().chain(active).collect();
-        broken.retain(|source| unreadable::may_have_held_hooks(source, event, config));
-        let is_repair = |source: &&Arc<Source>| {
+        let mut broken = Vec::new();
+        for source in config.sources().iter().chain(active) {
+            let problem = unreadable::losing_problem(source, event, config, shared.host);
+            broken.extend(problem.map(|problem| (source, problem)));
+        }
+        let Some((source, problem)) = broken.first() else { return };
+        let is_repair = broken.iter().any(|(source, _)| {
             unreadable::is_repair_of(&source.origin.path, input, &shared.context)
-        };
+        });
         // Where a question becomes a refusal, asking about the repair would make it impossible.
-        if !shared.host.can_ask && broken.iter().any(is_repair) {
+        if is_repair && !shared.host.can_ask {
             return;
         }
-        let Some(cause) = broken.iter().find_map(|source| source.describe_failure()) else {
-            return;
-        };
         let mut reason = format!(
-            "This call was not checked, because a file that may hold {event} hooks cannot be read: \
-             {cause}. Repair that file first."
+            "This call was not checked, because {event} hooks may have been lost to a fault in \
+             {}. Repair that file first.",
+            source.describe(problem)
         );
         if !shared.host.can_ask {
             reason +=
@@ -66,7 +68,7 @@ impl Objections {
         }
         self.vote(None, decision, reason);
         let message =
-            "Claude Code runs none of the hooks of a file that it cannot read, and does not ask";
+            "Claude Code goes ahead without the hooks that it cannot read, and does not ask";
         self.warnings.push(Warning::new(message).differing());
     }
 

@@ -9,20 +9,36 @@ use std::sync::Arc;
 use hookwright_base::files;
 use serde_json::Value;
 
+use super::HostAbilities;
 use crate::Context;
-use crate::config::{Config, Fault, Format, Source};
+use crate::config::{Config, Fault, Format, Problem, Source};
 use crate::event::{Event, Input};
 use crate::hook::{Action, Handler, Hook, Layer, Matcher, McpTool};
 
-/// Whether `source` gave no hooks at all, and may have had one for `event` that would have run.
-pub(super) fn may_have_held_hooks(source: &Source, event: Event, config: &Config) -> bool {
-    let Some(failure) = source.failure() else { return false };
-    if source.origin.in_project || source.origin.layer == Layer::Managed {
-        return false;
+/// The problem that may have cost one of the user's files a hook that would have run on `event`.
+pub(super) fn losing_problem<'a>(
+    source: &'a Source,
+    event: Event,
+    config: &Config,
+    host: HostAbilities,
+) -> Option<&'a Problem> {
+    let problem = source.problems.iter().find(|problem| problem.loses_hooks_of(event))?;
+    if source.origin.in_project
+        || source.origin.layer == Layer::Managed
+        || config.policy.forbids(&any_hook_of(source, event)).is_some()
+    {
+        return None;
     }
-    if config.policy.forbids(&any_hook_of(source, event)).is_some() {
-        return false;
+    match source.failure() {
+        Some(failure) => may_have_held_hooks(source, failure, event).then_some(failure),
+        // The file's other hooks run, and a warning names the entry, if anyone sees it.
+        None if source.format == Format::Settings && !host.shows_warnings => Some(problem),
+        None => None,
     }
+}
+
+/// Whether a file that gave no hooks at all may have had one for `event`.
+fn may_have_held_hooks(source: &Source, failure: &Problem, event: Event) -> bool {
     // A plugin's manifest and the list of installed plugins lead to hooks without naming events.
     let leads_to_other_files = matches!(source.format, Format::Manifest | Format::Data);
     if leads_to_other_files || matches!(failure.fault, Fault::Unreadable(_)) {

@@ -61,6 +61,20 @@ async fn a_broken_file_that_could_have_run_no_guard_interrupts_nothing() {
 }
 
 #[tokio::test]
+async fn one_invalid_entry_is_asked_about_where_a_warning_may_go_unseen() {
+    let whole = format!("{BROKEN}}}");
+    for typo in [whole.replace("\"type\"", "\"tpye\""), whole.replace("PreToolUse", "PreTooluse")] {
+        let scene = with_user_settings(typo);
+        for (shows_warnings, expected) in [(true, Decision::None), (false, Decision::Ask)] {
+            let engine = Engine::builder(scene.context.clone()).shows_warnings(shows_warnings);
+            let outcome = engine.build().fire(scene.input(Event::PreToolUse)).await;
+            assert_eq!(outcome.decision, expected);
+            assert!(outcome.warnings[0].message.contains("settings.json:1"));
+        }
+    }
+}
+
+#[tokio::test]
 async fn only_the_repair_passes_where_the_user_cannot_be_asked() {
     let scene = with_user_settings(BROKEN);
     let file = json!({"file_path": scene.context.config_dir.join("settings.json")});

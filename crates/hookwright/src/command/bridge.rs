@@ -61,7 +61,10 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {
     let host = args.host;
     let written = runtime::read_stdin()?;
-    let engine = runtime::one_shot_engine(context(host, common)?).can_ask(route.can_ask()).build();
+    let engine = runtime::one_shot_engine(context(host, common)?)
+        .can_ask(route.can_ask())
+        .shows_warnings(false)
+        .build();
     runtime::keep_until_exit(&engine);
     let context = engine.context();
     runtime::require_flag_settings(&engine.config())?;

@@ -14,6 +14,7 @@ use hookwright_engine::select::OffList;
 use hookwright_engine::trust::GatedConfig;
 use jiff::{Span, ZonedDateTime};
 
+use crate::builtin::invocation::Invocation;
 use crate::claude::standing::{self, Hindrance, ModStanding};
 use crate::cli::Common;
 use crate::runtime::require_flag_settings;
@@ -59,12 +60,12 @@ pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
     let catalogue = Catalogue::read(&context)?;
     let mut choices = Vec::new();
     for which in &args.which {
-        let choice = catalogue.choose(which.trim(), |_| true)?;
+        let chosen = catalogue.choose(which.trim(), |_| true)?;
         ensure!(
-            !choice.is_managed(),
+            !chosen.iter().any(Choice::is_managed),
             "{which:?} is managed by an administrator, and cannot be disabled"
         );
-        choices.push(choice);
+        choices.extend(chosen);
     }
     let until = args.until.as_ref().map(|end| {
         SystemTime::UNIX_EPOCH
@@ -117,7 +118,7 @@ pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
     let mut gone = Vec::new();
     for which in args.which.iter().map(|which| which.trim()) {
         match catalogue.choose(which, is_off) {
-            Ok(choice) => choices.push(choice),
+            Ok(chosen) => choices.extend(chosen),
             Err(_) if before.mentions(which) => gone.push(which),
             Err(error) => return Err(error),
         }
@@ -197,12 +198,12 @@ impl<'a> Catalogue<'a> {
 
     /// Reads `which` as an id, else as a plugin's name, else as text in a hook. Where the text is in
     /// several hooks, only the `preferred` ones count.
-    fn choose(&self, which: &str, preferred: impl Fn(&Hook) -> bool) -> Result<Choice<'_>> {
+    fn choose(&self, which: &str, preferred: impl Fn(&Hook) -> bool) -> Result<Vec<Choice<'_>>> {
         ensure!(!which.is_empty(), "name a hook; `hookwright list` shows their ids");
         let mut found = self.hooks_where(|hook| hook.id().eq_ignore_ascii_case(which));
         if found.is_empty() {
             if let Some(plugin) = self.plugin_named(which)? {
-                return Ok(Choice::Plugin(plugin));
+                return Ok(vec![Choice::Plugin(plugin)]);
             }
             found = self.hooks_with_text(which);
         }
@@ -211,7 +212,8 @@ impl<'a> Catalogue<'a> {
         }
         match found[..] {
             [] => bail!("no hook or plugin here matches {which:?}; `hookwright list` shows them"),
-            [hook] => Ok(Choice::Hook(hook)),
+            [hook] => Ok(vec![Choice::Hook(hook)]),
+            _ if self.is_one_built_in(&found) => Ok(found.into_iter().map(Choice::Hook).collect()),
             _ => {
                 for hook in found.iter().take(MOST_SHOWN) {
                     terminal::print(&format!("{}\n", self.describe_hook(hook)))?;
@@ -221,6 +223,15 @@ impl<'a> Catalogue<'a> {
                 bail!("{which:?} is in {} hooks; name one or more by id: {ids}", found.len())
             }
         }
+    }
+
+    /// Whether some hooks are the entries that one `hookwright add` wrote, on several events.
+    fn is_one_built_in(&self, hooks: &[&Hook]) -> bool {
+        let built_in = |hook: &Hook| Invocation::of_hook(hook, &self.context.home);
+        hooks.windows(2).all(|pair| {
+            pair[0].origin.path == pair[1].origin.path
+                && built_in(pair[0]).is_some_and(|first| built_in(pair[1]) == Some(first))
+        })
     }
 
     fn plugin_named(&self, name: &str) -> Result<Option<&Plugin>> {

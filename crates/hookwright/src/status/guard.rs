@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hookwright_engine::Event;
-use hookwright_engine::config::Layer;
+use hookwright_engine::config::{Layer, Source};
 use hookwright_engine::select::MatcherKind;
 use hookwright_guard::MistakeKind;
 use serde::Serialize;
@@ -17,7 +17,10 @@ use crate::terminal::short_path;
 pub struct GuardState {
     /// Whether hookwright would put a tool call to it.
     pub on: bool,
-    /// The same in words.
+    /// Whether any file names it for tool calls, even if it is off.
+    #[serde(skip)]
+    is_set_up: bool,
+    /// Its state in words.
     pub summary: String,
 }
 
@@ -57,9 +60,22 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
         (entry.is_active(), entry.runs_in_claude_code(), narrowing(entry).is_none())
     };
     let Some(best) = before_calls.max_by_key(rank) else {
+        // The fault itself is among those that `check` finds.
+        let has_lost_it = |source: &&Source| {
+            source.problems.iter().any(|problem| problem.loses_hooks_of(Event::PreToolUse))
+                && source.text.replace('\0', "").contains("hook guard")
+        };
+        if let Some(broken) = scene.sources().find(has_lost_it) {
+            let file = short_path(&broken.origin.path, scene.context);
+            return GuardState {
+                on: false,
+                is_set_up: true,
+                summary: format!("off, because of a fault in {file}"),
+            };
+        }
         let message = "The guard is not set up, so it stops nothing.";
         remarks.notes.push(Remark::new(Topic::Guard, message, "hookwright add guard"));
-        return GuardState { on: false, summary: "not set up".into() };
+        return GuardState { on: false, is_set_up: false, summary: "not set up".into() };
     };
 
     let file = short_path(&best.hook.origin.path, scene.context);
@@ -72,7 +88,7 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
                 .push(Remark::new(Topic::Guard, message, "hookwright list").about([best]));
         }
         let state = if best.is_disabled() { "disabled" } else { "off" };
-        return GuardState { on: false, summary: format!("{state}, in {file}") };
+        return GuardState { on: false, is_set_up: true, summary: format!("{state}, in {file}") };
     }
 
     let mut summary = format!("on, from {file}");
@@ -92,7 +108,7 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
             format!("The guard's entry in {file} is old: it lacks {}.", missing.join(" and "));
         remarks.problems.push(Remark::new(Topic::Guard, message, renewal(best)).about([best]));
     }
-    GuardState { on: true, summary }
+    GuardState { on: true, is_set_up: true, summary }
 }
 
 /// The matcher or the `if` that keeps some calls from the guard.
@@ -118,7 +134,11 @@ fn renewal(entry: &Configured) -> String {
     }
 }
 
-pub(super) fn policy(scene: &Scene<'_>, is_on: bool, remarks: &mut Remarks) -> Vec<PolicySummary> {
+pub(super) fn policy(
+    scene: &Scene<'_>,
+    state: &GuardState,
+    remarks: &mut Remarks,
+) -> Vec<PolicySummary> {
     let context = scene.context;
     let guard = guard::load(guard::surroundings(context), context);
     // What awaits approval is counted with the rest of the project.
@@ -144,8 +164,7 @@ pub(super) fn policy(scene: &Scene<'_>, is_on: bool, remarks: &mut Remarks) -> V
         });
     }
     let restricts = |file: &&PolicySummary| file.rules.len() + file.deny + file.ask > 0;
-    if !is_on
-        && !scene.hooks.iter().any(|entry| is_guard(entry, scene))
+    if !state.is_set_up
         && let Some(idle) = summaries.iter().find(restricts)
     {
         let file = short_path(&idle.file, context);

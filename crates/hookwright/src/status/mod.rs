@@ -126,7 +126,7 @@ impl Status {
         let mut remarks = Remarks::default();
         let agents = agents::survey(&scene, &mut remarks);
         let guard = guard::state(&scene, &mut remarks);
-        let policy = guard::policy(&scene, guard.on, &mut remarks);
+        let policy = guard::policy(&scene, &guard, &mut remarks);
         let hooks = hooks::count(&scene, &mut remarks);
         hooks::note_faults(&scene, &policy, &mut remarks);
         let runs = runs::count(&scene, &mut remarks);

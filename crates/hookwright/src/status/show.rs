@@ -61,6 +61,7 @@ pub fn render(status: &Status, context: &Context) -> String {
 /// A path that does not depend on the current directory, which may be the project itself.
 fn from_home(path: &Path, context: &Context) -> String {
     match path.strip_prefix(&context.home) {
+        Ok(below) if below.as_os_str().is_empty() => "~".into(),
         Ok(below) => format!("~/{}", below.display()),
         Err(_) => path.display().to_string(),
     }

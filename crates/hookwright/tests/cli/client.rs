@@ -56,7 +56,9 @@ impl Client {
     /// The parameters of the next notification with this method.
     pub fn notified(&mut self, method: &str) -> Value {
         loop {
-            if let Some(index) = self.notifications.iter().position(|it| it["method"] == method) {
+            if let Some(index) =
+                self.notifications.iter().position(|message| message["method"] == method)
+            {
                 return self.notifications.remove(index)["params"].take();
             }
             let message = serde_json::from_str(&self.read_line()).unwrap();

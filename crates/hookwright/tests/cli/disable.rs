@@ -125,6 +125,17 @@ fn a_plugin_goes_off_by_name_with_the_hooks_that_it_gains() {
 }
 
 #[test]
+fn a_built_in_goes_off_on_all_its_events() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["add", "guard"]).expect(0, "");
+    sandbox.run(&["disable", "guard"]).expect(0, "Disabled");
+    assert_eq!(listed(&sandbox, &[], "active"), [false; 3]);
+    assert_eq!(sandbox.fire(&["--bash", "cat .env"])["decision"], "none");
+    sandbox.run(&["enable", "guard"]).expect(0, "Enabled");
+    assert_eq!(sandbox.fire(&["--bash", "cat .env"])["decision"], "block");
+}
+
+#[test]
 fn a_managed_hook_cannot_be_disabled() {
     let sandbox = Sandbox::new();
     sandbox.write("../managed/managed-settings.json", settings("PreToolUse", &[command("exit 2")]));

@@ -120,7 +120,8 @@ fn a_kill_at_any_moment_damages_nothing() {
 
 #[test]
 fn a_skill_whose_hooks_cannot_be_kept_says_so() {
-    let (sandbox, skill) = (Sandbox::new(), "~/.claude/skills/careful/SKILL.md");
+    let sandbox = Sandbox::new();
+    let skill = "~/.claude/skills/careful/SKILL.md";
     let hooks = settings("PreToolUse", &[command("exit 2")]);
     sandbox.write(skill, format!("---\nhooks: {}\n---\n", hooks["hooks"]));
     let used = event("UserPromptExpansion", json!({"command_name": "careful"}));
@@ -128,4 +129,17 @@ fn a_skill_whose_hooks_cannot_be_kept_says_so() {
     let path = sandbox.path(skill);
     let args = ["fire", "--bash", "ls", "--skill", path.to_str().unwrap()];
     sandbox.under(FULL_DISK, &args, "").expect(2, "later events will miss the hooks");
+}
+
+#[test]
+fn a_typo_in_the_guards_entry_does_not_let_calls_pass_under_a_bridge() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["add", "guard"]).expect(0, "");
+    let whole = sandbox.read("~/.claude/settings.json");
+    let bridge = |line| sandbox.pipe(&["bridge", "codex", "PreToolUse"], crate::client::bash(line));
+    for typo in [whole.replace("\"type\"", "\"tpye\""), whole.replacen('}', "", 1)] {
+        sandbox.write("~/.claude/settings.json", typo);
+        bridge("cat .env").expect(0, "deny").expect(0, "Repair that file");
+        assert!(!bridge("cat ~/.claude/settings.json").stdout.contains("deny"));
+    }
 }

@@ -33,9 +33,10 @@ pub fn run_examples(page: &str) {
         if let Some((_, path)) = info.split_once(" file=") {
             sandbox.write(path, &text);
         }
-        for example in
-            format!("\n{}", text.trim_end()).split("\n$ ").skip(1).filter(|_| info == "console")
-        {
+        if info != "console" {
+            continue;
+        }
+        for example in format!("\n{}", text.trim_end()).split("\n$ ").skip(1) {
             let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
             let line = format!("exec 2>&1; {}", line.replace("cargo run -q --", "hookwright"));
             let ran = Ran::of(sandbox.program("sh").args(["-c", &line]), "");
@@ -49,7 +50,9 @@ pub fn run_examples(page: &str) {
 
 #[test]
 fn the_examples_print_what_the_pages_show() {
-    ["README.md", "docs/writing-hooks.md", "docs/testing.md"].into_iter().for_each(run_examples);
+    for page in ["README.md", "docs/writing-hooks.md", "docs/testing.md"] {
+        run_examples(page);
+    }
 }
 
 #[test]

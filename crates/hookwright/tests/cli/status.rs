@@ -109,6 +109,10 @@ fn a_guard_that_claude_code_will_not_run_is_not_called_protection() {
     let with_comment = format!("// mine\n{}", sandbox.read("~/.claude/settings.json"));
     sandbox.write("~/.claude/settings.json", with_comment);
     sandbox.run(&["status"]).expect(1, "but not in Claude Code").expect(1, "settings.json:1");
+    let cut_short =
+        sandbox.read("~/.claude/settings.json").trim_end().trim_end_matches('}').to_owned();
+    sandbox.write("~/.claude/settings.json", cut_short);
+    sandbox.run(&["status"]).expect(1, "off, because of a fault in ~/.claude/settings.json");
 }
 
 #[test]
