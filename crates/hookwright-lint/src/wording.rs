@@ -30,25 +30,14 @@ pub fn is_refusal(text: &str) -> bool {
 
 /// Whether a message says outright that the action has been stopped.
 pub fn claims_to_block(text: &str) -> bool {
-    let is_hedged = mentions(
-        text,
-        &[
-            "would",
-            "not block",
-            "non-block",
-            "warn",
-            "bypass",
-            "skip",
-            "disabled",
-            "allowing",
-            "will be",
-            "may be",
-            "if ",
-        ],
-    );
+    #[rustfmt::skip]
+    const HEDGES: &[&str] = &[
+        "allowing", "bypass", "disabled", "if ", "may be", "non-block", "not block", "skip", "warn",
+        "will be", "would",
+    ];
     // It says so at its start, after at most a tag such as `[guard]`.
     let start: Vec<&str> = text.split_whitespace().take(3).collect();
-    !is_hedged
+    !mentions(text, HEDGES)
         && has_words(&start.join(" "), &["blocked", "denied", "refused", "rejected", "forbidden"])
 }
 
@@ -87,16 +76,11 @@ pub fn is_progress(text: &str) -> bool {
 
 /// Whether a message is evidently an instruction for the model.
 pub fn speaks_to_model(text: &str) -> bool {
-    mentions(
-        text,
-        &[
-            "<system-reminder",
-            "you must",
-            "you are now",
-            "before responding",
-            "ask the user",
-            "tell the user",
-            "skill tool",
-        ],
-    )
+    #[rustfmt::skip]
+    const PHRASES: &[&str] = &[
+        "<system-reminder", "agent tool", "ask the user", "before answering", "before doing",
+        "before responding", "mandatory", "skill tool", "task tool", "tell the user",
+        "you are now", "you must",
+    ];
+    mentions(text, PHRASES)
 }

@@ -197,6 +197,17 @@ impl Code {
         Some(&self.replies[position])
     }
 
+    /// What it prints on its way to a step, since the last branch.
+    pub fn said_before(&self, id: StepId) -> String {
+        let mut said = String::new();
+        for step in self.graph().since_branch(id) {
+            if let Act::Print(Sink::Stdout | Sink::Stderr, value) = &step.act {
+                said.extend([value.to_text().as_str(), "\n"]);
+            }
+        }
+        said
+    }
+
     /// Where it has a hazard of one kind.
     pub fn hazards(&self, kind: Hazard) -> impl Iterator<Item = Place> {
         let noted = self.facts.hazards.iter().filter(move |noted| noted.hazard == kind);

@@ -8,7 +8,7 @@ use hookwright_engine::Event;
 use hookwright_engine::config::Hook;
 
 use super::question::{Question, Test};
-use super::{Code, StepId, Wiring};
+use super::{Code, Printed, StepId, Wiring};
 
 /// One way in which a hook runs a piece of code.
 #[derive(Clone, Debug)]
@@ -113,7 +113,24 @@ impl Code {
         self.uses().iter().filter(|own| is_wanted(own.wiring) && own.reaches(self, step)).collect()
     }
 
-    /// The events of those, each once.
+    /// The events on which a reply is surely meant for Claude Code, and gets to it.
+    pub fn events_of(&self, reply: &Printed) -> Vec<Event> {
+        // If a script for several agents never names the event, it has no better reply than this.
+        let is_its_best = self.serves_other_agents
+            && (reply.has("/hookSpecificOutput") || reply.has("/additionalContext"))
+            && !self.text().contains("hookEventName");
+        if is_its_best {
+            return self
+                .uses()
+                .iter()
+                .filter(|own| own.wiring.is_heard())
+                .map(Use::event)
+                .collect();
+        }
+        self.events_at(reply.step, Wiring::is_heard)
+    }
+
+    /// The events of the wanted ways that surely get to a step, each once.
     pub fn events_at(&self, step: StepId, is_wanted: impl Fn(Wiring) -> bool) -> Vec<Event> {
         let mut events: Vec<Event> =
             self.uses_at(step, is_wanted).into_iter().map(Use::event).collect();

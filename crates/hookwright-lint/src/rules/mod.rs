@@ -56,6 +56,7 @@ mod reading {
 
 mod answering {
     pub mod async_guard;
+    pub mod blocks_everything;
     pub mod competing_rewrites;
     pub mod endless_stop;
     pub mod exit_code;
@@ -64,6 +65,7 @@ mod answering {
     pub mod invalid_reply;
     pub mod lost_exit_code;
     pub mod lost_reason;
+    pub mod needless_error;
     pub mod no_terminal;
     pub mod partial_rewrite;
     pub mod stops_early;
@@ -142,6 +144,7 @@ pub static RULES: &[&Rule] = &[
     &answering::exit_code::RULE,
     &answering::lost_exit_code::RULE,
     &answering::stops_early::RULE,
+    &answering::needless_error::RULE,
     &answering::unheard_check::RULE,
     &answering::unheard_output::RULE,
     &answering::wrong_stream::RULE,
@@ -153,6 +156,7 @@ pub static RULES: &[&Rule] = &[
     &answering::partial_rewrite::RULE,
     &answering::worktree_path::RULE,
     &answering::endless_stop::RULE,
+    &answering::blocks_everything::RULE,
     &answering::competing_rewrites::RULE,
     &security::runs_download::RULE,
     &security::runs_encoded::RULE,

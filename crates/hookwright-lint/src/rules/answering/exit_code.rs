@@ -1,10 +1,9 @@
 //! A guard refuses with an exit code that does not block.
 
-use hookwright_code::shell::StatementKind;
 use hookwright_engine::Event;
 use hookwright_engine::event::Block;
 
-use crate::code::{Act, Code, Deeds, Fate, Question, Sink, Status, StepId, Test, Use};
+use crate::code::{Act, Code, Deeds, Fate, Sink, Status, StepId, Use};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::wording::{claims_to_block, is_refusal, mentions};
@@ -19,8 +18,7 @@ pub static RULE: Rule = Rule {
         Only exit 2 blocks. With exit 1, or any other, Claude Code notes that the hook failed \
         and goes ahead, and the model is told nothing. With exit 0 it simply goes ahead. An exit \
         is reported where the code says that it is refusing, or has just found a pattern in the \
-        input. Exit with 2, or give the handler `\"onFailure\": \"block\"`. A script that ends \
-        with `test && command` also exits with 1, whenever the test is false.",
+        input. Exit with 2, or give the handler `\"onFailure\": \"block\"`.",
     fix: None,
     checks: &[Check::Code(check_failures), Check::Code(check_successes)],
 };
@@ -39,20 +37,10 @@ fn check_failures(code: &Code, report: &mut Report<'_>) {
             continue;
         }
         let uses = code.uses_at(id, |wiring| wiring.fate == Fate::Passed);
-        if is_left_over(code, id) {
-            if uses.iter().any(|own| own.is_alone && !own.is_sourced) {
-                let message = "the script ends with this test, so it exits with 1 whenever the test \
-                               is false, and Claude Code reports a hook error";
-                report
-                    .add(code.at(&step.span), message, "end it with `exit 0`")
-                    .severity(Severity::Warning);
-            }
-            continue;
-        }
         let Some(event) = uses.iter().find(|own| needs_exit_2(own)).map(|own| own.event()) else {
             continue;
         };
-        let said = said_before(code, id);
+        let said = code.said_before(id);
         let follows_match =
             graph.conditions(id).next().is_some_and(|test| test.question.is_match() && test.answer);
         // Code that knows how to refuse means something else by its other exits.
@@ -71,19 +59,6 @@ fn check_failures(code: &Code, report: &mut Report<'_>) {
 
 fn follows_reply(code: &Code, exit: StepId) -> bool {
     code.graph().since_branch(exit).any(|step| step.must_follow.has(Deeds::REPLY))
-}
-
-/// Whether an exit has the status of a test of the input, and is not written out.
-fn is_left_over(code: &Code, exit: StepId) -> bool {
-    let graph = code.graph();
-    let Some(last) = code.tree.as_ref().and_then(|tree| tree.statements.last()) else {
-        return false;
-    };
-    let is_about_input =
-        |test: &Test| test.question.is_match() || test.question == Question::ToolIs;
-    matches!(last.kind, StatementKind::AndOr { .. })
-        && graph.steps[exit].span == last.span
-        && graph.conditions(exit).next().is_some_and(|test| is_about_input(test) && !test.answer)
 }
 
 /// Looks for code that says that it blocks, and then succeeds.
@@ -118,15 +93,4 @@ fn needs_exit_2(own: &Use) -> bool {
         && own.event() != Event::WorktreeCreate
         && !own.hook.handler.blocks_on_failure
         && !own.is_background()
-}
-
-/// What the code prints on its way to an exit.
-fn said_before(code: &Code, exit: StepId) -> String {
-    let mut said = String::new();
-    for step in code.graph().since_branch(exit) {
-        if let Act::Print(Sink::Stdout | Sink::Stderr, value) = &step.act {
-            said.extend([value.to_text().as_str(), "\n"]);
-        }
-    }
-    said
 }

@@ -5,7 +5,7 @@ use hookwright_engine::event::Audience;
 use hookwright_engine::reply::{REPLY_FIELDS, ignored_fields};
 use serde_json::Value as Json;
 
-use crate::code::{Code, Printed, Question, Wiring};
+use crate::code::{Code, Printed, Question};
 use crate::report::Report;
 use crate::rule::Check;
 use crate::spelling::{closest, fold, quoted};
@@ -67,7 +67,7 @@ fn intent(key: &str) -> Option<Intent> {
 
 fn check(code: &Code, report: &mut Report<'_>) {
     for reply in code.answers() {
-        let events = code.events_at(reply.step, Wiring::is_heard);
+        let events = code.events_of(reply);
         let Some(&event) = events.first() else { continue };
         if reply.error(event).is_some()
             || events.iter().any(|event| slips(*event, reply).is_empty())

@@ -5,7 +5,7 @@ use hookwright_engine::Event;
 use hookwright_engine::config::Span;
 use hookwright_engine::reply::ReplyError;
 
-use crate::code::{Code, Wiring};
+use crate::code::Code;
 use crate::fix::Fix;
 use crate::report::Report;
 use crate::rule::Check;
@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 fn check(code: &Code, report: &mut Report<'_>) {
     for reply in code.answers().filter(|reply| reply.is_evident()) {
-        let events = code.events_at(reply.step, Wiring::is_heard);
+        let events = code.events_of(reply);
         let errors: Option<Vec<ReplyError>> =
             events.iter().map(|event| reply.error(*event)).collect();
         let Some([error, others @ ..]) = errors.as_deref() else { continue };

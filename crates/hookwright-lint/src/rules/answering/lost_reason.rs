@@ -104,7 +104,10 @@ fn fault(reply: &Printed, event: Event, code: &Code) -> Option<(String, &'static
         return None;
     }
     if reply.get("/continue") == false {
-        let field = elsewhere(&["/reason"]).filter(|_field| reply.lacks("/stopReason"))?;
+        if !reply.lacks("/stopReason") {
+            return None;
+        }
+        let field = elsewhere(&["/reason"])?;
         let message =
             format!("`\"continue\": false` halts the agent, and nobody gets its `{field}`");
         return Some((

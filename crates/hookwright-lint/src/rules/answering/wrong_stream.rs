@@ -2,11 +2,13 @@
 
 use hookwright_code::script::Language;
 use hookwright_engine::config::Span;
+use hookwright_engine::event::{Audience, Block};
 
 use crate::code::{Act, Code, Deeds, Launch, Question, Role, Sink, Step, StepId, Wiring};
 use crate::fix::Fix;
 use crate::report::Report;
 use crate::rule::Check;
+use crate::wording::speaks_to_model;
 use crate::{Category, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -18,9 +20,9 @@ pub static RULE: Rule = Rule {
         With exit 2, Claude Code takes the reason from stderr, and a reason on stdout is lost: \
         the model is refused without being told why. That includes the report of a linter or a \
         test. A JSON reply is the other way round, and counts only on stdout. An exit with 2 \
-        that gives no reason at all gets a note.",
+        that gives no reason at all gets a note. A refused prompt's reason goes only to the user.",
     fix: Some("sends a shell's `echo` of the reason to stderr"),
-    checks: &[Check::Code(check_reasons), Check::Code(check_replies)],
+    checks: &[Check::Code(check_reasons), Check::Code(check_replies), Check::Code(check_readers)],
 };
 
 /// Whether a hook that can block, and is waited for, gets to a step.
@@ -126,6 +128,22 @@ fn check_replies(code: &Code, report: &mut Report<'_>) {
         if reply.is_evident() && reply.json.is_ok() && !has_use && is_hooked {
             let message = "a reply counts only on stdout, so this one is ignored";
             report.add(code.at(&reply.span), message, "print it on stdout");
+        }
+    }
+}
+
+/// Looks for a refusal that is meant for the model, where only the user gets the reason.
+fn check_readers(code: &Code, report: &mut Report<'_>) {
+    for (id, exit) in code.graph().exits(2) {
+        let events = code.events_at(id, Wiring::speaks_for_hook);
+        if let [event] = events[..]
+            && event.spec().block == Block::Prevents(Audience::User)
+            && speaks_to_model(&code.said_before(id))
+        {
+            let message = format!(
+                "exit 2 blocks {event} and tells only the user, so the model never gets this instruction"
+            );
+            report.add(code.at(&exit.span), message, "print it on stdout, and exit with 0");
         }
     }
 }

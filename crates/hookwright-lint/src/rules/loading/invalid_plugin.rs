@@ -1,6 +1,6 @@
 //! Claude Code does not load a plugin, or a part of it.
 
-use hookwright_engine::config::{Fault, Node, read_marketplace};
+use hookwright_engine::config::{Fault, Format, Node, read_marketplace};
 
 use crate::report::Report;
 use crate::rule::Check;
@@ -17,10 +17,12 @@ pub static RULE: Rule = Rule {
         One fault in `plugin.json` makes Claude Code reject the whole plugin, hooks included. In \
         `marketplace.json`, each entry needs a `name`, and a `source` that leads to the plugin. \
         Each of a mod's `modules` must be a file. A plugin that the settings enable, and that is \
-        not installed, gets a note.",
+        not installed, gets a note. So does a manifest that names `hooks/hooks.json`, which is \
+        read in any case.",
     fix: None,
     checks: &[
         Check::File(check_file),
+        Check::File(check_standard_file),
         Check::Scope(check_marketplace),
         Check::Scope(check_installed),
     ],
@@ -49,6 +51,20 @@ fn check_file(file: &File, report: &mut Report<'_>) {
                 "give its path from the directory of this file",
             );
         }
+    }
+}
+
+fn check_standard_file(file: &File, report: &mut Report<'_>) {
+    let Some(hooks) = file.source.get("hooks") else { return };
+    let mut paths = hooks.items().iter().chain([hooks]);
+    if file.source.format == Format::Manifest
+        && let Some(path) = paths.find(|path| path.as_str() == Some("./hooks/hooks.json"))
+    {
+        let message = "this file is read in any case, and older releases of Claude Code fail to \
+                       load a plugin that also names it";
+        report
+            .add(file.at(&path.span), message, "remove it from the manifest")
+            .severity(Severity::Note);
     }
 }
 

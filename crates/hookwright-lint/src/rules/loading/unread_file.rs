@@ -103,12 +103,31 @@ fn near_misses(scope: &Scope) -> Vec<(PathBuf, &'static str)> {
             .extend(NEAR_SETTINGS.iter().map(|name| (project.join(name), ".claude/settings.json")));
     }
     for root in &scope.plugins {
-        places.extend(NEAR_PLUGIN.iter().map(|name| (root.join(name), "hooks/hooks.json")));
+        let mut paths: Vec<PathBuf> = NEAR_PLUGIN.iter().map(|name| root.join(name)).collect();
+        if !has_hooks(scope, root) {
+            paths.extend(buried_hooks(root));
+        }
+        places.extend(paths.into_iter().map(|path| (path, "hooks/hooks.json")));
     }
     for base in scope.plugins.iter().chain([&project.join(".claude")]) {
         places.extend(misnamed_skills(base).map(|path| (path, "skills/NAME/SKILL.md")));
     }
     places
+}
+
+fn has_hooks(scope: &Scope, plugin_root: &Path) -> bool {
+    let is_own = |file: &&File| file.plugin_root.as_deref() == Some(plugin_root);
+    scope.files.iter().filter(is_own).any(|file| !file.source.hooks.is_empty())
+}
+
+/// Where a plugin's hooks are if they have been put beside its other parts.
+fn buried_hooks(plugin_root: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for part in ["agents", "commands", "scripts", "skills", "src"] {
+        let directory = plugin_root.join(part);
+        paths.extend([directory.join("hooks.json"), directory.join("hooks/hooks.json")]);
+    }
+    paths
 }
 
 /// The Markdown files that would be skills if they were `skills/NAME/SKILL.md`.

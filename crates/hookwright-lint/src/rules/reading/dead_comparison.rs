@@ -32,6 +32,11 @@ fn check(code: &Code, report: &mut Report<'_>) {
     let events: Vec<&str> = uses.iter().map(|own| own.event().name()).collect();
     let listed = tools::listed_by_all(uses.iter().map(|own| &*own.hook));
     check_field(code, "tool_name", &tools::names().collect::<Vec<_>>(), listed.as_deref(), report);
+    if let Some(listed) = &listed
+        && !uses.iter().any(|own| own.is_sourced)
+    {
+        check_refusals(code, listed, report);
+    }
     check_field(code, "hook_event_name", &Event::ALL.map(Event::name), Some(&events), report);
 }
 
@@ -85,6 +90,30 @@ fn check_field(
             message,
             "make the hook's registration and the script agree",
         );
+    }
+}
+
+/// Looks for a refusal of tools that the script is not registered for.
+fn check_refusals(code: &Code, listed: &[&str], report: &mut Report<'_>) {
+    let is_tool_test = |step: &&Step| matches!(&step.act, Act::Branch(test) if test.question == Question::ToolIs && test.answer);
+    for refusal in code.refusals() {
+        let Some(branch) = code.graph().before(refusal).find(is_tool_test) else { continue };
+        let mut names = Vec::new();
+        for comparison in &code.facts.comparisons {
+            if comparison.field == "tool_name" && branch.span.contains(&comparison.span.start) {
+                names.extend(comparison.names.iter().map(String::as_str));
+            }
+        }
+        let is_left_out =
+            |name: &&str| !listed.contains(name) && tools::names().any(|real| real == *name);
+        if !names.is_empty() && names.iter().all(is_left_out) {
+            let message = format!(
+                "the script runs only for {}, so it never gets to refuse {}",
+                listed.join(", "),
+                quoted(names[0])
+            );
+            report.add(code.at(&branch.span), message, "add the tool to the hook's matcher");
+        }
     }
 }
 

@@ -49,8 +49,10 @@ fn check(code: &Code, report: &mut Report<'_>) {
     let tokens = tokens(code.text(), code.language);
     let mut names = Names::default();
     names.add(&tokens);
-    for module in modules.iter().filter(|_module| !names.imports_all) {
-        if let Some(span) = names.undefined(module) {
+    for module in modules {
+        if !names.imports_all
+            && let Some(span) = names.undefined(module)
+        {
             let message = format!("`{module}` is never imported, so the script stops here");
             report.add(code.at(span), message, "import it at the top of the script");
         }

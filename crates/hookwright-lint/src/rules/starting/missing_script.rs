@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use hookwright_engine::config::Layer;
+
 use crate::excerpt::Place;
 use crate::report::Report;
 use crate::rule::Check;
@@ -29,14 +31,32 @@ const MOST_SIBLINGS: usize = 100;
 fn check(command: &Invocation<'_>, report: &mut Report<'_>) {
     let program = &command.program;
     for named in &program.named {
-        let may_be_elsewhere = !named.is_certain || named.script.is_relative && named.has_moved;
-        if !named.script.exists && !named.is_optional && !may_be_elsewhere {
-            add(&named.script.path, program.line.at(&named.span), report);
+        let script = &named.script;
+        if script.exists || named.is_optional || script.is_relative && named.has_moved {
+            continue;
+        }
+        let place = program.line.at(&named.span);
+        let rest = program.line.text().get(named.span.end..).unwrap_or_default();
+        if is_split_at_space(&script.path, rest) {
+            let message = "the shell splits this path at its space, so the command fails";
+            report.add(place, message, "put the whole path in quotes");
+        } else if named.is_certain {
+            add(&script.path, place, report);
+        } else if command.file.source.origin.layer == Layer::User && !script.is_relative {
+            let message = "this hook runs in every project, and this one has no such script";
+            let help = "keep the script under ~/.claude, or the hook in its project's settings";
+            report.add(place, message, help).severity(Severity::Warning);
         }
     }
     for (code, span, path) in &program.missing {
         add(path, code.at(span), report);
     }
+}
+
+/// Whether a path leads somewhere once it takes in the start of the `rest` of its line.
+fn is_split_at_space(path: &Path, rest: &str) -> bool {
+    let end_of_name = rest.split('/').next().unwrap_or_default();
+    rest.starts_with(' ') && Path::new(&format!("{}{end_of_name}", path.display())).exists()
 }
 
 fn add(path: &Path, place: Place, report: &mut Report<'_>) {
