@@ -3,6 +3,7 @@
 pub mod directories;
 pub mod files;
 pub mod git;
+pub mod json;
 pub mod process;
 pub mod secrets;
 pub mod sync;

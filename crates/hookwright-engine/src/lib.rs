@@ -29,7 +29,6 @@ mod context;
 mod engine;
 pub mod event;
 mod hook;
-pub mod json;
 pub mod limits;
 pub mod outcome;
 pub mod reply;
@@ -38,7 +37,7 @@ pub mod run;
 pub mod schema;
 pub mod select;
 mod session;
-pub mod shape;
+mod shape;
 pub mod trust;
 
 pub use self::context::{Context, Trust};

@@ -2,8 +2,8 @@
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
+use hookwright_engine::event::Shape;
 use hookwright_engine::event::{COMMON_FIELDS, Sample};
-use hookwright_engine::shape::Shape;
 use hookwright_engine::{Context, Event, Input};
 use serde_json::{Map, Value, json};
 

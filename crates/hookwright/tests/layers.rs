@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 /// The engine's modules. Each may import only those before it.
 const ENGINE: &[&str] = &[
-    "limits", "json", "shape", "context", "event", "hook", "config", "trust", "reply", "outcome",
-    "select", "session", "run", "engine", "schema",
+    "limits", "shape", "context", "event", "hook", "config", "trust", "reply", "outcome", "select",
+    "session", "run", "engine", "schema",
 ];
 
 /// The modules of the binary that read its command line. No other may import them.

@@ -6,7 +6,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ast};
 use serde::de::IgnoredAny;
 
 use super::{Fault, Kind, Member, Node, Problem, Span};
-use crate::json;
+use hookwright_base::json;
 use hookwright_base::text::BOM;
 
 const FORGIVING: ParseOptions = ParseOptions {

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Event, Payload, UnknownEvent};
+use crate::limits;
 use crate::shape::{self, Field, Mismatch, Shape};
-use crate::{json, limits};
+use hookwright_base::json;
 use hookwright_base::text;
 
 /// Why some JSON is not an event's input.

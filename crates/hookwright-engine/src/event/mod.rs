@@ -18,6 +18,7 @@ pub use self::reply_fields::REPLY_FIELDS;
 pub use self::sample::Sample;
 pub use self::spec::{Audience, Block, COMMON_FIELDS, InputField, Spec, Subject};
 pub use self::table::{Event, Payload};
+pub use crate::shape::{Field, Mismatch, Shape};
 use hookwright_base::text;
 
 impl Event {

@@ -6,7 +6,7 @@ use super::interpret::names_missing_script;
 use super::{Answer, Decision, Exit, Failure, Finished, Output, REPLY_FIELDS, Stdout, read};
 use crate::event::{Block, Event};
 use crate::hook::Hook;
-use crate::json;
+use hookwright_base::json;
 use hookwright_base::text;
 
 /// What the hook's author probably did not intend.

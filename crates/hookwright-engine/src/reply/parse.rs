@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 
 use super::{REPLY_FIELDS, Reply};
 use crate::event::Event;
-use crate::json;
 use crate::shape::{self, Mismatch};
+use hookwright_base::json;
 use hookwright_base::text;
 
 /// Why Claude Code rejects a JSON reply, and with it all that the reply says.

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{Sessions, State};
 use crate::event::{Event, Input};
 use crate::hook::Hook;
+use crate::limits;
 use crate::outcome::{Decision, Outcome, Warning};
 use crate::reply::{Exit, Failure, Finished};
-use crate::{json, limits};
+use hookwright_base::json;
 use hookwright_base::text;
 
 /// How long past its timeout a hook may stay unheard of before its supervisor counts as dead.

@@ -15,8 +15,9 @@ use super::watch::Watch;
 use crate::config::{McpServer, Node, Source};
 use crate::event::Event;
 use crate::hook::{Action, Hook, Layer, Origin};
-use crate::{Context, json, limits};
+use crate::{Context, limits};
 use hookwright_base::git::{Repository, other_worktree};
+use hookwright_base::json;
 use hookwright_base::text::fill_placeholders;
 use hookwright_base::{files, sys};
 

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::ValueEnum;
+use hookwright_base::json;
 use hookwright_base::text;
 use hookwright_engine::event::Block;
 use hookwright_engine::trust::GatedConfig;
-use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, json, trust};
+use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, trust};
 
 use crate::builtin::notify::AGENT;
 use crate::cli::Common;

@@ -7,8 +7,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Subcommand;
+use hookwright_base::json;
 use hookwright_base::text;
-use hookwright_engine::{Context, Decision, Event, Input, Reply, json};
+use hookwright_engine::{Context, Decision, Event, Input, Reply};
 use serde_json::Value;
 
 use crate::builtin::{Builtin, guard, support};

@@ -3,11 +3,12 @@
 //! Nothing here works the protocol out a second time: a text has reached someone if the outcome
 //! holds it. Only the advice on text that reached nobody knows about events.
 
+use hookwright_base::json;
 use hookwright_engine::config::{HandlerType, Hook};
 use hookwright_engine::event::Audience;
 use hookwright_engine::outcome::Run;
 use hookwright_engine::reply::{Failure, REPLY_FIELDS};
-use hookwright_engine::{Decision, Event, Outcome, json};
+use hookwright_engine::{Decision, Event, Outcome};
 use serde_json::{Map, Value};
 
 /// The fields of a reply that hold words for someone, as pointers.

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use hookwright_base::files;
-use hookwright_engine::{Context, Event, Input, json};
+use hookwright_base::json;
+use hookwright_engine::{Context, Event, Input};
 use serde_json::{Value, json};
 
 use super::Route;

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
+use hookwright_base::json;
 use hookwright_base::text;
-use hookwright_engine::{json, limits};
+use hookwright_engine::limits;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

@@ -86,7 +86,7 @@ fn is_transcript(path: &Path) -> bool {
 
 /// One line as JSON, or `None` if it is damaged or still being written.
 fn parse(line: &[u8]) -> Option<serde_json::Value> {
-    hookwright_engine::json::parse(hookwright_base::text::trim(str::from_utf8(line).ok()?)).ok()
+    hookwright_base::json::parse(hookwright_base::text::trim(str::from_utf8(line).ok()?)).ok()
 }
 
 fn time_of(entry: &serde_json::Value) -> Option<jiff::Timestamp> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use hookwright_engine::event::{Audience, Block, COMMON_FIELDS, REPLY_FIELDS, Spec};
-use hookwright_engine::shape::{Field, Shape};
+use hookwright_engine::event::{Field, Shape};
 use hookwright_engine::{Event, Reply, schema};
 use serde_json::{Value, json};
 

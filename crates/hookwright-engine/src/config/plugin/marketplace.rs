@@ -14,7 +14,8 @@ use super::MARKETPLACE;
 use crate::config::{Format, Node, Origin, Source};
 use crate::event::Event;
 use crate::hook::EntryHooks;
-use crate::{json, limits};
+use crate::limits;
+use hookwright_base::json;
 
 /// The list of plugins in a marketplace's directory.
 pub fn read_marketplace(root: &Path) -> Option<Source> {

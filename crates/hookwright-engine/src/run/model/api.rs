@@ -7,9 +7,9 @@ use reqwest::{Client, Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::key_helper::KeyCache;
-use crate::json;
 use crate::run::web::{self, Web};
 use crate::run::{Environment, Failure, Question};
+use hookwright_base::json;
 
 const DEFAULT_URL: &str = "https://api.anthropic.com";
 const VERSION: &str = "2023-06-01";

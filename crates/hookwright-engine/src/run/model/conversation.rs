@@ -7,8 +7,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::event::{Block, Input};
-use crate::json;
 use hookwright_base::files;
+use hookwright_base::json;
 use hookwright_base::text::abridge;
 
 /// How much of a transcript's end is read.

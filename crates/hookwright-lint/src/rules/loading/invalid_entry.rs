@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hookwright_engine::config::Part;
 use hookwright_engine::config::{Fault, Member, Node, Span};
-use hookwright_engine::shape::{Mismatch, Shape};
+use hookwright_engine::event::{Mismatch, Shape};
 
 use crate::excerpt::json_string;
 use crate::fix::Fix;

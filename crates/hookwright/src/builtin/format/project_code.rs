@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_base::json;
 use hookwright_base::{files, text};
-use hookwright_engine::{Context, json};
+use hookwright_engine::Context;
 
 use super::directories_above;
 use super::formatters::PRETTIER_FILES;

@@ -8,9 +8,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use hookwright_base::json;
 use hookwright_base::process::Job;
 use hookwright_engine::config::{Hook, Node};
-use hookwright_engine::{Context, json, limits};
+use hookwright_engine::{Context, limits};
 use serde_json::{Value, json};
 
 use crate::program;

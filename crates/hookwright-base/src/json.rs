@@ -13,7 +13,7 @@ pub fn parse(text: &str) -> serde_json::Result<Value> {
 }
 
 /// `text` with each unpaired surrogate escape replaced by `\ufffd`, which is as long.
-pub(crate) fn mend_surrogates(text: &str) -> Cow<'_, str> {
+pub fn mend_surrogates(text: &str) -> Cow<'_, str> {
     const ESCAPE: usize = r"\u0000".len();
     let unit = |at: usize| {
         let digits = text.get(at..at + ESCAPE)?.strip_prefix(r"\u")?;
@@ -37,7 +37,7 @@ pub(crate) fn mend_surrogates(text: &str) -> Cow<'_, str> {
 }
 
 /// Valid JSON without the white space between its tokens, every token left as written.
-pub(crate) fn compact(json: &str) -> Vec<u8> {
+pub fn compact(json: &str) -> Vec<u8> {
     let mut line = Vec::with_capacity(json.len() + 1);
     let mut rest = json.as_bytes();
     while let Some((&byte, after)) = rest.split_first() {
