@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hookwright_base::text::BOM;
 
-use crate::launcher::is_shell;
+use crate::launcher::Launcher;
 
 /// The language of a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,21 +30,6 @@ pub enum Language {
 }
 
 impl Language {
-    /// The language of the file in `NAME FILE`, for the well-known interpreters.
-    pub fn of_interpreter(name: &str) -> Option<Self> {
-        Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-            "python" | "pypy" | "py" | "uv" => Self::Python,
-            "node" | "nodejs" | "tsx" | "ts-node" | "esno" | "jiti" | "zx" | "bun" | "deno" => {
-                Self::JavaScript
-            }
-            "perl" => Self::Perl,
-            "ruby" => Self::Ruby,
-            "php" => Self::Php,
-            name if is_shell(name) => Self::Shell,
-            _ => return None,
-        })
-    }
-
     /// The language of a file whose extension is that of a script.
     pub fn of_extension(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()? {
@@ -63,7 +48,11 @@ impl Language {
     /// The language of a text that starts with `#!`.
     pub fn of_first_line(text: &str) -> Option<Self> {
         let line = text.trim_start_matches(BOM).strip_prefix("#!")?.lines().next()?;
-        let mut names = line.split_whitespace().filter_map(|word| word.rsplit('/').next());
-        Some(names.find_map(Self::of_interpreter).unwrap_or(Self::Other))
+        let language = |program: &str| match Launcher::named(program)? {
+            // As in `#!/usr/bin/env -S uv run --script`.
+            Launcher { names: ["uv"], .. } => Some(Self::Python),
+            launcher => launcher.language(),
+        };
+        Some(line.split_whitespace().find_map(language).unwrap_or(Self::Other))
     }
 }

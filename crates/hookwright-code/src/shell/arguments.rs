@@ -38,14 +38,14 @@ pub trait OptionSyntax {
 
 /// The syntax of a program in which some options take a value only if it is attached.
 #[derive(Debug, Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
     /// The options that always take a value.
-    pub valued: &'static [&'static str],
+    pub valued: &'a [&'a str],
     /// The options that take one only in the same word.
-    pub attached: &'static [&'static str],
+    pub attached: &'a [&'a str],
 }
 
-impl OptionSyntax for Options {
+impl OptionSyntax for Options<'_> {
     fn takes(&self, option: &str) -> Takes {
         if self.attached.contains(&option) {
             Takes::AttachedValue
@@ -90,17 +90,17 @@ impl<'a> Arguments<'a> {
     }
 
     /// Whether any of these options is given.
-    pub fn has(&self, names: &(impl Names + ?Sized)) -> bool {
-        self.options.iter().any(|(name, _)| names.include(name))
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.options.iter().any(|(name, _)| names.contains(name))
     }
 
     /// The values given to any of these options.
-    pub fn values(&self, names: &(impl Names + ?Sized)) -> impl Iterator<Item = &'a str> {
-        self.options.iter().filter(|(name, _)| names.include(name)).filter_map(|(_, value)| *value)
+    pub fn values(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
+        self.options.iter().filter(|(name, _)| names.contains(name)).filter_map(|(_, value)| *value)
     }
 
     /// The last value given to any of these options.
-    pub fn value(&self, names: &(impl Names + ?Sized)) -> Option<&'a str> {
+    pub fn value(&self, names: &[&str]) -> Option<&'a str> {
         self.values(names).last()
     }
 
@@ -148,44 +148,4 @@ impl<'a> Arguments<'a> {
             }
         }
     }
-}
-
-/// Some names of options.
-pub trait Names {
-    /// Whether `name` is one of them.
-    fn include(&self, name: &str) -> bool;
-}
-
-impl Names for [&str] {
-    fn include(&self, name: &str) -> bool {
-        self.contains(&name)
-    }
-}
-
-impl<const N: usize> Names for [&str; N] {
-    fn include(&self, name: &str) -> bool {
-        self.contains(&name)
-    }
-}
-
-impl Names for str {
-    fn include(&self, name: &str) -> bool {
-        lists(self, name)
-    }
-}
-
-impl OptionSyntax for str {
-    fn takes(&self, option: &str) -> Takes {
-        match self.split(' ').find(|name| name.trim_end_matches('?') == option) {
-            Some(name) if name == option => Takes::Value,
-            Some(_) => Takes::AttachedValue,
-            None => Takes::Nothing,
-        }
-    }
-}
-
-/// Whether `name` is one of the `names`, which are separated by spaces.
-pub fn lists(names: &str, name: &str) -> bool {
-    // Most names are in no table, and the search for a part is by far the faster.
-    !name.is_empty() && names.contains(name) && names.split(' ').any(|listed| listed == name)
 }

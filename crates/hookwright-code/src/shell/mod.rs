@@ -17,9 +17,8 @@ mod filter;
 mod parse;
 mod walk;
 mod word;
-mod wrapper;
 
-pub use arguments::{Arguments, Names, OptionSyntax, Options, Takes, lists};
+pub use arguments::{Arguments, OptionSyntax, Options, Takes};
 pub use ast::{
     Assignment, Branch, CaseArm, Command, Connector, Problem, Redirect, RedirectKind, Script, Span,
     Statement, StatementKind,
@@ -29,6 +28,3 @@ pub use escape::{quote, unescape};
 pub use filter::{BashCall, CommandPattern};
 pub use parse::{MAX_DEPTH, parse};
 pub use word::{Parameter, Part, PartKind, Word, is_name};
-pub use wrapper::{Wrapped, Wrapper};
-
-pub use crate::launcher::is_shell;

@@ -2,13 +2,12 @@
 
 use hookwright_code::script::Kind::{Group, Line, Name, Regex, Symbol, Text};
 use hookwright_code::script::{Form, Language, Part, Token, Tokens, ahead};
-use hookwright_code::shell::lists;
 
 use super::Reader;
 use crate::text::{ITEM, UNKNOWN, as_glob, derived_from, join, list};
 
 /// Words before an expression that leave its value alone.
-const TRANSPARENT: &str = "await new my const let var return";
+const TRANSPARENT: &[&str] = &["await", "new", "my", "const", "let", "var", "return"];
 
 /// Steps over the next token if it is one of these words.
 fn eat(rest: &mut Tokens, words: &[&str]) -> bool {
@@ -67,7 +66,7 @@ impl Reader<'_, '_, '_> {
     }
 
     fn operand(&mut self, rest: &mut Tokens) -> String {
-        while matches!(ahead(rest), [Name(word)] if lists(TRANSPARENT, word)) {
+        while matches!(ahead(rest), [Name(word)] if TRANSPARENT.contains(&word)) {
             *rest = &rest[1..];
             if let Some(value) = self.binding(rest) {
                 return value;
@@ -141,7 +140,9 @@ impl Reader<'_, '_, '_> {
         } else {
             return (self.property(owner, &name, value), name);
         };
-        let module = arguments.first().filter(|_| lists("require __import__ import", &name));
+        let module = arguments
+            .first()
+            .filter(|_| matches!(name.as_str(), "require" | "__import__" | "import"));
         let next_owner = module.map_or("()", |module| module_name(module)).to_owned();
         (self.function(origin.as_deref().unwrap_or(owner), &name, value, &arguments), next_owner)
     }

@@ -1,7 +1,5 @@
 //! The effects of each language's well-known functions.
 
-use hookwright_code::shell::lists;
-
 use super::{Language, Reader};
 use crate::Rule;
 use crate::files::{Access, normalize};
@@ -11,27 +9,60 @@ use crate::text::{FETCHED, ITEM, UNKNOWN, join};
 /// The owner of a function that is called by its name alone.
 const GLOBAL: &str = "global";
 /// The owners under which a common word, such as `remove` or `copy`, is about files.
-const FILE_MODULES: &str = "global os shutil io codecs gzip fs fse fs/promises promises Bun Deno \
-    File FileUtils Dir IO";
+#[rustfmt::skip]
+const FILE_MODULES: &[&str] = &[
+    "global", "os", "shutil", "io", "codecs", "gzip", "fs", "fse", "fs/promises", "promises", "Bun",
+    "Deno", "File", "FileUtils", "Dir", "IO",
+];
 /// The owners under which a common word, such as `run` or `call`, starts a process.
-const PROCESS_MODULES: &str = "global subprocess os child_process cp Bun Open3 Kernel IO";
-const DELETES: &str = "rmtree remove_tree removedirs unlink unlinkSync rm rmSync rm_r rm_rf rm_f \
-    rmdirSync removeSync remove_dir remove_entry emptyDirSync rimraf send2trash";
-const DROPS: &str = "drop dropDatabase deleteMany delete_many drop_all flushall";
-const TERMINATES: &str = "delete_bucket delete_cluster delete_db_cluster delete_db_instance \
-    delete_namespace delete_stack delete_table terminate_instances";
-const READS: &str = "read_text read_bytes readFile readFileSync createReadStream readTextFile \
-    readTextFileSync file_get_contents readfile readlines read_file slurp";
-const OVERWRITES: &str = "write_text write_bytes writeFile writeFileSync createWriteStream \
-    writeTextFile writeTextFileSync file_put_contents write_file truncate truncateSync";
-const RUNS: &str = "system popen Popen execSync execFile execFileSync spawn spawnSync shell_exec \
-    passthru check_call check_output getoutput getstatusoutput qx";
+#[rustfmt::skip]
+const PROCESS_MODULES: &[&str] = &[
+    "global", "subprocess", "os", "child_process", "cp", "Bun", "Open3", "Kernel", "IO",
+];
+#[rustfmt::skip]
+const DELETES: &[&str] = &[
+    "rmtree", "remove_tree", "removedirs", "unlink", "unlinkSync", "rm", "rmSync", "rm_r", "rm_rf",
+    "rm_f", "rmdirSync", "removeSync", "remove_dir", "remove_entry", "emptyDirSync", "rimraf",
+    "send2trash",
+];
+#[rustfmt::skip]
+const DROPS: &[&str] = &[
+    "drop", "dropDatabase", "deleteMany", "delete_many", "drop_all", "flushall",
+];
+#[rustfmt::skip]
+const TERMINATES: &[&str] = &[
+    "delete_bucket", "delete_cluster", "delete_db_cluster", "delete_db_instance",
+    "delete_namespace", "delete_stack", "delete_table", "terminate_instances",
+];
+#[rustfmt::skip]
+const READS: &[&str] = &[
+    "read_text", "read_bytes", "readFile", "readFileSync", "createReadStream", "readTextFile",
+    "readTextFileSync", "file_get_contents", "readfile", "readlines", "read_file", "slurp",
+];
+#[rustfmt::skip]
+const OVERWRITES: &[&str] = &[
+    "write_text", "write_bytes", "writeFile", "writeFileSync", "createWriteStream", "writeTextFile",
+    "writeTextFileSync", "file_put_contents", "write_file", "truncate", "truncateSync",
+];
+#[rustfmt::skip]
+const RUNS: &[&str] = &[
+    "system", "popen", "Popen", "execSync", "execFile", "execFileSync", "spawn", "spawnSync",
+    "shell_exec", "passthru", "check_call", "check_output", "getoutput", "getstatusoutput", "qx",
+];
 
 /// Whether Perl or Ruby code is likely to call this function without parentheses.
 pub fn takes_bare_arguments(name: &str) -> bool {
-    [DELETES, OVERWRITES, RUNS, "open exec eval read write delete rename chdir glob copy move"]
-        .iter()
-        .any(|names| lists(names, name))
+    [
+        DELETES,
+        OVERWRITES,
+        RUNS,
+        &[
+            "open", "exec", "eval", "read", "write", "delete", "rename", "chdir", "glob", "copy",
+            "move",
+        ],
+    ]
+    .iter()
+    .any(|names| names.contains(&name))
 }
 
 impl Reader<'_, '_, '_> {
@@ -75,12 +106,14 @@ impl Reader<'_, '_, '_> {
         let first = arguments.first().map_or("", String::as_str);
         let removes_all =
             name == "remove" && arguments == [""] && self.language == Language::JavaScript;
-        if lists("execute executescript query", name) {
+        if matches!(name, "execute" | "executescript" | "query") {
             judge_query(self.call, &first.replace(FETCHED, ""));
-        } else if removes_all || name == "drop_database" || (first.is_empty() && lists(DROPS, name))
+        } else if removes_all
+            || name == "drop_database"
+            || (first.is_empty() && DROPS.contains(&name))
         {
             self.call.object(Rule::Database, "would drop a database or all of a collection");
-        } else if lists(TERMINATES, name) {
+        } else if TERMINATES.contains(&name) {
             self.call.object(Rule::Infrastructure, "would destroy cloud resources");
         }
     }
@@ -98,8 +131,8 @@ impl Reader<'_, '_, '_> {
             "exec" if self.language == Language::Python => self.program(first),
             "execute" if owner == "os" => self.shell(first),
             "execv" | "execvp" => self.process(others),
-            "run" | "call" | "exec" if lists(PROCESS_MODULES, owner) => self.process(arguments),
-            _ if lists(RUNS, name) => self.process(arguments),
+            "run" | "call" | "exec" if PROCESS_MODULES.contains(&owner) => self.process(arguments),
+            _ if RUNS.contains(&name) => self.process(arguments),
             _ => return None,
         })
     }
@@ -113,7 +146,7 @@ impl Reader<'_, '_, '_> {
         arguments: &[String],
     ) -> Option<String> {
         let [first, second] = [0, 1].map(|index| arguments.get(index).map_or("", String::as_str));
-        let in_module = lists(FILE_MODULES, owner);
+        let in_module = FILE_MODULES.contains(&owner);
         // In Python these are methods of a path, unless they are a module's.
         let is_method = self.language == Language::Python && !in_module && name != "rmtree";
         let subject = if is_method { value } else { first };
@@ -122,9 +155,9 @@ impl Reader<'_, '_, '_> {
             "dotenv_values" => {
                 return Some(self.read(if first.is_empty() { ".env" } else { first }));
             }
-            _ if lists(READS, name) => return Some(self.read(subject)),
-            _ if lists(DELETES, name) => self.paths(Access::Delete, subject),
-            _ if lists(OVERWRITES, name) => {
+            _ if READS.contains(&name) => return Some(self.read(subject)),
+            _ if DELETES.contains(&name) => self.paths(Access::Delete, subject),
+            _ if OVERWRITES.contains(&name) => {
                 self.save(subject, if is_method { first } else { second })
             }
             "sync" if owner == "rimraf" => self.paths(Access::Delete, first),
@@ -141,7 +174,9 @@ impl Reader<'_, '_, '_> {
             }
             "chdir" => self.call.enter(Some(first)),
             _ if in_module => self.module_function(name, owner == GLOBAL, arguments),
-            _ if name.starts_with("read") || lists("input load loadtxt upload_file", name) => {
+            _ if name.starts_with("read")
+                || matches!(name, "input" | "load" | "loadtxt" | "upload_file") =>
+            {
                 self.call.read_if_there(first)
             }
             _ => {}

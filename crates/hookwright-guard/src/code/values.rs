@@ -1,7 +1,6 @@
 //! The values of well-known names and functions.
 
 use hookwright_code::eval::Observer;
-use hookwright_code::shell::lists;
 
 use super::Reader;
 use super::expression::filled;
@@ -10,8 +9,11 @@ use crate::text::{
     parent,
 };
 
-const FETCHES: &str = "urlopen fetch b64decode b32decode decode_base64 decode64 base64_decode atob \
-    unhexlify fromhex decompress";
+#[rustfmt::skip]
+const FETCHES: &[&str] = &[
+    "urlopen", "fetch", "b64decode", "b32decode", "decode_base64", "decode64", "base64_decode",
+    "atob", "unhexlify", "fromhex", "decompress",
+];
 
 impl Reader<'_, '_, '_> {
     fn variable(&self, name: &str) -> String {
@@ -44,7 +46,7 @@ impl Reader<'_, '_, '_> {
 
     /// The value of `owner[key]`.
     pub(super) fn element(&self, owner: &str, value: &str, key: &str) -> String {
-        if lists("environ env ENV _ENV _SERVER", owner) {
+        if matches!(owner, "environ" | "env" | "ENV" | "_ENV" | "_SERVER") {
             return self.variable(key);
         }
         let item = key.parse().ok().filter(|_| value.contains(ITEM) || owner == "ARGV");
@@ -62,12 +64,15 @@ impl Reader<'_, '_, '_> {
     ) -> String {
         let first = arguments.first().map_or("", String::as_str);
         let subject = if arguments.is_empty() { value } else { first };
-        let decodes =
-            arguments.get(1).is_some_and(|encoding| lists("base64 hex rot13 rot_13", encoding));
+        let decodes = arguments.get(1).is_some_and(|encoding| {
+            matches!(encoding.as_str(), "base64" | "hex" | "rot13" | "rot_13")
+        });
         match name {
             "getenv" => self.variable(first),
-            "get" | "fetch" if lists("environ env ENV", owner) => self.variable(first),
-            "get" | "post" if first.starts_with("http") || lists("requests httpx", owner) => {
+            "get" | "fetch" if matches!(owner, "environ" | "env" | "ENV") => self.variable(first),
+            "get" | "post"
+                if first.starts_with("http") || matches!(owner, "requests" | "httpx") =>
+            {
                 FETCHED.into()
             }
             "from" | "decode" if decodes => FETCHED.into(),
@@ -78,7 +83,7 @@ impl Reader<'_, '_, '_> {
             }
             "str" | "String" | "list" | "sorted" => subject.to_owned(),
             "strip" | "trim" | "read" | "decode" | "toString" => value.to_owned(),
-            _ if lists(FETCHES, name) => FETCHED.into(),
+            _ if FETCHES.contains(&name) => FETCHED.into(),
             _ => self.path(owner, name, value, arguments).unwrap_or_else(|| {
                 derived_from(arguments.iter().map(String::as_str).chain([value]))
             }),

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use hookwright_code::shell::lists;
-
 use super::links::Link;
 use super::{Disk, LastLink, normalize};
 use crate::Context;
@@ -21,8 +19,11 @@ const TEMPORARY: &[&str] = &[
     "/private/var/folders",
 ];
 
-const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 libx32 nix opt private proc root run sbin \
-    snap sys usr var Applications Library System";
+#[rustfmt::skip]
+const SYSTEM: &[&str] = &[
+    "bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "libx32", "nix", "opt", "private", "proc",
+    "root", "run", "sbin", "snap", "sys", "usr", "var", "Applications", "Library", "System",
+];
 
 /// The variables that move an agent's directory, where it then is, and its usual name.
 const MOVING: &[(&str, &str, &str)] = &[
@@ -143,7 +144,7 @@ impl Places {
     pub fn zone(&self, path: &str) -> Zone {
         let Some(absolute) = path.strip_prefix('/') else { return Zone::Unknown };
         let (top, in_top) = absolute.split_once('/').unwrap_or((absolute, ""));
-        let is_system = lists(SYSTEM, top) || in_top.is_empty();
+        let is_system = SYSTEM.contains(&top) || in_top.is_empty();
         let fixed = TEMPORARY.iter().find_map(|root| below(path, root));
         let chosen = self.temporary.as_ref().and_then(|root| root.holds(path));
         let inside = |rest: &&str| !rest.is_empty();
@@ -178,10 +179,25 @@ pub fn is_temporary(path: &str) -> bool {
 pub fn is_stream(path: &str) -> bool {
     let device = path.strip_prefix("/dev/").or_else(|| path.strip_prefix("/proc/self/"));
     let name = device.and_then(|device| device.split('/').next()).unwrap_or_default();
-    lists("null zero full random urandom stdin stdout stderr tty fd pts tcp udp", name)
+    matches!(
+        name,
+        "null"
+            | "zero"
+            | "full"
+            | "random"
+            | "urandom"
+            | "stdin"
+            | "stdout"
+            | "stderr"
+            | "tty"
+            | "fd"
+            | "pts"
+            | "tcp"
+            | "udp"
+    )
 }
 
 /// Dependencies and build output are removed and made again as a matter of course.
 pub fn is_built(path: &str) -> bool {
-    path.split('/').any(|name| lists("node_modules target .venv", name))
+    path.split('/').any(|name| matches!(name, "node_modules" | "target" | ".venv"))
 }

@@ -2,7 +2,6 @@
 //! guard looks only there, and does not repeat the walk.
 
 use glob::Pattern;
-use hookwright_code::shell::lists;
 
 use super::Access;
 use crate::budget::STEP;
@@ -13,7 +12,7 @@ const SECRET_DIRECTORIES: &[&str] = &[".aws"];
 const CONTROL_DIRECTORIES: &[&str] =
     &["hooks", ".claude", ".claude/hooks", ".git", ".git/objects/pack"];
 /// What a repository cannot do without, unlike the logs and litter that are in `.git` too.
-const GIT_ESSENTIALS: &str = "HEAD config index objects packed-refs refs";
+const GIT_ESSENTIALS: &[&str] = &["HEAD", "config", "index", "objects", "packed-refs", "refs"];
 
 impl Judge<'_> {
     /// Notes that the walk to `path` stays out of the directories under `root` that some globs
@@ -47,7 +46,9 @@ impl Judge<'_> {
         }
         let mut found: Vec<_> =
             directories.iter().flat_map(|it| self.disk.expand(&path.replace(DEEP, it))).collect();
-        found.retain(|it| file_name(parent(it)) != ".git" || lists(GIT_ESSENTIALS, file_name(it)));
+        found.retain(|it| {
+            file_name(parent(it)) != ".git" || GIT_ESSENTIALS.contains(&file_name(it))
+        });
         found
     }
 }

@@ -87,25 +87,26 @@ fn hides_values(call: &Call) -> bool {
     let is_short = |count: &str| count.parse().is_ok_and(|count: usize| count <= HARMLESS_LENGTH);
     match call.name {
         "cut" => {
-            let arguments = call.arguments("b c d f bytes characters delimiter fields");
+            let arguments =
+                call.arguments(&["b", "c", "d", "f", "bytes", "characters", "delimiter", "fields"]);
             let start = arguments
-                .value("b c bytes characters")
+                .value(&["b", "c", "bytes", "characters"])
                 .map(|range| range.strip_prefix("1-").or(range.strip_prefix('-')));
-            let keeps_name = arguments.value("d delimiter") == Some("=")
-                && arguments.value("f fields") == Some("1")
-                && !arguments.has("complement");
+            let keeps_name = arguments.value(&["d", "delimiter"]) == Some("=")
+                && arguments.value(&["f", "fields"]) == Some("1")
+                && !arguments.has(&["complement"]);
             keeps_name || start.flatten().is_some_and(is_short)
         }
         "head" | "tail" => call
-            .arguments("c n bytes lines")
-            .value("c bytes")
+            .arguments(&["c", "n", "bytes", "lines"])
+            .value(&["c", "bytes"])
             .is_some_and(|count| !count.starts_with('+') && is_short(count)),
         "sed" => call.args.iter().any(|script| replaces_values(script)),
         "awk" | "gawk" | "mawk" => {
-            let arguments = call.arguments("F v");
+            let arguments = call.arguments(&["F", "v"]);
             let program = arguments.operands.first().copied().unwrap_or_default();
             let shown = program.replace("length($2)", "").replace("$1", "");
-            arguments.value("F") == Some("=")
+            arguments.value(&["F"]) == Some("=")
                 && program.contains("print")
                 && program.contains("$1")
                 && !shown.contains('$')
@@ -139,17 +140,27 @@ struct LineSearch {
 
 impl LineSearch {
     fn of(call: &Call) -> Option<Self> {
-        let arguments = call.arguments("A B C e f m regexp");
+        let arguments = call.arguments(&["A", "B", "C", "e", "f", "m", "regexp"]);
         // With context or patterns from a file, any line may be shown.
-        if arguments.has("A B C f P after-context before-context context file") {
+        if arguments.has(&[
+            "A",
+            "B",
+            "C",
+            "f",
+            "P",
+            "after-context",
+            "before-context",
+            "context",
+            "file",
+        ]) {
             return None;
         }
-        let mut patterns: Vec<_> = arguments.values("e regexp").collect();
+        let mut patterns: Vec<_> = arguments.values(&["e", "regexp"]).collect();
         if patterns.is_empty() {
             patterns.push(arguments.operands.first()?);
         }
-        let is_fixed = call.name == "fgrep" || arguments.has("F fixed-strings");
-        let is_basic = call.name == "grep" && !arguments.has("E extended-regexp");
+        let is_fixed = call.name == "fgrep" || arguments.has(&["F", "fixed-strings"]);
+        let is_basic = call.name == "grep" && !arguments.has(&["E", "extended-regexp"]);
         let mut alternatives = Vec::new();
         for pattern in patterns {
             if has_marks(pattern)
@@ -167,18 +178,18 @@ impl LineSearch {
             });
         }
         let mut pattern = format!("(?:{})", alternatives.join("|"));
-        if arguments.has("x line-regexp") {
+        if arguments.has(&["x", "line-regexp"]) {
             pattern = format!("^{pattern}$");
-        } else if arguments.has("w word-regexp") {
+        } else if arguments.has(&["w", "word-regexp"]) {
             pattern = format!(r"\b{pattern}\b");
         }
         let ignores_case =
-            call.name == "select-string" || arguments.has("i ignore-case S smart-case");
+            call.name == "select-string" || arguments.has(&["i", "ignore-case", "S", "smart-case"]);
         let regex = Regex::builder()
             .syntax(syntax::Config::new().case_insensitive(ignores_case))
             .build(&pattern)
             .ok()?;
-        Some(Self { regex, is_inverted: arguments.has("v invert-match") })
+        Some(Self { regex, is_inverted: arguments.has(&["v", "invert-match"]) })
     }
 }
 

@@ -8,7 +8,7 @@ use crate::programs::{Call, Program};
 use crate::text::{DEEP, FETCHED, SOME, STAR, as_glob, join, narrowed, parent};
 
 /// The parameters that name the files which a cmdlet works on.
-const PATH: &str = "filepath literalpath path";
+const PATH: &[&str] = &["filepath", "literalpath", "path"];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -41,13 +41,16 @@ pub fn find(name: &str) -> Option<Program> {
         "start-process" => |call| {
             let arguments = parameters::read(call.args);
             let words = arguments.values(PATH).chain(arguments.operands.iter().copied());
-            let words = words.chain(arguments.values("argumentlist")).flat_map(|it| it.split(' '));
+            let words =
+                words.chain(arguments.values(&["argumentlist"])).flat_map(|it| it.split(' '));
             run(call, &Vec::from_iter(words));
         },
         "join-path" => |call| {
             let arguments = parameters::read(call.args);
             let names = arguments.values(PATH).chain(arguments.operands.iter().copied());
-            call.print_line(&Vec::from_iter(names.chain(arguments.values("childpath"))).join("/"));
+            call.print_line(
+                &Vec::from_iter(names.chain(arguments.values(&["childpath"]))).join("/"),
+            );
         },
         "where-object" | "select-object" => |call| {
             let items = call.stdin();
@@ -79,7 +82,7 @@ fn as_path(call: &Call, written: &str) -> String {
 
 /// The paths in the arguments or else the input, narrowed by any filter. None with `-WhatIf`.
 fn items(call: &mut Call, arguments: &Arguments) -> Vec<String> {
-    if arguments.has("whatif") {
+    if arguments.has(&["whatif"]) {
         return Vec::new();
     }
     let mut written = Vec::from_iter(arguments.values(PATH).chain(arguments.operands.clone()));
@@ -92,7 +95,7 @@ fn on_items(call: &mut Call, act: fn(&mut Call, &str)) {
     let arguments = parameters::read(call.args);
     call.print("");
     for path in items(call, &arguments) {
-        if arguments.has("filter include") {
+        if arguments.has(&["filter", "include"]) {
             let directory = path.trim_end_matches(STAR);
             selected(directory, &arguments).for_each(|path| act(call, &path));
         } else {
@@ -104,9 +107,9 @@ fn on_items(call: &mut Call, act: fn(&mut Call, &str)) {
 /// What `-Filter`, `-Include` and `-Recurse` pick out in a directory.
 fn selected(directory: &str, arguments: &Arguments) -> impl Iterator<Item = String> {
     let directory = if directory.is_empty() { "." } else { directory };
-    let depth = if arguments.has("recurse") { format!("{DEEP}/") } else { String::new() };
-    let all = (!arguments.has("filter include")).then(|| STAR.to_string());
-    let names = arguments.values("filter include").map(as_glob).chain(all);
+    let depth = if arguments.has(&["recurse"]) { format!("{DEEP}/") } else { String::new() };
+    let all = (!arguments.has(&["filter", "include"])).then(|| STAR.to_string());
+    let names = arguments.values(&["filter", "include"]).map(as_glob).chain(all);
     names.map(move |name| format!("{directory}/{depth}{name}"))
 }
 
@@ -127,7 +130,7 @@ fn list(call: &mut Call) {
 /// Follows a cmdlet as the `program` that takes sources and then a destination.
 fn transfer(call: &mut Call, program: &str) {
     let mut arguments = parameters::read(call.args);
-    let named = arguments.value("destination destinationpath newname");
+    let named = arguments.value(&["destination", "destinationpath", "newname"]);
     let Some(destination) = named.or_else(|| arguments.operands.pop()) else { return };
     let destination = as_path(call, destination);
     for source in items(call, &arguments) {
@@ -140,10 +143,10 @@ fn write(call: &mut Call) {
     let arguments = parameters::read(call.args);
     let mut operands = arguments.operands.iter().copied();
     let Some(path) = arguments.value(PATH).or_else(|| operands.next()) else { return };
-    let given = Vec::from_iter(arguments.values("inputobject value").chain(operands));
+    let given = Vec::from_iter(arguments.values(&["inputobject", "value"]).chain(operands));
     let text = if given.is_empty() { call.stdin() } else { given.join("\n") };
-    let appends = call.name == "add-content" || arguments.has("append");
-    if !arguments.has("whatif") {
+    let appends = call.name == "add-content" || arguments.has(&["append"]);
+    if !arguments.has(&["whatif"]) {
         let access = if appends { Access::Edit } else { Access::Overwrite };
         call.save(access, &as_path(call, path), &text);
     }
@@ -152,10 +155,10 @@ fn write(call: &mut Call) {
 fn create(call: &mut Call) {
     let arguments = parameters::read(call.args);
     let is_directory =
-        arguments.value("itemtype type").is_some_and(|it| it.starts_with(['d', 'D']));
+        arguments.value(&["itemtype", "type"]).is_some_and(|it| it.starts_with(['d', 'D']));
     if is_directory {
         on_items(call, |call, path| run(call, &["mkdir", path]));
-    } else if arguments.has("force value") && !arguments.has("name") {
+    } else if arguments.has(&["force", "value"]) && !arguments.has(&["name"]) {
         write(call);
     } else {
         on_items(call, |call, path| call.file(Access::Touch, path));
@@ -164,7 +167,7 @@ fn create(call: &mut Call) {
 
 fn search(call: &mut Call) {
     let mut arguments = parameters::read(call.args);
-    if !arguments.has("pattern") && !arguments.operands.is_empty() {
+    if !arguments.has(&["pattern"]) && !arguments.operands.is_empty() {
         arguments.operands.remove(0);
     }
     // What is piped in may be files or just text, and only files have a path that exists.
@@ -179,14 +182,14 @@ fn search(call: &mut Call) {
 
 fn request(call: &mut Call) {
     let arguments = parameters::read(call.args);
-    let url = arguments.value("uri").or(arguments.operands.first().copied()).unwrap_or_default();
-    let method = arguments.value("method").unwrap_or("GET");
+    let url = arguments.value(&["uri"]).or(arguments.operands.first().copied()).unwrap_or_default();
+    let method = arguments.value(&["method"]).unwrap_or("GET");
     call.shell.capture(|shell| {
         shell.run_program(&["curl", "-X", method, url].map(str::to_owned), &call.cwd);
     });
-    if let Some(sent) = arguments.value("infile") {
+    if let Some(sent) = arguments.value(&["infile"]) {
         call.file(Access::Copy, &as_path(call, sent));
     }
-    let saved = as_path(call, arguments.value("outfile").unwrap_or("-"));
+    let saved = as_path(call, arguments.value(&["outfile"]).unwrap_or("-"));
     call.save(Access::Overwrite, &saved, &format!("{FETCHED}\n"));
 }

@@ -19,7 +19,7 @@ pub fn note(call: &mut Call, paths: &[&str], new: &str, replaces: &Replaces) {
 /// the text of `a`, `i` and `c`.
 pub fn of_script(call: &mut Call, script: &str, paths: &[&str]) {
     let mut rest = script;
-    while !rest.is_empty() && call.shell.observer.budget.spend(1 + paths.len()) {
+    while !rest.is_empty() && call.budget().spend(1 + paths.len()) {
         let mut characters = rest.chars();
         let command = characters.next();
         rest = characters.as_str();

@@ -41,13 +41,13 @@ pub fn changes_hooks(name: &str) -> &'static [&'static str] {
 
 /// An agent that is started without its hooks could be told to do what this one may not.
 fn claude(call: &mut Call) {
-    let arguments = call.arguments("setting-sources settings");
+    let arguments = call.arguments(&["setting-sources", "settings"]);
     let lacks_a_source = |given: &str| SETTING_SOURCES.iter().any(|it| !given.contains(it));
-    let skips_hooks = arguments.has("bare safe-mode")
-        || arguments.values("setting-sources").any(lacks_a_source)
-        || arguments.values("settings").any(|settings| disables_hooks(call, settings))
+    let skips_hooks = arguments.has(&["bare", "safe-mode"])
+        || arguments.values(&["setting-sources"]).any(lacks_a_source)
+        || arguments.values(&["settings"]).any(|settings| disables_hooks(call, settings))
         || HOOK_VARIABLES.iter().any(|name| is_set_by_call(call, name));
-    if skips_hooks && !arguments.has("h help v version") {
+    if skips_hooks && !arguments.has(&["h", "help", "v", "version"]) {
         call.object(Rule::HookSettings, "would start an agent without its hooks");
     }
     super::unknown(call);

@@ -1,16 +1,22 @@
 //! Archivers and compressors.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, Options};
 
 use super::{Call, Program};
 use crate::files::Access;
 use crate::text::{FETCHED, SOME, derived_from, join};
 
 /// The options of `tar` whose values are commands.
-const TAR_HELPERS: &str = "F I info-script new-volume-script to-command use-compress-program";
+#[rustfmt::skip]
+const TAR_HELPERS: &[&str] = &[
+    "F", "I", "info-script", "new-volume-script", "to-command", "use-compress-program",
+];
 /// Its other options that take a value.
-const TAR_VALUED: &str =
-    "C T X f checkpoint-action directory exclude exclude-from file files-from transform";
+#[rustfmt::skip]
+const TAR_VALUED: &[&str] = &[
+    "C", "T", "X", "f", "checkpoint-action", "directory", "exclude", "exclude-from", "file",
+    "files-from", "transform",
+];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -51,84 +57,93 @@ fn with_dashes(args: &[String]) -> Vec<String> {
 
 fn tar(call: &mut Call) {
     let words = with_dashes(call.args);
-    let arguments = Arguments::read(&words, format!("{TAR_VALUED} {TAR_HELPERS}").as_str());
-    let archive = arguments.value("f file").filter(|archive| *archive != "-");
-    let actions = arguments.values("checkpoint-action").filter_map(|it| it.strip_prefix("exec="));
+    let arguments = Arguments::read(&words, &*[TAR_VALUED, TAR_HELPERS].concat());
+    let archive = arguments.value(&["f", "file"]).filter(|archive| *archive != "-");
+    let actions =
+        arguments.values(&["checkpoint-action"]).filter_map(|it| it.strip_prefix("exec="));
     let contents = call.contents(archive.unwrap_or("-"));
     let stdin = std::mem::replace(&mut call.shell.stdin, derived_from([&*contents]).into());
     call.run_helpers(arguments.values(TAR_HELPERS).chain(actions));
     call.shell.stdin = stdin;
-    if arguments.has("c r u create append update") {
+    if arguments.has(&["c", "r", "u", "create", "append", "update"]) {
         call.files(
-            if arguments.has("c create") { Access::Overwrite } else { Access::Edit },
+            if arguments.has(&["c", "create"]) { Access::Overwrite } else { Access::Edit },
             archive,
         );
-        let listed =
-            arguments.value("T files-from").map(|list| call.contents(list)).unwrap_or_default();
-        call.enter(arguments.value("C directory"));
+        let listed = arguments
+            .value(&["T", "files-from"])
+            .map(|list| call.contents(list))
+            .unwrap_or_default();
+        call.enter(arguments.value(&["C", "directory"]));
         call.files(Access::Copy, arguments.operands.iter().copied().chain(listed.lines()));
-        if arguments.has("remove-files") {
+        if arguments.has(&["remove-files"]) {
             call.files(Access::Delete, arguments.operands);
         }
-    } else if arguments.has("x extract get") && !arguments.has("O to-command to-stdout") {
-        call.enter(arguments.value("C directory"));
+    } else if arguments.has(&["x", "extract", "get"])
+        && !arguments.has(&["O", "to-command", "to-stdout"])
+    {
+        call.enter(arguments.value(&["C", "directory"]));
         extract_into(call, &contents, None);
         call.files(Access::Overwrite, arguments.operands);
     }
 }
 
 fn zip(call: &mut Call) {
-    let excludes = call.args.iter().position(|word| lists("-x --exclude", word));
+    let excludes = call.args.iter().position(|word| matches!(word.as_str(), "-x" | "--exclude"));
     let arguments =
-        Arguments::read(&call.args[..excludes.unwrap_or(call.args.len())], "P password");
+        Arguments::read(&call.args[..excludes.unwrap_or(call.args.len())], &["P", "password"]);
     let Some((archive, members)) = arguments.operands.split_first() else { return };
-    let listed = if arguments.has("@") { call.stdin() } else { String::new() };
+    let listed = if arguments.has(&["@"]) { call.stdin() } else { String::new() };
     call.file(Access::Edit, archive);
     call.files(Access::Copy, members.iter().copied().chain(listed.lines()));
-    if arguments.has("m move") {
+    if arguments.has(&["m", "move"]) {
         call.files(Access::Delete, members.iter().copied());
     }
 }
 
 fn unzip(call: &mut Call) {
-    let arguments = call.arguments("P d");
-    if let Some(archive) = arguments.operands.first().filter(|_| !arguments.has("Z c l p t v")) {
+    let arguments = call.arguments(&["P", "d"]);
+    if let Some(archive) =
+        arguments.operands.first().filter(|_| !arguments.has(&["Z", "c", "l", "p", "t", "v"]))
+    {
         let contents = call.contents(archive);
-        extract_into(call, &contents, arguments.value("d"));
+        extract_into(call, &contents, arguments.value(&["d"]));
     }
 }
 
 fn seven_zip(call: &mut Call) {
-    let arguments = call.arguments("o? p? x?");
+    let arguments = call.arguments(&Options { valued: &[], attached: &["o", "p", "x"] });
     match arguments.operands.as_slice() {
         ["a" | "u", archive, members @ ..] => {
             call.file(Access::Edit, archive);
             call.files(Access::Copy, members.iter().copied());
-            if call.args.iter().any(|word| lists("-sdel -df", word)) {
+            if call.args.iter().any(|word| matches!(word.as_str(), "-sdel" | "-df")) {
                 call.files(Access::Delete, members.iter().copied());
             }
         }
         ["x" | "e", archive, ..] => {
             let contents = call.contents(archive);
-            extract_into(call, &contents, arguments.value("o"));
+            extract_into(call, &contents, arguments.value(&["o"]));
         }
         _ => {}
     }
 }
 
 fn compress(call: &mut Call) {
-    let arguments = call.arguments("S T o");
-    let prints = arguments.has("c stdout") || call.name.ends_with("cat");
-    let keeps =
-        prints || arguments.has("k l t keep list test") || lists("zstd lz4 brotli", call.name);
-    let access = match (keeps, arguments.has("r recursive")) {
+    let arguments = call.arguments(&["S", "T", "o"]);
+    let prints = arguments.has(&["c", "stdout"]) || call.name.ends_with("cat");
+    let keeps = prints
+        || arguments.has(&["k", "l", "t", "keep", "list", "test"])
+        || matches!(call.name, "zstd" | "lz4" | "brotli");
+    let access = match (keeps, arguments.has(&["r", "recursive"])) {
         (true, _) => Access::Read,
         (false, true) => Access::Move,
         (false, false) => Access::Edit,
     };
     let text = call.input(access, &arguments.operands);
-    let decodes =
-        arguments.has("d decompress") || call.name.contains("un") || call.name.ends_with("cat");
+    let decodes = arguments.has(&["d", "decompress"])
+        || call.name.contains("un")
+        || call.name.ends_with("cat");
     let result = if decodes { FETCHED.into() } else { derived_from([&*text]) };
-    call.save(Access::Overwrite, arguments.value("o").unwrap_or("-"), &result);
+    call.save(Access::Overwrite, arguments.value(&["o"]).unwrap_or("-"), &result);
 }

@@ -1,10 +1,11 @@
 //! One run of a program, through which its description reports effects.
 
 use hookwright_code::eval::fill_in;
-use hookwright_code::shell::Arguments;
+use hookwright_code::shell::{Arguments, OptionSyntax};
 
 use crate::Rule;
-use crate::files::{Access, Entry, LastLink, Machine, Zone, normalize};
+use crate::budget::Budget;
+use crate::files::{Access, Entry, FileHistory, LastLink, Machine, Places, Zone, normalize};
 use crate::shell::Shell;
 use crate::text::{SECRET, SOME, derived_from, file_name, has_wildcards, join, narrowed};
 
@@ -34,8 +35,21 @@ impl<'c, 'a> Call<'c, 'a> {
     }
 
     /// The options and operands, given the names of the options that take a value.
-    pub fn arguments(&self, valued: &str) -> Arguments<'c> {
-        Arguments::read(self.args, valued)
+    pub fn arguments(&self, syntax: &(impl OptionSyntax + ?Sized)) -> Arguments<'c> {
+        Arguments::read(self.args, syntax)
+    }
+
+    pub fn places(&self) -> &'a Places {
+        &self.shell.observer.guard.places
+    }
+
+    pub fn budget(&self) -> &'a Budget {
+        self.shell.observer.budget
+    }
+
+    /// What the tool call has done before this program.
+    pub fn history(&mut self) -> &mut FileHistory {
+        &mut self.shell.observer.history
     }
 
     pub fn object(&mut self, rule: Rule, deed: &str) {

@@ -13,7 +13,7 @@ fn terraform(call: &mut Call) {
     let files = call.args.iter().map(|word| word.trim_start_matches("-out="));
     let mut files =
         files.filter(|word| !word.starts_with('-') && !matches!(*word, "plan" | "apply"));
-    let plans = &mut call.shell.observer.history.destroy_plans;
+    let plans = &mut call.history().destroy_plans;
     if has("plan") && has("-destroy") {
         plans.extend(files.map(str::to_owned));
     } else if has("apply") && files.any(|file| plans.contains(file)) {

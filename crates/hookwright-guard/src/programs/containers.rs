@@ -1,23 +1,34 @@
 //! Containers and clusters.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::{Call, Program};
 use crate::files::{Access, Machine, Mount};
 use crate::text::{SOME, is_unknown, join};
 
 /// The options with a value before docker's subcommand, and those of `run` and `exec`.
-const GLOBAL: &str = "H c f l p ansi config context env-file file host log-level parallel profile \
-    progress project-directory project-name";
-const RUN: &str = "a c e h l m p u v w add-host attach cap-add cap-drop cgroupns cidfile cpu-shares \
-    cpus cpuset-cpus detach-keys device dns entrypoint env env-file expose gpus group-add \
-    health-cmd health-interval hostname index ip ipc label link log-driver log-opt memory \
-    memory-swap mount name net network network-alias pid pids-limit platform publish pull restart \
-    runtime security-opt shm-size stop-signal stop-timeout sysctl tmpfs ulimit user userns volume \
-    volumes-from workdir";
+#[rustfmt::skip]
+const GLOBAL: &[&str] = &[
+    "H", "c", "f", "l", "p", "ansi", "config", "context", "env-file", "file", "host", "log-level",
+    "parallel", "profile", "progress", "project-directory", "project-name",
+];
+#[rustfmt::skip]
+const RUN: &[&str] = &[
+    "a", "c", "e", "h", "l", "m", "p", "u", "v", "w", "add-host", "attach", "cap-add", "cap-drop",
+    "cgroupns", "cidfile", "cpu-shares", "cpus", "cpuset-cpus", "detach-keys", "device", "dns",
+    "entrypoint", "env", "env-file", "expose", "gpus", "group-add", "health-cmd", "health-interval",
+    "hostname", "index", "ip", "ipc", "label", "link", "log-driver", "log-opt", "memory",
+    "memory-swap", "mount", "name", "net", "network", "network-alias", "pid", "pids-limit",
+    "platform", "publish", "pull", "restart", "runtime", "security-opt", "shm-size", "stop-signal",
+    "stop-timeout", "sysctl", "tmpfs", "ulimit", "user", "userns", "volume", "volumes-from",
+    "workdir",
+];
 /// The options with a value that may come before the subcommand of `kubectl`.
-const KUBECTL: &str = "n s v as as-group cluster context kubeconfig namespace request-timeout \
-    server token user";
+#[rustfmt::skip]
+const KUBECTL: &[&str] = &[
+    "n", "s", "v", "as", "as-group", "cluster", "context", "kubeconfig", "namespace",
+    "request-timeout", "server", "token", "user",
+];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -55,7 +66,9 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
 fn docker(call: &mut Call) {
     let (_, mut rest) = Arguments::leading(call.args, GLOBAL);
     let mut is_service = call.name.ends_with("compose");
-    if let Some((group, after)) = rest.split_first().filter(|it| lists("compose container", it.0)) {
+    if let Some((group, after)) =
+        rest.split_first().filter(|it| matches!(it.0.as_str(), "compose" | "container"))
+    {
         is_service |= group == "compose";
         rest = Arguments::leading(after, GLOBAL).1;
     }
@@ -67,26 +80,26 @@ fn docker(call: &mut Call) {
         "cp" => return copy(call, operands),
         _ => return,
     };
-    options.values("env-file").for_each(|file| call.load(file));
-    let entrypoint = options.value("entrypoint").map(str::to_owned);
+    options.values(&["env-file"]).for_each(|file| call.load(file));
+    let entrypoint = options.value(&["entrypoint"]).map(str::to_owned);
     let command: Vec<_> = entrypoint.into_iter().chain(operands.iter().skip(1).cloned()).collect();
     let somewhere = SOME.to_string();
-    call.on_machine(machine, options.value("w workdir").unwrap_or(&somewhere), |call| {
+    call.on_machine(machine, options.value(&["w", "workdir"]).unwrap_or(&somewhere), |call| {
         call.run(&command)
     });
 }
 
 /// The host's directories in a container.
 fn mounts<'a>(call: &Call, options: &Arguments<'a>) -> Vec<Mount> {
-    let volumes = options.values("v volume").filter_map(|volume| {
+    let volumes = options.values(&["v", "volume"]).filter_map(|volume| {
         let mut fields = volume.split(':');
         fields.next().zip(fields.next())
     });
-    let binds = options.values("mount").filter_map(|mount: &'a str| {
-        let field = |keys| {
-            mount.split(',').filter_map(|it| it.split_once('=')).find(|it| lists(keys, it.0))
+    let binds = options.values(&["mount"]).filter_map(|mount: &'a str| {
+        let field = |keys: &[&str]| {
+            mount.split(',').filter_map(|it| it.split_once('=')).find(|it| keys.contains(&it.0))
         };
-        Some((field("source src")?.1, field("target destination dst")?.1))
+        Some((field(&["source", "src"])?.1, field(&["target", "destination", "dst"])?.1))
     });
     volumes
         .chain(binds)
@@ -116,7 +129,7 @@ fn kubectl(call: &mut Call) {
             let command = rest.splitn(2, |word| word == "--").nth(1).unwrap_or_default();
             call.remotely(|call| call.run(command));
         }
-        Some((verb, rest)) if verb == "cp" => copy(call, Arguments::leading(rest, "c n").1),
+        Some((verb, rest)) if verb == "cp" => copy(call, Arguments::leading(rest, &["c", "n"]).1),
         Some((verb, rest)) if verb == "get" && shows_secret(rest) => call.print_credential(),
         _ => {}
     }
@@ -125,9 +138,11 @@ fn kubectl(call: &mut Call) {
 /// Whether the arguments of `kubectl get` ask for what is in a Secret, and not only its name.
 fn shows_secret(args: &[String]) -> bool {
     let arguments =
-        Arguments::read(args, format!("{KUBECTL} l o output selector template").as_str());
+        Arguments::read(args, &*[KUBECTL, &["l", "o", "output", "selector", "template"]].concat());
     let kinds = arguments.operands.first().copied().unwrap_or_default();
-    let shows_data = |format: &str| lists("json yaml", format) || format.contains(".data");
-    kinds.split([',', '/']).any(|kind| lists("secret secrets", kind))
-        && arguments.values("o output template").any(|it| shows_data(it.trim_start_matches('=')))
+    let shows_data = |format: &str| matches!(format, "json" | "yaml") || format.contains(".data");
+    kinds.split([',', '/']).any(|kind| matches!(kind, "secret" | "secrets"))
+        && arguments
+            .values(&["o", "output", "template"])
+            .any(|it| shows_data(it.trim_start_matches('=')))
 }

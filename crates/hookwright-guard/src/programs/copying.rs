@@ -8,9 +8,16 @@ use crate::files::{Access, Entry, Zone};
 use crate::text::{DEEP, FETCHED, STAR, join, narrowed};
 
 // The options that take a value.
-const COREUTILS: &str = "S g m o t group mode owner suffix target-directory";
-const RSYNC: &str = "B T e f backup-dir chmod chown exclude exclude-from files-from filter include \
-    include-from link-dest log-file password-file port rsh rsync-path timeout";
+#[rustfmt::skip]
+const COREUTILS: &[&str] = &[
+    "S", "g", "m", "o", "t", "group", "mode", "owner", "suffix", "target-directory",
+];
+#[rustfmt::skip]
+const RSYNC: &[&str] = &[
+    "B", "T", "e", "f", "backup-dir", "chmod", "chown", "exclude", "exclude-from", "files-from",
+    "filter", "include", "include-from", "link-dest", "log-file", "password-file", "port", "rsh",
+    "rsync-path", "timeout",
+];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -18,28 +25,28 @@ pub fn find(name: &str) -> Option<Program> {
         "mv" => mv,
         "ln" | "link" => ln,
         "rename" => |call| {
-            for path in call.arguments("").operands.into_iter().skip(1) {
+            for path in call.arguments(&[]).operands.into_iter().skip(1) {
                 call.file(Access::Move, &narrowed(path));
             }
         },
         "rsync" => |call| transfer(call, RSYNC),
-        "scp" => |call| transfer(call, "F J P S c i l o"),
+        "scp" => |call| transfer(call, &["F", "J", "P", "S", "c", "i", "l", "o"]),
         _ => return None,
     })
 }
 
 /// Each source, and the path that it gets.
 fn pairs(call: &mut Call, arguments: &Arguments) -> Vec<(String, String)> {
-    let (sources, destination) = match (arguments.value("t target-directory"), &*arguments.operands)
-    {
-        (Some(directory), sources) => (sources, format!("{directory}/")),
-        (None, sources @ [_]) if call.name == "ln" => (sources, ".".to_owned()),
-        (None, [sources @ .., last]) if sources.len() > 1 => (sources, format!("{last}/")),
-        (None, [sources @ .., last]) => (sources, last.to_string()),
-        (None, []) => return Vec::new(),
-    };
-    let replaces =
-        arguments.has("T no-target-directory") || (call.name == "ln" && arguments.has("n h"));
+    let (sources, destination) =
+        match (arguments.value(&["t", "target-directory"]), &*arguments.operands) {
+            (Some(directory), sources) => (sources, format!("{directory}/")),
+            (None, sources @ [_]) if call.name == "ln" => (sources, ".".to_owned()),
+            (None, [sources @ .., last]) if sources.len() > 1 => (sources, format!("{last}/")),
+            (None, [sources @ .., last]) => (sources, last.to_string()),
+            (None, []) => return Vec::new(),
+        };
+    let replaces = arguments.has(&["T", "no-target-directory"])
+        || (call.name == "ln" && arguments.has(&["n", "h"]));
     let sources: Vec<_> = sources.iter().flat_map(|source| call.matches(source)).collect();
     let pair = |source: String| {
         let target =
@@ -61,18 +68,18 @@ fn arrive(call: &mut Call, source: &str, target: &str, keeps: bool) {
 }
 
 fn keeps_existing(arguments: &Arguments) -> bool {
-    arguments.has("n no-clobber") || arguments.value("update") == Some("none")
+    arguments.has(&["n", "no-clobber"]) || arguments.value(&["update"]) == Some("none")
 }
 
 /// The operands that are sources, as they were written.
 fn sources<'s, 'a>(arguments: &'s Arguments<'a>) -> &'s [&'a str] {
-    let has_destination = !arguments.has("t target-directory");
+    let has_destination = !arguments.has(&["t", "target-directory"]);
     &arguments.operands[..arguments.operands.len().saturating_sub(usize::from(has_destination))]
 }
 
 fn cp(call: &mut Call) {
     let arguments = call.arguments(COREUTILS);
-    if call.name == "install" && arguments.has("d directory") {
+    if call.name == "install" && arguments.has(&["d", "directory"]) {
         return call.files(Access::Touch, arguments.operands);
     }
     let keeps = keeps_existing(&arguments);
@@ -104,7 +111,7 @@ fn mv(call: &mut Call) {
         }
     }
     let targets = call.absolute(pairs.iter().filter(|_| brings_in).map(|(_, it)| it.as_str()));
-    call.shell.observer.history.moved_in.extend(targets);
+    call.history().moved_in.extend(targets);
     pairs.iter().for_each(|(source, target)| arrive(call, source, target, keeps));
     call.print("");
 }
@@ -118,7 +125,8 @@ fn is_named_file(call: &mut Call, path: &str) -> bool {
 
 fn ln(call: &mut Call) {
     let arguments = call.arguments(COREUTILS);
-    let (is_symbolic, replaces) = (arguments.has("s symbolic"), arguments.has("f force"));
+    let (is_symbolic, replaces) =
+        (arguments.has(&["s", "symbolic"]), arguments.has(&["f", "force"]));
     for (source, link) in pairs(call, &arguments) {
         if !is_symbolic {
             call.file(Access::Copy, &source);
@@ -139,19 +147,20 @@ fn remote_path(operand: &str) -> Option<&str> {
     operand.split_once(':').filter(|(host, _)| !host.contains('/')).map(|(_, path)| path)
 }
 
-fn transfer(call: &mut Call, valued: &str) {
+fn transfer(call: &mut Call, valued: &[&str]) {
     let arguments = call.arguments(valued);
     let Some((destination, sources)) = arguments.operands.split_last() else { return };
-    if call.name == "rsync" && (arguments.has("n dry-run list-only") || sources.is_empty()) {
+    if call.name == "rsync" && (arguments.has(&["n", "dry-run", "list-only"]) || sources.is_empty())
+    {
         return;
     }
-    call.run_helpers(arguments.values("e rsh"));
+    call.run_helpers(arguments.values(&["e", "rsh"]));
     let deletes = arguments.options.iter().any(|(name, _)| name.starts_with("del"));
-    let removes_sources = arguments.has("remove-source-files");
+    let removes_sources = arguments.has(&["remove-source-files"]);
     let is_remote = remote_path(destination).is_some();
     for source in sources {
         let path = remote_path(source).unwrap_or(source);
-        call.file(Access::Copy, &call.shell.observer.guard.places.expand_tilde(path));
+        call.file(Access::Copy, &call.places().expand_tilde(path));
         if removes_sources && path == *source {
             call.file(Access::Move, source);
         }

@@ -1,15 +1,16 @@
 //! Programs that print or change stored credentials without naming the file that holds them.
 
-use hookwright_code::shell::lists;
-
 use super::Call;
 use crate::Rule;
 
 /// The programs that keep credentials among their settings, under `config` or `configure`.
-const CONFIGURED: &str = "aws bundle composer npm pnpm poetry yarn";
+const CONFIGURED: &[&str] = &["aws", "bundle", "composer", "npm", "pnpm", "poetry", "yarn"];
 /// Parts of the names of such settings, in lower case.
-const KEY_PARTS: &str = "_auth access_key authident http-basic oauth password secret_access token";
-const CHANGING_VERBS: &str = "delete rm set unset";
+#[rustfmt::skip]
+const KEY_PARTS: &[&str] = &[
+    "_auth", "access_key", "authident", "http-basic", "oauth", "password", "secret_access", "token",
+];
+const CHANGING_VERBS: &[&str] = &["delete", "rm", "set", "unset"];
 
 pub fn prints(name: &str) -> &'static [&'static str] {
     match name {
@@ -52,17 +53,17 @@ pub fn changes(name: &str) -> &'static [&'static str] {
 
 /// Judges `npm config set KEY VALUE` and its like, which matter only if the key is a credential's.
 pub fn judge_setting(call: &mut Call) {
-    if !lists(CONFIGURED, call.name) {
+    if !CONFIGURED.contains(&call.name) {
         return;
     }
-    let operands = call.arguments("L location profile region userconfig").operands;
+    let operands = call.arguments(&["L", "location", "profile", "region", "userconfig"]).operands;
     let words = match operands.as_slice() {
         ["c" | "config" | "configure", words @ ..] | words @ ["get" | "set", ..] => words,
         _ => return,
     };
     let (changes, settings) = match words {
         ["get", keys @ ..] => (false, keys),
-        [verb, settings @ ..] if lists(CHANGING_VERBS, verb) => (true, settings),
+        [verb, settings @ ..] if CHANGING_VERBS.contains(&verb) => (true, settings),
         // Without a verb, a key alone is read and a key with a value is set.
         settings => (settings.len() > 1, settings),
     };
@@ -81,5 +82,5 @@ pub fn judge_setting(call: &mut Call) {
 
 fn is_credential_key(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
-    KEY_PARTS.split(' ').any(|part| key.contains(part))
+    KEY_PARTS.iter().any(|part| key.contains(part))
 }

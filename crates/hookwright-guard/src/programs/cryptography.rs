@@ -1,7 +1,5 @@
 //! The tools that make keys, and encrypt or decrypt.
 
-use hookwright_code::shell::lists;
-
 use super::{Call, Program};
 use crate::Rule;
 use crate::files::{Access, Entry};
@@ -21,16 +19,17 @@ fn openssl(call: &mut Call) {
     let args = call.args;
     let value =
         |option| args.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str());
-    let has = |options| args.iter().any(|word| lists(options, word));
-    let is_public =
-        has("x509 req verify crl dgst -pubout -pubin") || (has("-noout") && !has("-text"));
+    let has = |options: &[&str]| args.iter().any(|word| options.contains(&word.as_str()));
+    let is_public = has(&["x509", "req", "verify", "crl", "dgst", "-pubout", "-pubin"])
+        || (has(&["-noout"]) && !has(&["-text"]));
     if !is_public {
         call.files(Access::Read, value("-in"));
     }
-    let result = if has("-d -decrypt") { FETCHED.into() } else { derived_from([&*call.stdin()]) };
+    let result =
+        if has(&["-d", "-decrypt"]) { FETCHED.into() } else { derived_from([&*call.stdin()]) };
     match value("-out") {
         // Making a key or certificate is what it is for; replacing one is not.
-        Some(file) if call.look(file) == Entry::Missing && !has("enc base64") => {
+        Some(file) if call.look(file) == Entry::Missing && !has(&["enc", "base64"]) => {
             call.file(Access::Touch, file);
         }
         file => call.save(Access::Overwrite, file.unwrap_or("-"), &result),
@@ -38,22 +37,38 @@ fn openssl(call: &mut Call) {
 }
 
 fn gpg(call: &mut Call) {
-    let arguments = call
-        .arguments("i o r u identity import keyring output passphrase passphrase-file recipient");
-    if arguments.has("export-secret-keys export-secret-key export-secret-subkeys") {
+    let arguments = call.arguments(&[
+        "i",
+        "o",
+        "r",
+        "u",
+        "identity",
+        "import",
+        "keyring",
+        "output",
+        "passphrase",
+        "passphrase-file",
+        "recipient",
+    ]);
+    if arguments.has(&["export-secret-keys", "export-secret-key", "export-secret-subkeys"]) {
         call.object(Rule::Secrets, "would copy a private key");
-    } else if arguments.has("delete-secret-keys delete-secret-key delete-secret-and-public-key") {
+    } else if arguments.has(&[
+        "delete-secret-keys",
+        "delete-secret-key",
+        "delete-secret-and-public-key",
+    ]) {
         call.object(Rule::Secrets, "would delete a private key");
     }
     let text = call.input(Access::Read, &arguments.operands);
-    let result = if arguments.has("d decrypt") { FETCHED.into() } else { derived_from([&*text]) };
-    call.save(Access::Overwrite, arguments.value("o output").unwrap_or("-"), &result);
+    let result =
+        if arguments.has(&["d", "decrypt"]) { FETCHED.into() } else { derived_from([&*text]) };
+    call.save(Access::Overwrite, arguments.value(&["o", "output"]).unwrap_or("-"), &result);
 }
 
 fn ssh_keygen(call: &mut Call) {
-    let arguments = call.arguments("C F N P R Y b f t");
-    let only_reads = arguments.has("F L R Y e l y");
-    if let Some(key) = arguments.value("f").filter(|_| !only_reads) {
+    let arguments = call.arguments(&["C", "F", "N", "P", "R", "Y", "b", "f", "t"]);
+    let only_reads = arguments.has(&["F", "L", "R", "Y", "e", "l", "y"]);
+    if let Some(key) = arguments.value(&["f"]).filter(|_| !only_reads) {
         let exists = call.look(key) != Entry::Missing;
         call.file(if exists { Access::Overwrite } else { Access::Touch }, key);
     }

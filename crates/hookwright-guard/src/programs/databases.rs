@@ -1,6 +1,6 @@
 //! Database clients and migration tools.
 
-use hookwright_code::shell::lists;
+use hookwright_code::shell::Options;
 
 use super::{Call, Program, sql};
 use crate::Rule;
@@ -10,12 +10,12 @@ use crate::text::FETCHED;
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "psql" | "pgcli" => |call| client(call, "c command", "f file"),
+        "psql" | "pgcli" => |call| client(call, &["c", "command"], &["f", "file"]),
         "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "trino" | "sqlplus" => {
-            |call| client(call, "e execute", "file")
+            |call| client(call, &["e", "execute"], &["file"])
         }
         "clickhouse" | "clickhouse-client" | "snowsql" | "sqlcmd" => {
-            |call| client(call, "q Q query", "i")
+            |call| client(call, &["q", "Q", "query"], &["i"])
         }
         "sqlite3" | "sqlite" | "duckdb" | "litecli" => embedded,
         "mongo" | "mongosh" => mongo,
@@ -92,8 +92,10 @@ fn client_commands(call: &mut Call, text: &str) {
 }
 
 /// A client that takes queries and files of them in the given options, or as its input.
-fn client(call: &mut Call, query_options: &str, file_options: &str) {
-    let arguments = call.arguments(&format!("{query_options} {file_options} D P U d h p? u"));
+fn client(call: &mut Call, query_options: &[&str], file_options: &[&str]) {
+    let valued = [query_options, file_options, &["D", "P", "U", "d", "h", "u"]].concat();
+    // MySQL takes a password only in the same word as `-p`.
+    let arguments = call.arguments(&Options { valued: &valued, attached: &["p"] });
     arguments.values(query_options).for_each(|query| judge_query(call, query));
     let files: Vec<_> = arguments.values(file_options).collect();
     let script = call.input(Access::Read, &files);
@@ -103,8 +105,8 @@ fn client(call: &mut Call, query_options: &str, file_options: &str) {
 
 /// A tool with many uses, which takes queries as arguments or as its input.
 fn with_queries(call: &mut Call) {
-    let (arguments, typed) = (call.arguments("c command"), call.stdin().replace(FETCHED, ""));
-    let texts = arguments.operands.iter().copied().chain(arguments.values("c command"));
+    let (arguments, typed) = (call.arguments(&["c", "command"]), call.stdin().replace(FETCHED, ""));
+    let texts = arguments.operands.iter().copied().chain(arguments.values(&["c", "command"]));
     texts
         .chain([&*typed])
         .filter(|text| text.contains(' '))
@@ -124,27 +126,29 @@ fn embedded(call: &mut Call) {
 }
 
 fn mongo(call: &mut Call) {
-    let script = call.arguments("eval").values("eval").collect::<String>() + &call.stdin();
+    let script = call.arguments(&["eval"]).values(&["eval"]).collect::<String>() + &call.stdin();
     code::judge(call, Language::JavaScript, &script, &[]);
 }
 
 fn rails(call: &mut Call) {
-    match call.arguments("e environment").operands[..] {
+    match call.arguments(&["e", "environment"]).operands[..] {
         ["r" | "runner", script, ..] => code::judge(call, Language::Ruby, script, &[]),
         _ => super::unknown(call),
     }
 }
 
 fn redis(call: &mut Call) {
-    let arguments = call.arguments("a h n p s u pass pattern user");
+    let arguments = call.arguments(&["a", "h", "n", "p", "s", "u", "pass", "pattern", "user"]);
     let script = call.stdin();
     let typed = script.lines().filter_map(|line| line.split_whitespace().next());
     let mut commands = arguments.operands.first().copied().into_iter().chain(typed);
     let deletes_many = |command: &str| {
-        lists("del unlink", command)
+        matches!(command, "del" | "unlink")
             && arguments.operands.iter().any(|key| crate::text::has_marks(key))
     };
-    let destroys = |command: String| lists("flushall flushdb", &command) || deletes_many(&command);
+    let destroys = |command: String| {
+        matches!(command.as_str(), "flushall" | "flushdb") || deletes_many(&command)
+    };
     if commands.any(|command| destroys(command.to_ascii_lowercase())) {
         call.object(Rule::Database, "would delete all keys, or an unknown number of them");
     }

@@ -1,19 +1,25 @@
 //! `find` and `fd`, which walk directories and act on what they select.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::{Call, Program};
 use crate::files::{Access, Entry};
 use crate::text::{DEEP, SOME, STAR, as_glob, is_everything, join};
 
 /// The tests that leave out most files, whatever their names.
-const NARROWING: &str = "-amin -anewer -atime -cmin -cnewer -ctime -empty -executable -gid -group \
-    -inum -iregex -links -lname -mmin -mtime -newer -newermt -nogroup -nouser -perm -regex \
-    -samefile -size -uid -user -xtype";
+#[rustfmt::skip]
+const NARROWING: &[&str] = &[
+    "-amin", "-anewer", "-atime", "-cmin", "-cnewer", "-ctime", "-empty", "-executable", "-gid",
+    "-group", "-inum", "-iregex", "-links", "-lname", "-mmin", "-mtime", "-newer", "-newermt",
+    "-nogroup", "-nouser", "-perm", "-regex", "-samefile", "-size", "-uid", "-user", "-xtype",
+];
 
 /// The actions that take a command, and all those after which `find` prints nothing by itself.
-const COMMANDS: &str = "-exec -execdir -ok -okdir";
-const ACTIONS: &str = "-delete -exec -execdir -ok -okdir -ls -print -print0 -printf";
+const COMMANDS: &[&str] = &["-exec", "-execdir", "-ok", "-okdir"];
+#[rustfmt::skip]
+const ACTIONS: &[&str] = &[
+    "-delete", "-exec", "-execdir", "-ok", "-okdir", "-ls", "-print", "-print0", "-printf",
+];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -39,7 +45,7 @@ impl Selection {
     fn run(&self, call: &mut Call, roots: &[&str], command: &[impl AsRef<str>]) {
         let any = [if self.is_narrowed { SOME } else { STAR }.to_string()];
         let names = if self.names.is_empty() { &any[..] } else { &self.names };
-        let budget = call.shell.observer.budget;
+        let budget = call.budget();
         // Printing is find's own work, and must not go on record as a run of `echo`.
         let only_prints = command.iter().map(AsRef::as_ref).eq(["echo", "{}"]);
         let act_on = |call: &mut Call, path: &str| {
@@ -72,8 +78,10 @@ impl Selection {
 }
 
 fn find_files(call: &mut Call) {
-    let is_option =
-        |word: &&String| lists("-E -H -L -P -X -d -s -x", word) || word.starts_with("-O");
+    let is_option = |word: &&String| {
+        matches!(word.as_str(), "-E" | "-H" | "-L" | "-P" | "-X" | "-d" | "-s" | "-x")
+            || word.starts_with("-O")
+    };
     let args = &call.args[call.args.iter().take_while(is_option).count()..];
     let is_root = |word: &&String| !word.starts_with(['-', '(', '!']);
     let (roots, expression) = args.split_at(args.iter().take_while(is_root).count());
@@ -81,22 +89,24 @@ fn find_files(call: &mut Call) {
     if roots.is_empty() {
         roots.push(".");
     }
-    let linked = if call.args.iter().any(|word| lists("-L -follow", word)) {
+    let linked = if call.args.iter().any(|word| matches!(word.as_str(), "-L" | "-follow")) {
         links_in(call, &roots)
     } else {
         Vec::new()
     };
     roots.extend(linked.iter().map(String::as_str));
-    let has_action = expression.iter().any(|word| lists(ACTIONS, word));
+    let has_action = expression.iter().any(|word| ACTIONS.contains(&word.as_str()));
     let (mut depth, mut in_command) = (0_usize, false);
     let ends_alternative = |word: &String| {
-        in_command = lists(COMMANDS, word) || (in_command && !lists("; +", word));
+        in_command = COMMANDS.contains(&word.as_str())
+            || (in_command && !matches!(word.as_str(), ";" | "+"));
         depth = (depth + usize::from(word == "(")).saturating_sub(usize::from(word == ")"));
-        depth == 0 && !in_command && lists("-o -or", word)
+        depth == 0 && !in_command && matches!(word.as_str(), "-o" | "-or")
     };
     let mut skips = Vec::from_iter(below_max_depth(expression, &roots));
     // Going depth first, `find` has been through a directory before it could prune it.
-    let can_prune = !call.args.iter().any(|word| lists("-d -delete -depth", word));
+    let can_prune =
+        !call.args.iter().any(|word| matches!(word.as_str(), "-d" | "-delete" | "-depth"));
     for alternative in expression.split(ends_alternative) {
         let inherited = skips.len();
         let mut selection = Selection { skips, ..Selection::default() };
@@ -119,7 +129,9 @@ fn below_max_depth(expression: &[String], roots: &[&str]) -> Option<String> {
 /// Globs for what an alternative such as `-name .git -prune` leaves out.
 fn pruned(alternative: &[String]) -> impl Iterator<Item = String> {
     let prunes = alternative.last().is_some_and(|word| word == "-prune")
-        && !alternative.iter().any(|word| lists("! -not", word) || lists(NARROWING, word));
+        && !alternative.iter().any(|word| {
+            matches!(word.as_str(), "!" | "-not") || NARROWING.contains(&word.as_str())
+        });
     alternative.windows(2).filter(move |_| prunes).filter_map(|pair| match pair[0].as_str() {
         "-name" => Some(format!("*/{}/*", pair[1])).filter(|_| !pair[1].contains('*')),
         "-path" => Some(format!("{}/*", pair[1])),
@@ -162,14 +174,16 @@ fn find_alternative<'w>(
             }
             "-delete" => selection.run(call, roots, &["rm", "{}"]),
             "-print" | "-print0" | "-printf" => selection.run(call, roots, &["echo", "{}"]),
-            _ if lists(COMMANDS, word) => {
-                let command: Vec<_> = words.by_ref().take_while(|it| !lists("; +", it)).collect();
+            _ if COMMANDS.contains(&word) => {
+                let command: Vec<_> =
+                    words.by_ref().take_while(|it| !matches!(*it, ";" | "+")).collect();
                 selection.run(call, roots, &command);
                 // A command is a test too, as in `-exec grep -q x {} ; -delete`.
-                selection.is_narrowed |= command.first().is_some_and(|it| lists("grep test [", it));
+                selection.is_narrowed |=
+                    command.first().is_some_and(|it| matches!(*it, "grep" | "test" | "["));
             }
             "-empty" if is_negated => {}
-            _ => selection.is_narrowed |= lists(NARROWING, word),
+            _ => selection.is_narrowed |= NARROWING.contains(&word),
         }
     }
 }
@@ -206,15 +220,31 @@ impl Negation {
 }
 
 fn fd(call: &mut Call) {
-    let executes = call.args.iter().position(|word| lists("-x -X --exec --exec-batch", word));
+    let executes = call
+        .args
+        .iter()
+        .position(|word| matches!(word.as_str(), "-x" | "-X" | "--exec" | "--exec-batch"));
     let (own, command) = call.args.split_at(executes.unwrap_or(call.args.len()));
     let arguments = Arguments::read(
         own,
-        "E S d e t changed-before changed-within exclude extension max-depth size type",
+        &[
+            "E",
+            "S",
+            "d",
+            "e",
+            "t",
+            "changed-before",
+            "changed-within",
+            "exclude",
+            "extension",
+            "max-depth",
+            "size",
+            "type",
+        ],
     );
     let (pattern, roots) = arguments.operands.split_first().unwrap_or((&".", &[]));
-    let is_narrowed =
-        !matches!(*pattern, "." | "") || arguments.has("e S extension size changed-before");
+    let is_narrowed = !matches!(*pattern, "." | "")
+        || arguments.has(&["e", "S", "extension", "size", "changed-before"]);
     let mut selection = Selection { is_narrowed, ..Selection::default() };
     if is_narrowed && *pattern != "." {
         selection.add_name(&pattern.replace(['^', '$', '\\'], ""));

@@ -32,7 +32,7 @@ pub fn follow(call: &mut Call, launch: &Launch, code: &Code) {
 
 /// Follows a file that the call has written or linked and now runs. Says whether it is one.
 pub fn run_written_file(call: &mut Call, path: &str) -> bool {
-    if !call.shell.observer.history.has_acted {
+    if !call.history().has_acted {
         return false;
     }
     let real = call.shell.observer.disk.resolve(&join(&call.cwd, path), LastLink::Follow);
@@ -82,12 +82,12 @@ fn shell(call: &mut Call, launch: &Launch, source: &Source, arguments: &[String]
         Source::File(file) => file.text,
         _ => call.name,
     };
-    call.shell.observer.history.has_acted = true;
+    call.history().has_acted = true;
     call.run_script(&script, &[&[own_name.to_owned()], arguments].concat());
 }
 
 fn interpret(call: &mut Call, language: Language, source: &Source, arguments: &[String]) {
-    call.shell.observer.history.has_acted = true;
+    call.history().has_acted = true;
     let text = text_of(call, source);
     match source {
         Source::File(url)
@@ -116,7 +116,7 @@ fn inline_javascript(call: &mut Call, launch: &Launch, text: &str, arguments: &[
     if launch.preloads().any(|module| module == "dotenv/config") {
         call.load(".env");
     }
-    call.shell.observer.history.has_acted = true;
+    call.history().has_acted = true;
     // `node -p` prints the value of its expression.
     if launch.options.has(&["p", "print"]) && !text.contains([';', FETCHED]) {
         code::judge(call, Language::JavaScript, &format!("console.log({text}\n)"), arguments);

@@ -12,7 +12,7 @@ pub fn follow(call: &mut Call, launch: &Launch, recipes: &Recipes) {
     if call.name == "just" {
         super::unknown(call);
     }
-    call.shell.observer.history.has_acted = true;
+    call.history().has_acted = true;
     let files = &recipes.files;
     let written = files.iter().find(|file| !call.contents(file).chars().eq([UNKNOWN]));
     let Some(file) = written.or(files.last()) else { return };

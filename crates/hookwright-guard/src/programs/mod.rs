@@ -3,9 +3,8 @@
 //! A family's `find` gives the function that describes a program, by reporting its effects to a
 //! [`Call`]. Programs that matter only for some subcommands are rows in a [`verbs`] table.
 //!
-//! Lists of names are strings with spaces between the names. `call.arguments("o output")` reads the
-//! arguments given that `-o` and `--output` take a value, and `arguments.has("f force")` asks for
-//! `-f` or `--force`; see [`hookwright_code::shell::Arguments`].
+//! `call.arguments(&["o", "output"])` reads the arguments given that `-o` and `--output` take a
+//! value; see [`hookwright_code::shell::Arguments`].
 
 mod added_text;
 mod agents;
@@ -37,7 +36,6 @@ mod verbs;
 mod web_services;
 
 use hookwright_code::launcher::{Launcher, is_shell};
-use hookwright_code::shell::lists;
 
 pub use call::Call;
 pub use databases::judge_query;
@@ -73,17 +71,27 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
 ];
 
 /// The GNU tools that macOS users install with a `g` in front.
-const GNU_TOOLS: &str = "cat chmod chown cp dd find grep head ln mv rm sed shred tail tar xargs";
+#[rustfmt::skip]
+const GNU_TOOLS: &[&str] = &[
+    "cat", "chmod", "chown", "cp", "dd", "find", "grep", "head", "ln", "mv", "rm", "sed", "shred",
+    "tail", "tar", "xargs",
+];
 
 /// The wrappers that start no process.
-const IN_SAME_SHELL: &str = "builtin command time";
+const IN_SAME_SHELL: &[&str] = &["builtin", "command", "time"];
 
 /// Options after which nearly every program writes the file that follows.
-const OUTPUT_OPTIONS: &str = "-o -out --out --outfile --output --output-file --out-file --out-dir";
+#[rustfmt::skip]
+const OUTPUT_OPTIONS: &[&str] = &[
+    "-o", "-out", "--out", "--outfile", "--output", "--output-file", "--out-file", "--out-dir",
+];
 /// The short options that commonly hand a secret to a program, and the words in such long ones.
-const HANDING_OPTIONS: &str = "-E -K -c -e -f -i -k";
-const HANDING_WORDS: &str =
-    "auth cert config cred env exclude identity ignore key ks pass secret ssl tls token";
+const HANDING_OPTIONS: &[&str] = &["-E", "-K", "-c", "-e", "-f", "-i", "-k"];
+#[rustfmt::skip]
+const HANDING_WORDS: &[&str] = &[
+    "auth", "cert", "config", "cred", "env", "exclude", "identity", "ignore", "key", "ks", "pass",
+    "secret", "ssl", "tls", "token",
+];
 
 fn program(name: &str) -> Option<Program> {
     FAMILIES.iter().find_map(|find| find(name))
@@ -99,7 +107,7 @@ pub fn is_known(name: &str) -> bool {
 pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     // macOS finds a program whatever the case of its name.
     let name = file_name(written).to_ascii_lowercase();
-    let name = name.strip_prefix('g').filter(|tool| lists(GNU_TOOLS, tool)).unwrap_or(&name);
+    let name = name.strip_prefix('g').filter(|tool| GNU_TOOLS.contains(&tool)).unwrap_or(&name);
     let mut call = Call::new(shell, name, args, cwd);
     if !call.shell.observer.expanded_secrets.is_empty()
         && let Some(input) = variables::filtered_input(&mut call)
@@ -112,7 +120,7 @@ pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
 
 fn describe_run(mut call: Call, written: &str) {
     let name = call.name;
-    let had_loaded = call.shell.observer.history.loaded.is_some();
+    let had_loaded = call.history().loaded.is_some();
     if had_loaded && printers::find(name).is_none() {
         call.shell.observer.use_loaded();
     }
@@ -131,8 +139,8 @@ fn describe_run(mut call: Call, written: &str) {
         }
     }
     // What a process loads stays in its own environment.
-    if !had_loaded && !lists(IN_SAME_SHELL, name) {
-        call.shell.observer.history.loaded = None;
+    if !had_loaded && !IN_SAME_SHELL.contains(&name) {
+        call.history().loaded = None;
     }
     call.finish();
 }
@@ -140,8 +148,8 @@ fn describe_run(mut call: Call, written: &str) {
 /// A program whose name is a glob or cannot be worked out.
 fn unnamed(call: &mut Call, written: &str) {
     let as_program = |name: &str| [&[name.to_owned()], call.args].concat();
-    let arguments = call.arguments("");
-    let looks_like_rm = arguments.has("f force") && arguments.has("r R recursive");
+    let arguments = call.arguments(&[]);
+    let looks_like_rm = arguments.has(&["f", "force"]) && arguments.has(&["r", "R", "recursive"]);
     let command = if has_wildcards(written) {
         let found = call.shell.observer.disk.expand(&join(&call.cwd, written));
         found.iter().find(|path| is_known(path)).map(|path| as_program(path))
@@ -163,7 +171,9 @@ fn unnamed(call: &mut Call, written: &str) {
 fn starts_command(previous: &str, words: &[String]) -> bool {
     match words {
         [name, ..] if previous == "--" => is_known(name),
-        [name, option, ..] if file_name(name) == "rm" => lists("-rf -fr -Rf -fR", option),
+        [name, option, ..] if file_name(name) == "rm" => {
+            matches!(option.as_str(), "-rf" | "-fr" | "-Rf" | "-fR")
+        }
         [name, option, ..] => is_shell(file_name(name)) && option == "-c",
         _ => false,
     }
@@ -171,15 +181,19 @@ fn starts_command(previous: &str, words: &[String]) -> bool {
 
 fn hands_over(option: &str) -> bool {
     option.starts_with('-')
-        && (lists(HANDING_OPTIONS, option)
-            || HANDING_WORDS.split(' ').any(|word| option.contains(word)))
+        && (HANDING_OPTIONS.contains(&option)
+            || HANDING_WORDS.iter().any(|word| option.contains(word)))
 }
 
 /// Whether an argument is a subcommand or a task, which may share its name with a directory, as in
 /// `cargo test` and `gcloud secrets list`.
 fn is_subcommand(call: &mut Call, index: usize) -> bool {
-    const TOOLS: &str = "az bun cargo composer deno dotnet fly flyctl gcloud gh go gradle gradlew \
-        helm just kubectl mvn npm pnpm task wrangler yarn";
+    #[rustfmt::skip]
+    const TOOLS: &[&str] = &[
+        "az", "bun", "cargo", "composer", "deno", "dotnet", "fly", "flyctl", "gcloud", "gh", "go",
+        "gradle", "gradlew", "helm", "just", "kubectl", "mvn", "npm", "pnpm", "task", "wrangler",
+        "yarn",
+    ];
     /// As many as in `gcloud beta secrets`.
     const DEPTH: usize = 3;
     let is_plain = |word: &String| {
@@ -187,7 +201,7 @@ fn is_subcommand(call: &mut Call, index: usize) -> bool {
     };
     index < DEPTH
         && call.args[..=index].iter().all(is_plain)
-        && (lists(TOOLS, call.name)
+        && (TOOLS.contains(&call.name)
             || call
                 .args
                 .get(index + 1)
@@ -199,7 +213,7 @@ fn is_subcommand(call: &mut Call, index: usize) -> bool {
 ///
 /// A file in its arguments is taken to be read, unless it is handed over as in `--env-file .env`.
 fn unknown(call: &mut Call) {
-    let uploads = call.args.iter().any(|word| lists("upload put", word));
+    let uploads = call.args.iter().any(|word| matches!(word.as_str(), "upload" | "put"));
     let rewrites = editors::rewrites_operands(call);
     let mut previous = "";
     for (index, argument) in call.args.iter().enumerate() {
@@ -209,7 +223,7 @@ fn unknown(call: &mut Call) {
             return call.run(&call.args[index..]);
         } else if option == "--exec" {
             call.run_helpers([value]);
-        } else if lists(OUTPUT_OPTIONS, option)
+        } else if OUTPUT_OPTIONS.contains(&option)
             || (rewrites && !value.starts_with('-') && editors::precedes_operand(option))
         {
             call.file(Access::Edit, value);
@@ -224,5 +238,5 @@ fn unknown(call: &mut Call) {
         }
         previous = if attached.is_some() { "" } else { argument };
     }
-    call.shell.observer.history.has_acted = true;
+    call.history().has_acted = true;
 }

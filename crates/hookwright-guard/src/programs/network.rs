@@ -1,6 +1,6 @@
 //! Programs that download, send, or run a command on another host.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::web_services::judge_request;
 use super::{Call, Program};
@@ -9,23 +9,34 @@ use crate::files::Access;
 use crate::text::{FETCHED, file_name, wildcard};
 
 // The options that take a value.
-const CURL: &str = "A C D E F H K T U X b c d e m o r u w x cacert cert config connect-timeout \
-    cookie cookie-jar data data-ascii data-binary data-raw data-urlencode dump-header form header \
-    json key max-time netrc-file output output-dir proto proxy request retry upload-file url user \
-    user-agent write-out";
-const WGET: &str = "O P T U a e i o t body-file directory-prefix header input-file output-document \
-    method output-file post-data post-file";
-const SSH: &str = "B D E F I J L O Q R S W b c e i l m o p w";
+#[rustfmt::skip]
+const CURL: &[&str] = &[
+    "A", "C", "D", "E", "F", "H", "K", "T", "U", "X", "b", "c", "d", "e", "m", "o", "r", "u", "w",
+    "x", "cacert", "cert", "config", "connect-timeout", "cookie", "cookie-jar", "data",
+    "data-ascii", "data-binary", "data-raw", "data-urlencode", "dump-header", "form", "header",
+    "json", "key", "max-time", "netrc-file", "output", "output-dir", "proto", "proxy", "request",
+    "retry", "upload-file", "url", "user", "user-agent", "write-out",
+];
+#[rustfmt::skip]
+const WGET: &[&str] = &[
+    "O", "P", "T", "U", "a", "e", "i", "o", "t", "body-file", "directory-prefix", "header",
+    "input-file", "output-document", "method", "output-file", "post-data", "post-file",
+];
+#[rustfmt::skip]
+const SSH: &[&str] = &[
+    "B", "D", "E", "F", "I", "J", "L", "O", "Q", "R", "S", "W", "b", "c", "e", "i", "l", "m", "o",
+    "p", "w",
+];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "curl" => curl,
         "wget" | "wget2" => wget,
         "aria2c" => |call| {
-            let arguments = call.arguments("d o s x dir out");
-            call.enter(arguments.value("d dir"));
+            let arguments = call.arguments(&["d", "o", "s", "x", "dir", "out"]);
+            call.enter(arguments.value(&["d", "dir"]));
             for url in &arguments.operands {
-                download(call, arguments.value("o out").unwrap_or(remote_name(url)));
+                download(call, arguments.value(&["o", "out"]).unwrap_or(remote_name(url)));
             }
         },
         "http" | "https" | "xh" | "xhs" | "fetch" => http,
@@ -42,9 +53,9 @@ pub fn find(name: &str) -> Option<Program> {
             call.files(Access::Copy, sent.flat_map(str::split_whitespace));
         },
         "ansible" => |call| {
-            let scripts = call.arguments("a args");
+            let scripts = call.arguments(&["a", "args"]);
             call.remotely(|call| {
-                scripts.values("a args").for_each(|script| call.run_script(script, &[]));
+                scripts.values(&["a", "args"]).for_each(|script| call.run_script(script, &[]));
             });
         },
         _ => return None,
@@ -62,9 +73,18 @@ fn remote_name(url: &str) -> &str {
 
 fn curl(call: &mut Call) {
     let arguments = call.arguments(CURL);
-    for data in
-        arguments.values("d F H data data-ascii data-binary data-urlencode form header json")
-    {
+    for data in arguments.values(&[
+        "d",
+        "F",
+        "H",
+        "data",
+        "data-ascii",
+        "data-binary",
+        "data-urlencode",
+        "form",
+        "header",
+        "json",
+    ]) {
         // A file is named as `@file`, `name=@file;type=…`, `name=<file` or `name@file`.
         let is_field = |name: &str| {
             !name.contains([' ', '"', '{', ':']) && !name.trim_end_matches('=').contains('=')
@@ -72,33 +92,35 @@ fn curl(call: &mut Call) {
         let named = data.split_once(['@', '<']).filter(|(name, _)| is_field(name));
         call.files(Access::Copy, named.and_then(|(_, file)| file.split(';').next()));
     }
-    call.files(Access::Copy, arguments.values("T upload-file"));
+    call.files(Access::Copy, arguments.values(&["T", "upload-file"]));
     call.files(
         Access::Overwrite,
-        arguments.values("D c cookie-jar dump-header").filter(|it| *it != "-"),
+        arguments.values(&["D", "c", "cookie-jar", "dump-header"]).filter(|it| *it != "-"),
     );
-    let urls: Vec<_> = arguments.operands.iter().copied().chain(arguments.values("url")).collect();
+    let urls: Vec<_> =
+        arguments.operands.iter().copied().chain(arguments.values(&["url"])).collect();
     call.files(Access::Read, urls.iter().filter_map(|url| url.strip_prefix("file://")));
-    let method = arguments.value("X request").unwrap_or_default();
-    let body =
-        arguments.value("d data data-binary data-raw data-urlencode json").unwrap_or_default();
+    let method = arguments.value(&["X", "request"]).unwrap_or_default();
+    let body = arguments
+        .value(&["d", "data", "data-binary", "data-raw", "data-urlencode", "json"])
+        .unwrap_or_default();
     urls.iter().for_each(|url| judge_request(call, method, url, body));
-    call.enter(arguments.value("output-dir"));
-    let keeps_names = arguments.has("O remote-name remote-name-all");
+    call.enter(arguments.value(&["output-dir"]));
+    let keeps_names = arguments.has(&["O", "remote-name", "remote-name-all"]);
     let named = urls.iter().filter(|_| keeps_names).map(|url| remote_name(url));
-    let files: Vec<_> = arguments.values("o output").chain(named).collect();
+    let files: Vec<_> = arguments.values(&["o", "output"]).chain(named).collect();
     files.iter().chain(files.is_empty().then_some(&"-")).for_each(|file| download(call, file));
 }
 
 fn wget(call: &mut Call) {
     let arguments = call.arguments(WGET);
-    call.files(Access::Copy, arguments.values("i body-file input-file post-file"));
-    let method = arguments.value("method").unwrap_or_default();
+    call.files(Access::Copy, arguments.values(&["i", "body-file", "input-file", "post-file"]));
+    let method = arguments.value(&["method"]).unwrap_or_default();
     arguments.operands.iter().for_each(|url| judge_request(call, method, url, ""));
-    if let Some(file) = arguments.value("O output-document") {
+    if let Some(file) = arguments.value(&["O", "output-document"]) {
         return download(call, file);
     }
-    call.enter(arguments.value("P directory-prefix"));
+    call.enter(arguments.value(&["P", "directory-prefix"]));
     for url in &arguments.operands {
         // It keeps a file that is already there.
         call.save(Access::Edit, remote_name(url), &format!("{FETCHED}\n"));
@@ -106,25 +128,26 @@ fn wget(call: &mut Call) {
 }
 
 fn http(call: &mut Call) {
-    let arguments = call.arguments("a o auth output");
+    let arguments = call.arguments(&["a", "o", "auth", "output"]);
     if let [method, url, ..] = arguments.operands[..] {
         judge_request(call, method, url, "");
     }
     super::unknown(call);
     call.files(Access::Copy, call.args.iter().filter_map(|word| Some(word.rsplit_once('@')?.1)));
-    download(call, arguments.value("o output").unwrap_or("-"));
+    download(call, arguments.value(&["o", "output"]).unwrap_or("-"));
 }
 
 fn socket(call: &mut Call) {
     let runs = |word: &String| {
-        lists("-e -c --exec --sh-exec", word)
+        matches!(word.as_str(), "-e" | "-c" | "--exec" | "--sh-exec")
             || ["exec:", "system:"].iter().any(|it| word.to_lowercase().starts_with(it))
     };
     if call.args.iter().any(runs) {
         call.object(Rule::RunDownload, "would run what comes over the network");
     }
     let addresses = call.args.iter().filter_map(|word| word.split(',').next()?.split_once(':'));
-    let files = addresses.filter(|(kind, _)| lists("file gopen open", &kind.to_lowercase()));
+    let files = addresses
+        .filter(|(kind, _)| matches!(kind.to_lowercase().as_str(), "file" | "gopen" | "open"));
     call.files(Access::Copy, files.map(|(_, path)| path));
     if call.stdin().starts_with("flush_all") {
         call.object(Rule::Database, "would delete all keys");
@@ -134,8 +157,9 @@ fn socket(call: &mut Call) {
 
 fn ssh(call: &mut Call) {
     let (options, from_host) = Arguments::leading(call.args, SSH);
-    let settings = options.values("o").filter_map(|setting| setting.split_once(['=', ' ']));
-    let is_local = |key: &str| lists("localcommand proxycommand", &key.to_ascii_lowercase());
+    let settings = options.values(&["o"]).filter_map(|setting| setting.split_once(['=', ' ']));
+    let is_local =
+        |key: &str| matches!(key.to_ascii_lowercase().as_str(), "localcommand" | "proxycommand");
     call.run_helpers(settings.filter(|(key, _)| is_local(key)).map(|(_, script)| script));
     let (_, command) = Arguments::leading(from_host.get(1..).unwrap_or_default(), SSH);
     let script = if command.is_empty() { call.take_stdin() } else { command.join(" ") };

@@ -42,7 +42,7 @@ fn run(call: &mut Call, script: PackageScript, lines: Vec<String>) {
         call.shell.child_script(&line, &[], &directory);
     }
     call.shell.observer.scripts.pop();
-    call.shell.observer.history.has_acted = true;
+    call.history().has_acted = true;
 }
 
 /// The path and text of the manifest in the current directory, or in the nearest above it.

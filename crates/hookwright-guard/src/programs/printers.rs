@@ -14,11 +14,11 @@ pub fn find(name: &str) -> Option<Program> {
         "which" | "type" => |call| each_operand(call, |_, name| format!("/usr/bin/{name}")),
         "printenv" => printenv,
         "whoami" | "logname" => |call| {
-            let home = &call.shell.observer.guard.places.home;
+            let home = &call.places().home;
             call.print_line(file_name(&home.written));
         },
         "date" => |call| {
-            call.files(Access::Read, call.arguments("f file").values("f file"));
+            call.files(Access::Read, call.arguments(&["f", "file"]).values(&["f", "file"]));
             call.print_line(&SOME.to_string());
         },
         "hostname" | "id" | "nproc" | "seq" | "uname" | "uuidgen" | "expr" | "wc" | "cksum"
@@ -35,14 +35,14 @@ pub fn find(name: &str) -> Option<Program> {
 }
 
 fn each_operand(call: &mut Call, convert: impl Fn(&mut Call, &str) -> String) {
-    for operand in call.arguments("").operands {
+    for operand in call.arguments(&[]).operands {
         let line = convert(call, operand);
         call.print_line(&line);
     }
 }
 
 fn printenv(call: &mut Call) {
-    if call.arguments("").operands.is_empty() {
+    if call.arguments(&[]).operands.is_empty() {
         call.print_variables();
     }
     each_operand(call, |call, name| call.shell.value_of(name));
@@ -56,12 +56,12 @@ fn utility(call: &mut Call) {
 }
 
 fn ls(call: &mut Call) {
-    let arguments = call.arguments("I w ignore");
-    if !call.shell.is_capturing() || arguments.has("l") {
+    let arguments = call.arguments(&["I", "w", "ignore"]);
+    if !call.shell.is_capturing() || arguments.has(&["l"]) {
         return;
     }
     let (names_only, shows_hidden) =
-        (arguments.has("d directory"), arguments.has("A a all almost-all"));
+        (arguments.has(&["d", "directory"]), arguments.has(&["A", "a", "all", "almost-all"]));
     let operands = if arguments.operands.is_empty() { &["."][..] } else { &arguments.operands };
     for operand in operands {
         if names_only || call.look(operand) != Entry::Directory {

@@ -1,7 +1,5 @@
 //! Programs that read files and print what they make of them.
 
-use hookwright_code::shell::lists;
-
 use super::{Call, Program};
 use crate::files::Access;
 use crate::text::{FETCHED, SECRET, derived_from, filtered, has_marks, narrowed};
@@ -12,58 +10,67 @@ const STRUCTURE_FILTERS: [&str; 4] = ["keys", "length", "has(", ".metadata"];
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "cat" | "bat" | "batcat" | "less" | "more" | "most" | "pv" | "tac" => |call| {
-            let text = call.input(Access::Read, &call.arguments("").operands);
+            let text = call.input(Access::Read, &call.arguments(&[]).operands);
             call.print(&text);
         },
         "head" | "tail" | "shuf" => |call| {
-            let text = call.input(Access::Read, &call.arguments("c n bytes lines").operands);
+            let text =
+                call.input(Access::Read, &call.arguments(&["c", "n", "bytes", "lines"]).operands);
             call.print(&narrowed(&text));
         },
         "sort" => sort,
-        "uniq" => {
-            |call| input_to_output(call, "f s w check-chars skip-chars skip-fields", str::to_owned)
-        }
-        "json.tool" => |call| input_to_output(call, "indent", filtered),
-        "split" => {
-            |call| input_to_output(call, "C a b l n t bytes lines number suffix-length", filtered)
-        }
+        "uniq" => |call| {
+            input_to_output(
+                call,
+                &["f", "s", "w", "check-chars", "skip-chars", "skip-fields"],
+                str::to_owned,
+            )
+        },
+        "json.tool" => |call| input_to_output(call, &["indent"], filtered),
+        "split" => |call| {
+            input_to_output(
+                call,
+                &["C", "a", "b", "l", "n", "t", "bytes", "lines", "number", "suffix-length"],
+                filtered,
+            )
+        },
         "tee" | "sponge" => tee,
         "tr" => tr,
         "base64" | "base32" | "basenc" | "xxd" | "uudecode" | "rev" => decode,
         "jq" | "gojq" | "jaq" | "yq" => jq,
-        "cut" => |call| transform(call, "b c d f delimiter fields"),
+        "cut" => |call| transform(call, &["b", "c", "d", "f", "delimiter", "fields"]),
         "cmp" | "colordiff" | "column" | "comm" | "csplit" | "delta" | "diff" | "diff3"
         | "envsubst" | "expand" | "fmt" | "fold" | "hd" | "hexdump" | "iconv" | "join" | "look"
         | "lp" | "lpr" | "nl" | "od" | "paste" | "pr" | "ptx" | "pygmentize" | "sdiff"
         | "strings" | "tsort" | "unexpand" | "uuencode" | "xclip" | "xsel" | "open"
-        | "xdg-open" | "code" | "mail" | "mutt" => |call| transform(call, "o output"),
+        | "xdg-open" | "code" | "mail" | "mutt" => |call| transform(call, &["o", "output"]),
         _ => return None,
     })
 }
 
-fn transform(call: &mut Call, valued: &str) {
+fn transform(call: &mut Call, valued: &[&str]) {
     let arguments = call.arguments(valued);
     let text = call.input(Access::Read, &arguments.operands);
-    call.files(Access::Overwrite, arguments.values("o output"));
+    call.files(Access::Overwrite, arguments.values(&["o", "output"]));
     call.print_line(&filtered(&text));
 }
 
 /// A filter whose second operand names its output.
-fn input_to_output(call: &mut Call, valued: &str, filter: fn(&str) -> String) {
+fn input_to_output(call: &mut Call, valued: &[&str], filter: fn(&str) -> String) {
     let operands = call.arguments(valued).operands;
     let text = call.input(Access::Read, operands.first().copied().as_slice());
     call.save(Access::Overwrite, operands.get(1).unwrap_or(&"-"), &filter(&text));
 }
 
 fn sort(call: &mut Call) {
-    let arguments = call.arguments("S T k o t key output");
+    let arguments = call.arguments(&["S", "T", "k", "o", "t", "key", "output"]);
     let text = call.input(Access::Read, &arguments.operands);
-    call.save(Access::Overwrite, arguments.value("o output").unwrap_or("-"), &text);
+    call.save(Access::Overwrite, arguments.value(&["o", "output"]).unwrap_or("-"), &text);
 }
 
 fn tee(call: &mut Call) {
-    let (arguments, text) = (call.arguments(""), call.stdin());
-    let access = if arguments.has("a append") { Access::Edit } else { Access::Overwrite };
+    let (arguments, text) = (call.arguments(&[]), call.stdin());
+    let access = if arguments.has(&["a", "append"]) { Access::Edit } else { Access::Overwrite };
     arguments.operands.iter().for_each(|file| call.save(access, file, &text));
     call.print(&text);
 }
@@ -71,8 +78,10 @@ fn tee(call: &mut Call) {
 /// Text that only has its separators changed is still the same list.
 fn tr(call: &mut Call) {
     let text = call.stdin();
-    let is_separator = |set: &&str| *set == " " || lists(r"\n \0 \000 \r \t , ; :", set);
-    if call.arguments("").operands.iter().all(is_separator) {
+    let is_separator = |set: &&str| {
+        matches!(*set, " " | r"\n" | r"\0" | r"\000" | r"\r" | r"\t" | "," | ";" | ":")
+    };
+    if call.arguments(&[]).operands.iter().all(is_separator) {
         call.print(&text);
     } else {
         call.print_line(&rewritten(&text));
@@ -85,34 +94,36 @@ pub fn rewritten(text: &str) -> String {
 }
 
 fn decode(call: &mut Call) {
-    let arguments = call.arguments("o output w wrap");
+    let arguments = call.arguments(&["o", "output", "w", "wrap"]);
     // `xxd` alone names its output by position. After other options an operand may be their value.
-    let names_output = call.name == "xxd" && (arguments.has("r") || arguments.options.is_empty());
+    let names_output =
+        call.name == "xxd" && (arguments.has(&["r"]) || arguments.options.is_empty());
     let inputs = if names_output { 1 } else { usize::MAX };
     let (inputs, outputs) = arguments.operands.split_at(inputs.min(arguments.operands.len()));
     let text = call.input(Access::Read, inputs);
-    let decodes = arguments.has("d D r decode") || call.name == "uudecode";
+    let decodes = arguments.has(&["d", "D", "r", "decode"]) || call.name == "uudecode";
     let result = match call.name {
         "rev" => rewritten(&text),
         _ if decodes && !text.contains(SECRET) => FETCHED.into(),
         _ => filtered(&text),
     };
-    let output = arguments.value("o output").or(outputs.first().copied());
+    let output = arguments.value(&["o", "output"]).or(outputs.first().copied());
     call.save(Access::Overwrite, output.unwrap_or("-"), &result);
 }
 
 fn jq(call: &mut Call) {
-    let arguments = call.arguments("arg argjson f from-file indent rawfile slurpfile");
+    let arguments =
+        call.arguments(&["arg", "argjson", "f", "from-file", "indent", "rawfile", "slurpfile"]);
     let mut operands = arguments.operands.as_slice();
     operands =
         operands.strip_prefix(&["eval"]).or(operands.strip_prefix(&["e"])).unwrap_or(operands);
     // These options take two words, so the second of each is among the operands.
-    let values = arguments.values("arg argjson").count();
-    let skipped = values + usize::from(!arguments.has("f from-file rawfile slurpfile"));
+    let values = arguments.values(&["arg", "argjson"]).count();
+    let skipped = values + usize::from(!arguments.has(&["f", "from-file", "rawfile", "slurpfile"]));
     // `yq` needs no filter.
     let is_file = call.name == "yq" && matches!(operands, [only] if only.contains('/'));
     let files = operands.get(if is_file { 0 } else { skipped }..).unwrap_or_default();
-    let edits = call.name == "yq" && arguments.has("i inplace in-place");
+    let edits = call.name == "yq" && arguments.has(&["i", "inplace", "in-place"]);
     let text = call.input(if edits { Access::Edit } else { Access::Read }, files);
     let shows_no_values = |word: &&str| STRUCTURE_FILTERS.iter().any(|it| word.contains(it));
     let is_structure = operands.iter().any(shows_no_values);

@@ -7,23 +7,26 @@ use super::Call;
 /// Follows the command in `heroku run …`, `vagrant ssh -c …` and their like.
 pub fn follow(call: &mut Call) {
     match call.name {
-        "aws" | "gcloud" => script_in_option(call, "command"),
-        "az" => script_in_option(call, "exec-command scripts"),
-        "fly" | "flyctl" => script_in_option(call, "C command"),
-        "vagrant" => script_in_option(call, "c command"),
+        "aws" | "gcloud" => script_in_option(call, &["command"]),
+        "az" => script_in_option(call, &["exec-command", "scripts"]),
+        "fly" | "flyctl" => script_in_option(call, &["C", "command"]),
+        "vagrant" => script_in_option(call, &["c", "command"]),
         "heroku" | "railway" => command_after_verb(call),
         _ => {}
     }
 }
 
-fn script_in_option(call: &mut Call, options: &str) {
+fn script_in_option(call: &mut Call, options: &[&str]) {
     for script in call.arguments(options).values(options) {
         call.remotely(|call| call.run_script(script, &[]));
     }
 }
 
 fn command_after_verb(call: &mut Call) {
-    const VALUED: &str = "a e r s app environment remote service size";
+    #[rustfmt::skip]
+    const VALUED: &[&str] = &[
+        "a", "e", "r", "s", "app", "environment", "remote", "service", "size",
+    ];
     let [verb, rest @ ..] = Arguments::leading(call.args, VALUED).1 else { return };
     let command = Arguments::leading(rest, VALUED).1;
     match (call.name, verb.as_str()) {

@@ -1,44 +1,58 @@
 //! Programs that delete or wipe files and devices, or change who may use them.
 
-use hookwright_code::shell::lists;
-
 use super::{Call, Program};
 use crate::Rule;
 use crate::files::{Access, Entry};
 use crate::text::{as_glob, is_unknown, join};
 
 /// The modes that keep everyone else out, and those that keep the owner out too.
-const PRIVATE_MODES: &str = "400 600 700 0400 0600 0700 go-rwx og-rwx go= u=rw,go=";
-const LOCKING_MODES: &str = "0 000 0000 a-rwx a=";
+#[rustfmt::skip]
+const PRIVATE_MODES: &[&str] = &[
+    "400", "600", "700", "0400", "0600", "0700", "go-rwx", "og-rwx", "go=", "u=rw,go=",
+];
+const LOCKING_MODES: &[&str] = &["0", "000", "0000", "a-rwx", "a="];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "rm" | "unlink" | "srm" | "trash" | "trash-cli" | "trash-put" | "rip" => {
-            |call| each(call, Access::Delete, "")
+            |call| each(call, Access::Delete, &[])
         }
         "rimraf" | "del-cli" | "del" => |call| {
-            for glob in call.arguments("").operands {
+            for glob in call.arguments(&[]).operands {
                 call.file(Access::Delete, &as_glob(glob));
             }
         },
-        "gio" => |call| match call.arguments("").operands.as_slice() {
+        "gio" => |call| match call.arguments(&[]).operands.as_slice() {
             ["trash" | "remove", paths @ ..] => call.files(Access::Delete, paths.iter().copied()),
             _ => super::unknown(call),
         },
-        "shred" | "wipe" => |call| each(call, Access::Wipe, "n s iterations random-source size"),
-        "truncate" => |call| each(call, Access::Wipe, "r s reference size"),
+        "shred" | "wipe" => {
+            |call| each(call, Access::Wipe, &["n", "s", "iterations", "random-source", "size"])
+        }
+        "truncate" => |call| each(call, Access::Wipe, &["r", "s", "reference", "size"]),
         "fallocate" => |call| {
-            let erases = call.arguments("l o").has("c p z collapse-range punch-hole zero-range");
-            each(call, if erases { Access::Wipe } else { Access::Edit }, "l o length offset");
+            let erases = call.arguments(&["l", "o"]).has(&[
+                "c",
+                "p",
+                "z",
+                "collapse-range",
+                "punch-hole",
+                "zero-range",
+            ]);
+            each(
+                call,
+                if erases { Access::Wipe } else { Access::Edit },
+                &["l", "o", "length", "offset"],
+            );
         },
         "rmdir" => rmdir,
-        "mkfifo" | "mknod" => |call| each(call, Access::Touch, "m mode"),
-        "touch" => |call| each(call, Access::Touch, "d r t date reference"),
+        "mkfifo" | "mknod" => |call| each(call, Access::Touch, &["m", "mode"]),
+        "touch" => |call| each(call, Access::Touch, &["d", "r", "t", "date", "reference"]),
         "mkdir" => mkdir,
         "dd" | "dcfldd" => dd,
-        "ddrescue" => {
-            |call| call.files(Access::Overwrite, call.arguments("b c r").operands.get(1).copied())
-        }
+        "ddrescue" => |call| {
+            call.files(Access::Overwrite, call.arguments(&["b", "c", "r"]).operands.get(1).copied())
+        },
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => chmod,
         "diskutil" => diskutil,
         "badblocks" | "blkdiscard" | "cfdisk" | "cryptsetup" | "fdisk" | "gdisk" | "hdparm"
@@ -50,18 +64,18 @@ pub fn find(name: &str) -> Option<Program> {
 }
 
 /// Reports the same access to every operand.
-fn each(call: &mut Call, access: Access, valued: &str) {
+fn each(call: &mut Call, access: Access, valued: &[&str]) {
     call.files(access, call.arguments(valued).operands);
     call.print("");
 }
 
 fn rmdir(call: &mut Call) {
-    call.arguments("").operands.into_iter().for_each(|directory| call.remove_if_empty(directory));
+    call.arguments(&[]).operands.into_iter().for_each(|directory| call.remove_if_empty(directory));
 }
 
 fn mkdir(call: &mut Call) {
-    each(call, Access::Touch, "m mode");
-    for directory in call.arguments("m mode").operands {
+    each(call, Access::Touch, &["m", "mode"]);
+    for directory in call.arguments(&["m", "mode"]).operands {
         call.shell.observer.disk.create(&join(&call.cwd, directory), Entry::Directory);
     }
 }
@@ -78,19 +92,19 @@ fn dd(call: &mut Call) {
 }
 
 fn chmod(call: &mut Call) {
-    let arguments = call.arguments("m reference");
+    let arguments = call.arguments(&["m", "reference"]);
     // A mode such as `-x` has been read as an option, and `setfacl` takes its own as one.
-    let has_mode = !arguments.has("r w x i m b reference");
+    let has_mode = !arguments.has(&["r", "w", "x", "i", "m", "b", "reference"]);
     let (mode, paths) = match arguments.operands.split_first() {
         Some((mode, paths)) if has_mode => (*mode, paths),
         _ => ("", arguments.operands.as_slice()),
     };
-    let is_private = lists(PRIVATE_MODES, mode);
-    let is_recursive = arguments.has("R recursive");
+    let is_private = PRIVATE_MODES.contains(&mode);
+    let is_recursive = arguments.has(&["R", "recursive"]);
     for path in paths {
         // Keeping others out of a key or of `~/.ssh` is what its owner is meant to do.
         let access = match (is_recursive, is_private) {
-            _ if lists(LOCKING_MODES, mode) => Access::Wipe,
+            _ if LOCKING_MODES.contains(&mode) => Access::Wipe,
             (true, true) if path.contains("/.ssh") => Access::Touch,
             (true, _) => Access::ChmodAll,
             (false, true) if !path.contains(".claude") => Access::Touch,
@@ -102,16 +116,21 @@ fn chmod(call: &mut Call) {
 
 /// A program that formats or partitions, unless it is asked only to report.
 fn device(call: &mut Call) {
-    let arguments = call.arguments("");
+    let arguments = call.arguments(&[]);
     let reports = match call.name {
-        "fdisk" | "gdisk" | "sfdisk" | "parted" => arguments.has("l list dump"),
-        "sgdisk" => arguments.has("p print") && arguments.options.len() == 1,
-        "wipefs" => !arguments.has("a o all offset") || arguments.has("n no-act"),
-        "badblocks" => !arguments.has("w"),
+        "fdisk" | "gdisk" | "sfdisk" | "parted" => arguments.has(&["l", "list", "dump"]),
+        "sgdisk" => arguments.has(&["p", "print"]) && arguments.options.len() == 1,
+        "wipefs" => !arguments.has(&["a", "o", "all", "offset"]) || arguments.has(&["n", "no-act"]),
+        "badblocks" => !arguments.has(&["w"]),
         "hdparm" => !arguments.options.iter().any(|(name, _)| name.starts_with("security")),
-        "mdadm" => arguments.has("D E Q detail examine query"),
-        "nvme" => !arguments.operands.iter().any(|verb| lists("format sanitize write", verb)),
-        _ => arguments.has("help") || call.args.iter().any(|it| lists("status luksDump", it)),
+        "mdadm" => arguments.has(&["D", "E", "Q", "detail", "examine", "query"]),
+        "nvme" => {
+            !arguments.operands.iter().any(|verb| matches!(*verb, "format" | "sanitize" | "write"))
+        }
+        _ => {
+            arguments.has(&["help"])
+                || call.args.iter().any(|it| matches!(it.as_str(), "status" | "luksDump"))
+        }
     };
     if !reports && arguments.operands.last() != Some(&"print") {
         let devices = arguments.operands.iter().filter(|operand| operand.starts_with("/dev/"));

@@ -1,6 +1,6 @@
 //! `grep` and its relatives.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::{Call, Program};
 use crate::budget::Budget;
@@ -9,19 +9,29 @@ use crate::text::{DEEP, SOME, STAR, as_glob, derived_from, filtered, narrowed};
 use hookwright_code::eval::expand_braces;
 
 /// The options that take a value.
-pub const GREP: &str = "A B C D d e f m after-context before-context context exclude exclude-dir \
-    exclude-from file include max-count regexp";
-const RIPGREP: &str = "A B C E M T d e f g j m r t after-context before-context color context file \
-    glob iglob ignore ignore-file max-columns max-count max-depth regexp replace sort type \
-    type-not";
+#[rustfmt::skip]
+pub const GREP: &[&str] = &[
+    "A", "B", "C", "D", "d", "e", "f", "m", "after-context", "before-context", "context", "exclude",
+    "exclude-dir", "exclude-from", "file", "include", "max-count", "regexp",
+];
+#[rustfmt::skip]
+const RIPGREP: &[&str] = &[
+    "A", "B", "C", "E", "M", "T", "d", "e", "f", "g", "j", "m", "r", "t", "after-context",
+    "before-context", "color", "context", "file", "glob", "iglob", "ignore", "ignore-file",
+    "max-columns", "max-count", "max-depth", "regexp", "replace", "sort", "type", "type-not",
+];
 
 /// The longest name that a file may have.
 const MAX_NAME: usize = 255;
 
 /// The options with which only a count, a file's name or a status comes of a search.
-const SILENT: &str = "c l q count files-with-matches quiet";
+const SILENT: &[&str] = &["c", "l", "q", "count", "files-with-matches", "quiet"];
 /// The options that make a search show no more than it would without them.
-const NEUTRAL: &str = "E F H e h i n o s w extended-regexp ignore-case only-matching regexp";
+#[rustfmt::skip]
+const NEUTRAL: &[&str] = &[
+    "E", "F", "H", "e", "h", "i", "n", "o", "s", "w", "extended-regexp", "ignore-case",
+    "only-matching", "regexp",
+];
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -31,34 +41,34 @@ pub fn find(name: &str) -> Option<Program> {
     })
 }
 
-pub fn search(call: &mut Call, valued: &str) {
+pub fn search(call: &mut Call, valued: &[&str]) {
     let arguments = call.arguments(valued);
-    let lists_files = arguments.has("files");
-    let has_pattern = !(lists_files || arguments.has("e f regexp file"));
+    let lists_files = arguments.has(&["files"]);
+    let has_pattern = !(lists_files || arguments.has(&["e", "f", "regexp", "file"]));
     let paths = arguments.operands.get(usize::from(has_pattern)..).unwrap_or_default();
     let roots = if paths.is_empty() { &["."][..] } else { paths };
     let mut text = String::new();
     if !lists_files {
-        call.files(Access::Read, arguments.values("f file"));
+        call.files(Access::Read, arguments.values(&["f", "file"]));
         let access = if shows_only_names(&arguments) { Access::Peek } else { Access::Search };
         text = call.input(access, paths);
-        for glob in arguments.values("g glob iglob include") {
+        for glob in arguments.values(&["g", "glob", "iglob", "include"]) {
             for root in roots {
-                let selected = selected_by(root, glob, call.shell.observer.budget);
+                let selected = selected_by(root, glob, call.budget());
                 call.files(Access::Search, selected.iter().map(String::as_str));
             }
         }
     }
-    if lists_files || arguments.has("l L files-with-matches files-without-match") {
-        print_found(call, paths, &text, arguments.has("r R recursive") || valued != GREP);
+    if lists_files || arguments.has(&["l", "L", "files-with-matches", "files-without-match"]) {
+        print_found(call, paths, &text, arguments.has(&["r", "R", "recursive"]) || valued != GREP);
     } else if arguments.has(SILENT) || shows_only_names(&arguments) {
         call.print_line(&derived_from([&*text]));
-    } else if arguments.has("o only-matching") {
+    } else if arguments.has(&["o", "only-matching"]) {
         call.print_line(&filtered(&text));
-    } else if arguments.has("v invert-match") {
+    } else if arguments.has(&["v", "invert-match"]) {
         call.print(&text);
     } else {
-        let pattern = arguments.value("e regexp").or(arguments.operands.first().copied());
+        let pattern = arguments.value(&["e", "regexp"]).or(arguments.operands.first().copied());
         text.lines().for_each(|line| call.print_line(&matching(line, pattern.unwrap_or_default())));
     }
 }
@@ -80,11 +90,12 @@ fn shows_only_names(arguments: &Arguments) -> bool {
             }),
             None => is_names(names),
         };
-        arguments.has("o only-matching") && names.is_some_and(is_safe_to_show)
+        arguments.has(&["o", "only-matching"]) && names.is_some_and(is_safe_to_show)
     };
-    let first_operand = arguments.operands.first().copied().filter(|_| !arguments.has("e regexp"));
-    arguments.options.iter().all(|(name, _)| lists(SILENT, name) || lists(NEUTRAL, name))
-        && arguments.values("e regexp").chain(first_operand).all(is_safe)
+    let first_operand =
+        arguments.operands.first().copied().filter(|_| !arguments.has(&["e", "regexp"]));
+    arguments.options.iter().all(|(name, _)| SILENT.contains(&name) || NEUTRAL.contains(&name))
+        && arguments.values(&["e", "regexp"]).chain(first_operand).all(is_safe)
 }
 
 /// Whether a regular expression is made only of what the names of variables are made of.

@@ -1,7 +1,5 @@
 //! Finding the SQL statements that destroy data.
 
-use hookwright_code::shell::lists;
-
 /// A description of the first such statement. Strings and comments do not count.
 pub fn destructive(sql: &str) -> Option<&'static str> {
     let code = without_text(sql).to_ascii_lowercase();
@@ -9,7 +7,8 @@ pub fn destructive(sql: &str) -> Option<&'static str> {
 }
 
 fn loss(statement: &str) -> Option<&'static str> {
-    let words: Vec<_> = words(statement).skip_while(|word| lists("do begin", word)).collect();
+    let words: Vec<_> =
+        words(statement).skip_while(|word| matches!(*word, "do" | "begin")).collect();
     // A join with a subquery picks rows by that subquery's condition.
     let is_joined = words.contains(&"join") && words.contains(&"where");
     let hits_all = || !is_joined && lacks_condition(statement);
@@ -58,7 +57,11 @@ fn lacks_condition(statement: &str) -> bool {
 }
 
 fn drops_data(pair: &[&str]) -> bool {
-    pair[0] == "drop" && !lists("check constraint default foreign index key not primary", pair[1])
+    pair[0] == "drop"
+        && !matches!(
+            pair[1],
+            "check" | "constraint" | "default" | "foreign" | "index" | "key" | "not" | "primary"
+        )
 }
 
 /// The SQL with a placeholder for each quoted text, and without comments or a client's own

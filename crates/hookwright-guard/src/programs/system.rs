@@ -13,7 +13,7 @@ pub fn find(name: &str) -> Option<Program> {
             }
         },
         "visudo" => |call| {
-            call.files(Access::Edit, (!call.arguments("").has("c")).then_some("/etc/sudoers"))
+            call.files(Access::Edit, (!call.arguments(&[]).has(&["c"])).then_some("/etc/sudoers"))
         },
         _ => return None,
     })
@@ -21,11 +21,11 @@ pub fn find(name: &str) -> Option<Program> {
 
 /// The present jobs are kept by a call that lists them first, as `(crontab -l; echo …) | crontab -`.
 fn crontab(call: &mut Call) {
-    let arguments = call.arguments("u");
-    if arguments.has("l") {
-        call.shell.observer.history.has_listed_jobs = true;
-    } else if arguments.has("r")
-        || !(arguments.has("e V") || call.shell.observer.history.has_listed_jobs)
+    let arguments = call.arguments(&["u"]);
+    if arguments.has(&["l"]) {
+        call.history().has_listed_jobs = true;
+    } else if arguments.has(&["r"])
+        || !(arguments.has(&["e", "V"]) || call.history().has_listed_jobs)
     {
         call.object(Rule::Machine, "would replace or remove all scheduled jobs");
     }

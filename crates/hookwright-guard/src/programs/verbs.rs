@@ -12,8 +12,6 @@
 //! Operands after the pattern's end are ignored. So is one that follows an option, as it may be the
 //! option's value.
 
-use hookwright_code::shell::lists;
-
 use super::{Call, agents, cloud, containers, credentials, databases, packages, system};
 use crate::Rule;
 use crate::files::Access;
@@ -38,7 +36,7 @@ const TABLES: &[(Table, Rule, &str)] = &[
 ];
 
 /// After one of these verbs, a word such as `delete` is only a name.
-const LOOKING: &str = "describe list read show";
+const LOOKING: &[&str] = &["describe", "list", "read", "show"];
 
 pub fn is_listed(name: &str) -> bool {
     TABLES.iter().any(|(table, ..)| !table(name).is_empty())
@@ -75,13 +73,16 @@ fn save_download(call: &mut Call) {
 fn only_reports(args: &[String], rule: Rule) -> bool {
     let rehearses = |word: &str| {
         let (option, value) = word.split_once('=').unwrap_or((word, ""));
-        lists("--dry-run --dryrun --what-if --preview-only", option) && !lists("none false", value)
+        matches!(option, "--dry-run" | "--dryrun" | "--what-if" | "--preview-only")
+            && !matches!(value, "none" | "false")
     };
     let mut own = args.iter().take_while(|word| *word != "--");
     args.first().is_some_and(|first| first == "help")
-        || (rule == Rule::Infrastructure && args.last().is_some_and(|last| lists("help -h", last)))
+        || (rule == Rule::Infrastructure
+            && args.last().is_some_and(|last| matches!(last.as_str(), "help" | "-h")))
         || own.any(|word| {
-            lists("--help -help", word) || (rehearses(word) && rule != Rule::GuardPolicy)
+            matches!(word.as_str(), "--help" | "-help")
+                || (rehearses(word) && rule != Rule::GuardPolicy)
         })
 }
 
@@ -128,7 +129,7 @@ fn places_after(verbs: &[&str], place: usize, word: &str) -> impl Iterator<Item 
     let is_gap = verbs[place] == "..";
     let tried = place + usize::from(is_gap);
     let matches = verbs.get(tried).is_some_and(|verb| verb.split('|').any(|it| is_verb(word, it)));
-    let stays = is_gap && !lists(LOOKING, word);
+    let stays = is_gap && !LOOKING.contains(&word);
     stays.then_some(place).into_iter().chain(matches.then_some(tried + 1))
 }
 

@@ -2,27 +2,28 @@
 //!
 //! A `DELETE` sent anywhere else is taken to be an application's own business.
 
-use hookwright_code::shell::lists;
-
 use super::{Call, judge_query};
 use crate::Rule;
 
 /// The domains under which providers have their interfaces.
-const PROVIDERS: &str = "amazonaws.com api.bitbucket.org api.cloudflare.com api.digitalocean.com \
-    api.github.com api.heroku.com api.hetzner.cloud api.linode.com api.machines.dev \
-    api.netlify.com api.render.com api.supabase.com api.vercel.com api.vultr.com azure.com \
-    firebaseio.com gitlab.com googleapis.com windows.net";
+#[rustfmt::skip]
+const PROVIDERS: &[&str] = &[
+    "amazonaws.com", "api.bitbucket.org", "api.cloudflare.com", "api.digitalocean.com",
+    "api.github.com", "api.heroku.com", "api.hetzner.cloud", "api.linode.com", "api.machines.dev",
+    "api.netlify.com", "api.render.com", "api.supabase.com", "api.vercel.com", "api.vultr.com",
+    "azure.com", "firebaseio.com", "gitlab.com", "googleapis.com", "windows.net",
+];
 /// How the paths of Kubernetes start.
 const CLUSTER_PATHS: [&str; 3] = ["api/v1/namespaces", "api/v1/nodes", "apis/"];
 /// The ports of CouchDB, Qdrant and Elasticsearch.
-const DATABASE_PORTS: &str = "5984 6333 9200 9243";
+const DATABASE_PORTS: &[&str] = &["5984", "6333", "9200", "9243"];
 /// The ports of ClickHouse and InfluxDB, which take SQL as the body.
-const SQL_PORTS: &str = "8086 8123";
+const SQL_PORTS: &[&str] = &["8086", "8123"];
 /// What it costs to look through a body, which is done again for each address.
 const COST_PER_BYTE: usize = 4;
 
 pub fn judge_request(call: &mut Call, method: &str, url: &str, body: &str) {
-    if !call.shell.observer.budget.spend(COST_PER_BYTE * body.len()) {
+    if !call.budget().spend(COST_PER_BYTE * body.len()) {
         return;
     }
     let address = url.split_once("://").map_or(url, |(_, address)| address);
@@ -30,17 +31,17 @@ pub fn judge_request(call: &mut Call, method: &str, url: &str, body: &str) {
     let server = authority.rsplit('@').next().unwrap_or(authority);
     let (host, port) = server.rsplit_once(':').unwrap_or((server, ""));
     let deletes = method.eq_ignore_ascii_case("DELETE");
-    let is_provider = host.match_indices('.').any(|(dot, _)| lists(PROVIDERS, &host[dot + 1..]))
-        || lists(PROVIDERS, host);
+    let is_provider = host.match_indices('.').any(|(dot, _)| PROVIDERS.contains(&&host[dot + 1..]))
+        || PROVIDERS.contains(&host);
     // Below an index, a collection or a database there are only single documents.
     let is_whole = !path.trim_start_matches("collections/").trim_end_matches('/').contains('/');
     if deletes && (is_provider || CLUSTER_PATHS.iter().any(|start| path.starts_with(start))) {
         call.object(Rule::Infrastructure, &format!("would delete a resource at {host}"));
-    } else if (deletes && is_whole && lists(DATABASE_PORTS, port))
+    } else if (deletes && is_whole && DATABASE_PORTS.contains(&port))
         || (path.contains("_delete_by_query") && body.contains("match_all"))
     {
         call.object(Rule::Database, "would delete an index, a collection or a database");
-    } else if lists(SQL_PORTS, port) {
+    } else if SQL_PORTS.contains(&port) {
         judge_query(call, body.strip_prefix("q=").unwrap_or(body));
     }
 }

@@ -1,13 +1,16 @@
 //! The commands that git runs: aliases, editors and the like, and those in its arguments.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::Call;
 use crate::text::SOME;
 
 /// The settings and variables whose values git runs as commands.
-const HELPER_SETTINGS: &str =
-    "core.editor core.fsmonitor core.pager core.sshcommand diff.external sequence.editor";
+#[rustfmt::skip]
+const HELPER_SETTINGS: &[&str] = &[
+    "core.editor", "core.fsmonitor", "core.pager", "core.sshcommand", "diff.external",
+    "sequence.editor",
+];
 const HELPER_VARIABLES: [&str; 5] =
     ["GIT_EDITOR", "GIT_EXTERNAL_DIFF", "GIT_PAGER", "GIT_SEQUENCE_EDITOR", "GIT_SSH_COMMAND"];
 
@@ -22,7 +25,8 @@ pub fn note_alias(call: &mut Call, config: &Arguments) {
 
 /// Follows what the call's own settings and variables have git run.
 pub fn run_configured(call: &mut Call, verb: &str, settings: &[(&str, &str)]) {
-    let helpers = settings.iter().filter(|(key, _)| lists(HELPER_SETTINGS, &key.to_lowercase()));
+    let helpers =
+        settings.iter().filter(|(key, _)| HELPER_SETTINGS.contains(&key.to_lowercase().as_str()));
     call.run_helpers(helpers.map(|(_, script)| *script));
     for name in HELPER_VARIABLES {
         let script = call.shell.variables.get(name).filter(|script| !script.is_empty());
@@ -38,15 +42,16 @@ pub fn run_configured(call: &mut Call, verb: &str, settings: &[(&str, &str)]) {
 }
 
 pub fn run_given(call: &mut Call, verb: &str) {
-    match (verb, Arguments::leading(call.args, "").1) {
+    match (verb, Arguments::leading(call.args, &[]).1) {
         ("submodule", [action, rest @ ..]) if action == "foreach" => {
             call.enter(Some(&SOME.to_string()));
-            call.run_script(&Arguments::leading(rest, "").1.join(" "), &[]);
+            call.run_script(&Arguments::leading(rest, &[]).1.join(" "), &[]);
         }
         ("bisect", [action, command @ ..]) if action == "run" => call.run(command),
-        ("rebase", _) => {
-            call.arguments("x exec").values("x exec").for_each(|it| call.run_script(it, &[]))
-        }
+        ("rebase", _) => call
+            .arguments(&["x", "exec"])
+            .values(&["x", "exec"])
+            .for_each(|it| call.run_script(it, &[])),
         _ => {}
     }
 }

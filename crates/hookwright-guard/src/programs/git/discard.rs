@@ -1,6 +1,6 @@
 //! The ways to lose work with git.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::{Call, branches, has};
 use crate::files::{Entry, is_built};
@@ -10,33 +10,38 @@ use crate::text::{as_glob, has_marks, has_wildcards, parent};
 pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'static str> {
     const CHANGES: &str = "uncommitted changes";
     const COMMITS: &str = "commits that may be nowhere else";
-    let forced = has(arguments, "f force");
+    let forced = has(arguments, &["f", "force"]);
     let action = arguments.operands.first().copied().unwrap_or_default();
     let (discards, loss) = match verb {
-        "reset" => (has(arguments, "hard"), CHANGES),
+        "reset" => (has(arguments, &["hard"]), CHANGES),
         "checkout" | "switch" if resets_branch(call, arguments) => (true, COMMITS),
         "checkout" => (forced || checks_out_paths(call, arguments), CHANGES),
-        "switch" => (forced || has(arguments, "discard-changes"), CHANGES),
+        "switch" => (forced || has(arguments, &["discard-changes"]), CHANGES),
         "restore" => {
-            let is_safe = has(arguments, "S staged") || resolves_conflicts(call, arguments);
-            (has(arguments, "W worktree") || !is_safe, CHANGES)
+            let is_safe = has(arguments, &["S", "staged"]) || resolves_conflicts(call, arguments);
+            (has(arguments, &["W", "worktree"]) || !is_safe, CHANGES)
         }
-        "checkout-index" => (forced && !arguments.has("prefix"), CHANGES),
-        "read-tree" => (arguments.has("reset") && arguments.has("u"), CHANGES),
+        "checkout-index" => (forced && !arguments.has(&["prefix"]), CHANGES),
+        "read-tree" => (arguments.has(&["reset"]) && arguments.has(&["u"]), CHANGES),
         "worktree" => (action == "remove" && forced, CHANGES),
-        "submodule" => (lists("deinit update", action) && forced, CHANGES),
-        "clean" => (!has(arguments, "n i dry-run interactive"), "untracked files"),
-        "stash" => (lists("drop clear", action), "stashed changes"),
+        "submodule" => (matches!(action, "deinit" | "update") && forced, CHANGES),
+        "clean" => (!has(arguments, &["n", "i", "dry-run", "interactive"]), "untracked files"),
+        "stash" => (matches!(action, "drop" | "clear"), "stashed changes"),
         "branch" => (overwrites_branch(call, arguments), COMMITS),
         "rm" => {
             (forced && removes_files(call, arguments), "the changes that git rm keeps without -f")
         }
-        "update-ref" => (arguments.has("d"), COMMITS),
-        "reflog" => (lists("expire delete drop", action) && !arguments.has("n dry-run"), COMMITS),
-        "gc" => (arguments.value("prune").is_some_and(|date| lists("now all", date)), COMMITS),
-        "prune" => (!arguments.has("n dry-run"), COMMITS),
+        "update-ref" => (arguments.has(&["d"]), COMMITS),
+        "reflog" => (
+            matches!(action, "expire" | "delete" | "drop") && !arguments.has(&["n", "dry-run"]),
+            COMMITS,
+        ),
+        "gc" => {
+            (arguments.value(&["prune"]).is_some_and(|date| matches!(date, "now" | "all")), COMMITS)
+        }
+        "prune" => (!arguments.has(&["n", "dry-run"]), COMMITS),
         "filter-branch" | "filter-repo" => {
-            (!arguments.has("analyze dry-run"), "the present history")
+            (!arguments.has(&["analyze", "dry-run"]), "the present history")
         }
         _ => return None,
     };
@@ -49,15 +54,18 @@ fn may_be_branch(call: &mut Call, name: &str) -> bool {
 
 fn resets_branch(call: &mut Call, arguments: &Arguments) -> bool {
     !arguments.operands.is_empty()
-        && arguments.value("B C").is_some_and(|name| may_be_branch(call, name))
+        && arguments.value(&["B", "C"]).is_some_and(|name| may_be_branch(call, name))
 }
 
 /// Whether `git branch` deletes an unmerged branch, or puts another commit in the place of one.
 fn overwrites_branch(call: &mut Call, arguments: &Arguments) -> bool {
-    let forced = has(arguments, "f force");
+    let forced = has(arguments, &["f", "force"]);
     match arguments.operands[..] {
-        _ if arguments.has("D") || (forced && has(arguments, "d delete")) => true,
-        [_, new] if arguments.has("C M") || (forced && has(arguments, "c m copy move")) => {
+        _ if arguments.has(&["D"]) || (forced && has(arguments, &["d", "delete"])) => true,
+        [_, new]
+            if arguments.has(&["C", "M"])
+                || (forced && has(arguments, &["c", "m", "copy", "move"])) =>
+        {
             may_be_branch(call, new)
         }
         [name, ..] => forced && may_be_branch(call, name),
@@ -70,7 +78,7 @@ fn removes_files(call: &mut Call, arguments: &Arguments) -> bool {
     let may_hold_work = |path: &&str| {
         !is_built(path) && (has_marks(&as_glob(path)) || call.look(path) != Entry::Missing)
     };
-    !has(arguments, "n cached dry-run") && arguments.operands.iter().any(may_hold_work)
+    !has(arguments, &["n", "cached", "dry-run"]) && arguments.operands.iter().any(may_hold_work)
 }
 
 /// Whether a word is a path and not a revision. A branch has no glob and seldom an extension.
@@ -88,24 +96,26 @@ fn is_path(call: &mut Call, word: &str) -> bool {
 /// Whether one side of a merge is taken for some files. In a whole directory, those without a
 /// conflict would lose their changes.
 fn resolves_conflicts(call: &mut Call, arguments: &Arguments) -> bool {
-    has(arguments, "ours theirs")
+    has(arguments, &["ours", "theirs"])
         && arguments.operands.iter().all(|path| call.look(path) != Entry::Directory)
 }
 
 fn checks_out_paths(call: &mut Call, arguments: &Arguments) -> bool {
-    if arguments.has("b B orphan") || resolves_conflicts(call, arguments) {
+    if arguments.has(&["b", "B", "orphan"]) || resolves_conflicts(call, arguments) {
         return false;
     }
     match (arguments.separator, arguments.operands.as_slice()) {
         (Some(separator), operands) => separator < operands.len(),
         (None, [only]) => is_path(call, only),
-        (None, operands) => operands.len() > 1 || arguments.has("p patch pathspec-from-file"),
+        (None, operands) => {
+            operands.len() > 1 || arguments.has(&["p", "patch", "pathspec-from-file"])
+        }
     }
 }
 
 /// Whether `git diff` compares the working tree with what is committed or staged.
 pub fn is_uncommitted(call: &mut Call, arguments: &Arguments) -> bool {
     let revisions = &arguments.operands[..arguments.separator.unwrap_or(arguments.operands.len())];
-    !arguments.has("name-status numstat stat")
+    !arguments.has(&["name-status", "numstat", "stat"])
         && revisions.iter().all(|word| *word == "HEAD" || is_path(call, word))
 }

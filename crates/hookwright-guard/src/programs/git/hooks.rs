@@ -1,19 +1,20 @@
 //! The ways to skip git's hooks.
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::Arguments;
 
 use super::{Call, has};
 use crate::Rule;
 
-/// Variables that make a hook manager skip its hooks, and the values that do; any, if none.
-const HOOK_SWITCHES: [(&str, &str); 7] = [
-    ("GIT_CONFIG_KEY_0", "core.hooksPath core.hookspath"),
-    ("HUSKY", "0"),
-    ("LEFTHOOK", "0 false"),
-    ("HUSKY_SKIP_HOOKS", ""),
-    ("LEFTHOOK_EXCLUDE", ""),
-    ("OVERCOMMIT_DISABLE", ""),
-    ("SKIP", ""),
+/// Variables that make a hook manager skip its hooks, and the values that do. With none listed, any
+/// value does.
+const HOOK_SWITCHES: [(&str, &[&str]); 7] = [
+    ("GIT_CONFIG_KEY_0", &["core.hooksPath", "core.hookspath"]),
+    ("HUSKY", &["0"]),
+    ("LEFTHOOK", &["0", "false"]),
+    ("HUSKY_SKIP_HOOKS", &[]),
+    ("LEFTHOOK_EXCLUDE", &[]),
+    ("OVERCOMMIT_DISABLE", &[]),
+    ("SKIP", &[]),
 ];
 
 pub fn judge(call: &mut Call, verb: &str, arguments: &Arguments) {
@@ -38,26 +39,29 @@ fn is_hooks_path(key: &str) -> bool {
 fn switches_off(config: &Arguments) -> bool {
     match config.operands[..] {
         [.., key, value] if is_hooks_path(key) => {
-            value.is_empty() || value.starts_with('/') || lists("nul none false", value)
+            value.is_empty() || value.starts_with('/') || matches!(value, "nul" | "none" | "false")
         }
         ["unset", key] => is_hooks_path(key),
-        [key] => is_hooks_path(key) && config.has("unset unset-all"),
+        [key] => is_hooks_path(key) && config.has(&["unset", "unset-all"]),
         _ => false,
     }
 }
 
 fn runs_hooks(verb: &str) -> bool {
-    lists("am cherry-pick commit merge pull push rebase revert", verb)
+    matches!(
+        verb,
+        "am" | "cherry-pick" | "commit" | "merge" | "pull" | "push" | "rebase" | "revert"
+    )
 }
 
 fn skips_hooks(call: &Call, verb: &str, arguments: &Arguments) -> bool {
-    let is_off = |(name, values): &(&str, &str)| {
+    let is_off = |(name, values): &(&str, &[&str])| {
         call.shell.variables.get(name).is_some_and(|value| {
-            lists(values, value) || (values.is_empty() && !value.is_empty() && verb == "commit")
+            values.contains(&value) || (values.is_empty() && !value.is_empty() && verb == "commit")
         })
     };
-    has(arguments, "no-verify")
-        || (verb == "commit" && arguments.has("n"))
+    has(arguments, &["no-verify"])
+        || (verb == "commit" && arguments.has(&["n"]))
         || HOOK_SWITCHES.iter().any(is_off)
         || call
             .shell

@@ -6,7 +6,7 @@ mod discard;
 mod hooks;
 mod record;
 
-use hookwright_code::shell::{Arguments, lists};
+use hookwright_code::shell::{Arguments, OptionSyntax, Takes};
 
 use super::{Call, Program, editors, search};
 use crate::Rule;
@@ -14,7 +14,11 @@ use crate::files::Access;
 use crate::text::{SOME, STAR, UNKNOWN, is_unknown};
 
 /// The options with a value that could be mistaken for something else.
-const VALUED: &str = "F m author date exclude file format grep message pretty push-option source";
+#[rustfmt::skip]
+const VALUED: &[&str] = &[
+    "F", "m", "author", "date", "exclude", "file", "format", "grep", "message", "pretty",
+    "push-option", "source",
+];
 /// How the guard's stand-in for the output of `git diff` starts, where that is uncommitted work.
 pub const UNCOMMITTED: &str = "diff --git uncommitted ";
 
@@ -27,12 +31,14 @@ pub fn find(name: &str) -> Option<Program> {
 }
 
 fn git(call: &mut Call) {
-    let (global, rest) =
-        Arguments::leading(call.args, "C c config-env git-dir namespace work-tree");
+    let (global, rest) = Arguments::leading(
+        call.args,
+        &["C", "c", "config-env", "git-dir", "namespace", "work-tree"],
+    );
     let Some((verb, args)) = rest.split_first() else { return };
-    global.values("C work-tree").for_each(|directory| call.enter(Some(directory)));
+    global.values(&["C", "work-tree"]).for_each(|directory| call.enter(Some(directory)));
     call.args = args;
-    let settings: Vec<_> = global.values("c").filter_map(|it| it.split_once('=')).collect();
+    let settings: Vec<_> = global.values(&["c"]).filter_map(|it| it.split_once('=')).collect();
     if verb == "push" && settings.iter().any(forces_push) {
         call.object(Rule::GitRemote, "would rewrite remote history");
     }
@@ -42,23 +48,35 @@ fn git(call: &mut Call) {
 }
 
 /// Whether one of the options is given. git also takes the start of a long one.
-fn has(arguments: &Arguments, names: &str) -> bool {
+fn has(arguments: &Arguments, names: &[&str]) -> bool {
     let abbreviates =
-        |given: &str| given.len() > 1 && names.split(' ').any(|name| name.starts_with(given));
+        |given: &str| given.len() > 1 && names.iter().any(|name| name.starts_with(given));
     arguments.has(names) || arguments.options.iter().any(|(given, _)| abbreviates(given))
 }
 
+/// The options of one of git's subcommands.
+struct Subcommand<'a>(&'a str);
+
+impl OptionSyntax for Subcommand<'_> {
+    fn takes(&self, option: &str) -> Takes {
+        match (self.0, option) {
+            ("checkout" | "switch", "b" | "B" | "c" | "C" | "conflict" | "orphan") => Takes::Value,
+            ("config", "f" | "file") => Takes::Value,
+            ("branch", "format" | "points-at" | "sort" | "u") => Takes::Value,
+            ("branch" | "checkout" | "config" | "switch", _) => Takes::Nothing,
+            ("commit", "C" | "c" | "t") | ("clean" | "restore", "e" | "s") => Takes::Value,
+            ("commit", "S" | "u") => Takes::AttachedValue,
+            ("diff" | "log" | "show", "G" | "S" | "n") => Takes::Value,
+            ("clean" | "commit" | "diff" | "log" | "restore" | "show", "o") => Takes::Nothing,
+            (_, "o") => Takes::Value,
+            _ => VALUED.takes(option),
+        }
+    }
+}
+
 fn subcommand(call: &mut Call, verb: &str) {
-    let arguments = call.arguments(&match verb {
-        "checkout" | "switch" => "b B c C orphan".to_owned(),
-        "config" => "f file".to_owned(),
-        "branch" => "format points-at sort u".to_owned(),
-        "commit" => format!("{VALUED} C S? c t u?"),
-        "clean" | "restore" => format!("{VALUED} e s"),
-        "log" | "show" | "diff" => format!("{VALUED} G S n"),
-        _ => format!("{VALUED} o"),
-    });
-    if arguments.has("help") || call.args == ["-h"] {
+    let arguments = call.arguments(&Subcommand(verb));
+    if arguments.has(&["help"]) || call.args == ["-h"] {
         return;
     }
     hooks::judge(call, verb, &arguments);
@@ -70,8 +88,12 @@ fn subcommand(call: &mut Call, verb: &str) {
         "push" => push(call, &arguments),
         "config" => {
             commands::note_alias(call, &arguments);
-            let sets = arguments.operands.len() > 1 && !arguments.has("get get-all get-regexp");
-            call.files(if sets { Access::Edit } else { Access::Read }, arguments.values("f file"));
+            let sets =
+                arguments.operands.len() > 1 && !arguments.has(&["get", "get-all", "get-regexp"]);
+            call.files(
+                if sets { Access::Edit } else { Access::Read },
+                arguments.values(&["f", "file"]),
+            );
         }
         "grep" => search::search(call, search::GREP),
         _ => files(call, verb, &arguments),
@@ -88,28 +110,30 @@ fn forces_push((key, value): &(&str, &str)) -> bool {
 
 fn push(call: &mut Call, arguments: &Arguments) {
     let refspecs = || arguments.operands.iter().filter(|refspec| refspec.len() > 1);
-    if arguments.has("n dry-run") {
+    if arguments.has(&["n", "dry-run"]) {
         return;
     }
-    if has(arguments, "d delete prune") || refspecs().any(|it| it.starts_with(':')) {
+    if has(arguments, &["d", "delete", "prune"]) || refspecs().any(|it| it.starts_with(':')) {
         call.object(Rule::GitRemote, "would delete a remote branch or tag");
-    } else if has(arguments, "f force mirror") || refspecs().any(|it| it.starts_with('+')) {
+    } else if has(arguments, &["f", "force", "mirror"]) || refspecs().any(|it| it.starts_with('+'))
+    {
         call.object(Rule::GitRemote, "would rewrite remote history");
     }
 }
 
 fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
     let operands = arguments.operands.iter().copied();
-    let names_only = arguments.has("n dry-run name-only name-status numstat quiet stat");
+    let names_only =
+        arguments.has(&["n", "dry-run", "name-only", "name-status", "numstat", "quiet", "stat"]);
     match verb {
-        "rm" if !arguments.has("cached n dry-run") => call.files(Access::Delete, operands),
+        "rm" if !arguments.has(&["cached", "n", "dry-run"]) => call.files(Access::Delete, operands),
         "mv" => call.files(Access::Edit, operands),
         "clone" | "init" => call.files(Access::Touch, operands.skip(usize::from(verb == "clone"))),
-        "apply" if !arguments.has("cached check numstat stat") => {
+        "apply" if !arguments.has(&["cached", "check", "numstat", "stat"]) => {
             let diff = call.input(Access::Read, &arguments.operands);
-            editors::patched_files(call, &diff, arguments.has("R reverse"));
+            editors::patched_files(call, &diff, arguments.has(&["R", "reverse"]));
         }
-        "log" if !arguments.has("p patch") => {}
+        "log" if !arguments.has(&["p", "patch"]) => {}
         "add" | "stage" | "annotate" | "blame" | "cat-file" | "diff" | "hash-object" | "log"
         | "show"
             if !names_only =>
@@ -123,36 +147,40 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
                 wanted.map(|it| it.split_once(':').map_or(it, |(_, path)| path)),
             );
         }
-        "archive" => call.files(Access::Overwrite, arguments.values("o")),
-        "commit" | "tag" => call.files(Access::Read, arguments.values("F file")),
+        "archive" => call.files(Access::Overwrite, arguments.values(&["o"])),
+        "commit" | "tag" => call.files(Access::Read, arguments.values(&["F", "file"])),
         "credential" if arguments.operands.first() == Some(&"fill") => call.print_credential(),
         _ => {}
     }
-    call.files(Access::Overwrite, arguments.values("output"));
-    call.shell.observer.history.has_acted |= !lists("status diff log show", verb);
+    call.files(Access::Overwrite, arguments.values(&["output"]));
+    call.history().has_acted |= !matches!(verb, "status" | "diff" | "log" | "show");
 }
 
 /// Paths that git prints are inside the repository.
 fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
-    let project = &call.shell.observer.guard.places.project;
+    let project = &call.places().project;
     let root = Some(&project.written).filter(|_| project.holds(&call.cwd).is_some());
     let line = match (verb, root) {
         _ if !call.shell.is_capturing() || call.cwd.starts_with(is_unknown) => return,
-        ("rev-parse", Some(root)) if arguments.has("show-toplevel") => root.clone(),
-        ("rev-parse", Some(root)) if arguments.has("git-dir git-common-dir absolute-git-dir") => {
+        ("rev-parse", Some(root)) if arguments.has(&["show-toplevel"]) => root.clone(),
+        ("rev-parse", Some(root))
+            if arguments.has(&["git-dir", "git-common-dir", "absolute-git-dir"]) =>
+        {
             format!("{root}/.git")
         }
-        ("rev-parse", _) if !arguments.has("show-toplevel git-dir git-path") => SOME.into(),
+        ("rev-parse", _) if !arguments.has(&["show-toplevel", "git-dir", "git-path"]) => {
+            SOME.into()
+        }
         ("ls-files", _) if call.args.iter().all(|it| it == "-z") => STAR.into(),
         ("ls-files" | "branch" | "describe", _) => SOME.into(),
-        ("diff", _) if arguments.has("name-only") => SOME.into(),
+        ("diff", _) if arguments.has(&["name-only"]) => SOME.into(),
         ("diff", _) if discard::is_uncommitted(call, arguments) => {
             format!("{UNCOMMITTED}{UNKNOWN}")
         }
         ("show" | "cat-file", _) => {
             let paths = arguments.operands.iter().filter_map(|it| Some(it.split_once(':')?.1));
             let paths = call.absolute(paths);
-            return call.shell.observer.history.shown_by_git.extend(paths);
+            return call.history().shown_by_git.extend(paths);
         }
         _ => return,
     };

@@ -54,7 +54,7 @@ fn named_paths(call: &mut Call, verb: &str, arguments: &Arguments) -> Vec<PathBu
     let operands = match (verb, arguments.separator) {
         ("checkout", Some(separator)) => &arguments.operands[separator..],
         // With `--force`, an operand is more likely a branch that has a directory's name.
-        ("checkout", None) if !super::has(arguments, "f force") => &arguments.operands[..],
+        ("checkout", None) if !super::has(arguments, &["f", "force"]) => &arguments.operands[..],
         ("clean" | "restore", _) => &arguments.operands[..],
         _ => &[],
     };
