@@ -29,14 +29,16 @@ impl Quoted {
     }
 }
 
-/// A script of a `package.json` or the like that is being followed.
-pub(crate) struct PackageScript {
-    pub name: String,
+/// A script that is being followed: a file, or an entry of a `package.json` or the like.
+pub(crate) struct FollowedScript {
+    /// How a reason names it.
+    pub title: String,
     pub file: String,
     /// The command that runs it, as [`Judge::command`] was then.
     pub command: Option<usize>,
     /// Whether it is the project's own, and not one that the call has written.
     pub was_there: bool,
+    pub is_whole_file: bool,
 }
 
 /// The state of judging one call. Effects on files come in through [`Judge::file`].
@@ -54,8 +56,8 @@ pub(crate) struct Judge<'a> {
     pub command: Option<usize>,
     /// The program that runs whatever command begins next, in the same way.
     pub launcher: Option<usize>,
-    /// The package scripts that the command is in, the innermost last.
-    pub scripts: Vec<PackageScript>,
+    /// The scripts that the command is in, the innermost last.
+    pub scripts: Vec<FollowedScript>,
     pub effects: Effects,
     pub objections: Objections,
     pub expanded_secrets: ExpandedSecrets,
@@ -110,7 +112,7 @@ impl<'a> Judge<'a> {
             part: self.part.clone(),
             commands: of_scripts.chain(self.command).collect(),
             commands_begun: self.effects.commands.len(),
-            script: self.scripts.last().map(|script| script.name.clone()),
+            script: self.scripts.last().map(|script| script.title.clone()),
             is_in_own_script: self.is_in_own_script(),
         }
     }
@@ -136,7 +138,7 @@ impl<'a> Judge<'a> {
             return;
         }
         let deed = match &site.script {
-            Some(script) => &format!("in the package script `{script}` {deed}"),
+            Some(script) => &format!("in {script} {deed}"),
             None => deed,
         };
         let command = site.commands.last().map(|index| &self.effects.commands[*index].line);
@@ -168,7 +170,7 @@ impl<'a> Judge<'a> {
         ground.is_managed || (ground.order.is_none() && self.guard.policy.locks(ground.rule))
     }
 
-    /// Whether the command is in a package script that the project had before the call.
+    /// Whether the command is in a script that the project had before the call.
     pub fn is_in_own_script(&self) -> bool {
         self.scripts.last().is_some_and(|script| script.was_there)
     }
@@ -181,6 +183,7 @@ impl<'a> Judge<'a> {
 
     /// Judges what can be told only at the end of a command line.
     pub fn end_script(&mut self) {
+        self.object_to_piped_env_files();
         // All that such a call can be for is to leave the secret in the shell.
         if self.history.loaded.as_ref().is_some_and(|loaded| !loaded.is_used) {
             self.expose_loaded("load, for no program,");

@@ -109,6 +109,10 @@ rules! {
     PolicyDeny "policy-deny" Deny
     "Find another way, or ask the user to do it."
 
+    /// Deleting one ordinary file outside the project.
+    DeleteOutside "delete-outside" Ask
+    "Check that it is no longer needed."
+
     /// Changing hook settings or hook scripts.
     HookSettings "hook-settings" Ask
     "Hooks run by themselves and can switch protection off, so check the change first."

@@ -8,7 +8,7 @@ use hookwright_code::eval::{self, Invocation, Observer, Opening};
 use hookwright_code::shell::Span;
 
 use crate::budget::Budget;
-use crate::files::{Access, Entry, LastLink};
+use crate::files::{Access, Entry, EnvUse, LastLink};
 use crate::judge::{Judge, Quoted};
 use crate::programs;
 use crate::text::{SECRET, UNKNOWN};
@@ -41,6 +41,11 @@ impl<'a> Observer<'a> for Judge<'a> {
         shell.observer.history.has_acted = true;
         // What the call has appended to a file that was there already is still followed.
         let script = shell.contents(file, cwd);
+        if script.starts_with(UNKNOWN) {
+            programs::follow_uncommitted(shell, file, cwd, |shell, text| {
+                shell.source(text, arguments)
+            });
+        }
         shell.source(script.trim_start_matches(UNKNOWN), arguments);
     }
 
@@ -88,12 +93,12 @@ impl<'a> Observer<'a> for Judge<'a> {
     }
 
     fn open(&mut self, opening: Opening, path: &str, cwd: &str) {
-        let access = match opening {
-            Opening::Read => Access::Read,
-            Opening::Truncate => Access::Overwrite,
-            Opening::Append => Access::Edit,
-        };
-        self.file(access, path, cwd);
+        match opening {
+            // The command that follows may hide the values of a `.env` that is its input.
+            Opening::Read => self.file_as(EnvUse::Piped, Access::Read, path, cwd),
+            Opening::Truncate => self.file(Access::Overwrite, path, cwd),
+            Opening::Append => self.file_as(EnvUse::Appends, Access::Edit, path, cwd),
+        }
     }
 
     fn show(&mut self, text: &str) {

@@ -109,9 +109,13 @@ fn touch(judge: &mut Judge, access: Access, path: &str) {
 fn grep(judge: &mut Judge, input: &Value) {
     let path = input["path"].as_str().filter(|path| !path.is_empty()).unwrap_or(".");
     touch(judge, Access::Search, path);
+    // A search that only lists or counts its matches shows no value of a `.env` that a glob takes in.
+    let shows_no_lines =
+        matches!(input["output_mode"].as_str(), Some("count" | "files_with_matches"));
+    let access = if shows_no_lines { Access::Peek } else { Access::Search };
     for glob in input["glob"].as_str().unwrap_or_default().split_whitespace() {
         for selected in programs::selected_by(path, glob, judge.budget) {
-            touch(judge, Access::Search, &selected);
+            touch(judge, access, &selected);
         }
     }
 }

@@ -103,7 +103,7 @@ fn a_secret_variable_may_be_used_and_tested() {
         "env | awk -F= '{print $1}'",
         "env | wc -l",
         "declare -p NODE_ENV; declare -F",
-        "docker exec web env",
+        "docker exec web env | grep ^PATH=",
         "python3 -c 'import os; print(\"DEPLOY_TOKEN\" in os.environ, os.environ.get(\"NODE_ENV\"))'",
         "node -e 'console.log(process.env.NODE_ENV, Object.keys(process.env))'",
     ] {

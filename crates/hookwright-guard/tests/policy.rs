@@ -37,15 +37,16 @@ fn an_unapproved_project_tightens_but_does_not_loosen() {
 #[test]
 fn an_exception_covers_only_what_it_names() {
     let scene = Scene::new();
-    let policy = "[[except]]\nrule = 'destroy-outside'\npaths = ['~/.cache/**']\n\
+    let policy = "[[except]]\nrule = 'destroy-outside'\npaths = ['~/scratch/**']\n\
         [[except]]\nrule = 'infrastructure'\ncommands = ['docker rm *']\n\
         [[except]]\nrule = 'secrets'\npaths = []\n";
     scene.write(USER_FILE, policy);
     let cases = [
-        ("rm -rf ~/.cache/pip", "pass"),
-        ("rm -rf ~/.cache/pip ~/Documents", "destroy-outside"),
-        ("rm -rf ~/.cache/../Documents", "destroy-outside"),
-        ("rm -rf ~/.cache/.env", "secrets"),
+        ("rm -rf ~/scratch/pip", "pass"),
+        ("rm -rf ~/scratch/pip ~/Documents", "destroy-outside"),
+        ("rm -rf ~/scratch/../Documents", "destroy-outside"),
+        ("rm -rf ~/scratch/.env", "secrets"),
+        ("rm ~/scratch/one.txt", "pass"),
         ("docker rm web", "pass"),
         ("docker rm web; docker volume rm data", "infrastructure"),
     ];
@@ -94,7 +95,8 @@ fn the_manual_lists_every_rule() {
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/guard.md"))
             .unwrap();
     for rule in Rule::ALL {
-        assert!(manual.contains(&format!("| `{rule}` | {} |", rule.decision().as_str())), "{rule}");
+        let answer = if *rule == Rule::SecretInOutput { "mask" } else { rule.decision().as_str() };
+        assert!(manual.contains(&format!("| `{rule}` | {answer} |")), "{rule}");
     }
 }
 

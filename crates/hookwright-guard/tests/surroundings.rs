@@ -61,7 +61,7 @@ fn a_working_file_outside_may_be_rewritten_but_not_deleted() {
         ("npm test > ~/test.log", "pass"),
         ("cp src/a.js ~/.config/app/a.toml", "pass"),
         ("echo x > ~/.claude/CLAUDE.md", "pass"),
-        ("rm ../lib/src/a.js", "destroy-outside"),
+        ("rm ../lib/src/a.js", "delete-outside"),
         ("echo x > ../lib/.git/HEAD", "git-directory"),
         ("echo x > ~/other/a.txt", "destroy-outside"),
         ("echo 'exit 0' > .husky/pre-commit", "git-hooks"),
@@ -72,7 +72,7 @@ fn a_working_file_outside_may_be_rewritten_but_not_deleted() {
 #[test]
 fn a_linked_worktree_is_part_of_the_project() {
     let scene = Scene::new();
-    scene.write("project/.git/worktrees/topic/HEAD", "");
+    scene.write("project/.git/worktrees/topic/gitdir", "../../../../topic/.git\n");
     scene.write(
         "topic/.git",
         &format!("gitdir: {}/.git/worktrees/topic\n", scene.project.display()),

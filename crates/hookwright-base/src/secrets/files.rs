@@ -97,6 +97,13 @@ const IN_HOME: &[&str] = &[
     ".ssh",
     ".terraformrc",
     ".yarnrc.yml",
+    "library/application support/1password",
+    "library/application support/bitwarden",
+    "library/application support/bitwarden cli",
+    "library/application support/firefox/profiles",
+    "library/application support/google/chrome/default/cookies",
+    "library/application support/google/chrome/default/login data",
+    "library/cookies",
     "library/keychains",
 ];
 /// What is harmless in those directories.
@@ -110,7 +117,13 @@ const SETTINGS: &[&str] = &[
     ".ssh/known_hosts",
     ".ssh/known_hosts.old",
 ];
-const SYSTEM_DIRECTORIES: &[&str] = &["/etc/ssl/private", "/run/secrets", "/var/run/secrets"];
+const SYSTEM_DIRECTORIES: &[&str] = &[
+    "/etc/ssl/private",
+    "/run/secrets",
+    "/var/run/secrets",
+    "/etc/wireguard",
+    "/Library/Keychains",
+];
 
 /// Whether a file of this name holds secrets, wherever it is.
 pub fn is_secret_name(name: &str) -> bool {
@@ -128,6 +141,16 @@ pub fn is_example_name(name: &str) -> bool {
 
 /// Whether a path, from a home directory, is a credential or a directory of them.
 pub fn is_home_credential(from_home: &str) -> bool {
+    // On macOS many programs keep under `Library` what they keep under `.config` elsewhere.
+    for directory in ["library/application support/", "library/preferences/"] {
+        if let Some(rest) = from_home.strip_prefix(directory)
+            && [".config", ".local/share"]
+                .iter()
+                .any(|usual| is_home_credential(&format!("{usual}/{rest}")))
+        {
+            return true;
+        }
+    }
     IN_HOME.iter().any(|credential| Path::new(from_home).starts_with(credential))
         && !from_home.ends_with(".pub")
         && !SETTINGS.contains(&from_home)
@@ -144,6 +167,11 @@ pub fn is_system_secret(path: &str) -> bool {
     let path = path.strip_prefix("/private").unwrap_or(path);
     matches!(path, "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
         || (path.starts_with("/etc/ssh/") && path.ends_with("_key"))
+        || (path.starts_with("/etc/kubernetes/") && path.ends_with(".conf"))
+        || matches!(
+            path,
+            "/etc/rancher/k3s/k3s.yaml" | "/etc/rancher/rke2/rke2.yaml" | "/etc/krb5.keytab"
+        )
         || (path.starts_with("/proc/") && path.ends_with("/environ"))
         || SYSTEM_DIRECTORIES.iter().any(|directory| Path::new(path).starts_with(directory))
 }

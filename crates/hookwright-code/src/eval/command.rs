@@ -137,7 +137,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
     }
 
     /// Follows a command: an alias, a function, a builtin or a program.
-    fn run(&mut self, words: &[String], cwd: &str) {
+    pub(super) fn run(&mut self, words: &[String], cwd: &str) {
         let Some((name, arguments)) = words.split_first() else { return };
         // An alias is not expanded inside its own text, so it is taken out meanwhile.
         if let Some(alias) = self.aliases.remove(name) {

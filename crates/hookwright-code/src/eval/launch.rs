@@ -35,6 +35,9 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         command[0] = program.text.to_owned();
         if launch.launcher.kind == Kind::Xargs {
             self.xargs(&launch.options, command, cwd);
+        } else if launch.launcher.names == ["time"] {
+            // In Bash it is a keyword, which times a function too.
+            self.run(&command, cwd);
         } else {
             self.run_program(&command, cwd);
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Argument, Cursor, Launcher, Source, Target};
 use crate::script::Language;
-use crate::shell::{Arguments, is_name};
+use crate::shell::{Arguments, is_name, quote};
 
 /// A wrapper's arguments as Claude Code's `if` rules read them.
 pub(crate) struct Wrapped<'a> {
@@ -82,6 +82,9 @@ impl<'a, S: AsRef<str>> Cursor<'a, S> {
             return line.map(|line| self.shell_code(Source::text(line))).into_iter().collect();
         };
         let is_uv = self.launcher.names == ["uv"];
+        if is_uv && first.text == "-" {
+            return vec![self.code(Language::Python, Source::Stdin)];
+        }
         if is_uv && self.options.has(&["m", "module"]) {
             return vec![self.code(Language::Python, Source::Module(first))];
         }
@@ -166,7 +169,18 @@ impl<'a, S: AsRef<str>> Cursor<'a, S> {
             words.push(word.text);
         }
         let index = index.min(self.arguments.len().saturating_sub(1));
-        vec![self.code(Language::Shell, Source::Text { text: words.join(" ").into(), index })]
+        let mut lines = vec![words.join(" ")];
+        // Its words keep their quotes only with `-q`, but whoever quoted them meant them to.
+        if words.len() > 1 && words.iter().any(|word| word.contains(' ')) {
+            let quoted = words
+                .iter()
+                .map(|word| if word.contains(' ') { quote(word) } else { (*word).into() });
+            lines.push(quoted.collect::<Vec<_>>().join(" "));
+        }
+        lines
+            .into_iter()
+            .map(|line| self.code(Language::Shell, Source::Text { text: line.into(), index }))
+            .collect()
     }
 }
 

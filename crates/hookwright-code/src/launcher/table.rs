@@ -53,6 +53,7 @@ pub static LAUNCHERS: &[Launcher] = &[
     wrapper(&["stdbuf"]).valued(&["e", "i", "o", "error", "input", "output"]).seen_by_rules(),
     wrapper(&["strace"]).valued(&["E", "P", "e", "o", "p", "s", "u"]).seen_by_rules(),
     wrapper(&["timeout"]).operands(1).valued(&["k", "s", "kill-after", "signal"]).seen_by_rules(),
+    wrapper(&["wsl"]).directory(&["cd"]).valued(&["d", "u", "distribution", "user"]),
     wrapper(&["xcrun"]).valued(&["sdk", "toolchain"]),
     wrapper(&["xvfb-run"]).valued(&["e", "f", "n", "p", "s"]),
 

@@ -117,6 +117,11 @@ impl<'a> Translator<'a> {
         if let Some(name) = name
             && self.eat_any(&["=", "+=", "in "])
         {
+            // `$HOME` cannot be assigned to, so it keeps its value and the script goes on.
+            let is_read_only =
+                start.get(..5).is_some_and(|written| written.eq_ignore_ascii_case("$home"))
+                    && name == "HOME";
+            let name = if is_read_only { "_" } else { &name };
             self.bash += &format!("export {name}=($( ");
             self.pipeline();
             self.bash += "\n))";

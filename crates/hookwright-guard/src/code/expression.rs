@@ -66,7 +66,7 @@ impl Reader<'_, '_, '_> {
     }
 
     fn operand(&mut self, rest: &mut Tokens) -> String {
-        while matches!(ahead(rest), [Name(word)] if TRANSPARENT.contains(&word)) {
+        while matches!(ahead(rest), [Name(word)] if TRANSPARENT.contains(word)) {
             *rest = &rest[1..];
             if let Some(value) = self.binding(rest) {
                 return value;

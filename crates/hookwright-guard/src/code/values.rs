@@ -36,7 +36,13 @@ impl Reader<'_, '_, '_> {
             (_, "argv" | "ARGV") => known("argv"),
             (_, "stdin" | "STDIN") => self.call.stdin(),
             ("Dir", "home") => self.variable("HOME"),
-            ("Dir", "pwd") | ("", "__dirname") => self.call.cwd.clone(),
+            ("Dir", "pwd") => self.call.cwd.clone(),
+            ("", "__dirname" | "__DIR__" | "__dir__") => {
+                self.call.shell.file().map_or(&*self.call.cwd, parent).to_owned()
+            }
+            ("", "__file__" | "__filename" | "__FILE__") => {
+                self.call.shell.file().map_or_else(|| UNKNOWN.into(), str::to_owned)
+            }
             ("", _) if value == UNKNOWN.to_string() => known(name),
             (_, "parent") => parent(&join(&self.call.cwd, &value)).to_owned(),
             (_, "name" | "stem") => SOME.into(),

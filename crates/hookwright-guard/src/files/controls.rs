@@ -14,10 +14,13 @@ const STARTUP_PATHS: &[&str] = &[
     ".bash_profile",
     ".bashrc",
     ".bashrc.d",
+    ".config/autostart",
+    ".config/environment.d",
     ".config/fish/conf.d",
     ".config/fish/config.fish",
     ".config/nushell/config.nu",
     ".config/powershell",
+    ".config/systemd/user",
     ".config/zsh",
     ".cshrc",
     ".kshrc",
@@ -34,6 +37,8 @@ const STARTUP_PATHS: &[&str] = &[
     ".zprofile",
     ".zshenv",
     ".zshrc",
+    "library/launchagents",
+    "library/preferences/com.apple.loginwindow.plist",
 ];
 
 pub fn is_in_git_directory(path: &str) -> bool {

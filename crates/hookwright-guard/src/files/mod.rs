@@ -5,17 +5,21 @@ mod disk;
 mod hooks;
 mod links;
 mod places;
+mod repository;
 mod rules;
 mod secret_rules;
 mod secrets;
 mod walks;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use hookwright_base::git::Repository;
+
 pub use disk::{Disk, Entry, LastLink, read_text};
 pub use places::{Places, Root, Zone, is_built};
+pub use secret_rules::EnvUse;
 pub use secrets::is_secret;
 
 pub use crate::text::normalize;
@@ -24,6 +28,7 @@ use crate::Rule;
 use crate::budget::{COPIED_BYTES, MAX_PATH, STEP};
 use crate::effects::{Addition, FileAccess, Replaces};
 use crate::judge::Judge;
+use crate::programs::GitHistory;
 use crate::text::{DEEP, below, file_name, has_wildcards, is_everything, join, plain};
 
 /// What is done to a path.
@@ -115,6 +120,13 @@ pub struct FileHistory {
     pub moved_in: Vec<String>,
     /// The `.env` whose variables are in the environment.
     pub loaded: Option<secret_rules::Loaded>,
+    /// What the current command does with a `.env` that it is given.
+    pub env_use: EnvUse,
+    /// The `.env` files that it has read into a pipe, and whose values no filter has hidden yet.
+    pub piped_env_files: Vec<secret_rules::Piped>,
+    pub git: GitHistory,
+    /// The real paths of the worktrees that it has added.
+    pub new_worktrees: Vec<String>,
     /// The files in which it has saved a plan to destroy infrastructure.
     pub destroy_plans: HashSet<String>,
     /// Whether it has listed the crontab.
@@ -125,6 +137,9 @@ pub struct FileHistory {
     has_read_example: bool,
     /// The linked worktree of the project that it starts in, if it does.
     worktree: OnceCell<Option<String>>,
+    repository: OnceCell<Repository>,
+    /// How often git has been asked something.
+    git_runs: Cell<usize>,
 }
 
 impl Judge<'_> {
@@ -186,11 +201,16 @@ impl Judge<'_> {
         }
         let takes_all = is_everything(file_name(path));
         let searches = matches!(access, Access::Search | Access::Peek);
-        let found = match path.contains(DEEP) {
-            true if takes_all => return,
-            true => self.walk(access, path),
-            false if !has_wildcards(path) || (takes_all && searches) => return,
-            false => self.disk.expand(path),
+        // What is true of all files has been judged already, from the path itself.
+        if takes_all && (searches || path.contains(DEEP)) {
+            return;
+        }
+        let found = if path.contains(DEEP) {
+            self.walk(access, path)
+        } else if has_wildcards(path) {
+            self.disk.expand(path)
+        } else {
+            return;
         };
         for found in found {
             // Packing up a whole directory keeps its links as links.
@@ -233,7 +253,9 @@ impl Judge<'_> {
 
 /// The directory of a path such as `dir/*`, or else the path itself.
 pub fn without_everything(mut path: &str) -> &str {
-    while let Some((directory, _)) = path.rsplit_once('/').filter(|it| is_everything(it.1)) {
+    while let Some((directory, name)) = path.rsplit_once('/')
+        && is_everything(name)
+    {
         path = directory;
     }
     if path.is_empty() { "/" } else { path }

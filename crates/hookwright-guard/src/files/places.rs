@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+use hookwright_base::secrets::files::is_home_credential;
+
 use super::links::Link;
 use super::{Disk, LastLink, normalize};
 use crate::Context;
@@ -23,6 +25,23 @@ const TEMPORARY: &[&str] = &[
 const SYSTEM: &[&str] = &[
     "bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "libx32", "nix", "opt", "private", "proc",
     "root", "run", "sbin", "snap", "sys", "usr", "var", "Applications", "Library", "System",
+];
+
+/// The directories under the home directory whose contents can be fetched or built again.
+const CACHES: &[&str] = &[
+    ".bun/install/cache",
+    ".cache",
+    ".cargo/registry",
+    ".gradle/caches",
+    ".local/share/pnpm/store",
+    ".m2/repository",
+    ".npm",
+    ".pnpm-store",
+    ".yarn/berry/cache",
+    ".yarn/cache",
+    "Library/Caches",
+    "Library/Developer/Xcode/DerivedData",
+    "go/pkg/mod",
 ];
 
 /// The variables that move an agent's directory, where it then is, and its usual name.
@@ -68,9 +87,9 @@ impl Root {
 /// How freely a path may be changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Zone {
-    /// In the project, or in the worktree of it that the agent works in.
+    /// In the project, or in another worktree of its repository.
     Project,
-    /// In a temporary directory, or among the agent's own notes.
+    /// In a temporary directory or a cache, or among the agent's own notes.
     Temporary,
     /// A device, or a file of the operating system.
     System,
@@ -91,6 +110,8 @@ pub struct Places {
     /// The directories of other agents that a variable has moved, each with its usual name.
     pub moved: Vec<(Root, &'static str)>,
     temporary: Option<Root>,
+    /// The directory for caches, if a variable has moved it.
+    cache: Option<Root>,
     /// The settings files, and the scripts that they run as hooks.
     pub hook_files: OnceLock<Vec<String>>,
     pub links_to_secrets: OnceLock<Vec<Link>>,
@@ -111,6 +132,7 @@ impl Places {
             own: [Root::new(&context.directories.data), Root::new(&context.directories.state)],
             moved: moved.collect(),
             temporary: named("TMPDIR").map(Root::new).filter(|root| root.written != "/"),
+            cache: named("XDG_CACHE_HOME").map(Root::new),
             hook_files: OnceLock::new(),
             links_to_secrets: OnceLock::new(),
             links_to_controls: OnceLock::new(),
@@ -127,8 +149,9 @@ impl Places {
     /// Whether a real path is one that gets rewritten in the ordinary course of work: a log, a
     /// program's settings or cache, or a file of another repository.
     pub fn is_working_file(&self, path: &str) -> bool {
-        let is_programs =
-            |rest| [".cache", ".config", ".local"].iter().any(|it| below(rest, it).is_some());
+        let is_programs = |rest| {
+            [".cache", ".config", ".local"].iter().any(|directory| below(rest, directory).is_some())
+        };
         let is_below_home = |directory: &&Path| !self.home.is_inside(&directory.to_string_lossy());
         path.ends_with(".log")
             || self.home.holds(path).is_some_and(is_programs)
@@ -137,7 +160,21 @@ impl Places {
                 .ancestors()
                 .skip(1)
                 .take_while(is_below_home)
-                .any(|it| it.join(".git").exists())
+                .any(|directory| directory.join(".git").exists())
+    }
+
+    /// Whether a real path is in a cache, and not in a project that lies in one.
+    pub fn is_cache(&self, path: &str) -> bool {
+        self.in_cache(path).is_some() && self.zone(path) == Zone::Temporary
+    }
+
+    /// The rest of a real path that is a cache or is in one. A few credentials are kept there too.
+    fn in_cache<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let in_home = self.home.holds(path);
+        let usual = in_home.and_then(|rest| CACHES.iter().find_map(|cache| below(rest, cache)));
+        let moved = self.cache.as_ref().filter(|root| !self.home.is_inside(&root.written));
+        let rest = usual.or_else(|| moved?.holds(path))?;
+        if in_home.is_some_and(is_home_credential) { None } else { Some(rest) }
     }
 
     /// The zone of a real path. The nearest directory decides, so a project may be in `/tmp`.
@@ -153,6 +190,7 @@ impl Places {
             (self.home.holds(path), Zone::Elsewhere),
             (fixed.filter(inside), Zone::Temporary),
             (chosen.filter(inside), Zone::Temporary),
+            (self.in_cache(path), Zone::Temporary),
             (self.claude.holds(path).and_then(in_agent_notes), Zone::Temporary),
             (is_system.then_some(in_top), Zone::System),
         ];

@@ -11,6 +11,7 @@ use crate::Rule;
 use crate::budget::{LOOKUP, STEP};
 use crate::effects::FileAccess;
 use crate::judge::Judge;
+use crate::objection::Ground;
 use crate::text::{DEEP, below, file_name, has_marks, is_everything, is_unknown, join, parent};
 
 /// An access, with its path in each of the forms that the rules look at.
@@ -105,11 +106,7 @@ impl Judge<'_> {
 
     pub fn zone(&self, real: &str) -> Zone {
         match self.guard.places.zone(real) {
-            Zone::Elsewhere | Zone::System
-                if self.worktree().is_some_and(|root| below(real, root).is_some()) =>
-            {
-                Zone::Project
-            }
+            Zone::Elsewhere | Zone::System if self.other_worktree(real).is_some() => Zone::Project,
             zone => zone,
         }
     }
@@ -129,8 +126,12 @@ impl Judge<'_> {
 
     /// Whether removing a path in the project would remove all of it.
     fn is_project_root(&self, path: &str) -> bool {
-        let (path, project) = (without_everything(path), &self.guard.places.project);
-        project.is_inside(path) || (project.holds(path).is_none() && self.worktree() == Some(path))
+        let path = without_everything(path);
+        let project = &self.guard.places.project;
+        if project.holds(path).is_some() || self.new_worktree(path).is_some() {
+            return project.is_inside(path);
+        }
+        project.is_inside(path) || self.other_worktree(path).as_deref() == Some(path)
     }
 
     /// Starting an agent in the home directory does not make `Documents` its own to remove.
@@ -152,7 +153,7 @@ impl Judge<'_> {
         } else if access.removes() && in_project && self.is_in_home_itself(target.whole()) {
             self.breach(Rule::DestroyProject, target, "a whole directory in the user's home");
         } else if self.destroys_outside(target) {
-            self.breach(Rule::DestroyOutside, target, "which is outside the project");
+            self.outside(target);
         } else if access.destroys() && self.holds_moved_file(target.whole()) {
             self.breach(
                 Rule::DestroyOutside,
@@ -161,11 +162,39 @@ impl Judge<'_> {
             );
         } else if zone == Zone::System && !self.changes_nothing(target) {
             self.breach(Rule::SystemFiles, target, "which belongs to the system");
-        } else if (access.destroys() && (zone == Zone::Unknown || may_be_root))
-            || (access == Access::ChmodAll && zone == Zone::Unknown)
+        } else if ((access.destroys() && (zone == Zone::Unknown || may_be_root))
+            || (access == Access::ChmodAll && zone == Zone::Unknown))
+            && !self.is_a_scripts_own_business(target)
         {
             self.breach(Rule::UnknownTarget, target, "a path that cannot be worked out");
         }
+    }
+
+    /// A script works out most of its paths as it runs, so an unknown one is no sign of a mistake.
+    /// `rm -rf "$UNSET"/*` is, since it empties the root if the variable is empty.
+    fn is_a_scripts_own_business(&self, target: &Target) -> bool {
+        let may_empty_root =
+            target.whole() != target.real && target.whole().chars().all(is_unknown);
+        self.scripts.iter().any(|script| script.is_whole_file) && !may_empty_root
+    }
+
+    /// One ordinary file is something that a person may well mean to delete, so they are asked.
+    fn outside(&mut self, target: &Target) {
+        let is_one_file = target.access == Access::Delete
+            && target.zone == Zone::Elsewhere
+            && !has_marks(target.real)
+            && match self.disk.entry(target.real) {
+                Entry::File | Entry::Link(_) => true,
+                Entry::Missing => Path::new(target.real).extension().is_some(),
+                Entry::Directory => false,
+            };
+        // What a policy says of the general rule holds for this part of it too.
+        let general = Ground::built_in(Rule::DestroyOutside);
+        let is_mild = is_one_file
+            && !self.guard.policy.locks(general.rule)
+            && !self.is_excepted(&general, &self.site(), Some(target.real));
+        let rule = if is_mild { Rule::DeleteOutside } else { general.rule };
+        self.breach(rule, target, "which is outside the project");
     }
 
     fn destroys_outside(&mut self, target: &Target) -> bool {
@@ -178,7 +207,7 @@ impl Judge<'_> {
             // A device is a matter for the rule about system files.
             (Zone::System, _) if target.real.starts_with("/dev/") => false,
             // Every file that a walk finds.
-            (Zone::Elsewhere, Access::Overwrite)
+            (Zone::Elsewhere, Access::Overwrite | Access::Chmod)
                 if parent(target.real).ends_with(DEEP) && is_everything(file_name(target.real)) =>
             {
                 true
@@ -195,7 +224,8 @@ impl Judge<'_> {
 
     fn holds_moved_file(&self, path: &str) -> bool {
         let moved = &self.history.moved_in;
-        self.budget.spend(moved.len() * STEP) && moved.iter().any(|it| below(it, path).is_some())
+        self.budget.spend(moved.len() * STEP)
+            && moved.iter().any(|file| below(file, path).is_some())
     }
 
     /// As `mkdir -p /tmp` does.
@@ -220,7 +250,7 @@ impl Judge<'_> {
             self.breach(Rule::GuardPolicy, target, "which holds the guard's policy or approvals");
         }
         if target.is(controls::is_in_git_directory) && !self.is_git_litter(target) {
-            self.breach(Rule::GitDirectory, target, "which is part of git's own data");
+            self.git_directory(target);
         }
         if access == Access::Touch {
             return;
@@ -232,6 +262,21 @@ impl Judge<'_> {
             self.breach(Rule::GitDiscard, target, "putting back its committed version");
         }
         self.hooks(target);
+    }
+
+    fn git_directory(&mut self, target: &Target) {
+        let switches_off_hook =
+            matches!(target.access, Access::Chmod | Access::Delete | Access::Move)
+                && parent(target.real).ends_with("/.git/hooks");
+        let general = Ground::built_in(Rule::GitDirectory);
+        if switches_off_hook
+            && !self.guard.policy.locks(general.rule)
+            && !self.is_excepted(&general, &self.site(), Some(target.real))
+        {
+            self.breach(Rule::GitHooks, target, "which is one of git's hooks");
+        } else {
+            self.breach(general.rule, target, "which is part of git's own data");
+        }
     }
 
     fn hooks(&mut self, target: &Target) {
@@ -261,7 +306,7 @@ impl Judge<'_> {
             && self.disk.entry(real) == Entry::Missing;
         let in_project = self.guard.places.project.holds(real);
         let is_dependency =
-            in_project.and_then(|it| it.strip_suffix("/.git")).is_some_and(is_built);
+            in_project.and_then(|inside| inside.strip_suffix("/.git")).is_some_and(is_built);
         access == Access::Delete
             && (real.ends_with(".lock") || is_dependency || (is_cloned && self.history.has_acted))
     }

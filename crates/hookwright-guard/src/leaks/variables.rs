@@ -5,7 +5,8 @@
 
 use std::cell::RefCell;
 
-use hookwright_base::secrets::is_secret_variable;
+use hookwright_base::secrets::{is_secret_variable, may_name_secret};
+use hookwright_code::shell::is_name;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
@@ -18,6 +19,8 @@ use crate::text::{HARMLESS_LENGTH, SECRET, UNKNOWN, has_marks};
 
 /// A longer pattern is not compiled, and is taken to match.
 const LONGEST_PATTERN: usize = 512;
+/// What a program prints of credentials is no longer than this.
+const SHORT_INPUT: usize = 256;
 /// What compiling a pattern costs of the call's budget.
 const PATTERN_COST: usize = 50_000;
 
@@ -64,6 +67,12 @@ impl Judge<'_> {
 
 /// What a filter lets through of an input that has secrets in it, if that is less than all.
 pub(crate) fn filtered_input(call: &mut Call) -> Option<String> {
+    // A long input is searched only if a variable may be in it, as this is done for each command.
+    let may_be_secret =
+        call.shell.stdin.len() <= SHORT_INPUT || !call.shell.observer.expanded_secrets.is_empty();
+    if !may_be_secret {
+        return None;
+    }
     let input = call.stdin();
     if !input.contains(SECRET) {
         return None;
@@ -76,14 +85,16 @@ pub(crate) fn filtered_input(call: &mut Call) -> Option<String> {
     }
     let search = LineSearch::of(call)?;
     let may_pass = |line: &&str| match line.strip_suffix(SECRET) {
-        Some(known) if !has_marks(known) => search.regex.is_match(known) != search.is_inverted,
+        Some(known) if !known.is_empty() && !has_marks(known) => {
+            search.regex.is_match(known) != search.is_inverted
+        }
         _ => true,
     };
     Some(input.lines().filter(may_pass).flat_map(|line| [line, "\n"]).collect())
 }
 
 /// Whether a filter keeps no more of a `NAME=value` line than its name, or the start of a value.
-fn hides_values(call: &Call) -> bool {
+pub(crate) fn hides_values(call: &Call) -> bool {
     let is_short = |count: &str| count.parse().is_ok_and(|count: usize| count <= HARMLESS_LENGTH);
     match call.name {
         "cut" => {
@@ -101,7 +112,16 @@ fn hides_values(call: &Call) -> bool {
             .arguments(&["c", "n", "bytes", "lines"])
             .value(&["c", "bytes"])
             .is_some_and(|count| !count.starts_with('+') && is_short(count)),
-        "sed" => call.args.iter().any(|script| replaces_values(script)),
+        "sed" => {
+            let arguments = call.arguments(&["e", "f", "expression", "file"]);
+            let scripts: Vec<_> = arguments.values(&["e", "f", "expression", "file"]).collect();
+            let scripts = if scripts.is_empty() {
+                arguments.operands.get(..1).unwrap_or_default()
+            } else {
+                &scripts
+            };
+            matches!(scripts, [script] if replaces_values(script, arguments.has(&["n", "quiet"])))
+        }
         "awk" | "gawk" | "mawk" => {
             let arguments = call.arguments(&["F", "v"]);
             let program = arguments.operands.first().copied().unwrap_or_default();
@@ -116,11 +136,13 @@ fn hides_values(call: &Call) -> bool {
 }
 
 /// Whether a `sed` script puts other text in the place of every value, as `s/=.*/=hidden/` does.
-fn replaces_values(script: &str) -> bool {
+///
+/// If it is quiet, only the lines that it changes are printed, so it need not match every name.
+fn replaces_values(script: &str, is_quiet: bool) -> bool {
     let script = script.replace('\\', "");
     let mut rest = script.strip_prefix('s').unwrap_or_default().chars();
     let Some(delimiter) = rest.next() else { return false };
-    let [pattern, replacement, _flags] = rest.as_str().split(delimiter).collect::<Vec<_>>()[..]
+    let [pattern, replacement, flags] = rest.as_str().split(delimiter).collect::<Vec<_>>()[..]
     else {
         return false;
     };
@@ -129,17 +151,25 @@ fn replaces_values(script: &str) -> bool {
     let Some(start) = pattern.strip_suffix(".*").or(pattern.strip_suffix(".+")) else {
         return false;
     };
-    start.contains('=') && !start.ends_with("*)") && !replacement.contains('&')
+    let outside_classes = start.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece));
+    let takes_any_name = !outside_classes.flat_map(str::chars).any(char::is_alphanumeric);
+    start.contains('=')
+        && (takes_any_name || is_quiet)
+        && !start.ends_with("*)")
+        && !replacement.contains('&')
+        && flags.chars().all(|flag| "gpI".contains(flag))
 }
 
 /// What a `grep` picks lines by.
-struct LineSearch {
-    regex: Regex,
-    is_inverted: bool,
+pub(crate) struct LineSearch {
+    pub regex: Regex,
+    pub is_inverted: bool,
+    /// Whether it looks only for settings whose names are plain, as `^PORT=` does.
+    pub is_for_plain_name: bool,
 }
 
 impl LineSearch {
-    fn of(call: &Call) -> Option<Self> {
+    pub fn of(call: &Call) -> Option<Self> {
         let arguments = call.arguments(&["A", "B", "C", "e", "f", "m", "regexp"]);
         // With context or patterns from a file, any line may be shown.
         if arguments.has(&[
@@ -161,6 +191,10 @@ impl LineSearch {
         }
         let is_fixed = call.name == "fgrep" || arguments.has(&["F", "fixed-strings"]);
         let is_basic = call.name == "grep" && !arguments.has(&["E", "extended-regexp"]);
+        let is_for_plain_name = patterns.iter().all(|pattern| {
+            let name = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('='));
+            name.is_some_and(|name| is_name(name) && !may_name_secret(name))
+        });
         let mut alternatives = Vec::new();
         for pattern in patterns {
             if has_marks(pattern)
@@ -189,7 +223,7 @@ impl LineSearch {
             .syntax(syntax::Config::new().case_insensitive(ignores_case))
             .build(&pattern)
             .ok()?;
-        Some(Self { regex, is_inverted: arguments.has(&["v", "invert-match"]) })
+        Some(Self { regex, is_for_plain_name, is_inverted: arguments.has(&["v", "invert-match"]) })
     }
 }
 

@@ -4,7 +4,7 @@ use hookwright_code::shell::Arguments;
 
 use super::parameters;
 use crate::files::{Access, Entry};
-use crate::programs::{Call, Program};
+use crate::programs::{Call, Program, windows_path};
 use crate::text::{DEEP, FETCHED, SOME, STAR, as_glob, join, narrowed, parent};
 
 /// The parameters that name the files which a cmdlet works on.
@@ -72,12 +72,7 @@ fn run(call: &mut Call, words: &[&str]) {
 
 /// A cmdlet itself expands wildcards and `~`, quoted or not, and takes either slash.
 fn as_path(call: &Call, written: &str) -> String {
-    let path = call.shell.observer.guard.places.expand_tilde(&as_glob(&written.replace('\\', "/")));
-    match path.split_once(":/") {
-        // Where WSL puts a drive of Windows.
-        Some((drive, rest)) if drive.len() == 1 => format!("/mnt/{}/{rest}", drive.to_lowercase()),
-        _ => path,
-    }
+    call.places().expand_tilde(&windows_path(written))
 }
 
 /// The paths in the arguments or else the input, narrowed by any filter. None with `-WhatIf`.

@@ -30,10 +30,10 @@ pub fn read(words: &[String]) -> Arguments<'_> {
             let name = full_name(written).filter(|_| value != "false");
             let value = Some(value).filter(|value| !value.is_empty());
             arguments.options.extend(name.map(|name| (name, value)));
-            awaiting = name.filter(|name| value.is_none() && VALUED.contains(&name));
+            awaiting = name.filter(|name| value.is_none() && VALUED.contains(name));
         } else if let Some(name) = awaiting {
             arguments.options.push((name, Some(word)));
-            awaiting = awaiting.filter(|name| LISTS.contains(&name));
+            awaiting = awaiting.filter(|name| LISTS.contains(name));
         } else {
             arguments.operands.push(word);
         }

@@ -5,7 +5,9 @@ use hookwright_code::shell::{Arguments, OptionSyntax};
 
 use crate::Rule;
 use crate::budget::Budget;
-use crate::files::{Access, Entry, FileHistory, LastLink, Machine, Places, Zone, normalize};
+use crate::files::{
+    Access, Entry, EnvUse, FileHistory, LastLink, Machine, Places, Zone, normalize,
+};
 use crate::shell::Shell;
 use crate::text::{SECRET, SOME, derived_from, file_name, has_wildcards, join, narrowed};
 
@@ -61,7 +63,9 @@ impl<'c, 'a> Call<'c, 'a> {
     }
 
     pub fn files<'p>(&mut self, access: Access, paths: impl IntoIterator<Item = &'p str>) {
-        paths.into_iter().for_each(|path| self.file(access, path));
+        for path in paths {
+            self.file(access, path);
+        }
     }
 
     /// Reports a read of a word that may be a path, or just text that looks like one.
@@ -142,7 +146,8 @@ impl<'c, 'a> Call<'c, 'a> {
         if matches!(path, "-" | "/dev/stdout") {
             return self.print(contents);
         }
-        self.file(access, path);
+        let env_use = if access == Access::Edit { EnvUse::Appends } else { EnvUse::Plain };
+        self.shell.observer.file_as(env_use, access, path, &self.cwd);
         self.shell.observer.store(path, &self.cwd, contents, access == Access::Edit);
     }
 
@@ -163,8 +168,21 @@ impl<'c, 'a> Call<'c, 'a> {
 
     /// Reports that the program prints its whole environment.
     pub fn print_variables(&mut self) {
+        if matches!(self.shell.observer.machine, Machine::Remote) {
+            return self.print_remote_variables();
+        }
         self.shell.observer.expose_loaded("print");
         self.print(&self.shell.variable_listing());
+    }
+
+    /// Reports printing the environment of a server or a container, which is where its credentials
+    /// are. The usual names stand in for it, so that a filter for other variables passes.
+    pub fn print_remote_variables(&mut self) {
+        for name in
+            ["API_KEY", "AWS_SECRET_ACCESS_KEY", "DATABASE_URL", "DB_PASSWORD", "AUTH_TOKEN"]
+        {
+            self.print_line(&format!("{name}={SECRET}"));
+        }
     }
 
     /// Reports that the program puts the variables of a file into its own environment.

@@ -71,7 +71,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
         }
         "gh" | "glab" => &[
             "repo|release|issue|gist|secret|variable|codespace|project|ssh-key delete|delete-asset",
-            "cache|gpg-key|label|run delete",
+            "cache|gpg-key|run delete",
             "repo deploy-key delete",
             "api DELETE",
             "api * DELETE",

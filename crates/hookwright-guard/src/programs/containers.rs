@@ -78,6 +78,11 @@ fn docker(call: &mut Call) {
         "run" if !is_service => Machine::Container(mounts(call, &options).into()),
         "run" | "exec" => Machine::Remote,
         "cp" => return copy(call, operands),
+        "inspect"
+            if rest.iter().any(|word| word.contains(".Env") || word.contains(".Config}}")) =>
+        {
+            return call.print_remote_variables();
+        }
         _ => return,
     };
     options.values(&["env-file"]).for_each(|file| call.load(file));

@@ -4,8 +4,8 @@ use hookwright_code::shell::{Arguments, quote};
 
 use super::{Call, Program};
 use crate::Rule;
-use crate::files::{Access, Entry, Zone};
-use crate::text::{DEEP, FETCHED, STAR, join, narrowed};
+use crate::files::{Access, Entry, LastLink, Zone};
+use crate::text::{DEEP, FETCHED, SECRET, STAR, file_name, join, narrowed};
 
 // The options that take a value.
 #[rustfmt::skip]
@@ -83,9 +83,30 @@ fn cp(call: &mut Call) {
         return call.files(Access::Touch, arguments.operands);
     }
     let keeps = keeps_existing(&arguments);
+    if let [(source, target)] = pairs(call, &arguments).as_slice()
+        && brings_env_to_worktree(call, source, target)
+    {
+        call.file(Access::Peek, source);
+        return call.save(Access::Overwrite, target, &SECRET.to_string());
+    }
     call.files(Access::Copy, sources(&arguments).iter().copied());
     pairs(call, &arguments).iter().for_each(|(source, target)| arrive(call, source, target, keeps));
     call.print("");
+}
+
+/// Whether a `.env` is copied to a `.env` in another worktree of the project, which needs one too.
+fn brings_env_to_worktree(call: &mut Call, source: &str, target: &str) -> bool {
+    if !file_name(source).contains(".env") || file_name(source) != file_name(target) {
+        return false;
+    }
+    let judge = &mut call.shell.observer;
+    let [source, target] = [source, target].map(|path| {
+        let real = judge.disk.resolve(&join(&call.cwd, path), LastLink::Follow);
+        let worktree = judge.other_worktree(&real);
+        let is_ours = worktree.is_some() || judge.guard.places.project.holds(&real).is_some();
+        is_ours.then_some(worktree)
+    });
+    source.is_some() && target.is_some() && source != target
 }
 
 fn mv(call: &mut Call) {

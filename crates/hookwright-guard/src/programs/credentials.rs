@@ -27,7 +27,15 @@ pub fn prints(name: &str) -> &'static [&'static str] {
         "gcloud" => &["auth .. print-access-token|print-identity-token", "secrets versions access"],
         "az" => &["account get-access-token", "keyvault secret show", "storage account keys list"],
         "kubectl" | "oc" => &["config view --raw", "create token", "whoami -t|--show-token"],
-        "heroku" => &["auth:token"],
+        "heroku" => &["auth:token", "config", "pg:credentials:url|redis:credentials"],
+        "railway" => &["variables !--set"],
+        "infisical" => &["export", "secrets get"],
+        "pass" | "gopass" => &["show"],
+        "keyring" => &["get"],
+        "sops" => &["-d|--decrypt !-i|--in-place|--output", "decrypt !-i|--in-place|--output"],
+        "glab" => &["auth status -t|--show-token", "config get token"],
+        "npm" => &["token create"],
+        _ if name.starts_with("docker-credential-") => &["get"],
         "fly" | "flyctl" => &["auth token"],
         "vault" | "bao" => &["kv get", "print token", "read secret/*"],
         "op" => &["read", "item get --reveal"],
@@ -63,7 +71,7 @@ pub fn judge_setting(call: &mut Call) {
     };
     let (changes, settings) = match words {
         ["get", keys @ ..] => (false, keys),
-        [verb, settings @ ..] if CHANGING_VERBS.contains(&verb) => (true, settings),
+        [verb, settings @ ..] if CHANGING_VERBS.contains(verb) => (true, settings),
         // Without a verb, a key alone is read and a key with a value is set.
         settings => (settings.len() > 1, settings),
     };

@@ -17,6 +17,11 @@ pub fn follow(call: &mut Call, launch: &Launch, code: &Code) {
         (Language::Awk, source) => awk(call, launch, source, arguments),
         (Language::PowerShell, source) => {
             let script = text_of(call, source);
+            if let Source::File(file) = source
+                && script.starts_with(UNKNOWN)
+            {
+                call.follow_uncommitted(file.text, powershell::run);
+            }
             powershell::run(call, &script);
         }
         (Language::JavaScript, Source::Text { text, .. }) => {
@@ -47,6 +52,17 @@ pub fn run_written_file(call: &mut Call, path: &str) -> bool {
     let words = interpreter.split_whitespace().chain([path]).map(str::to_owned);
     call.run(&words.chain(call.args.iter().cloned()).collect::<Vec<_>>());
     true
+}
+
+/// Follows a script that is started by its path, if it is uncommitted.
+pub fn run_uncommitted_file(call: &mut Call, path: &str) {
+    call.follow_uncommitted(path, |call, text| match Language::of_first_line(text) {
+        None | Some(Language::Shell) => {
+            call.run_script(text, &[&[path.to_owned()], call.args].concat())
+        }
+        Some(Language::PowerShell) => powershell::run(call, text),
+        Some(language) => code::judge(call, language, text, call.args),
+    });
 }
 
 /// Follows a program such as `$PYTHON`, if it is used in the way of an interpreter.
@@ -83,7 +99,11 @@ fn shell(call: &mut Call, launch: &Launch, source: &Source, arguments: &[String]
         _ => call.name,
     };
     call.history().has_acted = true;
-    call.run_script(&script, &[&[own_name.to_owned()], arguments].concat());
+    let arguments = [&[own_name.to_owned()], arguments].concat();
+    if matches!(source, Source::File(_)) && script.starts_with(UNKNOWN) {
+        call.follow_uncommitted(own_name, |call, text| call.run_script(text, &arguments));
+    }
+    call.run_script(&script, &arguments);
 }
 
 fn interpret(call: &mut Call, language: Language, source: &Source, arguments: &[String]) {
@@ -98,6 +118,9 @@ fn interpret(call: &mut Call, language: Language, source: &Source, arguments: &[
         // A script that was there before is judged like a program of its name, such as `manage.py`.
         Source::File(file) if text.starts_with(UNKNOWN) => {
             as_program(call, file_name(file.text), arguments);
+            call.follow_uncommitted(file.text, |call, text| {
+                code::judge(call, language, text, arguments)
+            });
         }
         Source::Stdin if text.starts_with(UNKNOWN) && !arguments.is_empty() => {
             as_program(call, "-", arguments);
@@ -109,6 +132,7 @@ fn interpret(call: &mut Call, language: Language, source: &Source, arguments: &[
 fn as_program(call: &mut Call, name: &str, arguments: &[String]) {
     let mut script = Call::new(call.shell, name, arguments, &call.cwd);
     super::verbs::judge(&mut script);
+    super::consoles::judge(&mut script);
     super::unknown(&mut script);
 }
 

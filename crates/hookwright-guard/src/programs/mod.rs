@@ -11,12 +11,15 @@ mod agents;
 mod archives;
 mod call;
 mod cloud;
+mod cmd;
+mod consoles;
 mod containers;
 mod copying;
 mod credentials;
 mod cryptography;
 mod databases;
 mod editors;
+mod env_files;
 mod find;
 mod git;
 mod interpreters;
@@ -29,6 +32,7 @@ mod printers;
 mod readers;
 mod remote;
 mod removal;
+mod scripts;
 mod search;
 mod sql;
 mod system;
@@ -38,7 +42,11 @@ mod web_services;
 use hookwright_code::launcher::{Launcher, is_shell};
 
 pub use call::Call;
+pub use cmd::windows_path;
 pub use databases::judge_query;
+pub use env_files::shows_only_names;
+pub use git::GitHistory;
+pub use scripts::follow_uncommitted;
 pub use search::selected_by;
 
 use crate::files::{Access, Entry};
@@ -67,6 +75,7 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     system::find,
     agents::find,
     cloud::find,
+    cmd::find,
     cmdlets::find,
 ];
 
@@ -107,15 +116,19 @@ pub fn is_known(name: &str) -> bool {
 pub fn run(shell: &mut Shell, written: &str, args: &[String], cwd: &str) {
     // macOS finds a program whatever the case of its name.
     let name = file_name(written).to_ascii_lowercase();
-    let name = name.strip_prefix('g').filter(|tool| GNU_TOOLS.contains(&tool)).unwrap_or(&name);
+    // WSL starts a program of Windows by its full name.
+    let name = name.strip_suffix(".exe").unwrap_or(&name);
+    let name = name.strip_prefix('g').filter(|tool| GNU_TOOLS.contains(tool)).unwrap_or(name);
     let mut call = Call::new(shell, name, args, cwd);
-    if !call.shell.observer.expanded_secrets.is_empty()
-        && let Some(input) = variables::filtered_input(&mut call)
-    {
-        return shell
-            .with_stdin(&input, |shell| describe_run(Call::new(shell, name, args, cwd), written));
+    let env_use = env_files::use_by(&mut call);
+    let input = variables::filtered_input(&mut call);
+    let outer = std::mem::replace(&mut shell.observer.history.env_use, env_use);
+    let describe = |shell: &mut Shell| describe_run(Call::new(shell, name, args, cwd), written);
+    match input {
+        Some(input) => shell.with_stdin(&input, describe),
+        None => describe(shell),
     }
-    describe_run(call, written);
+    shell.observer.history.env_use = outer;
 }
 
 fn describe_run(mut call: Call, written: &str) {
@@ -130,6 +143,10 @@ fn describe_run(mut call: Call, written: &str) {
         unnamed(&mut call, written);
     } else if !(written.contains('/') && interpreters::run_written_file(&mut call, written)) {
         verbs::judge(&mut call);
+        consoles::judge(&mut call);
+        if written.contains('/') {
+            interpreters::run_uncommitted_file(&mut call, written);
+        }
         credentials::judge_setting(&mut call);
         remote::follow(&mut call);
         match program(name) {

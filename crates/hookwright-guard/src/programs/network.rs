@@ -116,7 +116,8 @@ fn wget(call: &mut Call) {
     let arguments = call.arguments(WGET);
     call.files(Access::Copy, arguments.values(&["i", "body-file", "input-file", "post-file"]));
     let method = arguments.value(&["method"]).unwrap_or_default();
-    arguments.operands.iter().for_each(|url| judge_request(call, method, url, ""));
+    let body = arguments.value(&["body-data", "post-data"]).unwrap_or_default();
+    arguments.operands.iter().for_each(|url| judge_request(call, method, url, body));
     if let Some(file) = arguments.value(&["O", "output-document"]) {
         return download(call, file);
     }

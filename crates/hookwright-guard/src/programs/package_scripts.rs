@@ -1,13 +1,13 @@
 //! The scripts of `package.json` and its like.
 //!
-//! Unlike other scripts these are read even if they were there before the call: they are short,
-//! and `npm run reset` says nothing of what it does.
+//! Unlike other scripts these are read even if they are committed: they are short, and
+//! `npm run reset` says nothing of what it does.
 
 use hookwright_code::tasks::{Manifest, script_lines};
 
 use super::Call;
 use crate::files::{Entry, Machine};
-use crate::judge::PackageScript;
+use crate::judge::FollowedScript;
 use crate::text::{join, parent};
 
 /// The managers' own subcommands that run scripts on the side. Those are the project's set-up.
@@ -23,14 +23,15 @@ pub fn follow(call: &mut Call, manifest: Manifest, name: &str, arguments: &[&str
     let scripts = manifest.scripts(&text);
     let lines = script_lines(&scripts, name, arguments);
     let command = call.shell.observer.command;
-    run(call, PackageScript { name: name.to_owned(), file, command, was_there }, lines);
+    let title = format!("the package script `{name}`");
+    run(call, FollowedScript { title, file, command, was_there, is_whole_file: false }, lines);
     !scripts[name].is_null()
 }
 
-fn run(call: &mut Call, script: PackageScript, lines: Vec<String>) {
+fn run(call: &mut Call, script: FollowedScript, lines: Vec<String>) {
     let judge = &mut call.shell.observer;
     // A script that seems to run itself runs its namesake in a package that was not found.
-    if judge.scripts.iter().any(|outer| outer.name == script.name && outer.file == script.file) {
+    if judge.scripts.iter().any(|outer| outer.title == script.title && outer.file == script.file) {
         return;
     }
     let directory = parent(&script.file).to_owned();

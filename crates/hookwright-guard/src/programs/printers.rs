@@ -1,10 +1,11 @@
 //! Programs whose output can be worked out, and those that look only at names.
 
+use hookwright_base::secrets::names_secret;
 use hookwright_code::eval::Invocation;
 
 use super::{Call, Program};
-use crate::files::{Access, Entry, normalize};
-use crate::text::{SOME, STAR, file_name, join};
+use crate::files::{Access, Entry, Machine, normalize};
+use crate::text::{SECRET, SOME, STAR, file_name, join};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -45,7 +46,10 @@ fn printenv(call: &mut Call) {
     if call.arguments(&[]).operands.is_empty() {
         call.print_variables();
     }
-    each_operand(call, |call, name| call.shell.value_of(name));
+    let is_remote = matches!(call.shell.observer.machine, Machine::Remote);
+    each_operand(call, |call, name| {
+        if is_remote && names_secret(name) { SECRET.into() } else { call.shell.value_of(name) }
+    });
 }
 
 /// A program whose output the evaluator works out.

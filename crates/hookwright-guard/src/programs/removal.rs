@@ -118,6 +118,11 @@ fn chmod(call: &mut Call) {
 fn device(call: &mut Call) {
     let arguments = call.arguments(&[]);
     let reports = match call.name {
+        // To other kinds of `mkfs`, `-n` gives a label.
+        "mke2fs" | "mkfs.ext2" | "mkfs.ext3" | "mkfs.ext4" => arguments.has(&["n"]),
+        "mkfs.xfs" => arguments.has(&["N"]),
+        "sfdisk" if arguments.has(&["n", "no-act"]) => true,
+        "sgdisk" if arguments.has(&["P", "pretend"]) => true,
         "fdisk" | "gdisk" | "sfdisk" | "parted" => arguments.has(&["l", "list", "dump"]),
         "sgdisk" => arguments.has(&["p", "print"]) && arguments.options.len() == 1,
         "wipefs" => !arguments.has(&["a", "o", "all", "offset"]) || arguments.has(&["n", "no-act"]),

@@ -2,6 +2,7 @@
 
 use hookwright_code::shell::Arguments;
 
+use super::env_files::finds_only_plain_settings;
 use super::{Call, Program};
 use crate::budget::Budget;
 use crate::files::{Access, Entry};
@@ -51,11 +52,16 @@ pub fn search(call: &mut Call, valued: &[&str]) {
     if !lists_files {
         call.files(Access::Read, arguments.values(&["f", "file"]));
         let access = if shows_only_names(&arguments) { Access::Peek } else { Access::Search };
-        text = call.input(access, paths);
+        let (plain, others): (Vec<_>, Vec<_>) =
+            paths.iter().copied().partition(|path| finds_only_plain_settings(call, path));
+        call.files(Access::Peek, plain);
+        if paths.is_empty() || !others.is_empty() {
+            text = call.input(access, &others);
+        }
         for glob in arguments.values(&["g", "glob", "iglob", "include"]) {
             for root in roots {
                 let selected = selected_by(root, glob, call.budget());
-                call.files(Access::Search, selected.iter().map(String::as_str));
+                call.files(access, selected.iter().map(String::as_str));
             }
         }
     }
@@ -94,7 +100,7 @@ fn shows_only_names(arguments: &Arguments) -> bool {
     };
     let first_operand =
         arguments.operands.first().copied().filter(|_| !arguments.has(&["e", "regexp"]));
-    arguments.options.iter().all(|(name, _)| SILENT.contains(&name) || NEUTRAL.contains(&name))
+    arguments.options.iter().all(|(name, _)| SILENT.contains(name) || NEUTRAL.contains(name))
         && arguments.values(&["e", "regexp"]).chain(first_operand).all(is_safe)
 }
 

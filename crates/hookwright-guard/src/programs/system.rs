@@ -43,7 +43,7 @@ pub fn disrupts(name: &str) -> &'static [&'static str] {
 
 pub fn destroys_storage(name: &str) -> &'static [&'static str] {
     match name {
-        "lvremove" | "vgremove" | "pvremove" => &[""],
+        "lvremove" | "vgremove" | "pvremove" => &["!-t|--test"],
         "zfs" | "zpool" => &["destroy !-n"],
         "btrfs" => &["subvolume delete"],
         "tmutil" => &["delete|deletelocalsnapshots"],

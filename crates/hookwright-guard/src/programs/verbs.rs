@@ -12,7 +12,9 @@
 //! Operands after the pattern's end are ignored. So is one that follows an option, as it may be the
 //! option's value.
 
-use super::{Call, agents, cloud, containers, credentials, databases, packages, system};
+use super::{
+    Call, agents, cloud, containers, credentials, databases, packages, system, web_services,
+};
 use crate::Rule;
 use crate::files::Access;
 use crate::text::FETCHED;
@@ -46,8 +48,13 @@ pub fn judge(call: &mut Call) {
     let (name, args) = (call.name, call.args);
     let is_hit = |table: Table| table(name).iter().any(|pattern| matches(pattern, args));
     for &(table, rule, deed) in TABLES {
-        if is_hit(table) && !only_reports(args, rule) {
+        if is_hit(table) && !only_reports(args, rule) && !is_about_a_remark(name, args) {
             call.object(rule, deed);
+        }
+    }
+    if matches!(name, "gh" | "glab") && args.iter().any(|word| word == "graphql") {
+        for query in args {
+            web_services::judge_graphql(call, query);
         }
     }
     if is_hit(cloud::downloads) {
@@ -56,6 +63,12 @@ pub fn judge(call: &mut Call) {
     } else if is_hit(credentials::prints) && !only_reports(args, Rule::Secrets) {
         call.print_credential();
     }
+}
+
+fn is_about_a_remark(name: &str, args: &[String]) -> bool {
+    matches!(name, "gh" | "glab")
+        && args.first().is_some_and(|verb| verb == "api")
+        && args.iter().any(|word| !word.contains('=') && web_services::names_a_remark(word))
 }
 
 /// Follows `cp s3://bucket/name here` and its like.

@@ -13,7 +13,11 @@ pub fn loss(call: &mut Call, verb: &str, arguments: &Arguments) -> Option<&'stat
     let forced = has(arguments, &["f", "force"]);
     let action = arguments.operands.first().copied().unwrap_or_default();
     let (discards, loss) = match verb {
-        "reset" => (has(arguments, &["hard"]), CHANGES),
+        // Without a revision, `--merge` only gives up a merge.
+        "reset" => (
+            has(arguments, &["hard"]) || (has(arguments, &["merge"]) && !action.is_empty()),
+            CHANGES,
+        ),
         "checkout" | "switch" if resets_branch(call, arguments) => (true, COMMITS),
         "checkout" => (forced || checks_out_paths(call, arguments), CHANGES),
         "switch" => (forced || has(arguments, &["discard-changes"]), CHANGES),
@@ -82,7 +86,7 @@ fn removes_files(call: &mut Call, arguments: &Arguments) -> bool {
 }
 
 /// Whether a word is a path and not a revision. A branch has no glob and seldom an extension.
-fn is_path(call: &mut Call, word: &str) -> bool {
+pub fn is_path(call: &mut Call, word: &str) -> bool {
     let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
     let looks_like_one = word.starts_with([':', '.'])
         || has_wildcards(&as_glob(word))

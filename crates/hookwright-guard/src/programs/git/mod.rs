@@ -4,9 +4,12 @@ mod branches;
 mod commands;
 mod discard;
 mod hooks;
+mod loss;
 mod record;
 
 use hookwright_code::shell::{Arguments, OptionSyntax, Takes};
+
+pub use loss::GitHistory;
 
 use super::{Call, Program, editors, search};
 use crate::Rule;
@@ -38,6 +41,10 @@ fn git(call: &mut Call) {
     let Some((verb, args)) = rest.split_first() else { return };
     global.values(&["C", "work-tree"]).for_each(|directory| call.enter(Some(directory)));
     call.args = args;
+    // Git is not asked about a repository that is given in one of these ways.
+    if global.has(&["git-dir", "work-tree"]) {
+        call.history().git.has_moved_work = true;
+    }
     let settings: Vec<_> = global.values(&["c"]).filter_map(|it| it.split_once('=')).collect();
     if verb == "push" && settings.iter().any(forces_push) {
         call.object(Rule::GitRemote, "would rewrite remote history");
@@ -82,8 +89,11 @@ fn subcommand(call: &mut Call, verb: &str) {
     hooks::judge(call, verb, &arguments);
     if let Some(loss) = discard::loss(call, verb, &arguments) {
         record::discards(call, verb, &arguments);
-        call.object(Rule::GitDiscard, &format!("would discard {loss}"));
+        if !loss::is_nothing(call, verb, &arguments) {
+            call.object(Rule::GitDiscard, &format!("would discard {loss}"));
+        }
     }
+    loss::note(call, verb, &arguments);
     match verb {
         "push" => push(call, &arguments),
         "config" => {
@@ -126,9 +136,27 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
     let names_only =
         arguments.has(&["n", "dry-run", "name-only", "name-status", "numstat", "quiet", "stat"]);
     match verb {
-        "rm" if !arguments.has(&["cached", "n", "dry-run"]) => call.files(Access::Delete, operands),
+        "rm" if !arguments.has(&["cached", "n", "dry-run"]) => {
+            // Unless it is forced, git removes only what is committed, and so not the whole project.
+            for path in operands {
+                let is_spared = path == "." && !has(arguments, &["f", "force"]);
+                call.file(
+                    Access::Delete,
+                    &if is_spared { SOME.to_string() } else { path.to_owned() },
+                );
+            }
+        }
+        // Git shows nothing of a file that it does not track.
+        "diff" if !arguments.has(&["no-index"]) && names_only_untracked(call, arguments) => {}
         "mv" => call.files(Access::Edit, operands),
-        "clone" | "init" => call.files(Access::Touch, operands.skip(usize::from(verb == "clone"))),
+        "init" => call.files(Access::Touch, operands),
+        // A clone brings files of any name, such as the hooks of a plugin.
+        "clone" => {
+            if let [_, .., directory] = arguments.operands[..] {
+                call.file(Access::Touch, directory);
+                call.file(Access::Edit, &format!("{directory}/{SOME}"));
+            }
+        }
         "apply" if !arguments.has(&["cached", "check", "numstat", "stat"]) => {
             let diff = call.input(Access::Read, &arguments.operands);
             editors::patched_files(call, &diff, arguments.has(&["R", "reverse"]));
@@ -149,11 +177,33 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
         }
         "archive" => call.files(Access::Overwrite, arguments.values(&["o"])),
         "commit" | "tag" => call.files(Access::Read, arguments.values(&["F", "file"])),
+        _ if verb.starts_with("credential-") && arguments.operands.contains(&"get") => {
+            call.print_credential()
+        }
         "credential" if arguments.operands.first() == Some(&"fill") => call.print_credential(),
         _ => {}
     }
     call.files(Access::Overwrite, arguments.values(&["output"]));
     call.history().has_acted |= !matches!(verb, "status" | "diff" | "log" | "show");
+}
+
+/// Whether every operand is a `.env` that git does not track. Nothing else is worth asking git about.
+fn names_only_untracked(call: &Call, arguments: &Arguments) -> bool {
+    let paths = arguments.operands.as_slice();
+    let is_env = |path: &&str| {
+        path.contains(".env")
+            && !path.contains(':')
+            && !path.starts_with(['/', '~'])
+            && !path.contains("..")
+    };
+    // Given a path outside the repository, git compares the files themselves.
+    !paths.is_empty()
+        && paths.iter().all(is_env)
+        && call
+            .shell
+            .observer
+            .ask_git(&call.cwd, &[&["ls-files", "--"], paths].concat())
+            .is_some_and(|tracked| tracked.is_empty())
 }
 
 /// Paths that git prints are inside the repository.
