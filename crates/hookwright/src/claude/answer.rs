@@ -29,6 +29,15 @@ pub fn split_off_overflow(context: &mut Vec<String>) -> Vec<String> {
     Vec::new()
 }
 
+/// Adds texts for the model to a mod's result.
+pub fn add_context(result: &mut Map<String, Value>, texts: Vec<String>) {
+    if !texts.is_empty()
+        && let Value::Array(all) = result.entry("additionalContext").or_insert(json!([]))
+    {
+        all.extend(texts.into_iter().map(Value::from));
+    }
+}
+
 fn joined(texts: &[String]) -> Option<String> {
     (!texts.is_empty()).then(|| texts.join(SEPARATOR))
 }

@@ -29,7 +29,8 @@ pub struct Arrangement {
     pub layers: Option<Vec<String>>,
     /// Who runs the hooks of the settings files.
     pub settings: BTreeMap<Identity, Runner>,
-    /// Whether the client has left behind the list that it started with.
+    /// Whether the client is known to have taken up a list of ours. It starts with that of the
+    /// files, and does not wait for a mod to change it.
     pub is_taken_up: bool,
     /// Who ran those hooks before the latest change, and when that was.
     #[serde(skip)]
@@ -108,6 +109,12 @@ impl Arrangement {
     pub fn learn_layers(&mut self, layers: &[ClientLayer]) {
         self.layers = Some(layers.iter().map(|layer| layer.source.clone()).collect());
         let flag = layers.iter().find(|layer| layer.source == "flag");
+        // With its sandbox on, the client sends `http` hooks through a proxy that refuses this one.
+        let sandboxing =
+            layers.iter().rev().find_map(|layer| layer.settings["sandbox"]["enabled"].as_bool());
+        if sandboxing == Some(true) {
+            self.relay = None;
+        }
         self.flag_settings = flag.map(|layer| layer.settings.to_string());
     }
 

@@ -143,7 +143,8 @@ pub fn divide_plugin(
     arrangement: &mut Arrangement,
 ) -> Vec<bool> {
     let provided: Vec<_> = provided.iter().map(|entry| Identity::of_entry(root, entry)).collect();
-    let is_its_own = |origin: &Origin| origin.plugin.as_ref().is_some_and(|it| it.root == root);
+    let is_its_own =
+        |origin: &Origin| origin.plugin.as_ref().is_some_and(|plugin| plugin.root == root);
     // Options that are marked sensitive are in a keychain that only the client reads.
     let has_options = config
         .sources()

@@ -9,7 +9,7 @@ use std::time::Duration;
 use hookwright_engine::config::{Hook, Layer};
 use hookwright_engine::outcome::HookReport;
 use hookwright_engine::select::Skip;
-use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome};
+use hookwright_engine::{Context, Decision, Engine, Outcome};
 
 use super::arrangement::{Arrangement, Identity, Runner, is_our_objection, is_rescued};
 use super::division::is_all_approved;
@@ -30,9 +30,9 @@ pub enum ListState {
 }
 
 /// Judges the client's list by a preview of the event.
-pub fn judge(input: &Input, preview: &Outcome, engine: &Engine, given: &Arrangement) -> ListState {
+pub fn judge(preview: &Outcome, engine: &Engine, given: &Arrangement) -> ListState {
     let context = engine.context();
-    if may_use_first_list(input, given) && has_doubtful_project(preview, engine) {
+    if !given.is_taken_up && has_doubtful_project(preview, engine) {
         return ListState::Wrong;
     }
     // Without the relay, nothing else carries the engine's own questions, such as about a guard
@@ -48,7 +48,7 @@ pub fn judge(input: &Input, preview: &Outcome, engine: &Engine, given: &Arrangem
             Runner::Nobody => report.is_selected(),
             Runner::Server => false,
         };
-        if !runners(input, hook, given, context).into_iter().any(is_wrong_for) {
+        if !runners(hook, given, context).into_iter().any(is_wrong_for) {
             continue;
         }
         state = state.max(match hook.origin.layer {
@@ -65,7 +65,7 @@ pub fn judge(input: &Input, preview: &Outcome, engine: &Engine, given: &Arrangem
 ///
 /// The client does not say which list it has chosen an event's hooks from, so each that it could
 /// still be using counts.
-pub fn runners(input: &Input, hook: &Hook, given: &Arrangement, context: &Context) -> Vec<Runner> {
+pub fn runners(hook: &Hook, given: &Arrangement, context: &Context) -> Vec<Runner> {
     let mut runners = Vec::from_iter(given.runner(hook));
     let layer = hook.origin.layer;
     if !matches!(layer, Layer::User | Layer::Project | Layer::Local | Layer::Flag) {
@@ -76,7 +76,7 @@ pub fn runners(input: &Input, hook: &Hook, given: &Arrangement, context: &Contex
     {
         runners.extend(earlier.get(&Identity::of(hook)));
     }
-    if may_use_first_list(input, given) {
+    if !given.is_taken_up {
         if is_rescued(hook, context) {
             runners.push(Runner::Nobody);
         } else if given.has_layer(layer) {
@@ -84,12 +84,6 @@ pub fn runners(input: &Input, hook: &Hook, given: &Arrangement, context: &Contex
         }
     }
     runners
-}
-
-/// The client starts on the settings as the files have them, and waits for no mod to change that
-/// until its first prompt.
-fn may_use_first_list(input: &Input, given: &Arrangement) -> bool {
-    !given.is_taken_up && input.event() != Event::UserPromptSubmit
 }
 
 /// Whether a hook must not run, and no copy of it that may run is selected either.
@@ -102,8 +96,10 @@ fn is_kept_out(report: &HookReport, preview: &Outcome) -> bool {
 /// Whether an unapproved project has something that the client may read otherwise than we do.
 fn has_doubtful_project(preview: &Outcome, engine: &Engine) -> bool {
     let config = engine.config();
-    let has_problem =
-        config.sources().iter().any(|it| it.origin.in_project && !it.problems.is_empty());
+    let has_problem = config
+        .sources()
+        .iter()
+        .any(|source| source.origin.in_project && !source.problems.is_empty());
     let has_odd_matcher = preview.hooks.iter().any(|report| {
         report.hook.origin.in_project && matches!(report.skipped(), Some(Skip::BadMatcher(_)))
     });

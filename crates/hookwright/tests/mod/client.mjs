@@ -79,9 +79,10 @@ export class Client {
       this.registered.push({ event, hook: rest.pop(), matcher: rest.pop() ?? {} });
     });
     const first = this.files().value;
-    await this.readSettings();
+    const reading = this.readSettings();
     await this.classic({ hook_event_name: "SessionStart", source: "startup" }, first);
     await this.raise("session.start", { isInteractive: false }, () => ({}));
+    await reading;
   }
 
   close() {
@@ -215,6 +216,7 @@ export class Client {
   /** @type {Json} */
   api = {
     clock: {
+      sleep,
       after: (ms, work) => {
         const timer = setTimeout(work, ms);
         this.timers.push(timer);
@@ -230,8 +232,17 @@ export class Client {
     fs: { exists: async (path) => existsSync(path) },
     process: {
       hookEnv: async () => ({ CLAUDE_PROJECT_DIR: this.project }),
-      // The mod runs nothing but `touch`, which makes the client read its settings again.
-      run: async () => void this.timers.push(setTimeout(() => this.readSettings(), 300)),
+      run: async ([program, ...args], options) => {
+        if (program === "touch")
+          return void this.timers.push(setTimeout(() => this.readSettings(), 300));
+        const env = { ...this.env, ...options.env };
+        return spawnSync(program, args, {
+          input: options.stdin,
+          env,
+          cwd: this.project,
+          encoding: "utf8",
+        });
+      },
       open: (request) => this.open(request),
       send: async ({ token, text }) => void token.child.stdin.write(text),
       read: async ({ token }) => (await token.pieces.next()).value,

@@ -103,7 +103,7 @@ test("the client takes over from a server that cannot come back", async (context
   await client.start();
   client.substitute = ["/nonexistent/hookwright"];
   client.servers[0].kill("SIGKILL");
-  await client.told("not in charge");
+  await client.told("Not in charge");
   assert.match((await client.classic({ hook_event_name: "Stop" })).block, /Stop again/);
   assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
   assert.deepEqual(client.takeRan(), ["guard"]);
@@ -114,7 +114,7 @@ for (const substitute of [["/nonexistent/hookwright"], ["false"], ["echo", "nons
     const client = guarded(context);
     client.substitute = substitute;
     await client.start();
-    await client.told("not in charge");
+    await client.told("Not in charge");
     assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
   });
 }
@@ -123,14 +123,40 @@ test("the client keeps its hooks if its API lacks a call", async (context) => {
   const client = guarded(context);
   client.api.process.open = undefined;
   await client.start();
-  await client.told("not in charge");
+  await client.told("Not in charge");
   assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
 });
 
 test("the client gets its hooks back if it does not call the relay", async (context) => {
   const client = guarded(context);
   await client.start();
+  await client.prompt();
   client.settings.hooks.UserPromptSubmit = [];
   await client.prompt();
+  await client.told("cannot reach");
   assert.deepEqual(await client.call("cat secret"), { deny: "own runner: no" });
+});
+
+test("a client that missed its first list gets another before the first call", async (context) => {
+  const client = guarded(context);
+  const own = { UserPromptSubmit: ["echo prompt >>ran"], PreToolUse: ["echo project >>ran"] };
+  client.write(".claude/settings.json", settings(own));
+  await client.start();
+  client.settings = client.files().value;
+  await client.prompt();
+  assert.deepEqual(await client.call("cat secret"), { deny: "no" });
+  assert.deepEqual(client.takeRan(), ["guard"]);
+});
+
+test("a script that changed does not run at the exit, when the server is gone", async (context) => {
+  const client = guarded(context);
+  client.write(".claude/settings.json", settings({ SessionEnd: ["sh end.sh", "echo bye >>ran"] }));
+  client.write("end.sh", "true");
+  client.hookwright("trust", "--yes");
+  await client.start();
+  client.write("end.sh", "echo changed >>ran");
+  client.substitute = ["/nonexistent/hookwright"];
+  client.servers[0].kill("SIGTERM");
+  await client.classic({ hook_event_name: "SessionEnd", reason: "prompt_input_exit" });
+  assert.deepEqual(client.takeRan(), ["bye"]);
 });

@@ -29,6 +29,7 @@ export interface Api {
   clock: {
     after(ms: number, work: () => void): Timer;
     every(ms: number, work: () => void): Timer;
+    sleep(ms: number): Promise<void>;
   };
   command: {
     register(spec: { name: string; description: string; argumentHint: string }): Promise<unknown>;
@@ -38,7 +39,7 @@ export interface Api {
   fs: { exists(path: string): Promise<boolean> };
   process: {
     hookEnv(): Promise<Record<string, string>>;
-    run(argv: string[]): Promise<unknown>;
+    run(argv: string[], options?: { stdin: string; env: object }): Promise<{ stdout: string }>;
     open(args: { argv: string[]; env: Record<string, string> }): Promise<{ token: unknown }>;
     send(args: { token: unknown; text: string }): Promise<void>;
     read(args: { token: unknown }): Promise<Piece>;

@@ -27,7 +27,7 @@ export interface Requests {
   };
   /** The client's share of the hooks. A touch of `file` makes it read its settings again. */
   settings: {
-    params: { layers: Layer[] | undefined; hooks: Hooks | undefined };
+    params: { layers: Layer[] | undefined; hooks: Hooks | undefined; is_reread: boolean };
     result: {
       hooks: Hooks;
       fallback: Hooks;
@@ -43,11 +43,11 @@ export interface Requests {
     result: { line: string; watch: string[]; has_agent_hooks: boolean; is_stale: boolean };
   };
   /** Gives nothing if the client may run its own hooks for the event. */
-  event: { params: { input: Input; is_forced: boolean }; result: Answer | null };
-  /** Sent after a prompt's hooks. `context` is what did not fit in the relay's reply. */
+  event: { params: { input: Input }; result: Answer | null };
+  /** Completes what a prompt's hooks said, and says whether the client needs a new list. */
   prompted: {
-    params: { block: string | undefined };
-    result: { relay_failed: boolean; context: string[] };
+    params: { result: Result };
+    result: { result: Result; messages: string[]; reread: boolean };
   };
   /** Whether a skill or an agent may start. */
   component: { params: { unheard: string[] }; result: { refuse: string | null } };

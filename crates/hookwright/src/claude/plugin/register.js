@@ -13,6 +13,10 @@ const MOST_RESTARTS = 3;
 const NOT_IN_CHARGE = "not in charge: Claude Code runs the hooks itself";
 /** How long Claude Code gets to notice a touched settings file. It takes about a second. */
 const REREAD_MS = 5000;
+/** How long the client gets to finish what it is in the middle of. */
+const SETTLE_MS = 100;
+/** How long a terminal gets to be drawn. If it takes longer, the first prompt shows that. */
+const DRAWING_MS = 250;
 /** How many characters of one message the terminal draws. */
 const MESSAGE_LENGTH = 2000;
 /** Hearing these costs time at every tool call, so they are heard only where the server needs to. */
@@ -42,6 +46,11 @@ let rereading;
 /** Whether the client has the relay on its list of hooks. */
 let listsRelay = false;
 let isInteractive = false;
+/** Says that the session has started, and so whether it is in a terminal. */
+let announceStart = () => {};
+/** @type {Promise<void> | undefined} */
+let ready;
+let isExiting = false;
 let needsReload = false;
 /** @type {string[]} The frequent events that are not heard. */
 let unheard = [];
@@ -49,6 +58,15 @@ let unheard = [];
 let common = {};
 /** @type {Map<string, string>} The subagent of each call that is under way in one. */
 const agents = new Map();
+
+/**
+ * @param {number} id
+ * @param {Method} method
+ * @param {object} params
+ */
+function requestLine(id, method, params) {
+  return `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
+}
 
 /**
  * @template {Method} M
@@ -62,7 +80,7 @@ async function request($, server, method, params) {
   const id = ++lastId;
   /** @type {Promise<{result?: unknown, error?: {message: string}}>} */
   const answered = new Promise((resolve) => server.waiting.set(id, resolve));
-  const line = `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
+  const line = requestLine(id, method, params);
   // One send takes at most 4 MiB. Sends keep their order, and none here ends inside a character.
   const sends = (line.match(/[\s\S]{1,1000000}/gu) ?? []).map((text) =>
     $.process.send({ token: server.token, text }),
@@ -97,6 +115,12 @@ async function ask($, method, params) {
   }
 }
 
+/** @param {Api} $ */
+async function serverCommand($) {
+  // An upgrade may have moved the program, and then the PATH knows where.
+  return [(await $.fs.exists(program)) ? program : "hookwright", "serve", "--claude"];
+}
+
 /**
  * Starts a server, or leaves the hooks to the client if that fails.
  * @param {Api} $
@@ -106,9 +130,7 @@ async function connect($) {
   try {
     const env = await $.process.hookEnv();
     await $.env.set("HOOKWRIGHT_MOD", env.CLAUDE_PID);
-    // An upgrade may have moved it, and then the PATH knows where.
-    const argv = [(await $.fs.exists(program)) ? program : "hookwright", "serve", "--claude"];
-    const { token } = await $.process.open({ argv, env });
+    const { token } = await $.process.open({ argv: await serverCommand($), env });
     /** @type {Server} */
     const server = { token, waiting: new Map(), silence: 0 };
     let isRunning = false;
@@ -174,7 +196,7 @@ async function listen($, server) {
 async function recover($, cause) {
   if (++crashes > MOST_RESTARTS) return handOver($, cause);
   const server = await connect($);
-  if (server) $.ui.log(`hookwright stopped (${cause}), and has been started again.`);
+  if (server) $.ui.log(`The server stopped (${cause}), and has been started again.`);
   return server;
 }
 
@@ -185,8 +207,11 @@ async function recover($, cause) {
  * @returns {Promise<undefined>}
  */
 async function handOver($, cause) {
+  // A terminal that exits ends the server first, and lets no other start. That is no news.
+  await $.clock.sleep(SETTLE_MS);
+  if (isExiting) return undefined;
   $.ui.log(
-    `hookwright is not in charge (${cause}). Claude Code runs the hooks itself, and checks no approvals. See \`hookwright status\`; /hookwright tries again.`,
+    `Not in charge (${cause}). Claude Code runs the hooks itself, and checks no approvals. See \`hookwright status\`; /hookwright tries again.`,
   );
   $.ui.status(NOT_IN_CHARGE);
   connection = Promise.resolve(undefined);
@@ -210,12 +235,28 @@ async function reread($) {
       rereading = undefined;
       timer.cancel();
       // The client takes up the answer just after it has had it.
-      $.clock.after(50, resolve);
+      $.clock.after(SETTLE_MS, resolve);
     };
     rereading = { done, finish };
     $.process.run(["touch", "-c", division.file]).catch(finish);
   }
   await rereading?.done;
+}
+
+/**
+ * Waits until the client can take up new settings. A terminal misses any that come before it has
+ * been drawn.
+ * @param {Api} $
+ */
+function readiness($) {
+  ready ??= new Promise((resolve) => {
+    const limit = $.clock.after(REREAD_MS, resolve);
+    announceStart = () => {
+      limit.cancel();
+      resolve(isInteractive ? $.clock.sleep(DRAWING_MS) : undefined);
+    };
+  });
+  return ready;
 }
 
 /**
@@ -238,7 +279,11 @@ function join(hooks, more) {
  */
 async function divide($, settings) {
   const given = JSON.stringify(settings.hooks);
-  const answer = await ask($, "settings", { layers, hooks: settings.hooks });
+  const answer = await ask($, "settings", {
+    layers,
+    hooks: settings.hooks,
+    is_reread: !!rereading,
+  });
   rereading?.finish();
   listsRelay = Boolean(answer?.url);
   if (!answer) {
@@ -267,7 +312,7 @@ async function divide($, settings) {
  * @returns {Promise<Result>}
  */
 async function gate($, input, e, next) {
-  const answer = await ask($, "event", { input, is_forced: false });
+  const answer = await ask($, "event", { input });
   if (answer) return deliver($, answer);
   const serving = connection;
   const event = String(input.hook_event_name);
@@ -310,8 +355,29 @@ async function objectionToComponent($) {
  */
 async function gateEvent($, e, next) {
   if (e.hook_event_name === "UserPromptSubmit") return gatePrompt($, e, next);
+  if (e.hook_event_name === "SessionEnd" && e.reason !== "clear" && e.reason !== "resume") {
+    return gateExit($, e, next);
+  }
   const block = e.hook_event_name === "UserPromptExpansion" && (await objectionToComponent($));
   return block ? { block } : gate($, e, e, next);
+}
+
+/**
+ * The server may be gone by now, so one more is run for this event alone.
+ * @param {Api} $
+ * @param {Input} e
+ * @param {Next<Input, Result>} next
+ * @returns {Promise<Result>}
+ */
+async function gateExit($, e, next) {
+  isExiting = true;
+  const start = { protocol: PROTOCOL, arrangement, is_last: true };
+  const stdin = requestLine(1, "start", start) + requestLine(2, "event", { input: e });
+  const env = await $.process.hookEnv();
+  const ran = await $.process.run(await serverCommand($), { stdin, env }).catch(() => undefined);
+  const response = ran?.stdout.trim().split("\n")[1];
+  const answer = response && JSON.parse(response).result;
+  return answer ? answer.result : next(e);
 }
 
 /**
@@ -325,15 +391,12 @@ async function gatePrompt($, e, next) {
   const { session_id, transcript_path, prompt_id, permission_mode } = e;
   common = { session_id, transcript_path, prompt_id, permission_mode };
   const result = await gate($, e, e, next);
-  const after = await ask($, "prompted", { block: result.block });
+  const after = await ask($, "prompted", { result });
   void showState($);
-  if (after?.relay_failed) {
-    await reread($);
-    const answer = await ask($, "event", { input: e, is_forced: true });
-    return answer ? deliver($, answer) : result;
-  }
-  if (!after?.context.length) return result;
-  return { ...result, additionalContext: [...(result.additionalContext ?? []), ...after.context] };
+  if (!after) return result;
+  for (const message of after.messages) $.ui.log(message);
+  if (after.reread) await reread($);
+  return after.result;
 }
 
 /**
@@ -416,7 +479,7 @@ export function register(on) {
     if (e.source || !read.value) return read;
     layers = e.layers;
     if (next.origin.plugin !== "engine") return read;
-    dividing = divide($, read.value);
+    dividing = Promise.all([divide($, read.value), readiness($)]).then(([settings]) => settings);
     return { value: await dividing };
   });
 
@@ -438,6 +501,8 @@ export function register(on) {
 
   on("session.start", async ($, e, next) => {
     isInteractive = e.isInteractive;
+    readiness($);
+    announceStart();
     if (!layers) await $.settings.read();
     // The client waits for this event before the first prompt, and does not wait for its settings.
     await dividing;
@@ -463,7 +528,7 @@ export function register(on) {
     if (!layers) {
       $.ui.status(NOT_IN_CHARGE);
       $.ui.log(
-        "hookwright is not in charge: with managed settings or a Team or Enterprise login, only an organisation's mods see hooks. `hookwright status` says what works.",
+        "Not in charge: with managed settings or a Team or Enterprise login, only an organisation's mods see hooks. `hookwright status` says what works.",
       );
       return next(e);
     }
@@ -475,6 +540,8 @@ export function register(on) {
   });
 
   on("turn.complete", ($, e, next) => {
+    // The agent may have edited a hook's script in this turn.
+    if (isInteractive) void showState($);
     reloadIfNeeded($);
     return next(e);
   });

@@ -72,7 +72,7 @@ impl Session {
     }
 
     fn gate(&mut self, input: &Value) -> Value {
-        self.server.call("event", &json!({"input": input, "is_forced": false}))
+        self.server.call("event", &json!({"input": input}))
     }
 }
 

@@ -1,0 +1,131 @@
+//! `serve --claude`: answers the mod on standard input, and the client's events on the relay.
+//!
+//! `plugin/protocol.d.ts` lists the requests and their results.
+
+mod dialog;
+mod events;
+mod loading;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use hookwright_engine::trust::Review;
+use hookwright_engine::{Context, Engine};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use self::events::Prompt;
+use super::arrangement::Arrangement;
+use super::overview::Overview;
+use super::relay::Relay;
+use crate::rpc::{self, Answer, Error, Outbox, Request, Service};
+use crate::runtime;
+
+/// The version of the messages. A mod that speaks another was written by another release.
+const PROTOCOL: u32 = 1;
+
+pub fn run(context: Context) -> Result<ExitCode> {
+    let server = Server {
+        context,
+        engine: RefCell::default(),
+        arrangement: RefCell::default(),
+        relay: OnceCell::new(),
+        relay_opened: Notify::new(),
+        told: RefCell::default(),
+        prompt: RefCell::default(),
+        shown_review: RefCell::default(),
+    };
+    rpc::serve(&server, &Outbox::default())
+}
+
+struct Server {
+    context: Context,
+    /// The settings as they were when the client last read them. It is built on first use.
+    engine: RefCell<Option<Engine>>,
+    arrangement: RefCell<Arrangement>,
+    relay: OnceCell<Relay>,
+    relay_opened: Notify,
+    /// The warnings that the user has had, which are not repeated.
+    told: RefCell<HashSet<String>>,
+    prompt: RefCell<Prompt>,
+    /// What the user is being asked about. Approving it approves no later change.
+    shown_review: RefCell<Option<Review>>,
+}
+
+#[derive(Deserialize)]
+struct StartParams {
+    protocol: u32,
+    arrangement: Option<Arrangement>,
+    /// Whether this server is only for the client's last event, and so needs no relay.
+    #[serde(default)]
+    is_last: bool,
+}
+
+impl Service for Server {
+    async fn answer(&self, request: Request) -> Result<Answer, Error> {
+        match request.method.as_str() {
+            "ping" => Answer::new(()),
+            "start" => Answer::new(self.start(request.params()?).await?),
+            "plugin" => Answer::new(self.judge_plugin(&request.params()?)),
+            "settings" => Answer::new(self.divide_settings(&request.params()?)),
+            "state" => Answer::new(Overview::new(&self.engine(), &self.arrangement.borrow())),
+            "event" => Answer::new(self.gate_event(request.params()?).await?),
+            "prompted" => Answer::new(self.finish_prompt(request.params()?).await),
+            "component" => Answer::new(self.judge_component(&request.params()?)),
+            "review" => Answer::new(self.show_review(&request.params()?)),
+            "approve" => Answer::new(self.approve().map_err(Error::request)?),
+            "command" => Answer::new(self.run_command(&request.params()?).map_err(Error::request)?),
+            unknown => Err(Error::method(unknown)),
+        }
+    }
+
+    async fn beside(&self) {
+        loop {
+            self.relay_opened.notified().await;
+            if let Some(relay) = self.relay.get() {
+                relay.serve(async |input| self.answer_relayed(input).await).await;
+            }
+        }
+    }
+}
+
+impl Server {
+    fn engine(&self) -> Engine {
+        let build = || {
+            let arrangement = self.arrangement.borrow();
+            let mut context = self.context.clone();
+            context.settings.clone_from(&arrangement.flag_settings);
+            context.plugin_dirs.clone_from(&arrangement.plugin_dirs);
+            // Sessions are kept on disk, so the skills in use outlast this engine and this process.
+            // The client counts blocked Stops itself, and sees the tool calls that reset the count.
+            runtime::one_shot_engine(context).counts_stops(false).build()
+        };
+        self.engine.borrow_mut().get_or_insert_with(build).clone()
+    }
+
+    async fn start(&self, params: StartParams) -> Result<Value, Error> {
+        if params.protocol != PROTOCOL {
+            return Err(Error::params("its mod is out of date; run `hookwright install claude`"));
+        }
+        let is_first = params.arrangement.is_none();
+        let mut arrangement = params.arrangement.unwrap_or_default();
+        if params.is_last {
+            self.arrangement.replace(arrangement);
+            return Ok(Value::Null);
+        }
+        let earlier = arrangement.relay.take();
+        if (is_first || earlier.is_some())
+            && let Ok(relay) = Relay::open(earlier.as_ref()).await
+        {
+            arrangement.relay = Some(self.relay.get_or_init(|| relay).address.clone());
+            self.relay_opened.notify_one();
+        }
+        let moved = !is_first && arrangement.relay != earlier;
+        let result = json!({"moved": moved, "arrangement": arrangement});
+        self.arrangement.replace(arrangement);
+        Ok(result)
+    }
+}
