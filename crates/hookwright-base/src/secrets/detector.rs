@@ -1,10 +1,11 @@
 //! Finding real secrets in a text, quickly and with no guessing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use serde_json::Value;
 
 use super::names::{NameKind, kind_of_name};
 use super::{forms, values};
@@ -29,7 +30,7 @@ pub struct Detector {
     /// Each value's label.
     known: BTreeMap<String, String>,
     /// Values that have the form of a secret and are meant to be seen.
-    public: Vec<String>,
+    public: BTreeSet<String>,
     searcher: OnceLock<Option<AhoCorasick>>,
 }
 
@@ -39,7 +40,7 @@ impl Detector {
         if let Some(secret) = values::secret_part(name, value) {
             self.learn(name, secret);
         } else if kind_of_name(name) == NameKind::Public {
-            self.public.push(value.to_owned());
+            self.public.insert(value.to_owned());
         }
     }
 
@@ -47,6 +48,9 @@ impl Detector {
     pub fn learn_file(&mut self, name: &str, contents: &str) {
         for (setting, value) in settings_in(contents) {
             self.learn_variable(setting, value);
+        }
+        if let Ok(json) = serde_json::from_str(text::trim(contents)) {
+            self.learn_json("", &json);
         }
         let mut is_in_certificate = false;
         for line in contents.lines().map(text::trim) {
@@ -67,6 +71,23 @@ impl Detector {
             {
                 self.learn(name, line);
             }
+        }
+    }
+
+    fn learn_json(&mut self, name: &str, value: &Value) {
+        match value {
+            Value::String(text) => self.learn_variable(name, text),
+            Value::Array(items) => {
+                for item in items {
+                    self.learn_json(name, item);
+                }
+            }
+            Value::Object(fields) => {
+                for (name, field) in fields {
+                    self.learn_json(name, field);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -98,9 +119,7 @@ impl Detector {
             }
         }
         forms::find(text, &mut found);
-        found.retain(|secret| {
-            !self.public.iter().any(|public| *public == text[secret.range.clone()])
-        });
+        found.retain(|secret| !self.public.contains(&text[secret.range.clone()]));
         // The sort is stable, so a value's own name outranks the label of its form.
         found.sort_by_key(|secret| secret.range.start);
         found.dedup_by(|later, earlier| {
@@ -146,7 +165,7 @@ impl Detector {
     }
 }
 
-/// The names and values of a file with a setting on each line: `.env`, INI, YAML or indented JSON.
+/// The names and values of a file with a setting on each line: `.env`, INI, or YAML.
 pub fn settings_in(contents: &str) -> impl Iterator<Item = (&str, &str)> {
     contents.lines().filter_map(|line| {
         // A setting that is commented out is often last month's key, which still works.

@@ -243,6 +243,12 @@ fn a_secret_file_teaches_only_its_secrets() {
     let text = file.replace("a§", "id12345678abcdefgh").replace('§', RANDOM);
     let labels: Vec<_> = detector.find(&text).into_iter().map(|found| found.label).collect();
     assert_eq!(labels, ["API_KEY", "DATABASE_URL", "SMTP_PASS"]);
+
+    detector.learn_file(
+        "credentials.json",
+        r#"{"web":{"client_id":"a1b2c3d4e5","client_secret":"f6g7h8j9k0"}}"#,
+    );
+    assert_eq!(labelled(&detector, "a1b2c3d4e5 f6g7h8j9k0"), "a1b2c3d4e5 <client_secret>");
 }
 
 proptest! {

@@ -70,6 +70,10 @@ pub(super) fn detector(context: &Context, cwd: &Path, texts: &[&str]) -> Detecto
 }
 
 fn read(path: &Path) -> String {
+    // A password manager may serve `.env` through a pipe, and ask the user whenever it is opened.
+    if !path.is_file() {
+        return String::new();
+    }
     String::from_utf8_lossy(&files::read(path, FILE_BYTES).unwrap_or_default()).into_owned()
 }
 
