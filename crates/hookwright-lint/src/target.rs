@@ -9,7 +9,8 @@ use std::sync::Arc;
 use hookwright_base::files;
 use hookwright_engine::config::{
     Config, Fault, Format, Layer, Origin, Plugin, Source, component_files, is_plugin,
-    marketplace_plugins, plugin_component_files, read_plugin, skills_directory_plugins,
+    marketplace_plugins, plugin_component_files, read_marketplace_hooks, read_plugin,
+    skills_directory_plugins,
 };
 use hookwright_engine::{Context, Trust};
 
@@ -209,6 +210,8 @@ pub fn directory(root: &Path, context: &Context) -> Scope {
     for plugin in itself.into_iter().chain(marketplace_plugins(root)).chain(under_skills) {
         scope.add_plugin(plugin);
     }
+    let in_entries = read_marketplace_hooks(root, &scope.context);
+    scope.files.extend(in_entries.into_iter().map(|source| File::new(Arc::new(source), None)));
     scope
 }
 

@@ -29,8 +29,8 @@ pub use self::layers::settings_files;
 pub(crate) use self::layers::{global_env, is_trusted_by_claude_code};
 pub use self::node::{Kind, Member, Node};
 pub use self::plugin::{
-    MissingPlugin, is_plugin, marketplace_plugins, read_marketplace, read_plugin,
-    skills_directory_plugins,
+    MissingPlugin, is_plugin, marketplace_plugins, read_marketplace, read_marketplace_hooks,
+    read_plugin, skills_directory_plugins,
 };
 pub(crate) use self::policy::{Policy, Withheld};
 pub use self::problem::{Fault, Part, Problem};
@@ -131,23 +131,6 @@ impl Config {
     /// The plugins that are enabled, but not installed for this project.
     pub fn missing_plugins(&self) -> &[MissingPlugin] {
         &self.missing_plugins
-    }
-
-    /// Whether Claude Code, with these settings, loads the mod that puts hookwright in charge.
-    pub(crate) fn loads_own_mod(&self, context: &Context) -> bool {
-        let policy = &self.policy;
-        if let Some(choice) = policy.plugin_choice(plugin::OWN_MANAGED_MOD)
-            && choice.by.layer == Layer::Managed
-        {
-            return choice.is_enabled;
-        }
-        let directory = plugin::own_mod_directory(context);
-        // Under any managed settings, a user's mod is not asked about hooks.
-        let has_managed = self.sources.iter().any(|source| source.origin.layer == Layer::Managed);
-        directory.join(plugin::MANIFEST).exists()
-            && !has_managed
-            && policy.plugin_choice(plugin::OWN_MOD).is_none_or(|choice| choice.is_enabled)
-            && policy.switches_off(&Origin::new(Layer::Plugin, directory)).is_none()
     }
 
     /// The settings and plugin files that exist, in order. See also [`Config::components`].

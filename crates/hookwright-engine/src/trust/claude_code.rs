@@ -9,8 +9,6 @@ use crate::Context;
 use crate::config::{Config, Source, Withheld, is_trusted_by_claude_code};
 use crate::hook::{Hook, Layer, Origin, Skip};
 
-const ONLY_INSTALLED: &str = "counts there only after `hookwright install claude`";
-
 /// How Claude Code treats a hook otherwise than the engine.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -23,13 +21,6 @@ pub enum Difference {
     Runs(String),
 }
 
-impl Difference {
-    /// Claude Code runs something that is not approved.
-    pub fn runs_unapproved() -> Self {
-        Self::Runs(format!("approval {ONLY_INSTALLED}"))
-    }
-}
-
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -38,6 +29,16 @@ impl fmt::Display for Difference {
             Self::Runs(why) => write!(f, "Claude Code runs it: {why}"),
         }
     }
+}
+
+/// How the mod stands that puts hookwright in charge of Claude Code's hooks.
+pub enum OwnMod {
+    /// It is not installed.
+    Absent,
+    /// It works, so approvals and `hookwright disable` count in Claude Code too.
+    InCharge,
+    /// It is installed and does not work, for this reason.
+    Hindered(String),
 }
 
 /// The configuration as Claude Code sees it: with no approvals, and from where it is started.
@@ -49,11 +50,17 @@ pub struct ClaudeCodeView<'a> {
     /// Its configuration, if that is not ours.
     theirs: OnceCell<Option<Config>>,
     is_trusted: OnceCell<bool>,
+    find_own_mod: fn(&Context) -> OwnMod,
+    own_mod: OnceCell<OwnMod>,
 }
 
 impl<'a> ClaudeCodeView<'a> {
     /// The view from the context's current directory. This reads nothing until it is asked.
-    pub fn new(ours: &'a GatedConfig, context: &'a Context) -> Self {
+    pub fn new(
+        ours: &'a GatedConfig,
+        context: &'a Context,
+        find_own_mod: fn(&Context) -> OwnMod,
+    ) -> Self {
         // The variable says where a running Claude Code was started.
         let starts_below_root = context.var("CLAUDE_PROJECT_DIR").is_none_or(str::is_empty)
             && context.cwd != context.project
@@ -64,6 +71,8 @@ impl<'a> ClaudeCodeView<'a> {
             starts_below_root,
             theirs: OnceCell::new(),
             is_trusted: OnceCell::new(),
+            find_own_mod,
+            own_mod: OnceCell::new(),
         }
     }
 
@@ -78,12 +87,8 @@ impl<'a> ClaudeCodeView<'a> {
                 };
                 return self.why_it_does_not_run(hook).or_else(untrusted);
             }
-            Some(Skip::Unapproved | Skip::Changed) if !self.is_run_by_hookwright() => {
-                Difference::runs_unapproved()
-            }
-            Some(Skip::SwitchedOff { .. }) if !self.is_run_by_hookwright() => {
-                Difference::Runs(format!("`hookwright disable` {ONLY_INSTALLED}"))
-            }
+            Some(Skip::Unapproved | Skip::Changed) => self.on_unapproved()?,
+            Some(Skip::SwitchedOff { .. }) => self.unless_in_charge("`hookwright disable`")?,
             Some(Skip::Disabled(_) | Skip::UrlNotAllowed | Skip::PluginNotLoaded) => {
                 Difference::Runs("the setting that keeps it off does not count there".into())
             }
@@ -167,9 +172,20 @@ impl<'a> ClaudeCodeView<'a> {
         }
     }
 
-    /// Whether Claude Code hands its hooks to hookwright, which then enforces approvals there too.
-    pub fn is_run_by_hookwright(&self) -> bool {
-        self.config().loads_own_mod(self.context)
+    /// How Claude Code differs on something that awaits approval, and that it would otherwise run.
+    pub fn on_unapproved(&self) -> Option<Difference> {
+        self.unless_in_charge("approval")
+    }
+
+    /// That Claude Code runs a hook in spite of `what`, which counts there only through our mod.
+    fn unless_in_charge(&self, what: &str) -> Option<Difference> {
+        match self.own_mod.get_or_init(|| (self.find_own_mod)(self.context)) {
+            OwnMod::InCharge => None,
+            OwnMod::Absent => Some(Difference::Runs(format!(
+                "{what} counts there only after `hookwright install claude`"
+            ))),
+            OwnMod::Hindered(cause) => Some(Difference::Runs(cause.clone())),
+        }
     }
 
     fn config(&self) -> &Config {

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use hookwright_base::git::Repository;
 pub use hookwright_base::git::other_worktree;
 
-pub use self::claude_code::{ClaudeCodeView, Difference};
+pub use self::claude_code::{ClaudeCodeView, Difference, OwnMod};
 pub use self::expected::Expected;
 pub(crate) use self::gate::Candidate;
 use self::gate::Gate;

@@ -49,7 +49,20 @@ fn configurations() {
             command(projects::with_matchers(count), args, None)
         });
     }
-    for args in &commands[2..] {
+    row("`fire --json`, one plugin installed", "entries in its marketplace", 200, |count| {
+        let sandbox = projects::with_scripts(1);
+        let entry = |index| json!({"name": format!("p{index}"), "source": "./p", "description": "A plugin. ".repeat(30)});
+        let entries: Vec<Value> = (0..count).map(entry).collect();
+        sandbox.write("~/shop/.claude-plugin/marketplace.json", json!({"plugins": entries}));
+        sandbox.write("~/shop/p/hooks/hooks.json", settings("Stop", &[projects::script(0)]));
+        let shop = json!({"source": {"source": "directory", "path": sandbox.path("~/shop")}});
+        let user =
+            json!({"extraKnownMarketplaces": {"shop": shop}, "enabledPlugins": {"p0@shop": true}});
+        sandbox.write("~/.claude/settings.json", user);
+        command(sandbox, &["fire", "--json"], None)
+    });
+    // Each folder under `skills/` may be a plugin, so events look at them too.
+    for args in commands {
         row(&format!("`{}`", args.join(" ")), "skills", 100, |count| {
             let sandbox = projects::with_scripts(1);
             projects::add_skills(&sandbox, count);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use hookwright_base::files;
 use hookwright_engine::config::{Config, Layer, Node, Source};
+use hookwright_engine::trust::{ClaudeCodeView, GatedConfig, OwnMod};
 use hookwright_engine::{Context, limits};
 use serde_json::Value;
 
@@ -52,6 +53,15 @@ pub fn of(context: &Context) -> ModStanding {
         Some(hindrance) => ModStanding::Hindered(hindrance),
         None => ModStanding::InCharge(route),
     }
+}
+
+/// The configuration as Claude Code sees it, given how the mod stands there.
+pub fn view<'a>(config: &'a GatedConfig, context: &'a Context) -> ClaudeCodeView<'a> {
+    ClaudeCodeView::new(config, context, |context| match of(context) {
+        ModStanding::NotInstalled => OwnMod::Absent,
+        ModStanding::InCharge(_) => OwnMod::InCharge,
+        ModStanding::Hindered(hindrance) => OwnMod::Hindered(hindrance.cause),
+    })
 }
 
 fn hindrance(route: Route, config: &Config, context: &Context) -> Option<Hindrance> {

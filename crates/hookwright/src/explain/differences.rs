@@ -6,6 +6,8 @@ use hookwright_engine::select::Skip;
 use hookwright_engine::trust::{self, ClaudeCodeView, Difference, GatedConfig};
 use hookwright_engine::{Context, Input, Outcome};
 
+use crate::claude::standing;
+
 /// For each hook of an outcome, how Claude Code would treat it otherwise.
 ///
 /// A file that Claude Code drops is left out, since the outcome has a warning about it.
@@ -15,7 +17,7 @@ pub fn differences(
     config: &GatedConfig,
     context: &Context,
 ) -> Vec<Option<Difference>> {
-    let view = ClaudeCodeView::new(config, context);
+    let view = standing::view(config, context);
     let difference_of = |report: &HookReport| {
         let difference = view.difference(&report.hook, report.skipped())?;
         let counts = match difference {

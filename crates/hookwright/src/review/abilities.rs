@@ -91,6 +91,8 @@ impl<'a> Inspector<'a> {
                 signs.add(sign.ability, format!("{} in {name}", sign.evidence));
             }
         }
+        // The guard follows a command into its scripts. Those came first, so that a sign names its file.
+        self.read_command(&unit.definition, &mut signs);
         signs.0.sort_by_key(|sign| sign.ability);
         signs.0
     }
@@ -107,6 +109,10 @@ impl<'a> Inspector<'a> {
         if let Some(name) = definition["allowedEnvVars"][0].as_str() {
             signs.add(Ability::Credentials, format!("its headers get `${name}`"));
         }
+        signs
+    }
+
+    fn read_command(&self, definition: &Value, signs: &mut Signs) {
         // A setting such as `apiKeyHelper` is a command line and nothing else.
         if let Some(command) = definition["command"].as_str().or(definition.as_str()) {
             let mut line = command.to_owned();
@@ -115,9 +121,8 @@ impl<'a> Inspector<'a> {
             {
                 line += &format!(" {}", hookwright_code::shell::quote(argument));
             }
-            self.read_shell(&line, &mut signs);
+            self.read_shell(&line, signs);
         }
-        signs
     }
 
     fn in_file(&self, file: &ProjectFile) -> Signs {

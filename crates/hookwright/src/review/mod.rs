@@ -23,7 +23,6 @@ const READABLE_COLUMNS: usize = 1000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
     /// Each item with its files, their sizes and what it can do, and no line of any script.
-    #[allow(dead_code)]
     Summary,
     /// The scripts too, or their changes, if that is little enough to read. Else the summary.
     Fitting,

@@ -149,7 +149,7 @@ impl Status {
 impl<'a> Scene<'a> {
     fn new(context: &'a Context, config: &'a GatedConfig) -> Self {
         let components = config.components(context);
-        let view = ClaudeCodeView::new(config, context);
+        let view = standing::view(config, context);
         let standing = standing::of(context);
         let mut hooks = Vec::new();
         for hook in config.hooks().chain(components.iter().flat_map(|source| &source.hooks)) {
@@ -176,17 +176,9 @@ fn difference(
     view: &ClaudeCodeView<'_>,
     standing: &ModStanding,
 ) -> Option<Difference> {
-    let needs_the_mod =
-        skip.is_some_and(|skip| skip.awaits_approval() || matches!(skip, Skip::SwitchedOff { .. }));
     match (standing, view.difference(hook, skip)) {
         // The mod keeps the valid hooks of a file that has a typo, and holds the others back.
         (ModStanding::InCharge(_), Some(Difference::Dropped)) => None,
-        (ModStanding::InCharge(_), _) if needs_the_mod => None,
-        (ModStanding::Hindered(hindrance), None)
-            if needs_the_mod && view.difference(hook, None).is_none() =>
-        {
-            Some(Difference::Runs(hindrance.cause.clone()))
-        }
         (_, difference) => difference,
     }
 }

@@ -1,7 +1,7 @@
 //! A marketplace's catalogue: where its plugins are, and what it adds to them.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
@@ -48,7 +48,7 @@ pub(super) struct Catalogue {
     file: PathBuf,
     root: PathBuf,
     plugin_root: Option<String>,
-    entries: HashMap<String, Value>,
+    entries: BTreeMap<String, Value>,
 }
 
 #[derive(Deserialize)]
@@ -81,7 +81,7 @@ impl Catalogue {
         let text = files::read(&file, limits::FILE_BYTES).ok()?.into_string_lossy();
         let text = json::mend_surrogates(text::trim(&text));
         let skimmed: Skimmed<'_> = serde_json::from_str(&text).ok()?;
-        let mut entries = HashMap::new();
+        let mut entries = BTreeMap::new();
         for entry in skimmed.plugins {
             if let Ok(Named { name }) = serde_json::from_str(entry.get())
                 && wanted(&name)
@@ -91,6 +91,11 @@ impl Catalogue {
         }
         let plugin_root = skimmed.metadata["pluginRoot"].as_str().map(str::to_owned);
         Some(Self { file, root, plugin_root, entries })
+    }
+
+    pub fn listings_with_hooks(&self) -> impl Iterator<Item = Listing> {
+        let with_hooks = self.entries.iter().filter(|(_, entry)| entry["hooks"].is_object());
+        with_hooks.filter_map(|(name, _)| self.listing(name))
     }
 
     pub fn listing(&self, name: &str) -> Option<Listing> {

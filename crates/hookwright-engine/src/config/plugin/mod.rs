@@ -16,6 +16,7 @@ use std::sync::Arc;
 use hookwright_base::files;
 
 use self::folder::{Folder, Provenance};
+use self::marketplace::Catalogue;
 pub use self::marketplace::{marketplace_plugins, read_marketplace};
 use self::registry::Registry;
 pub(super) use self::restrictions::MarketplaceRestrictions;
@@ -26,10 +27,8 @@ pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 const HOOKS: &str = "hooks/hooks.json";
 
-/// The id of hookwright's own mod where the user has installed it, in `skills/hookwright`.
-pub(super) const OWN_MOD: &str = "hookwright@skills-dir";
-/// Its id where an administrator has.
-pub(super) const OWN_MANAGED_MOD: &str = "hookwright@hookwright-managed";
+/// The id of hookwright's own mod where an administrator has installed it.
+const OWN_MANAGED_MOD: &str = "hookwright@hookwright-managed";
 
 /// A plugin that the settings enable, and whose files are nowhere to be found.
 #[derive(Clone, Debug)]
@@ -78,6 +77,24 @@ pub fn read_plugin(root: &Path, context: &Context) -> Vec<Source> {
     let folder = Folder::open(files::absolute(&context.cwd, root), Provenance::Inline, context);
     let mut plugins = Plugins::default();
     folder.read(context, &Policy::default(), &mut plugins);
+    plugins.sources
+}
+
+/// Reads the hooks that the marketplace at `root` has in its entries, apart from any settings.
+pub fn read_marketplace_hooks(root: &Path, context: &Context) -> Vec<Source> {
+    let file = root.join(MARKETPLACE);
+    let Some(catalogue) = Catalogue::read(file.clone(), root.to_owned(), |_| true) else {
+        return Vec::new();
+    };
+    let mut plugins = Plugins::default();
+    for listing in catalogue.listings_with_hooks() {
+        // The scripts of a plugin that is kept elsewhere cannot be looked at.
+        let Some(directory) = listing.directory.clone() else { continue };
+        let mut folder = Folder::open(directory, Provenance::Inline, context);
+        folder.listing = Some(listing);
+        folder.read(context, &Policy::default(), &mut plugins);
+    }
+    plugins.sources.retain(|source| source.origin.path == file);
     plugins.sources
 }
 
@@ -207,7 +224,8 @@ fn require_dependencies(folders: &mut [Folder]) {
     }
 }
 
-pub(super) fn own_mod_directory(context: &Context) -> PathBuf {
+/// Where a user has installed hookwright's own mod.
+fn own_mod_directory(context: &Context) -> PathBuf {
     context.config_dir.join("skills/hookwright")
 }
 

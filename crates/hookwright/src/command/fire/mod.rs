@@ -13,12 +13,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::outcome::Status;
-use hookwright_engine::trust::{ClaudeCodeView, GatedConfig};
+use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{
     ComponentError, Context, Engine, Event, Input, Outcome, Session, Trust, Warning,
 };
 
 use crate::builtin::guard;
+use crate::claude::standing;
 use crate::cli::Common;
 use crate::event_flags::EventFlags;
 use crate::explain::{self, Asides, Background, Explanation};
@@ -198,7 +199,7 @@ fn print_text(
 
 /// Says that a mod may change the outcome in Claude Code, if one is loaded there.
 fn mods_note(config: &GatedConfig, context: &Context) -> Option<String> {
-    let view = ClaudeCodeView::new(config, context);
+    let view = standing::view(config, context);
     let mut ids = BTreeSet::new();
     for source in config.sources() {
         if !source.modules().is_empty() && view.why_mod_is_not_loaded(&source.origin).is_none() {

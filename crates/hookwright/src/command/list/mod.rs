@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::house_rules::{HouseRules, RuleRow};
+use crate::claude::standing;
 use crate::cli::Common;
 use crate::explain::{self, Remark, Remarks, shorten, title, whereabouts};
 use crate::runtime::require_flag_settings;
@@ -57,8 +58,8 @@ struct Mod<'a> {
     node: &'a Node,
     /// Why it is not to run.
     inactive: Option<String>,
-    /// Whether Claude Code loads it all the same.
-    loads_anyway: bool,
+    /// That Claude Code loads it all the same, in words.
+    difference: Option<String>,
 }
 
 /// An object of `--json`.
@@ -104,7 +105,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let components = config.components(&context);
     let sources: Vec<&Source> =
         config.sources().iter().map(AsRef::as_ref).chain(&components).collect();
-    let view = ClaudeCodeView::new(&config, &context);
+    let view = standing::view(&config, &context);
     let review = (!args.trust).then(|| Review::new(&context));
 
     let mut entries = Vec::new();
@@ -178,9 +179,11 @@ fn mods<'a>(
             if inactive.is_none() && is_unapproved {
                 inactive = Some("it is not approved; review it with `hookwright trust`".into());
             }
-            let loads_anyway =
-                never_loads.is_none() && is_unapproved && !view.is_run_by_hookwright();
-            mods.push(Mod { plugin, source, module, node, inactive, loads_anyway });
+            let mut difference = None;
+            if never_loads.is_none() && is_unapproved {
+                difference = view.on_unapproved().map(|difference| difference.to_string());
+            }
+            mods.push(Mod { plugin, source, module, node, inactive, difference });
         }
     }
     mods
@@ -216,10 +219,6 @@ impl Entry<'_> {
 }
 
 impl Mod<'_> {
-    fn difference(&self) -> Option<String> {
-        self.loads_anyway.then(|| Difference::runs_unapproved().to_string())
-    }
-
     fn row(&self) -> Row<'_> {
         Row {
             id: self.plugin.id.clone(),
@@ -235,8 +234,8 @@ impl Mod<'_> {
             line: self.source.line(self.node.span.start),
             active: self.inactive.is_none(),
             why: self.inactive.clone(),
-            claude_code_differs: self.loads_anyway,
-            claude_code: self.difference(),
+            claude_code_differs: self.difference.is_some(),
+            claude_code: self.difference.clone(),
             handler: self.node.to_value(),
             rules: Vec::new(),
         }
@@ -283,9 +282,8 @@ fn listing(entries: &[Entry<'_>], mods: &[Mod<'_>], context: &Context) -> String
                 MARGIN,
                 &paint(DIM, format!("plugin {}", safe(&one.plugin.id))).to_string(),
             );
-            text +=
-                &Remark::of_texts(one.inactive.as_deref(), one.difference().as_deref(), context)
-                    .lines(MARGIN, MARGIN);
+            text += &Remark::of_texts(one.inactive.as_deref(), one.difference.as_deref(), context)
+                .lines(MARGIN, MARGIN);
         }
         text += "\n";
     }
@@ -327,7 +325,7 @@ fn awaiting_approval(review: &Review, view: &ClaudeCodeView<'_>) -> Vec<String> 
             _ if !unit.origin.in_project => "is new",
             Kind::Hook | Kind::Mod => continue,
             Kind::Policy => "can only tighten until it is approved",
-            Kind::Setting if !view.is_run_by_hookwright() => {
+            Kind::Setting if view.on_unapproved().is_some() => {
                 "is skipped until approved, though not by Claude Code"
             }
             _ => "is skipped until approved",

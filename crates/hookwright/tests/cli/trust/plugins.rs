@@ -113,3 +113,17 @@ fn hookwrights_own_mod_is_not_one_of_the_users_hooks() {
     }
     sandbox.run(&["trust", "--check"]).expect(1, "your own mod `other`");
 }
+
+#[test]
+fn the_hooks_in_a_marketplaces_entry_are_checked() {
+    let sandbox = Sandbox::new();
+    let catalogue = |hooks: &serde_json::Value| {
+        let entry =
+            json!({"name": "kit", "source": "./kit", "category": "tools", "hooks": hooks["hooks"]});
+        json!({"name": "shop", "owner": {"name": "Shop"}, "plugins": [entry]})
+    };
+    let hooks = settings("Stop", &[command(r#""${CLAUDE_PLUGIN_ROOT}/stop""#)]);
+    sandbox.write(".claude-plugin/marketplace.json", catalogue(&hooks)).write("kit/README.md", "");
+    sandbox.run(&["check"]).expect(1, "missing-script").expect(1, "marketplace.json:1");
+    sandbox.write("kit/stop", "#!/bin/sh\n").run(&["check"]).expect(0, "no problems");
+}
