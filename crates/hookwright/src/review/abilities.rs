@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
+use hookwright_base::files;
 use hookwright_base::secrets::{files as secret_files, names_secret};
 use hookwright_base::text::abridge;
 use hookwright_code::script::{self, Kind as TokenKind, Language, Part, Token};
@@ -148,8 +149,12 @@ impl<'a> Inspector<'a> {
             else {
                 continue;
             };
-            let is_outside =
-                matches!(file.zone, Zone::Elsewhere | Zone::System) && !path.starts_with("/dev");
+            let is_outside = match file.zone {
+                Zone::Elsewhere | Zone::System => !path.starts_with("/dev"),
+                // The guard takes the caches in the home directory for temporary, but they last.
+                Zone::Temporary => path.starts_with(files::real_path(&self.context.home)),
+                _ => false,
+            };
             if file.access.changes() && is_outside {
                 signs.add_code(Ability::WriteOutside, &self.shortened(path));
             } else if self.places.is_secret(&path.to_string_lossy()) {
@@ -174,10 +179,10 @@ impl<'a> Inspector<'a> {
     }
 
     fn shortened(&self, path: &Path) -> String {
-        if let Ok(inside) = path.strip_prefix(&self.context.project) {
+        if let Ok(inside) = path.strip_prefix(files::real_path(&self.context.project)) {
             return inside.display().to_string();
         }
-        match path.strip_prefix(&self.context.home) {
+        match path.strip_prefix(files::real_path(&self.context.home)) {
             Ok(inside) => format!("~/{}", inside.display()),
             Err(_) => path.display().to_string(),
         }
