@@ -7,4 +7,5 @@ mod filter;
 mod imports;
 mod launchers;
 mod parse;
+mod powershell;
 mod tokens;
