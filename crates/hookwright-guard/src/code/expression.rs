@@ -3,8 +3,11 @@
 use hookwright_code::script::Kind::{Group, Line, Name, Regex, Symbol, Text};
 use hookwright_code::script::{Form, Language, Part, Token, Tokens, ahead};
 
-use super::Reader;
+use super::CodeReader;
 use crate::text::{ITEM, UNKNOWN, as_glob, derived_from, join, list};
+
+/// The owner of a member that follows a call's parentheses, as `parsed` does in `config().parsed`.
+pub const CALL_RESULT: &str = "()";
 
 /// Words before an expression that leave its value alone.
 const TRANSPARENT: &[&str] = &["await", "new", "my", "const", "let", "var", "return"];
@@ -12,7 +15,9 @@ const TRANSPARENT: &[&str] = &["await", "new", "my", "const", "let", "var", "ret
 /// Steps over the next token if it is one of these words.
 fn eat(rest: &mut Tokens, words: &[&str]) -> bool {
     let is_there = rest.first().is_some_and(|token| words.contains(&token.word()));
-    *rest = &rest[usize::from(is_there)..];
+    if is_there {
+        *rest = &rest[1..];
+    }
     is_there
 }
 
@@ -26,24 +31,26 @@ fn eat_name<'t>(rest: &mut Tokens<'t>) -> Option<&'t str> {
 /// Steps over the next token if it is a group with this bracket, and returns its contents.
 fn eat_group<'t>(rest: &mut Tokens<'t>, bracket: char) -> Option<Tokens<'t>> {
     let [Group(opener, contents)] = ahead(rest) else { return None };
-    (*opener == bracket).then(|| {
-        *rest = &rest[1..];
-        contents.as_slice()
-    })
+    if *opener != bracket {
+        return None;
+    }
+    *rest = &rest[1..];
+    Some(contents)
 }
 
-impl Reader<'_, '_, '_> {
+impl CodeReader<'_, '_, '_> {
     /// Reads an expression, or steps over one token that starts none.
     pub(super) fn expression(&mut self, rest: &mut Tokens) -> String {
-        let budget = self.call.shell.observer.budget;
+        let budget = self.call.budget();
         let value = budget.deeper(|| self.binding(rest).unwrap_or_else(|| self.operations(rest)));
+        // Past the limit the rest is dropped, which ends every loop over these tokens.
         if !budget.spend(2 + value.len()) {
             *rest = &[];
         }
         value
     }
 
-    /// Whether a `.` joins strings, and is followed by no member.
+    /// Whether `.` joins strings in this language, and so does not select a member.
     fn joins_with_dot(&self) -> bool {
         matches!(self.language, Language::Perl | Language::Php)
     }
@@ -51,7 +58,7 @@ impl Reader<'_, '_, '_> {
     /// Reads operands joined by the operators that build strings and paths.
     fn operations(&mut self, rest: &mut Tokens) -> String {
         let mut value = self.operand(rest);
-        while self.call.shell.observer.budget.spend(value.len()) {
+        while self.call.budget().spend(value.len()) {
             if eat(rest, &["+"]) || (self.joins_with_dot() && eat(rest, &["."])) {
                 value += &self.operand(rest);
             } else if self.language == Language::Python && eat(rest, &["/"]) {
@@ -86,7 +93,7 @@ impl Reader<'_, '_, '_> {
                 if matches!(self.language, Language::JavaScript | Language::Python) =>
             {
                 let Some(name) = eat_name(rest) else { return UNKNOWN.into() };
-                self.member(rest, "()", name, UNKNOWN.into())
+                self.member(rest, CALL_RESULT, name, UNKNOWN.into())
             }
             Regex | Symbol(_) | Line(_) => return UNKNOWN.into(),
         };
@@ -95,15 +102,17 @@ impl Reader<'_, '_, '_> {
 
     /// Reads the `.name`, `(…)` and `[…]` after a value. `owner` is the name that gave the value.
     fn members(&mut self, rest: &mut Tokens, mut value: String, mut owner: String) -> String {
-        while self.call.shell.observer.budget.spend(value.len()) {
+        while self.call.budget().spend(value.len()) {
             if (!self.joins_with_dot() && eat(rest, &["."])) || eat(rest, &["?.", "::", "->"]) {
                 let Some(name) = eat_name(rest) else { break };
                 (value, owner) = self.member(rest, &owner, name, value);
                 continue;
             }
+            // Perl writes `$ENV{HOME}`.
             let bracket = if owner == "ENV" && self.language == Language::Perl { '{' } else { '[' };
             let Some(key) = eat_group(rest, bracket) else { break };
             (value, owner) = match (key.first().and_then(Token::literal), key.len(), ahead(rest)) {
+                // `fs['rmSync'](…)` is a call of a member.
                 (Some(name), 1, [Group('(', _)]) => self.member(rest, &owner, name, value),
                 _ => (self.subscript(&owner, &value, key), String::new()),
             };
@@ -126,9 +135,15 @@ impl Reader<'_, '_, '_> {
         name: &str,
         value: String,
     ) -> (String, String) {
-        let alias = self.aliases.get(name).filter(|_| owner.is_empty());
-        let name = alias.map_or(name, String::as_str).to_owned();
-        let origin = self.origins.get(&name).filter(|_| owner.is_empty()).cloned();
+        let mut name = name.to_owned();
+        let mut origin = None;
+        // Imports give meaning only to a name that stands on its own.
+        if owner.is_empty() {
+            if let Some(original) = self.aliases.get(&name) {
+                name = original.clone();
+            }
+            origin = self.origins.get(&name).cloned();
+        }
         let omits_parentheses = matches!(self.language, Language::Perl | Language::Ruby)
             && matches!(ahead(rest), [Text(..) | Name(_)])
             && super::library::takes_bare_arguments(&name);
@@ -140,13 +155,16 @@ impl Reader<'_, '_, '_> {
         } else {
             return (self.property(owner, &name, value), name);
         };
-        let module = arguments
-            .first()
-            .filter(|_| matches!(name.as_str(), "require" | "__import__" | "import"));
-        let next_owner = module.map_or("()", |module| module_name(module)).to_owned();
-        (self.function(origin.as_deref().unwrap_or(owner), &name, value, &arguments), next_owner)
+        // In `require('fs').rmSync(…)` the next member belongs to the module.
+        let next_owner = match (name.as_str(), arguments.first()) {
+            ("require" | "__import__" | "import", Some(module)) => module_name(module),
+            _ => CALL_RESULT,
+        };
+        let result = self.function(origin.as_deref().unwrap_or(owner), &name, value, &arguments);
+        (result, next_owner.to_owned())
     }
 
+    /// Reads the arguments of a call without parentheses.
     fn bare_arguments(&mut self, rest: &mut Tokens) -> Vec<String> {
         let mut arguments = vec![self.expression(rest)];
         while eat(rest, &[","]) {
@@ -171,7 +189,8 @@ impl Reader<'_, '_, '_> {
 
     /// Reads items that commas separate.
     fn listed(&mut self, mut rest: Tokens) -> Vec<String> {
-        let (mut items, mut item) = (Vec::new(), None::<String>);
+        let mut items = Vec::new();
+        let mut item: Option<String> = None;
         while !rest.is_empty() {
             match ahead(rest) {
                 [Symbol(","), _] => {
@@ -179,6 +198,7 @@ impl Reader<'_, '_, '_> {
                     rest = &rest[1..];
                 }
                 [Line(_), _] => rest = &rest[1..],
+                // These change what the call does, and take no place among its arguments.
                 [Name(name @ ("cwd" | "mode")), Symbol("=" | ":")] => {
                     rest = &rest[2..];
                     let value = self.expression(&mut rest);
@@ -186,6 +206,8 @@ impl Reader<'_, '_, '_> {
                 }
                 _ => {
                     let value = self.expression(&mut rest);
+                    // With an operator that is not followed between them, two values make one
+                    // that is unknown.
                     item = Some(match item {
                         Some(before) => derived_from([&*before, &*value]),
                         None => value,
@@ -197,6 +219,7 @@ impl Reader<'_, '_, '_> {
         items
     }
 
+    /// The value of something in quotes.
     fn quoted(&mut self, form: Form, parts: &[Part]) -> String {
         let mut text = String::new();
         for part in parts {
@@ -208,21 +231,28 @@ impl Reader<'_, '_, '_> {
         match form {
             Form::String => text,
             Form::Command => self.shell(&text),
-            Form::Words => Vec::from_iter(text.split_whitespace()).join(&ITEM.to_string()),
+            Form::Words => text.split_whitespace().collect::<Vec<_>>().join(&ITEM.to_string()),
             Form::Glob => as_glob(&text),
         }
     }
 }
 
-/// A module's name, however Node is told that it is its own.
+/// A module's name, without the `node:` that may be written before one of Node's own.
 pub fn module_name(written: &str) -> &str {
     written.trim_start_matches("node:")
 }
 
 /// A format with its placeholders replaced by the items of a list.
 pub fn filled(format: &str, placeholder: &str, items: &str) -> String {
-    let (unknown, mut items) = (UNKNOWN.to_string(), items.split(ITEM));
+    let mut items = items.split(ITEM);
     let mut pieces = format.split(placeholder);
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(start, |text, piece| text + items.next().unwrap_or(&unknown) + piece)
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match items.next() {
+            Some(item) => text += item,
+            None => text.push(UNKNOWN),
+        }
+        text += piece;
+    }
+    text
 }

@@ -1,6 +1,6 @@
 //! The effects of each language's well-known functions.
 
-use super::{Language, Reader};
+use super::{CodeReader, Language, OpenedFile};
 use crate::Rule;
 use crate::files::{Access, normalize};
 use crate::programs::judge_query;
@@ -19,31 +19,37 @@ const FILE_MODULES: &[&str] = &[
 const PROCESS_MODULES: &[&str] = &[
     "global", "subprocess", "os", "child_process", "cp", "Bun", "Open3", "Kernel", "IO",
 ];
+/// The functions that delete a file or a tree.
 #[rustfmt::skip]
 const DELETES: &[&str] = &[
     "rmtree", "remove_tree", "removedirs", "unlink", "unlinkSync", "rm", "rmSync", "rm_r", "rm_rf",
     "rm_f", "rmdirSync", "removeSync", "remove_dir", "remove_entry", "emptyDirSync", "rimraf",
     "send2trash",
 ];
+/// The methods that empty a database or a collection, if they are given no filter.
 #[rustfmt::skip]
 const DROPS: &[&str] = &[
     "drop", "dropDatabase", "deleteMany", "delete_many", "drop_all", "flushall",
 ];
+/// The methods of cloud libraries that destroy a resource.
 #[rustfmt::skip]
 const TERMINATES: &[&str] = &[
     "delete_bucket", "delete_cluster", "delete_db_cluster", "delete_db_instance",
     "delete_namespace", "delete_stack", "delete_table", "terminate_instances",
 ];
+/// The functions that read a whole file.
 #[rustfmt::skip]
 const READS: &[&str] = &[
     "read_text", "read_bytes", "readFile", "readFileSync", "createReadStream", "readTextFile",
     "readTextFileSync", "file_get_contents", "readfile", "readlines", "read_file", "slurp",
 ];
+/// The functions that replace what is in a file.
 #[rustfmt::skip]
 const OVERWRITES: &[&str] = &[
     "write_text", "write_bytes", "writeFile", "writeFileSync", "createWriteStream", "writeTextFile",
     "writeTextFileSync", "file_put_contents", "write_file", "truncate", "truncateSync",
 ];
+/// The functions that start a process, whoever owns them.
 #[rustfmt::skip]
 const RUNS: &[&str] = &[
     "system", "popen", "Popen", "execSync", "execFile", "execFileSync", "spawn", "spawnSync",
@@ -52,20 +58,19 @@ const RUNS: &[&str] = &[
 
 /// Whether Perl or Ruby code is likely to call this function without parentheses.
 pub fn takes_bare_arguments(name: &str) -> bool {
-    [
-        DELETES,
-        OVERWRITES,
-        RUNS,
-        &[
-            "open", "exec", "eval", "read", "write", "delete", "rename", "chdir", "glob", "copy",
-            "move",
-        ],
-    ]
-    .iter()
-    .any(|names| names.contains(&name))
+    DELETES.contains(&name)
+        || OVERWRITES.contains(&name)
+        || RUNS.contains(&name)
+        || matches!(name, "exec" | "eval" | "chdir" | "glob")
+        || matches!(name, "open" | "read" | "write" | "delete" | "rename" | "copy" | "move")
 }
 
-impl Reader<'_, '_, '_> {
+/// The argument at this position, or nothing.
+fn argument(arguments: &[String], index: usize) -> &str {
+    arguments.get(index).map_or("", String::as_str)
+}
+
+impl CodeReader<'_, '_, '_> {
     /// Reports the effects of `owner.name(arguments)`, and returns its value.
     pub(super) fn function(
         &mut self,
@@ -86,24 +91,26 @@ impl Reader<'_, '_, '_> {
         result
     }
 
-    /// Printing, and writing to a file that is open.
+    /// Follows printing, and writing to a file that is open.
     fn output_function(&mut self, owner: &str, name: &str, arguments: &[String]) {
-        match (owner, name, &mut self.opened) {
-            (GLOBAL, "print" | "puts" | "say", _)
-            | ("console", "log", _)
-            | ("stdout", "write", _) => self.call.print_line(&arguments.join(" ")),
-            (_, "write", Some((file, appends))) => self.call.shell.observer.store(
-                file,
-                &self.call.cwd,
-                &arguments.concat(),
-                std::mem::replace(appends, true),
-            ),
+        match (owner, name) {
+            (GLOBAL, "print" | "puts" | "say") | ("console", "log") | ("stdout", "write") => {
+                self.call.print_line(&arguments.join(" "));
+            }
+            (_, "write") => {
+                let Some(file) = &mut self.opened else { return };
+                let text = arguments.concat();
+                self.call.shell.observer.store(&file.path, &self.call.cwd, &text, file.appends);
+                file.appends = true;
+            }
             _ => {}
         }
     }
 
+    /// Objects to what a function does to a database or to cloud resources.
     fn service_function(&mut self, name: &str, arguments: &[String]) {
-        let first = arguments.first().map_or("", String::as_str);
+        let first = argument(arguments, 0);
+        // MongoDB's `remove({})` matches every document.
         let removes_all =
             name == "remove" && arguments == [""] && self.language == Language::JavaScript;
         if matches!(name, "execute" | "executescript" | "query") {
@@ -145,7 +152,8 @@ impl Reader<'_, '_, '_> {
         value: &str,
         arguments: &[String],
     ) -> Option<String> {
-        let [first, second] = [0, 1].map(|index| arguments.get(index).map_or("", String::as_str));
+        let first = argument(arguments, 0);
+        let second = argument(arguments, 1);
         let in_module = FILE_MODULES.contains(&owner);
         // In Python these are methods of a path, unless they are a module's.
         let is_method = self.language == Language::Python && !in_module && name != "rmtree";
@@ -162,18 +170,19 @@ impl Reader<'_, '_, '_> {
             }
             "sync" if owner == "rimraf" => self.paths(Access::Delete, first),
             "require" if first.ends_with(".json") => self.paths(Access::Read, first),
-            "make_archive" => self.paths(Access::Copy, arguments.get(2).map_or("", String::as_str)),
+            "make_archive" => self.paths(Access::Copy, argument(arguments, 2)),
             "urlretrieve" => self.save(second, &FETCHED.to_string()),
             "symlink" | "symlinkSync" => self.paths(Access::Edit, second),
             "load_dotenv" => self.call.load(if first.is_empty() { ".env" } else { first }),
             "config" if owner == "dotenv" => self.call.load(".env"),
+            // Only in JavaScript can `rmdir` remove a directory that is not empty.
             "rmdir" if self.language != Language::JavaScript => self.call.remove_if_empty(subject),
             "appendFile" | "appendFileSync" => self.paths(Access::Edit, first),
             "rename" if is_method && !value.starts_with(UNKNOWN) => {
-                self.module_function(name, false, &[value.to_owned(), first.to_owned()]);
+                self.transfer(Access::Move, value, first);
             }
             "chdir" => self.call.enter(Some(first)),
-            _ if in_module => self.module_function(name, owner == GLOBAL, arguments),
+            _ if in_module => self.module_function(owner, name, arguments),
             _ if name.starts_with("read")
                 || matches!(name, "input" | "load" | "loadtxt" | "upload_file") =>
             {
@@ -184,33 +193,42 @@ impl Reader<'_, '_, '_> {
         None
     }
 
-    /// Functions whose names mean something only in a module for files.
-    fn module_function(&mut self, name: &str, is_global: bool, arguments: &[String]) {
-        let [first, second] = [0, 1].map(|index| arguments.get(index).map_or("", String::as_str));
-        let source = match name.trim_end_matches("Sync") {
-            "remove" | "delete" if !is_global => return self.paths(Access::Delete, first),
-            "rmdir" => return self.paths(Access::Delete, first),
-            "read" | "file" | "foreach" => return self.paths(Access::Read, first),
-            "write" if !is_global => return self.paths(Access::Overwrite, first),
-            "chmod" | "chown" => return self.paths(Access::Chmod, first),
-            "copy" | "copy2" | "copyfile" | "copytree" | "copyFile" | "cp" | "cp_r" => Access::Copy,
-            "move" | "rename" | "mv" => Access::Move,
-            "replace" if !is_global => Access::Move,
-            _ => return,
-        };
-        self.paths(source, first);
-        let target = self.call.landing(first, second);
+    /// Follows a function whose name means something only in a module for files.
+    fn module_function(&mut self, owner: &str, name: &str, arguments: &[String]) {
+        let first = argument(arguments, 0);
+        let second = argument(arguments, 1);
+        // On their own, names such as `remove` and `replace` are too common to be about files.
+        let has_module = owner != GLOBAL;
+        match name.trim_end_matches("Sync") {
+            "remove" | "delete" if has_module => self.paths(Access::Delete, first),
+            "rmdir" => self.paths(Access::Delete, first),
+            "read" | "file" | "foreach" => self.paths(Access::Read, first),
+            "write" if has_module => self.paths(Access::Overwrite, first),
+            "chmod" | "chown" => self.paths(Access::Chmod, first),
+            "copy" | "copy2" | "copyfile" | "copytree" | "copyFile" | "cp" | "cp_r" => {
+                self.transfer(Access::Copy, first, second);
+            }
+            "move" | "rename" | "mv" => self.transfer(Access::Move, first, second),
+            "replace" if has_module => self.transfer(Access::Move, first, second),
+            _ => {}
+        }
+    }
+
+    /// Reports copying or moving something.
+    fn transfer(&mut self, access: Access, source: &str, destination: &str) {
+        self.paths(access, source);
+        let target = self.call.landing(source, destination);
         self.paths(Access::Overwrite, &target);
     }
 
+    /// Reports an access to a path, or to each in a list.
     fn paths(&mut self, access: Access, paths: &str) {
         for path in paths.split(ITEM) {
-            match self.language {
-                // R expands a tilde by itself.
-                Language::Other => self
-                    .call
-                    .file(access, &self.call.shell.observer.guard.places.expand_tilde(path)),
-                _ => self.call.file(access, path),
+            // R, which is among the other languages, expands a tilde by itself.
+            if self.language == Language::Other {
+                self.call.file(access, &self.call.places().expand_tilde(path));
+            } else {
+                self.call.file(access, path);
             }
         }
     }
@@ -228,10 +246,13 @@ impl Reader<'_, '_, '_> {
         self.call.contents(path)
     }
 
+    /// Follows `open`. The path is an argument if `names_path`, and else the `receiver`.
     fn open(&mut self, receiver: &str, arguments: &[String], names_path: bool) -> String {
         let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
         let (path, mode) = match (self.language, arguments.as_slice()) {
+            // Perl's first argument is the handle.
             (Language::Perl, [_, mode, path, ..]) => (*path, *mode),
+            // In `open(F, ">>log")` the mode and the path are one string.
             (Language::Perl, [_, both]) => (
                 both.trim_start_matches(['<', '>', '+', ' ']),
                 &both[..both.len() - both.trim_start_matches('>').len()],
@@ -246,26 +267,29 @@ impl Reader<'_, '_, '_> {
             _ => return self.read(path),
         };
         self.paths(access, path);
-        self.opened = Some((path.to_owned(), access == Access::Edit));
+        self.opened = Some(OpenedFile { path: path.to_owned(), appends: access == Access::Edit });
         UNKNOWN.into()
     }
 
     /// Runs one string in a shell, and several as a program and its arguments.
     fn process(&mut self, arguments: &[String]) -> String {
-        let takes_list = self.language == Language::Python;
-        let is_word = |(index, argument): &(usize, &String)| {
-            *index == 0 || !(takes_list || **argument == UNKNOWN.to_string())
-        };
-        let items = arguments.iter().enumerate().filter(is_word).flat_map(|(_, it)| it.split(ITEM));
-        match items.map(str::to_owned).collect::<Vec<_>>().as_slice() {
-            [script] => self.shell(script),
-            words => {
-                let cwd = self.process_directory();
-                self.call.shell.capture(|shell| shell.run_program(words, &cwd))
+        let mut words = Vec::new();
+        for (index, argument) in arguments.iter().enumerate() {
+            // Python has all the words in its first argument. Elsewhere a later argument that is
+            // wholly unknown is most likely an object of options, or a callback.
+            let is_option = self.language == Language::Python || *argument == UNKNOWN.to_string();
+            if index == 0 || !is_option {
+                words.extend(argument.split(ITEM).map(str::to_owned));
             }
         }
+        if let [script] = words.as_slice() {
+            return self.shell(script);
+        }
+        let cwd = self.process_directory();
+        self.call.shell.capture(|shell| shell.run_program(&words, &cwd))
     }
 
+    /// Follows a shell line, and returns what it prints.
     pub(super) fn shell(&mut self, script: &str) -> String {
         let cwd = self.process_directory();
         self.call.shell.capture(|shell| shell.child_script(script, &[], &cwd)).trim_end().to_owned()

@@ -22,35 +22,50 @@ const READING: usize = 4;
 
 /// Reports the effects of a program that is given some arguments.
 pub fn judge(call: &mut Call, language: Language, code: &str, arguments: &[String]) {
-    // Only Perl and Ruby count the arguments from the first.
-    let own_name = if matches!(language, Language::Perl | Language::Ruby) {
-        vec![]
-    } else {
-        vec![String::new()]
+    let mut argv = arguments.to_vec();
+    // Except in Perl and Ruby, the list starts with the program's own name.
+    if !matches!(language, Language::Perl | Language::Ruby) {
+        argv.insert(0, String::new());
+    }
+    let mut reader = CodeReader {
+        call,
+        language,
+        variables: HashMap::from([("argv".to_owned(), list(&argv))]),
+        aliases: HashMap::new(),
+        origins: HashMap::new(),
+        options: HashMap::new(),
+        opened: None,
     };
-    let variables = HashMap::from([("argv".to_owned(), list(&[&own_name, arguments].concat()))]);
-    let (aliases, origins, options, opened) = Default::default();
-    Reader { call, language, variables, aliases, origins, options, opened }.program(code);
+    reader.program(code);
 }
 
-struct Reader<'r, 'c, 'a> {
+/// A file that the code has opened for writing.
+struct OpenedFile {
+    path: String,
+    /// Whether the next write adds to what is in it.
+    appends: bool,
+}
+
+/// Reads one program, and reports its effects to the call that runs it.
+struct CodeReader<'r, 'c, 'a> {
     call: &'r mut Call<'c, 'a>,
     language: Language,
     variables: HashMap<String, String>,
-    /// What the names given by imports stand for; nothing, for the code's own functions.
+    /// What each name given by an import stands for. It is empty for the code's own functions, so
+    /// that one of them named `remove` is not taken for the library's.
     aliases: HashMap<String, String>,
     /// The module of each function that was imported by name.
     origins: HashMap<String, String>,
     /// The `mode` and `cwd` that the function being called is given by name.
     options: HashMap<String, String>,
-    /// The file that was last opened for writing, and whether the next write adds to it.
-    opened: Option<(String, bool)>,
+    /// The file that was last opened for writing. Handles are not followed, so each write goes there.
+    opened: Option<OpenedFile>,
 }
 
-impl Reader<'_, '_, '_> {
+impl CodeReader<'_, '_, '_> {
     /// Reads some code, and returns the value of its last expression.
     fn program(&mut self, code: &str) -> String {
-        if !self.call.shell.observer.budget.spend(code.len() * READING) {
+        if !self.call.budget().spend(code.len() * READING) {
             return String::new();
         }
         let tokens = hookwright_code::script::tokens(code, self.language);
@@ -61,7 +76,9 @@ impl Reader<'_, '_, '_> {
     }
 
     fn statements(&mut self, tokens: Tokens) -> String {
-        let (mut rest, mut value) = (trim(tokens), String::new());
+        let mut rest = trim(tokens);
+        let mut value = String::new();
+        // The code itself is a download, as in `python -c "$(curl …)"`.
         if rest.first().is_some_and(|token| token.word().starts_with(FETCHED)) {
             self.call.run_fetched();
         }

@@ -2,20 +2,22 @@
 
 use hookwright_code::eval::Observer;
 
-use super::Reader;
-use super::expression::filled;
+use super::CodeReader;
+use super::expression::{CALL_RESULT, filled};
 use crate::text::{
     DEEP, FETCHED, ITEM, SECRET, SOME, STAR, UNKNOWN, as_glob, derived_from, join, list, narrowed,
     parent,
 };
 
+/// The functions whose result is downloaded or decoded, and so must not be run.
 #[rustfmt::skip]
 const FETCHES: &[&str] = &[
     "urlopen", "fetch", "b64decode", "b32decode", "decode_base64", "decode64", "base64_decode",
     "atob", "unhexlify", "fromhex", "decompress",
 ];
 
-impl Reader<'_, '_, '_> {
+impl CodeReader<'_, '_, '_> {
+    /// The value of a variable of the environment.
     fn variable(&self, name: &str) -> String {
         self.call.shell.value_of(name)
     }
@@ -30,7 +32,7 @@ impl Reader<'_, '_, '_> {
             {
                 SECRET.into()
             }
-            ("process", "env") | ("os", "environ") | ("()", "parsed") => {
+            ("process", "env") | ("os", "environ") | (CALL_RESULT, "parsed") => {
                 self.call.shell.observer.unset_value()
             }
             (_, "argv" | "ARGV") => known("argv"),
@@ -43,6 +45,7 @@ impl Reader<'_, '_, '_> {
             ("", "__file__" | "__filename" | "__FILE__") => {
                 self.call.shell.file().map_or_else(|| UNKNOWN.into(), str::to_owned)
             }
+            // A name on its own is a variable of the code.
             ("", _) if value == UNKNOWN.to_string() => known(name),
             (_, "parent") => parent(&join(&self.call.cwd, &value)).to_owned(),
             (_, "name" | "stem") => SOME.into(),
@@ -55,9 +58,16 @@ impl Reader<'_, '_, '_> {
         if matches!(owner, "environ" | "env" | "ENV" | "_ENV" | "_SERVER") {
             return self.variable(key);
         }
-        let item = key.parse().ok().filter(|_| value.contains(ITEM) || owner == "ARGV");
-        item.and_then(|index| value.split(ITEM).nth(index))
-            .map_or_else(|| derived_from([value]), str::to_owned)
+        // A list of one item looks like a string, whose index gives a character. `ARGV` is
+        // known to be a list.
+        let is_list = value.contains(ITEM) || owner == "ARGV";
+        if is_list
+            && let Ok(index) = key.parse()
+            && let Some(item) = value.split(ITEM).nth(index)
+        {
+            return item.to_owned();
+        }
+        derived_from([value])
     }
 
     /// What a function without effects returns.
@@ -81,6 +91,7 @@ impl Reader<'_, '_, '_> {
             {
                 FETCHED.into()
             }
+            // `Buffer.from(text, 'base64')` and `codecs.decode(text, 'hex')`.
             "from" | "decode" if decodes => FETCHED.into(),
             "filter" => narrowed(value),
             "format" => filled(value, "{}", &list(arguments)),
@@ -100,7 +111,7 @@ impl Reader<'_, '_, '_> {
     fn path(&self, owner: &str, name: &str, value: &str, arguments: &[String]) -> Option<String> {
         let first = arguments.first().map_or("", String::as_str);
         let subject = if arguments.is_empty() { value } else { first };
-        let places = &self.call.shell.observer.guard.places;
+        let places = self.call.places();
         Some(match name {
             "home" | "homedir" => self.variable("HOME"),
             "cwd" | "getcwd" => self.call.cwd.clone(),
@@ -110,10 +121,12 @@ impl Reader<'_, '_, '_> {
             "expandvars" => first.replacen("$HOME", &self.variable("HOME"), 1),
             "Path" if arguments.is_empty() => ".".to_owned(),
             "Path" | "Pathname" => arguments.join("/"),
+            // With one argument, `join` is more likely the method of a string or a list.
             "join" | "resolve" if arguments.len() > 1 || owner == "path" => arguments.join("/"),
             "joinpath" => format!("{value}/{}", arguments.join("/")),
             "dirname" => parent(&join(&self.call.cwd, first)).to_owned(),
             "basename" | "listdir" | "readdirSync" => SOME.into(),
+            // With a known receiver it is a method of a path, as in `Path("src").glob("*")`.
             "glob" if !value.starts_with(UNKNOWN) => format!("{value}/{}", as_glob(first)),
             "glob" | "iglob" | "globSync" => places.expand_tilde(&as_glob(first)),
             "rglob" => format!("{value}/{DEEP}/{}", as_glob(first)),
