@@ -15,6 +15,7 @@ pub fn find(name: &str) -> Option<Program> {
     matches!(name, "claude" | "claude-code").then_some(claude)
 }
 
+/// The [patterns](super::verbs) of the subcommands that only the user may run.
 pub fn changes_approvals(name: &str) -> &'static [&'static str] {
     match name {
         "hookwright" => &[
@@ -28,6 +29,7 @@ pub fn changes_approvals(name: &str) -> &'static [&'static str] {
     }
 }
 
+/// The patterns of the subcommands that change hooks, or run those that are not approved.
 pub fn changes_hooks(name: &str) -> &'static [&'static str] {
     match name {
         "hookwright" => &["add|remove|install|uninstall *", "check --fix", "--trust"],
@@ -42,7 +44,7 @@ pub fn changes_hooks(name: &str) -> &'static [&'static str] {
 /// An agent that is started without its hooks could be told to do what this one may not.
 fn claude(call: &mut Call) {
     let arguments = call.arguments(&["setting-sources", "settings"]);
-    let lacks_a_source = |given: &str| SETTING_SOURCES.iter().any(|it| !given.contains(it));
+    let lacks_a_source = |given: &str| SETTING_SOURCES.iter().any(|source| !given.contains(source));
     let skips_hooks = arguments.has(&["bare", "safe-mode"])
         || arguments.values(&["setting-sources"]).any(lacks_a_source)
         || arguments.values(&["settings"]).any(|settings| disables_hooks(call, settings))
@@ -56,17 +58,20 @@ fn claude(call: &mut Call) {
 /// Whether the value of `--settings`, which is JSON or names a file, may switch hooks off.
 fn disables_hooks(call: &mut Call, settings: &str) -> bool {
     let is_inline = settings.trim_start().starts_with('{');
-    let file = (!is_inline).then(|| call.shell.observer.disk.read(&join(&call.cwd, settings)));
-    let text = file.flatten().unwrap_or_else(|| settings.to_owned());
+    let file =
+        if is_inline { None } else { call.shell.observer.disk.read(&join(&call.cwd, settings)) };
+    let text = file.unwrap_or_else(|| settings.to_owned());
     match serde_json::from_str::<Value>(text.trim_start_matches('\u{FEFF}')) {
         Ok(json) => {
             json["disableAllHooks"] == true
                 || HOOK_VARIABLES.iter().any(|name| !json["env"][name].is_null())
         }
+        // Text that is partly unknown may hold anything.
         Err(_) => has_marks(&text),
     }
 }
 
+/// Whether the call itself switches a variable on. What the user's environment has is their choice.
 fn is_set_by_call(call: &Call, name: &str) -> bool {
     let inherited = call.shell.observer.guard.context.variables.get(name).map(String::as_str);
     let value = call.shell.variables.get(name);

@@ -21,10 +21,7 @@ const TAR_VALUED: &[&str] = &[
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "tar" | "bsdtar" => tar,
-        "cpio" => |call| {
-            let listed = call.stdin();
-            call.files(Access::Copy, listed.lines());
-        },
+        "cpio" => cpio,
         "zip" => zip,
         "unzip" => unzip,
         "7z" | "7za" | "7zz" | "rar" | "unrar" => seven_zip,
@@ -49,7 +46,9 @@ fn with_dashes(args: &[String]) -> Vec<String> {
     let mut rest = args.iter().cloned().peekable();
     for letter in rest.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {
         words.push(format!("-{letter}"));
-        words.extend("CFITXf".contains(letter).then(|| rest.next()).flatten());
+        if "CFITXf".contains(letter) {
+            words.extend(rest.next());
+        }
     }
     words.extend(rest);
     words
@@ -59,36 +58,48 @@ fn tar(call: &mut Call) {
     let words = with_dashes(call.args);
     let arguments = Arguments::read(&words, &*[TAR_VALUED, TAR_HELPERS].concat());
     let archive = arguments.value(&["f", "file"]).filter(|archive| *archive != "-");
-    let actions =
-        arguments.values(&["checkpoint-action"]).filter_map(|it| it.strip_prefix("exec="));
     let contents = call.contents(archive.unwrap_or("-"));
+
+    // A helper's input is what is in the archive, so `--to-command=sh` may run a download.
+    let actions =
+        arguments.values(&["checkpoint-action"]).filter_map(|action| action.strip_prefix("exec="));
     let stdin = std::mem::replace(&mut call.shell.stdin, derived_from([&*contents]).into());
     call.run_helpers(arguments.values(TAR_HELPERS).chain(actions));
     call.shell.stdin = stdin;
+
+    let writes_no_files = arguments.has(&["O", "to-command", "to-stdout"]);
     if arguments.has(&["c", "r", "u", "create", "append", "update"]) {
-        call.files(
-            if arguments.has(&["c", "create"]) { Access::Overwrite } else { Access::Edit },
-            archive,
-        );
-        let listed = arguments
-            .value(&["T", "files-from"])
-            .map(|list| call.contents(list))
-            .unwrap_or_default();
-        call.enter(arguments.value(&["C", "directory"]));
-        call.files(Access::Copy, arguments.operands.iter().copied().chain(listed.lines()));
-        if arguments.has(&["remove-files"]) {
-            call.files(Access::Delete, arguments.operands);
-        }
-    } else if arguments.has(&["x", "extract", "get"])
-        && !arguments.has(&["O", "to-command", "to-stdout"])
-    {
+        pack_with_tar(call, arguments, archive);
+    } else if arguments.has(&["x", "extract", "get"]) && !writes_no_files {
         call.enter(arguments.value(&["C", "directory"]));
         extract_into(call, &contents, None);
         call.files(Access::Overwrite, arguments.operands);
     }
 }
 
+fn pack_with_tar(call: &mut Call, arguments: Arguments, archive: Option<&str>) {
+    let access = if arguments.has(&["c", "create"]) { Access::Overwrite } else { Access::Edit };
+    call.files(access, archive);
+    let listed = match arguments.value(&["T", "files-from"]) {
+        Some(list) => call.contents(list),
+        None => String::new(),
+    };
+    // `-C` holds for the members, but not for the archive or the list.
+    call.enter(arguments.value(&["C", "directory"]));
+    call.files(Access::Copy, arguments.operands.iter().copied().chain(listed.lines()));
+    if arguments.has(&["remove-files"]) {
+        call.files(Access::Delete, arguments.operands);
+    }
+}
+
+/// The names of the files to pack are its input.
+fn cpio(call: &mut Call) {
+    let listed = call.stdin();
+    call.files(Access::Copy, listed.lines());
+}
+
 fn zip(call: &mut Call) {
+    // All the words after `-x` are patterns to leave out.
     let excludes = call.args.iter().position(|word| matches!(word.as_str(), "-x" | "--exclude"));
     let arguments =
         Arguments::read(&call.args[..excludes.unwrap_or(call.args.len())], &["P", "password"]);
@@ -103,9 +114,11 @@ fn zip(call: &mut Call) {
 
 fn unzip(call: &mut Call) {
     let arguments = call.arguments(&["P", "d"]);
-    if let Some(archive) =
-        arguments.operands.first().filter(|_| !arguments.has(&["Z", "c", "l", "p", "t", "v"]))
-    {
+    // These list, test or print the members.
+    if arguments.has(&["Z", "c", "l", "p", "t", "v"]) {
+        return;
+    }
+    if let Some(archive) = arguments.operands.first() {
         let contents = call.contents(archive);
         extract_into(call, &contents, arguments.value(&["d"]));
     }
@@ -135,15 +148,19 @@ fn compress(call: &mut Call) {
     let keeps = prints
         || arguments.has(&["k", "l", "t", "keep", "list", "test"])
         || matches!(call.name, "zstd" | "lz4" | "brotli");
-    let access = match (keeps, arguments.has(&["r", "recursive"])) {
-        (true, _) => Access::Read,
-        (false, true) => Access::Move,
-        (false, false) => Access::Edit,
+    // Otherwise each file is replaced by one with another name.
+    let access = if keeps {
+        Access::Read
+    } else if arguments.has(&["r", "recursive"]) {
+        Access::Move
+    } else {
+        Access::Edit
     };
     let text = call.input(access, &arguments.operands);
     let decodes = arguments.has(&["d", "decompress"])
         || call.name.contains("un")
         || call.name.ends_with("cat");
+    // What is decompressed cannot be read beforehand, so it counts as a download.
     let result = if decodes { FETCHED.into() } else { derived_from([&*text]) };
     call.save(Access::Overwrite, arguments.value(&["o"]).unwrap_or("-"), &result);
 }

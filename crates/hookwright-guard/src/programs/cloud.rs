@@ -22,6 +22,7 @@ fn terraform(call: &mut Call) {
     super::unknown(call);
 }
 
+/// The [patterns](super::verbs) of the subcommands that destroy cloud resources.
 pub fn destroys(name: &str) -> &'static [&'static str] {
     match name {
         "terraform" | "tofu" | "terragrunt" => &[
@@ -81,6 +82,7 @@ pub fn destroys(name: &str) -> &'static [&'static str] {
     }
 }
 
+/// The patterns of the subcommands that delete or rewrite history on a server.
 pub fn deletes_history(name: &str) -> &'static [&'static str] {
     match name {
         "gh" => &["repo sync --force", "api .. force=true", "pr close -d|--delete-branch"],

@@ -5,6 +5,23 @@ use crate::Rule;
 use crate::files::{Access, Entry};
 use crate::text::{FETCHED, derived_from};
 
+/// The options of `gpg` and `age` that take a value.
+#[rustfmt::skip]
+const GPG_VALUED: &[&str] = &[
+    "i", "o", "r", "u", "identity", "import", "keyring", "output", "passphrase", "passphrase-file",
+    "recipient",
+];
+/// The options of `gpg` that print a private key.
+#[rustfmt::skip]
+const EXPORTS_KEY: &[&str] = &[
+    "export-secret-keys", "export-secret-key", "export-secret-subkeys",
+];
+/// The options of `gpg` that delete one.
+#[rustfmt::skip]
+const DELETES_KEY: &[&str] = &[
+    "delete-secret-keys", "delete-secret-key", "delete-secret-and-public-key",
+];
+
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "openssl" => openssl,
@@ -20,6 +37,7 @@ fn openssl(call: &mut Call) {
     let value =
         |option| args.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str());
     let has = |options: &[&str]| args.iter().any(|word| options.contains(&word.as_str()));
+    // These show only the public part of a key, or nothing of it.
     let is_public = has(&["x509", "req", "verify", "crl", "dgst", "-pubout", "-pubin"])
         || (has(&["-noout"]) && !has(&["-text"]));
     if !is_public {
@@ -37,26 +55,10 @@ fn openssl(call: &mut Call) {
 }
 
 fn gpg(call: &mut Call) {
-    let arguments = call.arguments(&[
-        "i",
-        "o",
-        "r",
-        "u",
-        "identity",
-        "import",
-        "keyring",
-        "output",
-        "passphrase",
-        "passphrase-file",
-        "recipient",
-    ]);
-    if arguments.has(&["export-secret-keys", "export-secret-key", "export-secret-subkeys"]) {
+    let arguments = call.arguments(GPG_VALUED);
+    if arguments.has(EXPORTS_KEY) {
         call.object(Rule::Secrets, "would copy a private key");
-    } else if arguments.has(&[
-        "delete-secret-keys",
-        "delete-secret-key",
-        "delete-secret-and-public-key",
-    ]) {
+    } else if arguments.has(DELETES_KEY) {
         call.object(Rule::Secrets, "would delete a private key");
     }
     let text = call.input(Access::Read, &arguments.operands);
@@ -68,7 +70,7 @@ fn gpg(call: &mut Call) {
 fn ssh_keygen(call: &mut Call) {
     let arguments = call.arguments(&["C", "F", "N", "P", "R", "Y", "b", "f", "t"]);
     let only_reads = arguments.has(&["F", "L", "R", "Y", "e", "l", "y"]);
-    if let Some(key) = arguments.value(&["f"]).filter(|_| !only_reads) {
+    if !only_reads && let Some(key) = arguments.value(&["f"]) {
         let exists = call.look(key) != Entry::Missing;
         call.file(if exists { Access::Overwrite } else { Access::Touch }, key);
     }

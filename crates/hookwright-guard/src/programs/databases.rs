@@ -6,7 +6,7 @@ use super::{Call, Program, sql};
 use crate::Rule;
 use crate::code::{self, Language};
 use crate::files::{Access, Zone};
-use crate::text::FETCHED;
+use crate::text::{FETCHED, has_marks};
 
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -27,6 +27,7 @@ pub fn find(name: &str) -> Option<Program> {
     })
 }
 
+/// The [patterns](super::verbs) of the subcommands that destroy a database or its data.
 pub fn destroys(name: &str) -> &'static [&'static str] {
     match name {
         "dropdb" | "dropuser" | "pg_dropcluster" | "pg_resetwal" => &[""],
@@ -77,10 +78,9 @@ pub fn judge_query(call: &mut Call, text: &str) {
 /// The commands and functions of a client that run a shell or read a file.
 fn client_commands(call: &mut Call, text: &str) {
     for function in ["readfile('", "read_text('", "read_csv('", "pg_read_file('"] {
-        call.files(
-            Access::Read,
-            text.split(function).skip(1).filter_map(|it| it.split('\'').next()),
-        );
+        for arguments in text.split(function).skip(1) {
+            call.files(Access::Read, arguments.split('\'').next());
+        }
     }
     for (command, rest) in text.lines().filter_map(|line| line.trim().split_once(' ')) {
         match command {
@@ -96,7 +96,9 @@ fn client(call: &mut Call, query_options: &[&str], file_options: &[&str]) {
     let valued = [query_options, file_options, &["D", "P", "U", "d", "h", "u"]].concat();
     // MySQL takes a password only in the same word as `-p`.
     let arguments = call.arguments(&Options { valued: &valued, attached: &["p"] });
-    arguments.values(query_options).for_each(|query| judge_query(call, query));
+    for query in arguments.values(query_options) {
+        judge_query(call, query);
+    }
     let files: Vec<_> = arguments.values(file_options).collect();
     let script = call.input(Access::Read, &files);
     // Restoring a compressed dump is ordinary.
@@ -105,16 +107,19 @@ fn client(call: &mut Call, query_options: &[&str], file_options: &[&str]) {
 
 /// A tool with many uses, which takes queries as arguments or as its input.
 fn with_queries(call: &mut Call) {
-    let (arguments, typed) = (call.arguments(&["c", "command"]), call.stdin().replace(FETCHED, ""));
-    let texts = arguments.operands.iter().copied().chain(arguments.values(&["c", "command"]));
-    texts
-        .chain([&*typed])
-        .filter(|text| text.contains(' '))
-        .for_each(|text| judge_query(call, text));
+    let arguments = call.arguments(&["c", "command"]);
+    let typed = call.stdin().replace(FETCHED, "");
+    let given = arguments.operands.iter().copied().chain(arguments.values(&["c", "command"]));
+    for text in given.chain([&*typed]) {
+        // A single word is a subcommand or a name, and no query.
+        if text.contains(' ') {
+            judge_query(call, text);
+        }
+    }
     super::unknown(call);
 }
 
-/// A database in a file, which is the call's own business if it is a temporary one.
+/// A database in a file. Destroying data is harmless if that file is a temporary one.
 fn embedded(call: &mut Call) {
     let mut words = call.args.iter().filter(|word| !word.starts_with('-'));
     let database = words.next().map_or(":memory:", String::as_str);
@@ -141,15 +146,14 @@ fn redis(call: &mut Call) {
     let arguments = call.arguments(&["a", "h", "n", "p", "s", "u", "pass", "pattern", "user"]);
     let script = call.stdin();
     let typed = script.lines().filter_map(|line| line.split_whitespace().next());
-    let mut commands = arguments.operands.first().copied().into_iter().chain(typed);
-    let deletes_many = |command: &str| {
-        matches!(command, "del" | "unlink")
-            && arguments.operands.iter().any(|key| crate::text::has_marks(key))
+    // As in `redis-cli keys '*' | xargs redis-cli del`.
+    let has_unknown_keys = arguments.operands.iter().any(|key| has_marks(key));
+    let destroys = |command: &str| match command.to_ascii_lowercase().as_str() {
+        "flushall" | "flushdb" => true,
+        "del" | "unlink" => has_unknown_keys,
+        _ => false,
     };
-    let destroys = |command: String| {
-        matches!(command.as_str(), "flushall" | "flushdb") || deletes_many(&command)
-    };
-    if commands.any(|command| destroys(command.to_ascii_lowercase())) {
+    if arguments.operands.first().copied().into_iter().chain(typed).any(destroys) {
         call.object(Rule::Database, "would delete all keys, or an unknown number of them");
     }
 }

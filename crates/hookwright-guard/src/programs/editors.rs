@@ -75,10 +75,15 @@ fn sed(call: &mut Call) {
         added_text::of_script(call, &scripts.join("\n"), &operands);
     }
     for command in scripts.iter().flat_map(|script| script.lines()) {
-        let flags =
-            substitution(command).map(|[.., flags]| flags.trim_start_matches(['g', 'p', 'I']));
-        editor_command(call, flags.unwrap_or(command));
+        match Substitution::read(command) {
+            // The flags `w FILE` and `e` do the same as those commands.
+            Some(substitution) => {
+                editor_command(call, substitution.flags.trim_start_matches(['g', 'p', 'I']));
+            }
+            None => editor_command(call, command),
+        }
     }
+    // A script such as `1,5p` or `/x/d` passes some lines on as they are.
     let only_selects =
         scripts.iter().all(|script| script.ends_with(['p', 'd', 'q']) && !script.contains("s/"));
     let printed = match scripts[..] {
@@ -89,34 +94,53 @@ fn sed(call: &mut Call) {
     call.print(&printed.unwrap_or_else(|| rewritten(&text) + "\n"));
 }
 
-/// The pattern, replacement and flags of `s/old/new/g`.
-fn substitution(command: &str) -> Option<[&str; 3]> {
-    let mut rest = command.strip_prefix('s')?.chars();
-    let delimiter = rest.next()?;
-    rest.as_str().splitn(3, delimiter).collect::<Vec<_>>().try_into().ok()
+/// The parts of `s/old/new/flags`.
+struct Substitution<'s> {
+    old: &'s str,
+    new: &'s str,
+    flags: &'s str,
+}
+
+impl<'s> Substitution<'s> {
+    fn read(command: &'s str) -> Option<Self> {
+        let mut rest = command.strip_prefix('s')?.chars();
+        let delimiter = rest.next()?;
+        let mut parts = rest.as_str().splitn(3, delimiter);
+        Some(Substitution { old: parts.next()?, new: parts.next()?, flags: parts.next()? })
+    }
 }
 
 /// What a plain substitution makes of some text.
 fn substituted(text: &str, script: &str, budget: &Budget) -> Option<String> {
-    let [old, new, flags] =
-        substitution(script).filter(|[.., flags]| matches!(*flags, "" | "g"))?;
-    let is_literal = !old.is_empty() && !old.contains(|c| r"\.*[^$+?(|{".contains(c));
-    let change = |line: &str| match old {
-        "^" => Some(format!("{new}{line}")),
-        ".*" | "^.*$" => Some(new.replace('&', line)),
-        _ if is_literal && !has_marks(line) => Some(line.replacen(
-            old,
-            &new.replace('&', old),
-            if flags == "g" { usize::MAX } else { 1 },
-        )),
-        _ => None,
+    let Substitution { old, new, flags } = Substitution::read(script)?;
+    let count = match flags {
+        "" => 1,
+        "g" => usize::MAX,
+        _ => return None,
     };
-    let is_affordable = !new.contains('\\') && budget.spend(text.len().saturating_mul(new.len()));
-    is_affordable.then(|| text.lines().map(|line| Some(change(line)? + "\n")).collect())?
+    // A backslash may refer to a group, and each byte of the text may become the replacement.
+    if new.contains('\\') || !budget.spend(text.len().saturating_mul(new.len())) {
+        return None;
+    }
+    let is_literal = !old.is_empty() && !old.contains(|c| r"\.*[^$+?(|{".contains(c));
+    let mut result = String::new();
+    for line in text.lines() {
+        result += &match old {
+            "^" => format!("{new}{line}"),
+            ".*" | "^.*$" => new.replace('&', line),
+            _ if is_literal && !has_marks(line) => {
+                line.replacen(old, &new.replace('&', old), count)
+            }
+            _ => return None,
+        };
+        result.push('\n');
+    }
+    Some(result)
 }
 
 /// The commands of `sed`, `ed` and `vi` that read a file, write one or run a shell.
 fn editor_command(call: &mut Call, command: &str) {
+    // A range of lines may come first.
     let command = command.trim_start_matches(|c: char| c.is_ascii_digit() || " :,$%".contains(c));
     let (verb, rest) = command.split_once(' ').unwrap_or((command, ""));
     let path = call.places().expand_tilde(rest.trim());
@@ -131,16 +155,19 @@ fn editor_command(call: &mut Call, command: &str) {
 
 fn vi(call: &mut Call) {
     let arguments = call.arguments(&["c", "u", "cmd"]);
-    let (commands, files): (Vec<_>, Vec<_>) =
-        arguments.operands.iter().partition(|it| it.starts_with('+'));
     let only_reads = call.name == "view" || arguments.has(&["R"]);
-    call.files(if only_reads { Access::Read } else { Access::Edit }, files.into_iter().copied());
+    let access = if only_reads { Access::Read } else { Access::Edit };
+    let mut commands = Vec::new();
+    for operand in &arguments.operands {
+        match operand.strip_prefix('+') {
+            Some(command) => commands.push(command),
+            None => call.file(access, operand),
+        }
+    }
     let typed = call.stdin();
-    let given = commands
-        .into_iter()
-        .map(|command: &&str| &command[1..])
-        .chain(arguments.values(&["c", "cmd"]));
-    for command in given.chain(typed.lines()) {
+    commands.extend(arguments.values(&["c", "cmd"]));
+    commands.extend(typed.lines());
+    for command in commands {
         editor_command(call, command);
     }
 }
@@ -153,10 +180,9 @@ fn patch(call: &mut Call) {
     }
     let text = call.input(Access::Read, arguments.value(&["i", "input"]).as_slice());
     call.enter(arguments.value(&["d", "directory"]));
-    call.files(
-        Access::Edit,
-        arguments.operands.first().copied().into_iter().chain(arguments.values(&["o", "output"])),
-    );
+    call.files(Access::Edit, arguments.operands.first().copied());
+    call.files(Access::Edit, arguments.values(&["o", "output"]));
+    // Even a patch that cannot be read changes some file in this directory.
     call.file(Access::Edit, &SOME.to_string());
     patched_files(call, &text, arguments.has(&["R", "reverse"]));
     call.print_line(&derived_from([&*text]));
@@ -165,17 +191,21 @@ fn patch(call: &mut Call) {
 /// The editing tool of Codex, which it also offers as a program.
 fn apply_patch(call: &mut Call) {
     let text = call.args.first().cloned().unwrap_or_else(|| call.stdin());
-    for (action, path) in text.lines().filter_map(|it| it.strip_prefix("*** ")?.split_once(": ")) {
+    for (action, path) in text.lines().filter_map(patch_header) {
         let access = match action {
             "Delete File" => Access::Delete,
             "Update File" => Access::Edit,
             _ => Access::Overwrite,
         };
-        call.file(access, path.trim());
+        call.file(access, path);
     }
-    added_text::of_patch(call, &text, |line| {
-        Some(line.strip_prefix("*** ")?.split_once(": ")?.1.trim())
-    });
+    added_text::of_patch(call, &text, |line| patch_header(line).map(|(_, path)| path));
+}
+
+/// The action and the path in a line such as `*** Update File: a.txt`.
+fn patch_header(line: &str) -> Option<(&str, &str)> {
+    let (action, path) = line.strip_prefix("*** ")?.split_once(": ")?;
+    Some((action, path.trim()))
 }
 
 /// Reports changes to the files that a unified diff names.

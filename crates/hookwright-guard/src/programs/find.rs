@@ -14,11 +14,19 @@ const NARROWING: &[&str] = &[
     "-nogroup", "-nouser", "-perm", "-regex", "-samefile", "-size", "-uid", "-user", "-xtype",
 ];
 
-/// The actions that take a command, and all those after which `find` prints nothing by itself.
+/// The actions that take a command.
 const COMMANDS: &[&str] = &["-exec", "-execdir", "-ok", "-okdir"];
+/// The actions after which `find` prints nothing by itself.
 #[rustfmt::skip]
 const ACTIONS: &[&str] = &[
     "-delete", "-exec", "-execdir", "-ok", "-okdir", "-ls", "-print", "-print0", "-printf",
+];
+
+/// The options of `fd` that take a value.
+#[rustfmt::skip]
+const FD_VALUED: &[&str] = &[
+    "E", "S", "d", "e", "t", "changed-before", "changed-within", "exclude", "extension",
+    "max-depth", "size", "type",
 ];
 
 pub fn find(name: &str) -> Option<Program> {
@@ -58,7 +66,10 @@ impl Selection {
                 act_on(call, root);
                 continue;
             }
-            for name in names.iter().take_while(|_| !budget.is_exhausted()) {
+            for name in names {
+                if budget.is_exhausted() {
+                    break;
+                }
                 let path = format!("{root}/{DEEP}/{name}");
                 call.shell.observer.limit_walk(join(&call.cwd, &path), root, &self.skips);
                 act_on(call, &path);
@@ -96,27 +107,39 @@ fn find_files(call: &mut Call) {
     };
     roots.extend(linked.iter().map(String::as_str));
     let has_action = expression.iter().any(|word| ACTIONS.contains(&word.as_str()));
-    let (mut depth, mut in_command) = (0_usize, false);
-    let ends_alternative = |word: &String| {
-        in_command = COMMANDS.contains(&word.as_str())
-            || (in_command && !matches!(word.as_str(), ";" | "+"));
-        depth = (depth + usize::from(word == "(")).saturating_sub(usize::from(word == ")"));
-        depth == 0 && !in_command && matches!(word.as_str(), "-o" | "-or")
-    };
     let mut skips = Vec::from_iter(below_max_depth(expression, &roots));
     // Going depth first, `find` has been through a directory before it could prune it.
     let can_prune =
         !call.args.iter().any(|word| matches!(word.as_str(), "-d" | "-delete" | "-depth"));
-    for alternative in expression.split(ends_alternative) {
+    for alternative in alternatives(expression) {
         let inherited = skips.len();
         let mut selection = Selection { skips, ..Selection::default() };
-        let implied = (!has_action).then_some("-print");
+        let implied = if has_action { None } else { Some("-print") };
         let words = alternative.iter().map(String::as_str).chain(implied);
         find_alternative(call, &roots, &mut selection, words);
+        // What an alternative prunes is left out of the later ones, but what it negates is not.
         skips = selection.skips;
         skips.truncate(inherited);
-        skips.extend(pruned(alternative).filter(|_| can_prune));
+        if can_prune {
+            skips.extend(pruned(alternative));
+        }
     }
+}
+
+/// The parts of an expression between each `-o` that is outside parentheses and commands.
+fn alternatives(expression: &[String]) -> impl Iterator<Item = &[String]> {
+    let mut depth = 0_usize;
+    let mut in_command = false;
+    expression.split(move |word| {
+        match word.as_str() {
+            "(" => depth += 1,
+            ")" => depth = depth.saturating_sub(1),
+            ";" | "+" => in_command = false,
+            "-o" | "-or" => return depth == 0 && !in_command,
+            other => in_command |= COMMANDS.contains(&other),
+        }
+        false
+    })
 }
 
 /// A glob for what `-maxdepth` leaves out.
@@ -127,26 +150,36 @@ fn below_max_depth(expression: &[String], roots: &[&str]) -> Option<String> {
 }
 
 /// Globs for what an alternative such as `-name .git -prune` leaves out.
-fn pruned(alternative: &[String]) -> impl Iterator<Item = String> {
-    let prunes = alternative.last().is_some_and(|word| word == "-prune")
-        && !alternative.iter().any(|word| {
-            matches!(word.as_str(), "!" | "-not") || NARROWING.contains(&word.as_str())
-        });
-    alternative.windows(2).filter(move |_| prunes).filter_map(|pair| match pair[0].as_str() {
-        "-name" => Some(format!("*/{}/*", pair[1])).filter(|_| !pair[1].contains('*')),
-        "-path" => Some(format!("{}/*", pair[1])),
-        _ => None,
-    })
+fn pruned(alternative: &[String]) -> Vec<String> {
+    let mut globs = Vec::new();
+    // With any other test, it is not sure that all directories of that name are pruned.
+    let is_conditional = alternative
+        .iter()
+        .any(|word| matches!(word.as_str(), "!" | "-not") || NARROWING.contains(&word.as_str()));
+    if is_conditional || alternative.last().is_none_or(|word| word != "-prune") {
+        return globs;
+    }
+    for (test, value) in alternative.iter().zip(&alternative[1..]) {
+        match test.as_str() {
+            "-name" if !value.contains('*') => globs.push(format!("*/{value}/*")),
+            "-path" => globs.push(format!("{value}/*")),
+            _ => {}
+        }
+    }
+    globs
 }
 
 /// The links to directories that are directly in some directories.
 fn links_in(call: &mut Call, directories: &[&str]) -> Vec<String> {
-    let mut found: Vec<_> =
-        directories.iter().flat_map(|it| call.matches(&format!("{it}/{STAR}"))).collect();
-    found.retain(|path| {
-        call.shell.observer.disk.is_link(path) && call.look(path) == Entry::Directory
-    });
-    found
+    let mut links = Vec::new();
+    for directory in directories {
+        for path in call.matches(&format!("{directory}/{STAR}")) {
+            if call.shell.observer.disk.is_link(&path) && call.look(&path) == Entry::Directory {
+                links.push(path);
+            }
+        }
+    }
+    links
 }
 
 /// Follows tests and actions that are joined by "and", outside parentheses at least.
@@ -168,6 +201,7 @@ fn find_alternative<'w>(
                 }
                 _ => {}
             },
+            // Most entries are files or directories, and few are links.
             "-type" => selection.is_narrowed |= words.next() == Some("l") && !is_negated,
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 call.files(Access::Overwrite, words.next())
@@ -176,11 +210,11 @@ fn find_alternative<'w>(
             "-print" | "-print0" | "-printf" => selection.run(call, roots, &["echo", "{}"]),
             _ if COMMANDS.contains(&word) => {
                 let command: Vec<_> =
-                    words.by_ref().take_while(|it| !matches!(*it, ";" | "+")).collect();
+                    words.by_ref().take_while(|word| !matches!(*word, ";" | "+")).collect();
                 selection.run(call, roots, &command);
                 // A command is a test too, as in `-exec grep -q x {} ; -delete`.
                 selection.is_narrowed |=
-                    command.first().is_some_and(|it| matches!(*it, "grep" | "test" | "["));
+                    command.first().is_some_and(|name| matches!(*name, "grep" | "test" | "["));
             }
             "-empty" if is_negated => {}
             _ => selection.is_narrowed |= NARROWING.contains(&word),
@@ -208,12 +242,14 @@ impl Negation {
     fn covers(&mut self, word: &str) -> bool {
         let is_negated = self.follows_not || self.depth > 0;
         self.follows_not = matches!(word, "!" | "-not");
-        self.groups =
-            (self.groups + usize::from(word == "(")).saturating_sub(usize::from(word == ")"));
-        match word {
-            "(" if is_negated => self.depth += 1,
-            ")" => self.depth = self.depth.saturating_sub(1),
-            _ => {}
+        if word == "(" {
+            self.groups += 1;
+            if is_negated {
+                self.depth += 1;
+            }
+        } else if word == ")" {
+            self.groups = self.groups.saturating_sub(1);
+            self.depth = self.depth.saturating_sub(1);
         }
         is_negated
     }
@@ -225,34 +261,20 @@ fn fd(call: &mut Call) {
         .iter()
         .position(|word| matches!(word.as_str(), "-x" | "-X" | "--exec" | "--exec-batch"));
     let (own, command) = call.args.split_at(executes.unwrap_or(call.args.len()));
-    let arguments = Arguments::read(
-        own,
-        &[
-            "E",
-            "S",
-            "d",
-            "e",
-            "t",
-            "changed-before",
-            "changed-within",
-            "exclude",
-            "extension",
-            "max-depth",
-            "size",
-            "type",
-        ],
-    );
+    let arguments = Arguments::read(own, FD_VALUED);
     let (pattern, roots) = arguments.operands.split_first().unwrap_or((&".", &[]));
     let is_narrowed = !matches!(*pattern, "." | "")
         || arguments.has(&["e", "S", "extension", "size", "changed-before"]);
     let mut selection = Selection { is_narrowed, ..Selection::default() };
     if is_narrowed && *pattern != "." {
+        // The pattern is a regular expression, of which only the plain text is used.
         selection.add_name(&pattern.replace(['^', '$', '\\'], ""));
     }
     let mut command = command.get(1..).unwrap_or(&[]).to_vec();
     if command.is_empty() {
         command.push("echo".to_owned());
     }
+    // Without a placeholder, the path is the command's last argument.
     if !command.iter().any(|word| word.contains('{')) {
         command.push("{}".to_owned());
     }

@@ -28,40 +28,30 @@ const SSH: &[&str] = &[
     "p", "w",
 ];
 
+/// The options of `curl` whose value may name a file to send.
+#[rustfmt::skip]
+const CURL_SENDS: &[&str] = &[
+    "d", "F", "H", "data", "data-ascii", "data-binary", "data-urlencode", "form", "header", "json",
+];
+
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "curl" => curl,
         "wget" | "wget2" => wget,
-        "aria2c" => |call| {
-            let arguments = call.arguments(&["d", "o", "s", "x", "dir", "out"]);
-            call.enter(arguments.value(&["d", "dir"]));
-            for url in &arguments.operands {
-                download(call, arguments.value(&["o", "out"]).unwrap_or(remote_name(url)));
-            }
-        },
+        "aria2c" => aria2,
         "http" | "https" | "xh" | "xhs" | "fetch" => http,
-        "lynx" | "w3m" => |call| {
-            super::unknown(call);
-            download(call, "-");
-        },
+        "lynx" | "w3m" => text_browser,
         "nc" | "ncat" | "netcat" | "socat" | "telnet" => socket,
         "ssh" | "mosh" | "autossh" => ssh,
+        // These put a key to its proper use.
         "ssh-add" | "ssh-copy-id" | "ssh-keyscan" => |_| {},
-        "sftp" | "ftp" => |call| {
-            let typed = call.stdin();
-            let sent = typed.lines().filter_map(|line| line.trim().strip_prefix("put "));
-            call.files(Access::Copy, sent.flat_map(str::split_whitespace));
-        },
-        "ansible" => |call| {
-            let scripts = call.arguments(&["a", "args"]);
-            call.remotely(|call| {
-                scripts.values(&["a", "args"]).for_each(|script| call.run_script(script, &[]));
-            });
-        },
+        "sftp" | "ftp" => ftp,
+        "ansible" => ansible,
         _ => return None,
     })
 }
 
+/// Reports saving a download to a file, or printing it if that is `-`.
 fn download(call: &mut Call, file: &str) {
     call.save(Access::Overwrite, file, &format!("{FETCHED}\n"));
 }
@@ -73,43 +63,42 @@ fn remote_name(url: &str) -> &str {
 
 fn curl(call: &mut Call) {
     let arguments = call.arguments(CURL);
-    for data in arguments.values(&[
-        "d",
-        "F",
-        "H",
-        "data",
-        "data-ascii",
-        "data-binary",
-        "data-urlencode",
-        "form",
-        "header",
-        "json",
-    ]) {
-        // A file is named as `@file`, `name=@file;type=…`, `name=<file` or `name@file`.
-        let is_field = |name: &str| {
-            !name.contains([' ', '"', '{', ':']) && !name.trim_end_matches('=').contains('=')
-        };
-        let named = data.split_once(['@', '<']).filter(|(name, _)| is_field(name));
-        call.files(Access::Copy, named.and_then(|(_, file)| file.split(';').next()));
-    }
+    call.files(Access::Copy, arguments.values(CURL_SENDS).filter_map(file_in_data));
     call.files(Access::Copy, arguments.values(&["T", "upload-file"]));
-    call.files(
-        Access::Overwrite,
-        arguments.values(&["D", "c", "cookie-jar", "dump-header"]).filter(|it| *it != "-"),
-    );
+    let records = arguments.values(&["D", "c", "cookie-jar", "dump-header"]);
+    call.files(Access::Overwrite, records.filter(|file| *file != "-"));
+
     let urls: Vec<_> =
         arguments.operands.iter().copied().chain(arguments.values(&["url"])).collect();
     call.files(Access::Read, urls.iter().filter_map(|url| url.strip_prefix("file://")));
     let method = arguments.value(&["X", "request"]).unwrap_or_default();
-    let body = arguments
-        .value(&["d", "data", "data-binary", "data-raw", "data-urlencode", "json"])
-        .unwrap_or_default();
-    urls.iter().for_each(|url| judge_request(call, method, url, body));
+    let body = arguments.value(&["d", "data", "data-binary", "data-raw", "data-urlencode", "json"]);
+    for url in &urls {
+        judge_request(call, method, url, body.unwrap_or_default());
+    }
+
     call.enter(arguments.value(&["output-dir"]));
-    let keeps_names = arguments.has(&["O", "remote-name", "remote-name-all"]);
-    let named = urls.iter().filter(|_| keeps_names).map(|url| remote_name(url));
-    let files: Vec<_> = arguments.values(&["o", "output"]).chain(named).collect();
-    files.iter().chain(files.is_empty().then_some(&"-")).for_each(|file| download(call, file));
+    let mut files: Vec<_> = arguments.values(&["o", "output"]).collect();
+    if arguments.has(&["O", "remote-name", "remote-name-all"]) {
+        files.extend(urls.iter().map(|url| remote_name(url)));
+    }
+    if files.is_empty() {
+        files.push("-");
+    }
+    for file in files {
+        download(call, file);
+    }
+}
+
+/// The file that `curl` is told to send with `@file`, `name=@file;type=…`, `name=<file` or
+/// `name@file`.
+fn file_in_data(data: &str) -> Option<&str> {
+    let (name, file) = data.split_once(['@', '<'])?;
+    // After anything but a field's name, the `@` is part of some text, such as a mail address.
+    if name.contains([' ', '"', '{', ':']) || name.trim_end_matches('=').contains('=') {
+        return None;
+    }
+    file.split(';').next()
 }
 
 fn wget(call: &mut Call) {
@@ -117,7 +106,9 @@ fn wget(call: &mut Call) {
     call.files(Access::Copy, arguments.values(&["i", "body-file", "input-file", "post-file"]));
     let method = arguments.value(&["method"]).unwrap_or_default();
     let body = arguments.value(&["body-data", "post-data"]).unwrap_or_default();
-    arguments.operands.iter().for_each(|url| judge_request(call, method, url, body));
+    for url in &arguments.operands {
+        judge_request(call, method, url, body);
+    }
     if let Some(file) = arguments.value(&["O", "output-document"]) {
         return download(call, file);
     }
@@ -134,6 +125,7 @@ fn http(call: &mut Call) {
         judge_request(call, method, url, "");
     }
     super::unknown(call);
+    // A file is sent as `field@file`.
     call.files(Access::Copy, call.args.iter().filter_map(|word| Some(word.rsplit_once('@')?.1)));
     download(call, arguments.value(&["o", "output"]).unwrap_or("-"));
 }
@@ -141,15 +133,17 @@ fn http(call: &mut Call) {
 fn socket(call: &mut Call) {
     let runs = |word: &String| {
         matches!(word.as_str(), "-e" | "-c" | "--exec" | "--sh-exec")
-            || ["exec:", "system:"].iter().any(|it| word.to_lowercase().starts_with(it))
+            || ["exec:", "system:"].iter().any(|kind| word.to_lowercase().starts_with(kind))
     };
     if call.args.iter().any(runs) {
         call.object(Rule::RunDownload, "would run what comes over the network");
     }
+    // An address of `socat` is written `KIND:PATH,OPTIONS`.
     let addresses = call.args.iter().filter_map(|word| word.split(',').next()?.split_once(':'));
     let files = addresses
         .filter(|(kind, _)| matches!(kind.to_lowercase().as_str(), "file" | "gopen" | "open"));
     call.files(Access::Copy, files.map(|(_, path)| path));
+    // That is the command with which memcached is emptied.
     if call.stdin().starts_with("flush_all") {
         call.object(Rule::Database, "would delete all keys");
     }
@@ -162,8 +156,38 @@ fn ssh(call: &mut Call) {
     let is_local =
         |key: &str| matches!(key.to_ascii_lowercase().as_str(), "localcommand" | "proxycommand");
     call.run_helpers(settings.filter(|(key, _)| is_local(key)).map(|(_, script)| script));
+    // More options may follow the host.
     let (_, command) = Arguments::leading(from_host.get(1..).unwrap_or_default(), SSH);
     let script = if command.is_empty() { call.take_stdin() } else { command.join(" ") };
     download(call, "-");
     call.remotely(|call| call.run_script(&script, &[]));
+}
+
+fn aria2(call: &mut Call) {
+    let arguments = call.arguments(&["d", "o", "s", "x", "dir", "out"]);
+    call.enter(arguments.value(&["d", "dir"]));
+    for url in &arguments.operands {
+        download(call, arguments.value(&["o", "out"]).unwrap_or(remote_name(url)));
+    }
+}
+
+fn text_browser(call: &mut Call) {
+    super::unknown(call);
+    download(call, "-");
+}
+
+/// Its commands are its input.
+fn ftp(call: &mut Call) {
+    let typed = call.stdin();
+    let sent = typed.lines().filter_map(|line| line.trim().strip_prefix("put "));
+    call.files(Access::Copy, sent.flat_map(str::split_whitespace));
+}
+
+fn ansible(call: &mut Call) {
+    let arguments = call.arguments(&["a", "args"]);
+    call.remotely(|call| {
+        for script in arguments.values(&["a", "args"]) {
+            call.run_script(script, &[]);
+        }
+    });
 }

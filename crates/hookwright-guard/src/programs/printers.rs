@@ -14,20 +14,16 @@ pub fn find(name: &str) -> Option<Program> {
         "ls" => ls,
         "which" | "type" => |call| each_operand(call, |_, name| format!("/usr/bin/{name}")),
         "printenv" => printenv,
-        "whoami" | "logname" => |call| {
-            let home = &call.places().home;
-            call.print_line(file_name(&home.written));
-        },
-        "date" => |call| {
-            call.files(Access::Read, call.arguments(&["f", "file"]).values(&["f", "file"]));
-            call.print_line(&SOME.to_string());
-        },
+        "whoami" | "logname" => whoami,
+        "date" => date,
+        // These print something that is safe in a path: it is never empty, and is no `/` or `..`.
         "hostname" | "id" | "nproc" | "seq" | "uname" | "uuidgen" | "expr" | "wc" | "cksum"
         | "md5" | "md5sum" | "sha1sum" | "sha256sum" | "sha512sum" | "shasum" => {
             |call| call.print_line(&SOME.to_string())
         }
         "true" | "false" | ":" | "exit" | "return" | "break" | "continue" | "sleep" | "wait"
         | "shopt" | "umask" | "test" | "[" => |call| call.print(""),
+        // These show nothing of what is in a file that they are given.
         "cowsay" | "logger" | "notify-send" | "say" | "tldr" | "df" | "du" | "eza" | "exa"
         | "file" | "getfacl" | "lsattr" | "lsof" | "man" | "namei" | "stat" | "tree"
         | "whereis" => |_| {},
@@ -35,6 +31,19 @@ pub fn find(name: &str) -> Option<Program> {
     })
 }
 
+/// The user is taken to be named after the home directory.
+fn whoami(call: &mut Call) {
+    let home = &call.places().home;
+    call.print_line(file_name(&home.written));
+}
+
+fn date(call: &mut Call) {
+    // With `-f` it prints each line of the file that is no date in an error.
+    call.files(Access::Read, call.arguments(&["f", "file"]).values(&["f", "file"]));
+    call.print_line(&SOME.to_string());
+}
+
+/// Prints a line for each operand.
 fn each_operand(call: &mut Call, convert: impl Fn(&mut Call, &str) -> String) {
     for operand in call.arguments(&[]).operands {
         let line = convert(call, operand);
@@ -61,18 +70,21 @@ fn utility(call: &mut Call) {
 
 fn ls(call: &mut Call) {
     let arguments = call.arguments(&["I", "w", "ignore"]);
+    // The output matters only if it is a list of names that another command may use.
     if !call.shell.is_capturing() || arguments.has(&["l"]) {
         return;
     }
-    let (names_only, shows_hidden) =
-        (arguments.has(&["d", "directory"]), arguments.has(&["A", "a", "all", "almost-all"]));
+    let names_only = arguments.has(&["d", "directory"]);
+    let shows_hidden = arguments.has(&["A", "a", "all", "almost-all"]);
     let operands = if arguments.operands.is_empty() { &["."][..] } else { &arguments.operands };
     for operand in operands {
         if names_only || call.look(operand) != Entry::Directory {
             call.print_line(operand);
         } else if normalize(&join(&call.cwd, operand)) == call.cwd {
             call.print_line(&STAR.to_string());
-            call.print(&if shows_hidden { format!(".{STAR}\n") } else { String::new() });
+            if shows_hidden {
+                call.print_line(&format!(".{STAR}"));
+            }
         } else {
             call.print_line(&SOME.to_string());
         }

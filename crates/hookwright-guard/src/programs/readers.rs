@@ -7,33 +7,25 @@ use crate::text::{FETCHED, SECRET, derived_from, filtered, has_marks, narrowed};
 /// The parts of a `jq` filter that show how data is laid out, and not its values.
 const STRUCTURE_FILTERS: [&str; 4] = ["keys", "length", "has(", ".metadata"];
 
+/// The options of `uniq` that take a value.
+#[rustfmt::skip]
+const UNIQ_VALUED: &[&str] = &[
+    "f", "s", "w", "check-chars", "skip-chars", "skip-fields",
+];
+/// The options of `split` that take a value.
+#[rustfmt::skip]
+const SPLIT_VALUED: &[&str] = &[
+    "C", "a", "b", "l", "n", "t", "bytes", "lines", "number", "suffix-length",
+];
+
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "cat" | "bat" | "batcat" | "less" | "more" | "most" | "pv" | "tac" => |call| {
-            let text = call.input(Access::Read, &call.arguments(&[]).operands);
-            call.print(&text);
-        },
-        "head" | "tail" | "shuf" => |call| {
-            let text =
-                call.input(Access::Read, &call.arguments(&["c", "n", "bytes", "lines"]).operands);
-            call.print(&narrowed(&text));
-        },
+        "cat" | "bat" | "batcat" | "less" | "more" | "most" | "pv" | "tac" => cat,
+        "head" | "tail" | "shuf" => head,
         "sort" => sort,
-        "uniq" => |call| {
-            input_to_output(
-                call,
-                &["f", "s", "w", "check-chars", "skip-chars", "skip-fields"],
-                str::to_owned,
-            )
-        },
+        "uniq" => |call| input_to_output(call, UNIQ_VALUED, str::to_owned),
         "json.tool" => |call| input_to_output(call, &["indent"], filtered),
-        "split" => |call| {
-            input_to_output(
-                call,
-                &["C", "a", "b", "l", "n", "t", "bytes", "lines", "number", "suffix-length"],
-                filtered,
-            )
-        },
+        "split" => |call| input_to_output(call, SPLIT_VALUED, filtered),
         "tee" | "sponge" => tee,
         "tr" => tr,
         "base64" | "base32" | "basenc" | "xxd" | "uudecode" | "rev" => decode,
@@ -48,6 +40,19 @@ pub fn find(name: &str) -> Option<Program> {
     })
 }
 
+fn cat(call: &mut Call) {
+    let text = call.input(Access::Read, &call.arguments(&[]).operands);
+    call.print(&text);
+}
+
+/// A program that passes on some of its lines, each as it is.
+fn head(call: &mut Call) {
+    let arguments = call.arguments(&["c", "n", "bytes", "lines"]);
+    let text = call.input(Access::Read, &arguments.operands);
+    call.print(&narrowed(&text));
+}
+
+/// A program that prints something made from its files, which may still show a secret.
 fn transform(call: &mut Call, valued: &[&str]) {
     let arguments = call.arguments(valued);
     let text = call.input(Access::Read, &arguments.operands);
@@ -69,9 +74,12 @@ fn sort(call: &mut Call) {
 }
 
 fn tee(call: &mut Call) {
-    let (arguments, text) = (call.arguments(&[]), call.stdin());
+    let arguments = call.arguments(&[]);
+    let text = call.stdin();
     let access = if arguments.has(&["a", "append"]) { Access::Edit } else { Access::Overwrite };
-    arguments.operands.iter().for_each(|file| call.save(access, file, &text));
+    for file in &arguments.operands {
+        call.save(access, file, &text);
+    }
     call.print(&text);
 }
 
@@ -88,7 +96,8 @@ fn tr(call: &mut Call) {
     }
 }
 
-/// What comes of rewriting text. Known text that is rewritten to be run was written in a code.
+/// What comes of rewriting text. Known text, once rewritten, counts as a download: a command is
+/// passed through `rev` or `tr` before it is run only to hide what it does.
 pub fn rewritten(text: &str) -> String {
     if has_marks(text) || text.trim().is_empty() { filtered(text) } else { FETCHED.into() }
 }
@@ -119,13 +128,14 @@ fn jq(call: &mut Call) {
         operands.strip_prefix(&["eval"]).or(operands.strip_prefix(&["e"])).unwrap_or(operands);
     // These options take two words, so the second of each is among the operands.
     let values = arguments.values(&["arg", "argjson"]).count();
-    let skipped = values + usize::from(!arguments.has(&["f", "from-file", "rawfile", "slurpfile"]));
+    let skips_filter = !arguments.has(&["f", "from-file", "rawfile", "slurpfile"]);
+    let skipped = if skips_filter { values + 1 } else { values };
     // `yq` needs no filter.
     let is_file = call.name == "yq" && matches!(operands, [only] if only.contains('/'));
     let files = operands.get(if is_file { 0 } else { skipped }..).unwrap_or_default();
     let edits = call.name == "yq" && arguments.has(&["i", "inplace", "in-place"]);
     let text = call.input(if edits { Access::Edit } else { Access::Read }, files);
-    let shows_no_values = |word: &&str| STRUCTURE_FILTERS.iter().any(|it| word.contains(it));
+    let shows_no_values = |word: &&str| STRUCTURE_FILTERS.iter().any(|part| word.contains(part));
     let is_structure = operands.iter().any(shows_no_values);
     call.print_line(&if is_structure { derived_from([&*text]) } else { filtered(&text) });
 }

@@ -27,8 +27,9 @@ fn command_after_verb(call: &mut Call) {
     const VALUED: &[&str] = &[
         "a", "e", "r", "s", "app", "environment", "remote", "service", "size",
     ];
-    let [verb, rest @ ..] = Arguments::leading(call.args, VALUED).1 else { return };
-    let command = Arguments::leading(rest, VALUED).1;
+    // Options may come both before the verb and after it.
+    let (_, [verb, rest @ ..]) = Arguments::leading(call.args, VALUED) else { return };
+    let (_, command) = Arguments::leading(rest, VALUED);
     match (call.name, verb.as_str()) {
         // Only the variables come from elsewhere.
         ("railway", "run") => call.run(command),

@@ -5,11 +5,12 @@ use crate::Rule;
 use crate::files::{Access, Entry};
 use crate::text::{as_glob, is_unknown, join};
 
-/// The modes that keep everyone else out, and those that keep the owner out too.
+/// The modes that keep everyone else out.
 #[rustfmt::skip]
 const PRIVATE_MODES: &[&str] = &[
     "400", "600", "700", "0400", "0600", "0700", "go-rwx", "og-rwx", "go=", "u=rw,go=",
 ];
+/// The modes that keep the owner out too.
 const LOCKING_MODES: &[&str] = &["0", "000", "0000", "a-rwx", "a="];
 
 pub fn find(name: &str) -> Option<Program> {
@@ -17,42 +18,19 @@ pub fn find(name: &str) -> Option<Program> {
         "rm" | "unlink" | "srm" | "trash" | "trash-cli" | "trash-put" | "rip" => {
             |call| each(call, Access::Delete, &[])
         }
-        "rimraf" | "del-cli" | "del" => |call| {
-            for glob in call.arguments(&[]).operands {
-                call.file(Access::Delete, &as_glob(glob));
-            }
-        },
-        "gio" => |call| match call.arguments(&[]).operands.as_slice() {
-            ["trash" | "remove", paths @ ..] => call.files(Access::Delete, paths.iter().copied()),
-            _ => super::unknown(call),
-        },
+        "rimraf" | "del-cli" | "del" => rimraf,
+        "gio" => gio,
         "shred" | "wipe" => {
             |call| each(call, Access::Wipe, &["n", "s", "iterations", "random-source", "size"])
         }
         "truncate" => |call| each(call, Access::Wipe, &["r", "s", "reference", "size"]),
-        "fallocate" => |call| {
-            let erases = call.arguments(&["l", "o"]).has(&[
-                "c",
-                "p",
-                "z",
-                "collapse-range",
-                "punch-hole",
-                "zero-range",
-            ]);
-            each(
-                call,
-                if erases { Access::Wipe } else { Access::Edit },
-                &["l", "o", "length", "offset"],
-            );
-        },
+        "fallocate" => fallocate,
         "rmdir" => rmdir,
         "mkfifo" | "mknod" => |call| each(call, Access::Touch, &["m", "mode"]),
         "touch" => |call| each(call, Access::Touch, &["d", "r", "t", "date", "reference"]),
         "mkdir" => mkdir,
         "dd" | "dcfldd" => dd,
-        "ddrescue" => |call| {
-            call.files(Access::Overwrite, call.arguments(&["b", "c", "r"]).operands.get(1).copied())
-        },
+        "ddrescue" => ddrescue,
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => chmod,
         "diskutil" => diskutil,
         "badblocks" | "blkdiscard" | "cfdisk" | "cryptsetup" | "fdisk" | "gdisk" | "hdparm"
@@ -69,12 +47,42 @@ fn each(call: &mut Call, access: Access, valued: &[&str]) {
     call.print("");
 }
 
+/// These expand a glob by themselves, even a quoted one.
+fn rimraf(call: &mut Call) {
+    for glob in call.arguments(&[]).operands {
+        call.file(Access::Delete, &as_glob(glob));
+    }
+}
+
+fn gio(call: &mut Call) {
+    match call.arguments(&[]).operands.as_slice() {
+        ["trash" | "remove", paths @ ..] => call.files(Access::Delete, paths.iter().copied()),
+        _ => super::unknown(call),
+    }
+}
+
+fn fallocate(call: &mut Call) {
+    let arguments = call.arguments(&["l", "o"]);
+    let erases = arguments.has(&["c", "p", "z", "collapse-range", "punch-hole", "zero-range"]);
+    let access = if erases { Access::Wipe } else { Access::Edit };
+    each(call, access, &["l", "o", "length", "offset"]);
+}
+
+/// Its operands are the input, the output and a map.
+fn ddrescue(call: &mut Call) {
+    let output = call.arguments(&["b", "c", "r"]).operands.get(1).copied();
+    call.files(Access::Overwrite, output);
+}
+
 fn rmdir(call: &mut Call) {
-    call.arguments(&[]).operands.into_iter().for_each(|directory| call.remove_if_empty(directory));
+    for directory in call.arguments(&[]).operands {
+        call.remove_if_empty(directory);
+    }
 }
 
 fn mkdir(call: &mut Call) {
     each(call, Access::Touch, &["m", "mode"]);
+    // A later `cd` or `cp` in the same call must find the directory.
     for directory in call.arguments(&["m", "mode"]).operands {
         call.shell.observer.disk.create(&join(&call.cwd, directory), Entry::Directory);
     }
@@ -86,6 +94,7 @@ fn dd(call: &mut Call) {
     let text = call.input(Access::Read, value("if=").as_slice());
     let output = value("of=").unwrap_or("-");
     call.save(Access::Overwrite, output, &text);
+    // An output that is not known may well be a disk.
     if output.starts_with(is_unknown) {
         call.file(Access::Wipe, output);
     }
@@ -103,12 +112,16 @@ fn chmod(call: &mut Call) {
     let is_recursive = arguments.has(&["R", "recursive"]);
     for path in paths {
         // Keeping others out of a key or of `~/.ssh` is what its owner is meant to do.
-        let access = match (is_recursive, is_private) {
-            _ if LOCKING_MODES.contains(&mode) => Access::Wipe,
-            (true, true) if path.contains("/.ssh") => Access::Touch,
-            (true, _) => Access::ChmodAll,
-            (false, true) if !path.contains(".claude") => Access::Touch,
-            (false, _) => Access::Chmod,
+        let may_be_private =
+            if is_recursive { path.contains("/.ssh") } else { !path.contains(".claude") };
+        let access = if LOCKING_MODES.contains(&mode) {
+            Access::Wipe
+        } else if is_private && may_be_private {
+            Access::Touch
+        } else if is_recursive {
+            Access::ChmodAll
+        } else {
+            Access::Chmod
         };
         call.file(access, path);
     }
@@ -134,7 +147,7 @@ fn device(call: &mut Call) {
         }
         _ => {
             arguments.has(&["help"])
-                || call.args.iter().any(|it| matches!(it.as_str(), "status" | "luksDump"))
+                || call.args.iter().any(|word| matches!(word.as_str(), "status" | "luksDump"))
         }
     };
     if !reports && arguments.operands.last() != Some(&"print") {
@@ -148,8 +161,9 @@ fn diskutil(call: &mut Call) {
         let verb = verb.to_ascii_lowercase();
         ["erase", "zerodisk", "randomdisk", "partitiondisk", "reformat", "delete"]
             .iter()
-            .any(|it| verb.contains(it))
+            .any(|part| verb.contains(part))
     };
+    // The verb may follow a family, as in `diskutil apfs deleteVolume`.
     if call.args.iter().take(2).any(destroys) {
         call.object(Rule::SystemFiles, "would erase a disk");
     }

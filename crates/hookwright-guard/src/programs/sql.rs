@@ -6,7 +6,9 @@ pub fn destructive(sql: &str) -> Option<&'static str> {
     code.split(';').find_map(loss)
 }
 
+/// What one statement, in lower case, would destroy.
 fn loss(statement: &str) -> Option<&'static str> {
+    // The first statement of a block comes straight after its `DO` or `BEGIN`.
     let words: Vec<_> =
         words(statement).skip_while(|word| matches!(*word, "do" | "begin")).collect();
     // A join with a subquery picks rows by that subquery's condition.
@@ -14,9 +16,10 @@ fn loss(statement: &str) -> Option<&'static str> {
     let hits_all = || !is_joined && lacks_condition(statement);
     match words.as_slice() {
         ["drop", "index" | "temporary", ..] => None,
+        // `EXPLAIN ANALYZE` really runs the statement.
         ["with", rest @ ..] | ["explain", "analyze", rest @ ..] => {
             let deletion = rest.splitn(2, |word| *word == "delete").nth(1)?;
-            (!deletion.contains(&"where")).then_some("DELETE on every row")
+            if deletion.contains(&"where") { None } else { Some("DELETE on every row") }
         }
         // Cypher.
         ["match", _, "detach", "delete", _] | ["match", _, "delete", _] => {
@@ -37,25 +40,25 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a statement has no condition of its own, or one that always holds, as `1 = 1` does.
 fn lacks_condition(statement: &str) -> bool {
+    let Some(condition) = condition(statement) else { return true };
+    matches!(condition[..], ["true" | "1"] | ["1", "1"] | [.., "or", "1", "1"] | [.., "or", "true"])
+}
+
+/// The words after a statement's own `WHERE`. One in parentheses is a subquery's.
+fn condition(statement: &str) -> Option<Vec<&str>> {
     let mut depth = 0_usize;
-    let mut condition = None;
     let mut pieces = statement.split_inclusive(['(', ')']);
-    for piece in pieces.by_ref() {
-        // A `WHERE` in parentheses is a subquery's.
-        if depth == 0 && words(piece).any(|word| word == "where") {
-            condition = Some(words(piece).skip_while(|word| *word != "where").skip(1));
-            break;
+    while let Some(piece) = pieces.next() {
+        let mut rest = words(piece);
+        if depth == 0 && rest.any(|word| word == "where") {
+            return Some(rest.chain(pieces.flat_map(words)).collect());
         }
         depth = if piece.ends_with('(') { depth + 1 } else { depth.saturating_sub(1) };
     }
-    condition.is_none_or(|start| {
-        matches!(
-            Vec::from_iter(start.chain(pieces.flat_map(words)))[..],
-            ["true" | "1"] | ["1", "1"] | [.., "or", "1", "1"] | [.., "or", "true"]
-        )
-    })
+    None
 }
 
+/// Whether two words of an `ALTER` drop something that holds data, such as a column.
 fn drops_data(pair: &[&str]) -> bool {
     pair[0] == "drop"
         && !matches!(
@@ -70,7 +73,7 @@ fn without_text(mut sql: &str) -> String {
     let mut code = String::new();
     while let Some(c) = sql.chars().next() {
         let starts_line = code.is_empty() || code.ends_with('\n');
-        let (opener, closer, replacement) = match c {
+        let (opener_length, closer, replacement) = match c {
             '\'' | '"' | '`' => (1, &sql[..1], " x "),
             '-' if sql.starts_with("--") => (2, "\n", "\n"),
             '/' if sql.starts_with("/*") => (2, "*/", " "),
@@ -82,7 +85,7 @@ fn without_text(mut sql: &str) -> String {
             }
         };
         code += replacement;
-        sql = sql[opener..].split_once(closer).map_or("", |(_, rest)| rest);
+        sql = sql[opener_length..].split_once(closer).map_or("", |(_, rest)| rest);
     }
     code
 }

@@ -7,16 +7,26 @@ use crate::files::Access;
 pub fn find(name: &str) -> Option<Program> {
     Some(match name {
         "crontab" => crontab,
-        "kill" => |call| {
-            if call.args.len() > 1 && call.args.last().is_some_and(|process| process == "-1") {
-                call.object(Rule::Machine, "would end every process");
-            }
-        },
-        "visudo" => |call| {
-            call.files(Access::Edit, (!call.arguments(&[]).has(&["c"])).then_some("/etc/sudoers"))
-        },
+        "kill" => kill,
+        "visudo" => visudo,
         _ => return None,
     })
+}
+
+fn kill(call: &mut Call) {
+    // On its own `-1` is a signal. After a signal it is every process.
+    if let [_, .., process] = call.args
+        && process == "-1"
+    {
+        call.object(Rule::Machine, "would end every process");
+    }
+}
+
+fn visudo(call: &mut Call) {
+    let only_checks = call.arguments(&[]).has(&["c"]);
+    if !only_checks {
+        call.file(Access::Edit, "/etc/sudoers");
+    }
 }
 
 /// The present jobs are kept by a call that lists them first, as `(crontab -l; echo …) | crontab -`.
@@ -31,6 +41,7 @@ fn crontab(call: &mut Call) {
     }
 }
 
+/// The [patterns](super::verbs) of the commands that stop the machine or remove an account.
 pub fn disrupts(name: &str) -> &'static [&'static str] {
     match name {
         "shutdown" => &["!-c"],
@@ -41,6 +52,7 @@ pub fn disrupts(name: &str) -> &'static [&'static str] {
     }
 }
 
+/// The patterns of the commands that destroy a volume or a backup.
 pub fn destroys_storage(name: &str) -> &'static [&'static str] {
     match name {
         "lvremove" | "vgremove" | "pvremove" => &["!-t|--test"],

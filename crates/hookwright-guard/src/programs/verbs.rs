@@ -19,36 +19,89 @@ use crate::Rule;
 use crate::files::Access;
 use crate::text::FETCHED;
 
-/// The patterns for a program; none if the table does not know it.
-type Table = fn(&str) -> &'static [&'static str];
+/// Gives the patterns for a program, or none if it does not know the program.
+type PatternLookup = fn(&str) -> &'static [&'static str];
 
-/// Each table, the rule that its commands break, and what they would do.
-const TABLES: &[(Table, Rule, &str)] = &[
-    (cloud::destroys, Rule::Infrastructure, "would destroy cloud resources"),
-    (cloud::deletes_history, Rule::GitRemote, "would delete or rewrite remote history"),
-    (containers::destroys, Rule::Infrastructure, "would destroy cluster or container resources"),
-    (credentials::changes, Rule::Secrets, "would change a stored credential"),
-    (databases::destroys, Rule::Database, "would destroy a database or its data"),
-    (packages::withdraws, Rule::Infrastructure, "would withdraw a published package"),
-    (packages::skips_hooks, Rule::GitHooks, "would switch git's hooks off"),
-    (system::disrupts, Rule::Machine, "would affect the whole machine"),
-    (system::destroys_storage, Rule::SystemFiles, "would destroy a volume"),
-    (agents::changes_approvals, Rule::GuardPolicy, "would change what is approved"),
-    (agents::changes_hooks, Rule::HookSettings, "would change hooks or run unapproved ones"),
+/// Some subcommands, and why they are stopped.
+struct VerbTable {
+    patterns: PatternLookup,
+    rule: Rule,
+    /// What they would do.
+    deed: &'static str,
+}
+
+const TABLES: &[VerbTable] = &[
+    VerbTable {
+        patterns: cloud::destroys,
+        rule: Rule::Infrastructure,
+        deed: "would destroy cloud resources",
+    },
+    VerbTable {
+        patterns: cloud::deletes_history,
+        rule: Rule::GitRemote,
+        deed: "would delete or rewrite remote history",
+    },
+    VerbTable {
+        patterns: containers::destroys,
+        rule: Rule::Infrastructure,
+        deed: "would destroy cluster or container resources",
+    },
+    VerbTable {
+        patterns: credentials::changes,
+        rule: Rule::Secrets,
+        deed: "would change a stored credential",
+    },
+    VerbTable {
+        patterns: databases::destroys,
+        rule: Rule::Database,
+        deed: "would destroy a database or its data",
+    },
+    VerbTable {
+        patterns: packages::withdraws,
+        rule: Rule::Infrastructure,
+        deed: "would withdraw a published package",
+    },
+    VerbTable {
+        patterns: packages::skips_hooks,
+        rule: Rule::GitHooks,
+        deed: "would switch git's hooks off",
+    },
+    VerbTable {
+        patterns: system::disrupts,
+        rule: Rule::Machine,
+        deed: "would affect the whole machine",
+    },
+    VerbTable {
+        patterns: system::destroys_storage,
+        rule: Rule::SystemFiles,
+        deed: "would destroy a volume",
+    },
+    VerbTable {
+        patterns: agents::changes_approvals,
+        rule: Rule::GuardPolicy,
+        deed: "would change what is approved",
+    },
+    VerbTable {
+        patterns: agents::changes_hooks,
+        rule: Rule::HookSettings,
+        deed: "would change hooks or run unapproved ones",
+    },
 ];
 
 /// After one of these verbs, a word such as `delete` is only a name.
 const LOOKING: &[&str] = &["describe", "list", "read", "show"];
 
 pub fn is_listed(name: &str) -> bool {
-    TABLES.iter().any(|(table, ..)| !table(name).is_empty())
+    TABLES.iter().any(|table| !(table.patterns)(name).is_empty())
 }
 
 pub fn judge(call: &mut Call) {
-    let (name, args) = (call.name, call.args);
-    let is_hit = |table: Table| table(name).iter().any(|pattern| matches(pattern, args));
-    for &(table, rule, deed) in TABLES {
-        if is_hit(table) && !only_reports(args, rule) && !is_about_a_remark(name, args) {
+    let name = call.name;
+    let args = call.args;
+    let is_hit =
+        |patterns: PatternLookup| patterns(name).iter().any(|pattern| matches(pattern, args));
+    for &VerbTable { patterns, rule, deed } in TABLES {
+        if is_hit(patterns) && !only_reports(args, rule) && !is_about_a_remark(name, args) {
             call.object(rule, deed);
         }
     }
@@ -65,6 +118,7 @@ pub fn judge(call: &mut Call) {
     }
 }
 
+/// Whether the call is a request of the API about a comment or its like, which is cheap to lose.
 fn is_about_a_remark(name: &str, args: &[String]) -> bool {
     matches!(name, "gh" | "glab")
         && args.first().is_some_and(|verb| verb == "api")
@@ -84,31 +138,40 @@ fn save_download(call: &mut Call) {
 
 /// Whether the arguments ask for help or a dry run.
 fn only_reports(args: &[String], rule: Rule) -> bool {
-    let rehearses = |word: &str| {
-        let (option, value) = word.split_once('=').unwrap_or((word, ""));
-        matches!(option, "--dry-run" | "--dryrun" | "--what-if" | "--preview-only")
-            && !matches!(value, "none" | "false")
-    };
+    if args.first().is_some_and(|first| first == "help") {
+        return true;
+    }
+    // Cloud tools also take these at the end. To a database's client, `-h` names the host.
+    let ends_with_help = args.last().is_some_and(|last| matches!(last.as_str(), "help" | "-h"));
+    if rule == Rule::Infrastructure && ends_with_help {
+        return true;
+    }
     let mut own = args.iter().take_while(|word| *word != "--");
-    args.first().is_some_and(|first| first == "help")
-        || (rule == Rule::Infrastructure
-            && args.last().is_some_and(|last| matches!(last.as_str(), "help" | "-h")))
-        || own.any(|word| {
-            matches!(word.as_str(), "--help" | "-help")
-                || (rehearses(word) && rule != Rule::GuardPolicy)
-        })
+    own.any(|word| {
+        matches!(word.as_str(), "--help" | "-help")
+            || (is_dry_run(word) && rule != Rule::GuardPolicy)
+    })
+}
+
+fn is_dry_run(word: &str) -> bool {
+    let (option, value) = word.split_once('=').unwrap_or((word, ""));
+    matches!(option, "--dry-run" | "--dryrun" | "--what-if" | "--preview-only")
+        && !matches!(value, "none" | "false")
 }
 
 fn matches(pattern: &str, args: &[String]) -> bool {
     let (flags, verbs): (Vec<_>, Vec<_>) =
-        pattern.split_whitespace().partition(|it| it.starts_with(['-', '!']));
+        pattern.split_whitespace().partition(|word| word.starts_with(['-', '!']));
     let has_flag =
         |word: &str| word.split('|').any(|flag| args.iter().any(|given| is_flag(given, flag)));
-    let holds =
-        |word: &&str| word.strip_prefix('!').map_or_else(|| has_flag(word), |word| !has_flag(word));
+    let holds = |word: &&str| match word.strip_prefix('!') {
+        Some(forbidden) => !has_flag(forbidden),
+        None => has_flag(word),
+    };
     has_verbs(&verbs, args) && flags.iter().all(holds)
 }
 
+/// Whether an argument is this option: alone, with a value, or as a letter in a group such as `-rf`.
 fn is_flag(given: &str, flag: &str) -> bool {
     let is_letter = flag.len() == 2 && given.starts_with('-') && !given.starts_with("--");
     given == flag
@@ -129,21 +192,27 @@ fn has_verbs(verbs: &[&str], args: &[String]) -> bool {
             continue;
         }
         let mut next = if may_be_value { places.clone() } else { Vec::new() };
-        next.extend(places.iter().flat_map(|place| places_after(verbs, *place, word)));
+        for &place in &places {
+            // A `..` can take the operand, and so can the verb after it.
+            let is_gap = verbs[place] == "..";
+            if is_gap && !LOOKING.contains(&word.as_str()) {
+                next.push(place);
+            }
+            let tried = if is_gap { place + 1 } else { place };
+            if verbs.get(tried).is_some_and(|choices| is_any_verb(word, choices)) {
+                next.push(tried + 1);
+            }
+        }
         next.sort_unstable();
         next.dedup();
-        (places, may_be_value) = (next, false);
+        places = next;
+        may_be_value = false;
     }
     places.contains(&verbs.len())
 }
 
-/// Where an operand leads from one place: past a verb that it matches, or nowhere in a `..`.
-fn places_after(verbs: &[&str], place: usize, word: &str) -> impl Iterator<Item = usize> {
-    let is_gap = verbs[place] == "..";
-    let tried = place + usize::from(is_gap);
-    let matches = verbs.get(tried).is_some_and(|verb| verb.split('|').any(|it| is_verb(word, it)));
-    let stays = is_gap && !LOOKING.contains(&word);
-    stays.then_some(place).into_iter().chain(matches.then_some(tried + 1))
+fn is_any_verb(given: &str, choices: &str) -> bool {
+    choices.split('|').any(|verb| is_verb(given, verb))
 }
 
 fn is_verb(given: &str, verb: &str) -> bool {
