@@ -3,36 +3,42 @@
 //! A script is rewritten in Bash's syntax and [followed](crate::eval::Shell::powershell_script)
 //! like any other, so variables, pipes and ordinary programs work as they do there. An alias
 //! becomes its cmdlet, in lower case.
+//!
+//! An object becomes a line of text, which for a file is its path, and a list becomes an array:
+//!
+//! | PowerShell | Bash |
+//! |---|---|
+//! | `del a, $b` | `remove-item a "${b[@]}"` |
+//! | `$a = COMMAND` | `export a=($(COMMAND))` |
+//! | `"text"`, as a statement | `printf '%s\n' 'text'` |
+//! | `(COMMAND).FullName` | `$(COMMAND)` |
+//! | `if (A) { B } else { C }`, and loops | `{ A >/dev/null; B; C; }` |
+//! | `ForEach-Object { A }` | `{ _=($(cat)); A; }` |
+//! | `@{ Path = 'a' }` | The line `@:Path:a`, which splatting turns into `-Path:a` |
 
-mod translate;
+mod aliases;
+mod cursor;
+mod expressions;
+mod statements;
+mod words;
 
-pub(crate) use translate::to_bash;
+use crate::budget::Budget;
+use cursor::Cursor;
+use statements::Contents;
 
-/// Each cmdlet, and the aliases and .NET methods that do the same. On Linux and macOS `rm`, `cp`,
-/// `cat` and `ls` are the ordinary programs.
-#[rustfmt::skip]
-const ALIASES: &[(&str, &[&str])] = &[
-    ("add-content", &["ac", "[io.file]::appendalltext"]),
-    ("copy-item", &["copy", "cpi", "[io.file]::copy"]),
-    ("get-childitem", &["dir", "gci"]),
-    ("get-content", &["gc", "type", "[io.file]::readalltext"]),
-    ("get-content", &["[io.file]::readallbytes", "[io.file]::readalllines"]),
-    ("get-item", &["gi", "rvpa"]),
-    ("invoke-expression", &["iex"]),
-    ("invoke-webrequest", &["irm", "iwr"]),
-    ("move-item", &["mi", "move", "[io.file]::move"]),
-    ("new-item", &["ni"]),
-    ("remove-item", &["del", "erase", "rd", "ri", "[io.directory]::delete", "[io.file]::delete"]),
-    ("rename-item", &["ren", "rni"]),
-    ("select-object", &["select"]),
-    ("select-string", &["sls"]),
-    ("set-content", &["clc", "[io.file]::writealltext"]),
-    ("set-location", &["cd", "sl"]),
-    ("where-object", &["?", "where"]),
-];
+/// Rewrites a script. Each method reads one construct, and returns the Bash for it.
+struct Translator<'a> {
+    cursor: Cursor<'a>,
+    budget: &'a Budget,
+}
 
-/// The cmdlet that a name in lower case stands for.
-fn cmdlet_for(alias: &str) -> Option<&'static str> {
-    let alias = alias.replace("[system.", "[");
-    ALIASES.iter().find(|(_, aliases)| aliases.contains(&&*alias)).map(|(cmdlet, _)| *cmdlet)
+pub(crate) fn to_bash(script: &str, budget: &Budget) -> String {
+    let mut translator = Translator { cursor: Cursor::new(script), budget };
+    // Output is split into lines, not words.
+    let mut bash = "IFS='\n'\n".to_owned();
+    // A stray closing bracket ends a block early, and what follows it must still be read.
+    while !translator.cursor.is_at_end() && !budget.is_exhausted() {
+        bash += &translator.block(Contents::Statements);
+    }
+    bash
 }

@@ -12,11 +12,15 @@ use std::collections::HashMap;
 
 use hookwright_code::budget::Budget;
 use hookwright_code::eval::{Invocation, Observer, Opening, Shell};
-use hookwright_code::text::{UNKNOWN, plain};
+use hookwright_code::text::{UNKNOWN, has_marks, plain};
+use proptest::collection::vec;
+use proptest::proptest;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 /// The commands that the rewriting into Bash adds for its own purposes.
-const PLUMBING: &[&str] = &[":", "cat", "echo", "export", "printf"];
+const PLUMBING: &[&str] = &[":", "cat", "export", "printf"];
 
 struct CommandRecorder<'a> {
     budget: &'a Budget,
@@ -56,7 +60,12 @@ impl<'a> Observer<'a> for CommandRecorder<'a> {
     }
 
     fn begin_command(&mut self, invocation: Invocation<'_>) {
-        if PLUMBING.contains(&invocation.name) {
+        // A static method of .NET is followed like a program, but is no command to PowerShell.
+        if PLUMBING.contains(&invocation.name) || invocation.name.contains("]::") {
+            return;
+        }
+        // The syntax tree has no name for a command that is worked out when it runs.
+        if has_marks(invocation.name) {
             return;
         }
         let mut words = vec![invocation.name.to_lowercase()];
@@ -113,4 +122,26 @@ fn the_commands_are_those_that_powershell_finds() {
         }
     }
     assert!(differences.is_empty(), "{}:\n{}", differences.len(), differences.join("\n"));
+}
+
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    " ", "\n", "\r", ";", ",", "&", "|", "(", ")", "{", "}", "[", "]", "@", "$", "'", "\"", "`", "=",
+    "+", ">", ".", ":", "::", "#", "<#", "--%", "–", "“", "a", "1", "if", "switch", "param", "return",
+];
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::with_cases(2000) })]
+
+    #[test]
+    fn any_text_is_read_to_its_end(pieces in vec(select(PIECES), 0..12)) {
+        commands_in(&pieces.concat());
+    }
+}
+
+#[test]
+fn deep_nesting_overflows_no_stack() {
+    for opener in ["(", "{", "@{a=", "$a[", "$a.b(", "\"$(", "[a(", "$a=", "return ", "if(a){"] {
+        assert!(commands_in(&opener.repeat(20_000)).is_empty(), "{opener}");
+    }
 }

@@ -4,6 +4,7 @@
 
 pub mod cmdlets;
 mod parameters;
+mod signatures;
 
 use crate::programs::Call;
 

@@ -2,47 +2,76 @@
 
 use hookwright_code::shell::Arguments;
 
-/// The parameters without a value that could be taken for the start of one with a value.
-#[rustfmt::skip]
-const SWITCHES: &[&str] = &[
-    "append", "confirm", "directory", "file", "force", "raw", "recurse", "verbose", "wait",
-    "whatif",
-];
-#[rustfmt::skip]
-const VALUED: &[&str] = &[
-    "argumentlist", "body", "childpath", "contenttype", "depth", "destination", "destinationpath",
-    "ea", "encoding", "erroraction", "exclude", "filepath", "filter", "head", "headers", "include",
-    "infile", "inputobject", "itemtype", "literalpath", "method", "name", "newname", "outfile",
-    "path", "pattern", "tail", "totalcount", "type", "uri", "value",
-];
-/// The parameters that take all the words up to the next parameter, as the items of a list.
-const LISTS: &[&str] = &["argumentlist", "exclude", "include"];
+use super::signatures::Arity::{List, Switch};
+use super::signatures::{COMMON, Parameter, parameters_of};
+use crate::programs::Call;
 
 /// The arguments, with each parameter under its full name in lower case. Others are left out.
-pub fn read(words: &[String]) -> Arguments<'_> {
+pub fn read<'c>(call: &Call<'c, '_>) -> Arguments<'c> {
     let mut arguments = Arguments::default();
-    let mut awaiting = None;
-    for word in words {
-        if let Some(written) =
-            word.strip_prefix('-').filter(|it| it.starts_with(char::is_alphabetic))
-        {
-            let (written, value) = written.split_once(':').unwrap_or((written, ""));
-            let name = full_name(written).filter(|_| value != "false");
-            let value = Some(value).filter(|value| !value.is_empty());
-            arguments.options.extend(name.map(|name| (name, value)));
-            awaiting = name.filter(|name| value.is_none() && VALUED.contains(name));
-        } else if let Some(name) = awaiting {
-            arguments.options.push((name, Some(word)));
-            awaiting = awaiting.filter(|name| LISTS.contains(name));
-        } else {
+    let mut words = call.args.iter().map(String::as_str).peekable();
+    while let Some(word) = words.next() {
+        if word == "--" {
+            arguments.operands.extend(words);
+            break;
+        }
+        if !is_parameter(word) {
             arguments.operands.push(word);
+            continue;
+        }
+        let (written, attached) = match word[1..].split_once(':') {
+            Some((written, value)) => (written, Some(value)),
+            None => (&word[1..], None),
+        };
+        let Some(&Parameter(name, arity, _)) = find(call.name, written) else { continue };
+        let value = match attached {
+            // A space may follow the colon.
+            Some("") => words.next(),
+            None if arity != Switch => words.next_if(|next| arity == List || !is_parameter(next)),
+            _ => attached,
+        };
+        if arity == Switch && matches!(value, Some("false" | "0")) {
+            continue;
+        }
+        arguments.options.push((name, value));
+        while arity == List
+            && let Some(item) = words.next_if(|next| continues_list(call.name, name, next))
+        {
+            arguments.options.push((name, Some(item)));
         }
     }
     arguments
 }
 
-/// The parameter whose name starts with what is written.
-fn full_name(written: &str) -> Option<&'static str> {
+/// Whether a word is one of these parameters of the cmdlet, in any spelling.
+pub fn names_one_of(call: &Call, word: &str, names: &[&str]) -> bool {
+    is_parameter(word)
+        && find(call.name, &word[1..]).is_some_and(|Parameter(name, ..)| names.contains(name))
+}
+
+fn is_parameter(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|name| name.starts_with(char::is_alphabetic))
+}
+
+/// Whether a word is one more item for a parameter. The commas between items are gone by now.
+fn continues_list(cmdlet: &str, parameter: &str, word: &str) -> bool {
+    if parameter == "argumentlist" {
+        // A program's own options, such as `-fdx`, look like parameters.
+        return !is_parameter(word) || word.len() == 2 || find(cmdlet, &word[1..]).is_none();
+    }
+    // `-Include` and `-Exclude` match names, so what looks like a path is the cmdlet's operand.
+    !is_parameter(word) && !word.contains(['/', '\\']) && !matches!(word, "~" | "." | "..")
+}
+
+/// The parameter with this name or alias, or else the first whose name or alias starts so.
+fn find(cmdlet: &str, written: &str) -> Option<&'static Parameter> {
     let written = written.to_ascii_lowercase();
-    SWITCHES.iter().chain(VALUED).copied().find(|name| name.starts_with(&written))
+    // The cmdlet's own parameters win over the common ones.
+    let declared = || parameters_of(cmdlet).iter().copied().flatten().chain(COMMON);
+    let has_name = |Parameter(name, _, aliases): &Parameter, fits: &dyn Fn(&str) -> bool| {
+        fits(name) || aliases.iter().any(|alias| fits(alias))
+    };
+    declared().find(|parameter| has_name(parameter, &|name| name == written)).or_else(|| {
+        declared().find(|parameter| has_name(parameter, &|name| name.starts_with(&written)))
+    })
 }

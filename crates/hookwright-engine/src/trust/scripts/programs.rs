@@ -147,10 +147,17 @@ impl Visit<'_, '_> {
                 format!("{}\n", root.unwrap_or(self.search().project()).display())
             }
             ("set-location" | "push-location", _) => {
-                let words = ["cd".to_owned(), arguments.last().cloned().unwrap_or_default()];
+                let builtin = if cmdlet == "set-location" { "cd" } else { "pushd" };
+                let words = [builtin.to_owned(), arguments.last().cloned().unwrap_or_default()];
                 self.shell.run_program(&words, self.cwd);
                 String::new()
             }
+            ("pop-location", _) => {
+                self.shell.run_program(&["popd".to_owned()], self.cwd);
+                String::new()
+            }
+            ("get-location", _) => format!("{}\n", self.cwd),
+            ("write-output", values) => lines(values),
             ("join-path", names) => names.join("/") + "\n",
             ("split-path", [.., path]) => format!("{}\n", parent(path)),
             ("resolve-path", paths) => lines(paths),
