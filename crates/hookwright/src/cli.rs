@@ -1,6 +1,5 @@
 //! The command line, and the flags that every command shares.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -108,18 +107,6 @@ pub struct Common {
 }
 
 impl Cli {
-    /// Reads the command lines that agents start for each event, and no others. Building the real
-    /// parser would be a tenth of their time.
-    pub fn of_agent(arguments: &[OsString]) -> Option<Self> {
-        let words: Vec<_> = arguments.iter().map(|word| word.to_str()).collect::<Option<_>>()?;
-        let command = match words.as_slice() {
-            ["fire", "--json"] => Command::Fire(Box::new(command::fire::Args::json())),
-            ["bridge", rest @ ..] => Command::Bridge(command::bridge::Args::plain(rest)?),
-            _ => return None,
-        };
-        Some(Self { command, common: Common::default() })
-    }
-
     pub fn run(self) -> Result<ExitCode> {
         let common = &self.common;
         common.apply()?;
@@ -183,34 +170,5 @@ impl Common {
         }
         tracing::debug!(project = ?context.project, "context");
         Ok(context)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn arguments(line: &str) -> Vec<OsString> {
-        line.split(' ').map(OsString::from).collect()
-    }
-
-    #[test]
-    fn an_agents_command_line_is_read_as_the_parser_reads_it() {
-        for line in ["fire --json", "bridge codex Stop", "bridge gemini AfterTool --scope project"]
-        {
-            let parsed = Cli::parse_from(arguments(&format!("hookwright {line}")));
-            assert_eq!(
-                format!("{:?}", Cli::of_agent(&arguments(line)).unwrap()),
-                format!("{parsed:?}")
-            );
-        }
-        for line in [
-            "fire --json Stop",
-            "bridge codex -h",
-            "bridge other Stop",
-            "bridge codex Stop --scope x",
-        ] {
-            assert!(Cli::of_agent(&arguments(line)).is_none(), "{line}");
-        }
     }
 }

@@ -26,7 +26,6 @@ mod terminal;
 mod testing;
 mod transcript;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -44,7 +43,7 @@ fn main() -> ExitCode {
     if arguments.len() == 2 && hook::is_guard(&arguments) {
         return hook::run_guard(None);
     }
-    match run(&arguments) {
+    match run() {
         Ok(code) => code,
         Err(error) if hook::is_guard(&arguments) => hook::run_guard(Some(error)),
         // Not clap's 2, which a host would take for a block.
@@ -53,8 +52,8 @@ fn main() -> ExitCode {
 }
 
 /// Runs the command. An error has been reported by the time that it is returned.
-fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
-    match Cli::of_agent(arguments).map_or_else(Cli::try_parse, Ok) {
+fn run() -> anyhow::Result<ExitCode> {
+    match Cli::try_parse() {
         Ok(cli) => cli.run().inspect_err(terminal::report),
         Err(usage) => {
             let _ = usage.print();

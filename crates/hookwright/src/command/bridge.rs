@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use clap::ValueEnum;
 use hookwright_base::json;
 use hookwright_base::text;
 use hookwright_engine::event::Block;
@@ -32,21 +31,6 @@ pub struct Args {
     /// Which installation this is, so that with both the hooks run once
     #[arg(long)]
     scope: Option<Scope>,
-}
-
-impl Args {
-    /// Valid arguments, in the order that `install` writes them.
-    pub fn plain(words: &[&str]) -> Option<Self> {
-        let (host, event, scope) = match words {
-            [host, event] => (host, event, None),
-            [host, event, "--scope", scope] => {
-                (host, event, Some(Scope::from_str(scope, false).ok()?))
-            }
-            _ => return None,
-        };
-        let host = Host::named(host).filter(|host| host.route(event).is_ok())?;
-        Some(Self { host, event: (*event).to_owned(), scope })
-    }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {

@@ -69,11 +69,6 @@ pub struct Args {
 }
 
 impl Args {
-    /// Only `--json`.
-    pub fn json() -> Self {
-        Self { json: true, ..Self::default() }
-    }
-
     /// The event that the command line asks for, or `None` if the input is on stdin.
     fn event(&self) -> Result<Option<Event>> {
         match &self.event {
