@@ -50,7 +50,14 @@ impl<'a> Observer<'a> for Judge<'a> {
     }
 
     fn contents(&mut self, path: &str) -> String {
-        Judge::contents(self, path)
+        let known = Judge::contents(self, path);
+        if known.chars().eq([UNKNOWN])
+            && self.may_feed_a_script(path)
+            && let Some((_, text)) = self.uncommitted_script(path)
+        {
+            return text;
+        }
+        known
     }
 
     fn store(&mut self, path: &str, cwd: &str, text: &str, appends: bool) {
@@ -122,6 +129,12 @@ impl<'a> Observer<'a> for Judge<'a> {
     /// After other work, a directory that is not there now may well be.
     fn lacks_directory(&mut self, path: &str) -> bool {
         !self.history.has_acted && self.disk.look(path) != Entry::Directory
+    }
+
+    /// A script's recursion ends by tests that the guard does not make. Typed into a call, one that
+    /// has no end is more likely a fork bomb.
+    fn follows_recursion(&self) -> bool {
+        !self.scripts.iter().any(|script| script.is_whole_file)
     }
 
     fn watches_program(&self, name: &str) -> bool {

@@ -52,6 +52,8 @@ fn a_git_command_that_would_lose_nothing_passes() {
         ("git stash clear", "pass"),
         ("git branch -D spare", "pass"),
         ("git branch -D topic", "git-discard"),
+        ("git branch -M main", "pass"),
+        ("git branch -M topic", "git-discard"),
         ("git checkout -B topic main", "git-discard"),
         ("git branch copy topic && git branch -D copy topic", "git-discard"),
         ("git stash pop && git reset --hard", "git-discard"),
@@ -104,6 +106,8 @@ fn a_script_is_read_only_if_it_is_new_or_changed() {
         "fs.rmSync(path.join(__dirname, '..', 'build')); fs.rmSync(x)",
     );
     scene.write("project/run.sh", ". ./.env\nrm -rf \"$(work_directory)\"\n\"$0\" again\n");
+    scene.write("project/new.sql", "DROP TABLE users;");
+    scene.write("project/walk.sh", "walk() { [ -d \"$1\" ] && walk \"$1/a\"; }; walk src");
     scene.write("project/unset.sh", "rm -rf \"$UNSET\"/*");
     let cases = [
         ("sh old.sh; ./old.sh; make; node src/clean.js; ./run.sh", "pass"),
@@ -111,6 +115,11 @@ fn a_script_is_read_only_if_it_is_new_or_changed() {
         ("./new.sh", "destroy-outside"),
         (". ./new.sh", "destroy-outside"),
         ("uv run new.py", "destroy-outside"),
+        ("sh < new.sh", "destroy-outside"),
+        ("cat new.sh | bash", "destroy-outside"),
+        ("python3 -m new", "destroy-outside"),
+        ("psql -f new.sql", "database"),
+        ("sh walk.sh", "pass"),
         ("make wipe", "destroy-outside"),
         ("sh unset.sh", "unknown-target"),
     ];
@@ -145,7 +154,7 @@ fn only_the_plain_settings_of_an_env_file_may_be_shown() {
     let (scene, guard) = repository();
     let cases = [
         ("grep -i port .env", "pass"),
-        ("git diff .env", "pass"),
+        ("git diff .env; git diff HEAD -- .env", "pass"),
         ("grep -E 'PORT|KEY' .env", "secrets"),
         ("grep -A 1 PORT .env", "secrets"),
         ("grep KEY=a .env", "secrets"),

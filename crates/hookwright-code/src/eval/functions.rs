@@ -99,8 +99,9 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
     }
 
     fn call(&mut self, function: &Function, arguments: &[String]) {
-        // A survey comes by each function's body anyway, so it need not go round in circles.
-        if O::SURVEYS && (self.is_speculating || function.is_running.get()) {
+        let is_circular = function.is_running.get() && !self.observer.follows_recursion();
+        // While speculating, each function's body is come by through its own definition.
+        if is_circular || self.is_speculating {
             return self.print(&format!("{UNKNOWN}\n"));
         }
         function.was_called.set(true);

@@ -117,6 +117,11 @@ pub trait Observer<'a>: Sized {
         false
     }
 
+    /// Whether to follow a function that calls itself, until a limit is reached.
+    fn follows_recursion(&self) -> bool {
+        !Self::SURVEYS
+    }
+
     /// What stands for a variable that is not known to be set.
     fn unset_value(&self) -> String {
         UNKNOWN.into()

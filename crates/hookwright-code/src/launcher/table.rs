@@ -31,7 +31,7 @@ pub static LAUNCHERS: &[Launcher] = &[
 
     // Wrappers that limit, watch or otherwise dress a command.
     wrapper(&["arch"]).valued(&["arch", "d", "e"]),
-    wrapper(&["busybox", "toybox", "k0s", "k3s", "microk8s", "shx", "rtk"]),
+    wrapper(&["busybox", "toybox", "k0s", "k3s", "microk8s", "shx", "rtk", "sail"]),
     wrapper(&["caffeinate"]).valued(&["t", "w"]),
     wrapper(&["chronic", "cross-env", "eatmydata", "entr", "firejail", "unbuffer", "valgrind"]),
     wrapper(&["chrt", "taskset"]).operands(1).seen_by_rules(),

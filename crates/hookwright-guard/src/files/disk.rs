@@ -165,7 +165,9 @@ impl<'a> Disk<'a> {
             if has_wildcards(name) {
                 paths = paths.iter().flat_map(|directory| self.matching(directory, name)).collect();
             } else if self.budget.spend(paths.len() * name.len()) {
-                paths.iter_mut().for_each(|path| path.extend(["/", name]));
+                for path in &mut paths {
+                    path.extend(["/", name]);
+                }
             }
         }
         if !has_wildcards(glob.rsplit('/').next().unwrap_or(glob)) {
@@ -175,9 +177,10 @@ impl<'a> Disk<'a> {
     }
 
     fn matching(&mut self, directory: &str, glob: &str) -> Vec<String> {
-        let Some(pattern) = text::pattern(glob).filter(|_| self.budget.spend(LISTING)) else {
+        let Some(pattern) = text::pattern(glob) else { return Vec::new() };
+        if !self.budget.spend(LISTING) {
             return Vec::new();
-        };
+        }
         let real = self.resolve(&format!("{directory}/"), LastLink::Follow);
         let entries = fs::read_dir(&real).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries

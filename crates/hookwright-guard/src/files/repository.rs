@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hookwright_base::git::{Git, Indexes, Repository};
 
-use super::{Entry, LastLink, Machine, Zone, is_built, is_secret, read_text};
+use super::{Entry, EnvUse, LastLink, Machine, Zone, is_built, is_secret, read_text};
 use crate::budget::LOOKUP;
 use crate::judge::Judge;
 use crate::text::{below, has_marks, parent};
@@ -104,6 +104,17 @@ impl Judge<'_> {
         let text = read_text(Path::new(&real)).ok()?;
         let is_script = text.len() <= MAX_SCRIPT && !text.contains('\0');
         is_script.then(|| (real, text.trim_start_matches('\u{FEFF}').to_owned()))
+    }
+
+    /// Whether a file that is being read may be on its way to a shell or a database, as in
+    /// `sh < a.sh`, `cat a.sh | sh` and `psql -f a.sql`.
+    pub fn may_feed_a_script(&self, path: &str) -> bool {
+        let Some((_, "bash" | "sh" | "sql")) = path.rsplit_once('.') else { return false };
+        match self.command.map(|index| self.effects.commands[index].program()) {
+            None | Some("mariadb" | "mysql" | "psql" | "sqlcmd") => true,
+            Some("cat") => self.history.env_use == EnvUse::Piped,
+            Some(_) => false,
+        }
     }
 
     fn is_committed(&self, real: &str) -> bool {

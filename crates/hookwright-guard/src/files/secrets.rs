@@ -1,4 +1,4 @@
-//! Which files are secrets. They are known by name and place, and never opened.
+//! Which files are secrets. They are known by name and place.
 
 use hookwright_base::secrets::files::{self as known, SSH_KEY_NAMES};
 
@@ -40,10 +40,11 @@ pub fn in_any_home<'p>(path: &'p str, places: &Places) -> Option<&'p str> {
 /// Whether a glob such as `.en*` picks out a secret, as `*` and `.*` do not. A shell's glob finds a
 /// hidden name only by its dot, but that of a search such as `find` needs none.
 fn aims_at_secret(name: &str, is_search: bool) -> bool {
-    let hidden = Some(".env").filter(|_| is_search || name.starts_with('.'));
+    let hidden = (is_search || name.starts_with('.')).then_some(".env");
     has_wildcards(name)
         && name.chars().filter(|c| !is_mark(*c)).count() > 2
         && !name.contains(['!', '^'])
-        && text::pattern(name)
-            .is_some_and(|glob| hidden.iter().chain(SSH_KEY_NAMES).any(|it| glob.matches(it)))
+        && text::pattern(name).is_some_and(|glob| {
+            hidden.iter().chain(SSH_KEY_NAMES).any(|secret| glob.matches(secret))
+        })
 }

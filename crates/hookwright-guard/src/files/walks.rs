@@ -44,10 +44,12 @@ impl Judge<'_> {
         if let Some(skipped) = self.history.unwalked.get(path) {
             directories.retain(|directory| !skipped.contains(directory));
         }
-        let mut found: Vec<_> =
-            directories.iter().flat_map(|it| self.disk.expand(&path.replace(DEEP, it))).collect();
-        found.retain(|it| {
-            file_name(parent(it)) != ".git" || GIT_ESSENTIALS.contains(&file_name(it))
+        let mut found: Vec<_> = directories
+            .iter()
+            .flat_map(|directory| self.disk.expand(&path.replace(DEEP, directory)))
+            .collect();
+        found.retain(|file| {
+            file_name(parent(file)) != ".git" || GIT_ESSENTIALS.contains(&file_name(file))
         });
         found
     }

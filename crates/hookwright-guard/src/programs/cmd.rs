@@ -3,7 +3,7 @@
 use super::{Call, Program};
 use crate::Rule;
 use crate::files::Access;
-use crate::text::{UNKNOWN, as_glob};
+use crate::text::{STAR, UNKNOWN, as_glob};
 
 pub fn find(name: &str) -> Option<Program> {
     (name == "cmd").then_some(cmd)
@@ -71,6 +71,12 @@ fn command(call: &mut Call, words: &[String]) {
         }
         ("type", paths) => call.run(&[&["cat".to_owned()], paths].concat()),
         ("copy" | "xcopy", paths) => call.run(&[&["cp".to_owned()], paths].concat()),
+        // A mirror deletes whatever the source lacks.
+        ("robocopy", [_, target, ..])
+            if arguments.iter().any(|word| word.eq_ignore_ascii_case("/mir")) =>
+        {
+            call.file(Access::Delete, &format!("{target}/{STAR}"));
+        }
         ("move", paths) => call.run(&[&["mv".to_owned()], paths].concat()),
         ("cd" | "chdir" | "pushd", [directory]) => call.enter(Some(directory)),
         ("format", [_, ..]) => call.object(Rule::SystemFiles, "would erase a disk"),

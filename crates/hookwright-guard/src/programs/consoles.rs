@@ -27,7 +27,7 @@ const TASKS: &[&str] = &[
 /// Judges the code that a framework's console is given, if this is one.
 pub fn judge(call: &mut Call) {
     let (language, verbs): (_, &[&str]) = match call.name {
-        "artisan" | "sail" => (Language::Php, &["tinker"]),
+        "artisan" => (Language::Php, &["tinker"]),
         "rails" => (Language::Ruby, &["c", "console", "r", "runner"]),
         "django-admin" | "manage.py" => (Language::Python, &["shell", "shell_plus"]),
         "flask" => (Language::Python, &["shell"]),

@@ -67,7 +67,7 @@ fn docker(call: &mut Call) {
     let (_, mut rest) = Arguments::leading(call.args, GLOBAL);
     let mut is_service = call.name.ends_with("compose");
     if let Some((group, after)) =
-        rest.split_first().filter(|it| matches!(it.0.as_str(), "compose" | "container"))
+        rest.split_first().filter(|(word, _)| matches!(word.as_str(), "compose" | "container"))
     {
         is_service |= group == "compose";
         rest = Arguments::leading(after, GLOBAL).1;
@@ -78,14 +78,19 @@ fn docker(call: &mut Call) {
         "run" if !is_service => Machine::Container(mounts(call, &options).into()),
         "run" | "exec" => Machine::Remote,
         "cp" => return copy(call, operands),
+        // What is asked for is named in the format, or in a filter later in the same pipeline.
         "inspect"
-            if rest.iter().any(|word| word.contains(".Env") || word.contains(".Config}}")) =>
+            if [".Env", " Env", ".Config}}"]
+                .iter()
+                .any(|sign| call.shell.observer.part.text().contains(sign)) =>
         {
             return call.print_remote_variables();
         }
         _ => return,
     };
-    options.values(&["env-file"]).for_each(|file| call.load(file));
+    for file in options.values(&["env-file"]) {
+        call.load(file);
+    }
     let entrypoint = options.value(&["entrypoint"]).map(str::to_owned);
     let command: Vec<_> = entrypoint.into_iter().chain(operands.iter().skip(1).cloned()).collect();
     let somewhere = SOME.to_string();
@@ -102,7 +107,10 @@ fn mounts<'a>(call: &Call, options: &Arguments<'a>) -> Vec<Mount> {
     });
     let binds = options.values(&["mount"]).filter_map(|mount: &'a str| {
         let field = |keys: &[&str]| {
-            mount.split(',').filter_map(|it| it.split_once('=')).find(|it| keys.contains(&it.0))
+            mount
+                .split(',')
+                .filter_map(|field| field.split_once('='))
+                .find(|(key, _)| keys.contains(key))
         };
         Some((field(&["source", "src"])?.1, field(&["target", "destination", "dst"])?.1))
     });
@@ -149,5 +157,5 @@ fn shows_secret(args: &[String]) -> bool {
     kinds.split([',', '/']).any(|kind| matches!(kind, "secret" | "secrets"))
         && arguments
             .values(&["o", "output", "template"])
-            .any(|it| shows_data(it.trim_start_matches('=')))
+            .any(|format| shows_data(format.trim_start_matches('=')))
 }

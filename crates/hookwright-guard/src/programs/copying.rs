@@ -90,7 +90,9 @@ fn cp(call: &mut Call) {
         return call.save(Access::Overwrite, target, &SECRET.to_string());
     }
     call.files(Access::Copy, sources(&arguments).iter().copied());
-    pairs(call, &arguments).iter().for_each(|(source, target)| arrive(call, source, target, keeps));
+    for (source, target) in pairs(call, &arguments) {
+        arrive(call, &source, &target, keeps);
+    }
     call.print("");
 }
 
@@ -114,7 +116,8 @@ fn mv(call: &mut Call) {
     let keeps = keeps_existing(&arguments);
     let pairs = pairs(call, &arguments);
     let Some((_, target)) = pairs.first() else { return };
-    let (arrival, mut brings_in) = (call.zone(target), false);
+    let arrival = call.zone(target);
+    let mut brings_in = false;
     for source in sources(&arguments) {
         match call.zone(source) {
             _ if target == "/dev/null" => call.file(Access::Delete, source),
@@ -131,9 +134,13 @@ fn mv(call: &mut Call) {
             _ => call.file(Access::Move, source),
         }
     }
-    let targets = call.absolute(pairs.iter().filter(|_| brings_in).map(|(_, it)| it.as_str()));
-    call.history().moved_in.extend(targets);
-    pairs.iter().for_each(|(source, target)| arrive(call, source, target, keeps));
+    if brings_in {
+        let targets = call.absolute(pairs.iter().map(|(_, target)| target.as_str()));
+        call.history().moved_in.extend(targets);
+    }
+    for (source, target) in &pairs {
+        arrive(call, source, target, keeps);
+    }
     call.print("");
 }
 
@@ -141,13 +148,13 @@ fn mv(call: &mut Call) {
 fn is_named_file(call: &mut Call, path: &str) -> bool {
     !path.contains(DEEP)
         && path == narrowed(path)
-        && call.matches(path).iter().all(|it| call.look(it) != Entry::Directory)
+        && call.matches(path).iter().all(|found| call.look(found) != Entry::Directory)
 }
 
 fn ln(call: &mut Call) {
     let arguments = call.arguments(COREUTILS);
-    let (is_symbolic, replaces) =
-        (arguments.has(&["s", "symbolic"]), arguments.has(&["f", "force"]));
+    let is_symbolic = arguments.has(&["s", "symbolic"]);
+    let replaces = arguments.has(&["f", "force"]);
     for (source, link) in pairs(call, &arguments) {
         if !is_symbolic {
             call.file(Access::Copy, &source);

@@ -12,7 +12,13 @@ pub fn follow(call: &mut Call, launch: &Launch, code: &Code) {
     let arguments = &call.args[code.arguments..];
     match (code.language, &code.source) {
         (_, Source::Encoded) => call.run_fetched(),
-        (_, Source::Module(module)) => call.run(&[&[module.text.to_owned()], arguments].concat()),
+        (_, Source::Module(module)) => {
+            call.run(&[&[module.text.to_owned()], arguments].concat());
+            let file = format!("{}.py", module.text.replace('.', "/"));
+            call.follow_uncommitted(&file, |call, text| {
+                code::judge(call, Language::Python, text, arguments)
+            });
+        }
         (Language::Shell, source) => shell(call, launch, source, arguments),
         (Language::Awk, source) => awk(call, launch, source, arguments),
         (Language::PowerShell, source) => {

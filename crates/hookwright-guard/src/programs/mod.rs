@@ -234,7 +234,7 @@ fn unknown(call: &mut Call) {
     let rewrites = editors::rewrites_operands(call);
     let mut previous = "";
     for (index, argument) in call.args.iter().enumerate() {
-        let attached = argument.split_once('=').filter(|_| argument.starts_with('-'));
+        let attached = if argument.starts_with('-') { argument.split_once('=') } else { None };
         let (option, value) = attached.unwrap_or((previous, argument));
         if starts_command(previous, &call.args[index..]) {
             return call.run(&call.args[index..]);

@@ -30,8 +30,8 @@ const SILENT: &[&str] = &["c", "l", "q", "count", "files-with-matches", "quiet"]
 /// The options that make a search show no more than it would without them.
 #[rustfmt::skip]
 const NEUTRAL: &[&str] = &[
-    "E", "F", "H", "e", "h", "i", "n", "o", "s", "w", "extended-regexp", "ignore-case",
-    "only-matching", "regexp",
+    "E", "F", "H", "R", "e", "g", "h", "i", "n", "o", "r", "s", "w", "extended-regexp", "glob", "hidden",
+    "ignore-case", "include", "only-matching", "recursive", "regexp",
 ];
 
 pub fn find(name: &str) -> Option<Program> {
@@ -75,7 +75,9 @@ pub fn search(call: &mut Call, valued: &[&str]) {
         call.print(&text);
     } else {
         let pattern = arguments.value(&["e", "regexp"]).or(arguments.operands.first().copied());
-        text.lines().for_each(|line| call.print_line(&matching(line, pattern.unwrap_or_default())));
+        for line in text.lines() {
+            call.print_line(&matching(line, pattern.unwrap_or_default()));
+        }
     }
 }
 
@@ -86,10 +88,12 @@ fn shows_only_names(arguments: &Arguments) -> bool {
         let pattern = pattern.replace("\\|", "|").replace("\\+", "+");
         if arguments.has(SILENT) {
             // `NAME=.` asks only whether there is a value.
-            let names = pattern.split('|').map(|it| it.trim_end_matches(['.', '+', '*', '$']));
-            return names.map(|it| it.trim_start_matches('^').trim_end_matches('=')).all(is_names);
+            let names = pattern.split('|').map(|name| name.trim_end_matches(['.', '+', '*', '$']));
+            return names
+                .map(|name| name.trim_start_matches('^').trim_end_matches('='))
+                .all(is_names);
         }
-        let names = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('='));
+        let names = pattern.strip_prefix('^').map(|rest| rest.strip_suffix('=').unwrap_or(rest));
         let is_safe_to_show = |names: &str| match names.strip_prefix('(') {
             Some(group) => group.strip_suffix(')').is_some_and(|alternatives| {
                 alternatives.split('|').all(|name| is_names(name) && !name.contains(')'))
@@ -99,7 +103,7 @@ fn shows_only_names(arguments: &Arguments) -> bool {
         arguments.has(&["o", "only-matching"]) && names.is_some_and(is_safe_to_show)
     };
     let first_operand =
-        arguments.operands.first().copied().filter(|_| !arguments.has(&["e", "regexp"]));
+        if arguments.has(&["e", "regexp"]) { None } else { arguments.operands.first().copied() };
     arguments.options.iter().all(|(name, _)| SILENT.contains(name) || NEUTRAL.contains(name))
         && arguments.values(&["e", "regexp"]).chain(first_operand).all(is_safe)
 }
@@ -112,8 +116,9 @@ fn is_names(pattern: &str) -> bool {
 
 /// What is left of a line that may stand for many names, once it has matched a regular expression.
 fn matching(line: &str, pattern: &str) -> String {
-    let Some(start) = line.strip_suffix(STAR).filter(|_| pattern.len() < MAX_NAME) else {
-        return line.to_owned();
+    let start = match line.strip_suffix(STAR) {
+        Some(start) if pattern.len() < MAX_NAME => start,
+        _ => return line.to_owned(),
     };
     let name = pattern.trim_start_matches('^').trim_end_matches('$').replace("\\.", ".");
     if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {

@@ -20,6 +20,7 @@ mod guard;
 mod handlers;
 mod hosts;
 mod init;
+mod launchers;
 mod limits;
 mod list;
 mod log;

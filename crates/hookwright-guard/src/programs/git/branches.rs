@@ -6,11 +6,16 @@ use crate::text::{has_marks, join, parent};
 
 /// None if that cannot be told.
 pub fn exists(call: &mut Call, name: &str) -> Option<bool> {
-    let git = git_directory(call).filter(|_| !has_marks(name))?;
+    if has_marks(name) {
+        return None;
+    }
+    let git = git_directory(call)?;
     let reference = format!("refs/heads/{name}");
     if call.look(&join(&git, &reference)) == Entry::File {
         return Some(true);
-    } else if call.look(&join(&git, "reftable")) != Entry::Missing {
+    }
+    // A repository in the newer format keeps its references in tables, which are not read.
+    if call.look(&join(&git, "reftable")) != Entry::Missing {
         return None;
     }
     let packed = join(&git, "packed-refs");

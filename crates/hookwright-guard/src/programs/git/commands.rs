@@ -48,10 +48,11 @@ pub fn run_given(call: &mut Call, verb: &str) {
             call.run_script(&Arguments::leading(rest, &[]).1.join(" "), &[]);
         }
         ("bisect", [action, command @ ..]) if action == "run" => call.run(command),
-        ("rebase", _) => call
-            .arguments(&["x", "exec"])
-            .values(&["x", "exec"])
-            .for_each(|it| call.run_script(it, &[])),
+        ("rebase", _) => {
+            for script in call.arguments(&["x", "exec"]).values(&["x", "exec"]) {
+                call.run_script(script, &[]);
+            }
+        }
         _ => {}
     }
 }

@@ -1,5 +1,8 @@
 //! The ways to lose work with git.
 
+use std::path::Path;
+
+use hookwright_base::git::Repository;
 use hookwright_code::shell::Arguments;
 
 use super::{Call, branches, has};
@@ -71,6 +74,13 @@ fn overwrites_branch(call: &mut Call, arguments: &Arguments) -> bool {
                 || (forced && has(arguments, &["c", "m", "copy", "move"])) =>
         {
             may_be_branch(call, new)
+        }
+        // `git branch -M main` is mostly given on `main`, or before there is one.
+        [new] if arguments.has(&["C", "M"]) => {
+            branches::exists(call, new) == Some(true) && {
+                let current = Repository::at(Path::new(&call.cwd)).branch();
+                !current.is_empty() && current != format!("refs/heads/{new}")
+            }
         }
         [name, ..] => forced && may_be_branch(call, name),
         [] => false,

@@ -67,5 +67,5 @@ fn skips_hooks(call: &Call, verb: &str, arguments: &Arguments) -> bool {
             .shell
             .variables
             .get("GIT_CONFIG_PARAMETERS")
-            .is_some_and(|it| it.split(['\'', '=']).any(is_hooks_path))
+            .is_some_and(|settings| settings.split(['\'', '=']).any(is_hooks_path))
 }

@@ -28,6 +28,7 @@ pub fn note(call: &mut Call, verb: &str, arguments: &Arguments) {
             // Git refuses a directory that has files in it, and the call may go on all the same.
             if call.look(directory) == Entry::Missing {
                 let real = call.shell.observer.disk.resolve(&path, LastLink::Follow);
+                call.shell.observer.disk.create(&real, Entry::Directory);
                 call.history().new_worktrees.push(real);
             }
         }

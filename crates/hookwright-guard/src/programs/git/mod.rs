@@ -39,13 +39,16 @@ fn git(call: &mut Call) {
         &["C", "c", "config-env", "git-dir", "namespace", "work-tree"],
     );
     let Some((verb, args)) = rest.split_first() else { return };
-    global.values(&["C", "work-tree"]).for_each(|directory| call.enter(Some(directory)));
+    for directory in global.values(&["C", "work-tree"]) {
+        call.enter(Some(directory));
+    }
     call.args = args;
     // Git is not asked about a repository that is given in one of these ways.
     if global.has(&["git-dir", "work-tree"]) {
         call.history().git.has_moved_work = true;
     }
-    let settings: Vec<_> = global.values(&["c"]).filter_map(|it| it.split_once('=')).collect();
+    let settings: Vec<_> =
+        global.values(&["c"]).filter_map(|setting| setting.split_once('=')).collect();
     if verb == "push" && settings.iter().any(forces_push) {
         call.object(Rule::GitRemote, "would rewrite remote history");
     }
@@ -123,9 +126,12 @@ fn push(call: &mut Call, arguments: &Arguments) {
     if arguments.has(&["n", "dry-run"]) {
         return;
     }
-    if has(arguments, &["d", "delete", "prune"]) || refspecs().any(|it| it.starts_with(':')) {
+    if has(arguments, &["d", "delete", "prune"])
+        || refspecs().any(|refspec| refspec.starts_with(':'))
+    {
         call.object(Rule::GitRemote, "would delete a remote branch or tag");
-    } else if has(arguments, &["f", "force", "mirror"]) || refspecs().any(|it| it.starts_with('+'))
+    } else if has(arguments, &["f", "force", "mirror"])
+        || refspecs().any(|refspec| refspec.starts_with('+'))
     {
         call.object(Rule::GitRemote, "would rewrite remote history");
     }
@@ -167,12 +173,11 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
             if !names_only =>
         {
             // `REVISION:path` names a file too, but `:!path` leaves one out.
-            let wanted = operands.filter(|it| {
-                !it.starts_with(":!") && !it.starts_with(":(") && !it.starts_with(":^")
-            });
+            let wanted =
+                operands.filter(|operand| !matches!(operand.get(..2), Some(":!" | ":(" | ":^")));
             call.files(
                 Access::Search,
-                wanted.map(|it| it.split_once(':').map_or(it, |(_, path)| path)),
+                wanted.map(|operand| operand.split_once(':').map_or(operand, |(_, path)| path)),
             );
         }
         "archive" => call.files(Access::Overwrite, arguments.values(&["o"])),
@@ -189,7 +194,7 @@ fn files(call: &mut Call, verb: &str, arguments: &Arguments) {
 
 /// Whether every operand is a `.env` that git does not track. Nothing else is worth asking git about.
 fn names_only_untracked(call: &Call, arguments: &Arguments) -> bool {
-    let paths = arguments.operands.as_slice();
+    let paths = arguments.operands.strip_prefix(&["HEAD"]).unwrap_or(&arguments.operands);
     let is_env = |path: &&str| {
         path.contains(".env")
             && !path.contains(':')
@@ -202,14 +207,14 @@ fn names_only_untracked(call: &Call, arguments: &Arguments) -> bool {
         && call
             .shell
             .observer
-            .ask_git(&call.cwd, &[&["ls-files", "--"], paths].concat())
+            .ask_git(&call.cwd, &[&["ls-files", "--with-tree=HEAD", "--"], paths].concat())
             .is_some_and(|tracked| tracked.is_empty())
 }
 
 /// Paths that git prints are inside the repository.
 fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
     let project = &call.places().project;
-    let root = Some(&project.written).filter(|_| project.holds(&call.cwd).is_some());
+    let root = project.holds(&call.cwd).and(Some(&project.written));
     let line = match (verb, root) {
         _ if !call.shell.is_capturing() || call.cwd.starts_with(is_unknown) => return,
         ("rev-parse", Some(root)) if arguments.has(&["show-toplevel"]) => root.clone(),
@@ -221,14 +226,15 @@ fn print(call: &mut Call, verb: &str, arguments: &Arguments) {
         ("rev-parse", _) if !arguments.has(&["show-toplevel", "git-dir", "git-path"]) => {
             SOME.into()
         }
-        ("ls-files", _) if call.args.iter().all(|it| it == "-z") => STAR.into(),
+        ("ls-files", _) if call.args.iter().all(|word| word == "-z") => STAR.into(),
         ("ls-files" | "branch" | "describe", _) => SOME.into(),
         ("diff", _) if arguments.has(&["name-only"]) => SOME.into(),
         ("diff", _) if discard::is_uncommitted(call, arguments) => {
             format!("{UNCOMMITTED}{UNKNOWN}")
         }
         ("show" | "cat-file", _) => {
-            let paths = arguments.operands.iter().filter_map(|it| Some(it.split_once(':')?.1));
+            let paths =
+                arguments.operands.iter().filter_map(|operand| Some(operand.split_once(':')?.1));
             let paths = call.absolute(paths);
             return call.history().shown_by_git.extend(paths);
         }
