@@ -33,7 +33,8 @@ fn the_environment_gives_values_and_places() {
 #[test]
 fn a_hook_script_is_protected_wherever_it_is() {
     let scene = Scene::new();
-    let scripts = ["tools/check.py", "node_modules/x/index.js"].map(|it| scene.project.join(it));
+    let scripts =
+        ["tools/check.py", "node_modules/x/index.js"].map(|file| scene.project.join(file));
     let context =
         Context::new(&scene.project, &scene.home, []).with_hook_scripts(move || scripts.to_vec());
     let cases = [
@@ -81,7 +82,9 @@ fn a_linked_worktree_is_part_of_the_project() {
     scene.write("project/.claude/hookwright.toml", policy);
     let guard = scene.guard(true);
     let rule = |command: &str, cwd| {
-        guard.judge("Bash", &json!({ "command": command }), &scene.home.join(cwd)).map(|it| it.rule)
+        guard
+            .judge("Bash", &json!({ "command": command }), &scene.home.join(cwd))
+            .map(|verdict| verdict.rule)
     };
     assert_eq!(rule("rm -rf build", "topic"), None);
     assert_eq!(rule("touch db/old/1.sql", "topic"), Some(Rule::PolicyDeny));
@@ -95,7 +98,7 @@ fn a_project_that_is_the_home_directory_keeps_its_top_directories() {
     let scene = Scene::new();
     let guard = Guard::load(Context::new(&scene.home, &scene.home, []), || false);
     let rule = |command| {
-        guard.judge("Bash", &json!({ "command": command }), &scene.home).map(|it| it.rule)
+        guard.judge("Bash", &json!({ "command": command }), &scene.home).map(|verdict| verdict.rule)
     };
     assert_eq!(rule("rm -rf Documents/*"), Some(Rule::DestroyProject));
     assert_eq!(rule("rm other/a.txt"), None);
@@ -137,7 +140,11 @@ fn every_tool_meets_the_same_rules() {
         ),
         ("WebSearch", json!({ "query": "rm -rf /" }), None),
     ] {
-        assert_eq!(scene.call(&guard, tool, &input).map(|it| it.rule), rule, "{tool} {input}");
+        assert_eq!(
+            scene.call(&guard, tool, &input).map(|verdict| verdict.rule),
+            rule,
+            "{tool} {input}"
+        );
     }
 }
 

@@ -56,7 +56,8 @@ impl Project {
 
     /// The errors and warnings.
     fn findings(&self) -> Vec<Finding> {
-        let (home, project) = (self.0.path(), self.0.path().join("project"));
+        let home = self.0.path();
+        let project = self.0.path().join("project");
         let context = Context::new(&project, [("HOME", home), ("PATH", "/usr/bin:/bin".as_ref())]);
         let mut findings = check(&[project], &context, &Options::default()).unwrap().findings;
         findings.retain(|finding| finding.severity > Severity::Note);

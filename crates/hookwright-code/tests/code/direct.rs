@@ -16,8 +16,9 @@ const ENV: [(&str, &str); 6] = [
 ];
 
 fn direct(command: &str) -> Option<Vec<String>> {
-    Direct::parse(command)?
-        .argv(&|name| ENV.iter().find(|it| it.0 == name).map(|it| it.1.to_owned()))
+    Direct::parse(command)?.argv(&|name| {
+        ENV.iter().find(|variable| variable.0 == name).map(|variable| variable.1.to_owned())
+    })
 }
 
 /// The arguments that `sh` makes of some words.

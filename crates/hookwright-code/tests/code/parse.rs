@@ -11,7 +11,10 @@ fn commands(source: &str) -> Vec<String> {
     };
     let script = parse(source);
     let words = script.commands().into_iter().map(|command| command.words.iter().map(text));
-    words.map(|words| words.collect::<Vec<_>>().join(",")).filter(|it| !it.is_empty()).collect()
+    words
+        .map(|words| words.collect::<Vec<_>>().join(","))
+        .filter(|joined| !joined.is_empty())
+        .collect()
 }
 
 #[test]
@@ -96,7 +99,7 @@ fn expansions_know_their_quoting() {
     let script = parse("a \"$b\"${c%/*} <<-E\n\t\tbody\n\tE");
     let parts = &script.commands()[0].words[1].parts;
     assert!(parts[0].quoted && !parts[1].quoted);
-    assert!(matches!(&parts[1].kind, PartKind::Parameter(it) if it.operator == "%"));
+    assert!(matches!(&parts[1].kind, PartKind::Parameter(parameter) if parameter.operator == "%"));
     assert_eq!(script.statements[0].redirects[0].target.literal().unwrap(), "body\n");
 }
 

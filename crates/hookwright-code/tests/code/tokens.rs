@@ -135,7 +135,7 @@ fn are_placed(tokens: Tokens<'_>, outer: std::ops::Range<usize>, code: &str) -> 
         (outer.start <= token.span.start && token.span.end <= outer.end)
             && code
                 .get(token.span.clone())
-                .is_some_and(|it| !it.is_empty() && it.ends_with(token.word()))
+                .is_some_and(|text| !text.is_empty() && text.ends_with(token.word()))
             && token.inner().all(|inner| are_placed(inner, token.span.clone(), code))
     };
     tokens.is_sorted_by(|one, next| one.span.end <= next.span.start) && tokens.iter().all(is_placed)

@@ -26,7 +26,9 @@ impl Scene {
         let root = tempfile::tempdir().unwrap();
         let home = root.path().canonicalize().unwrap().join("user");
         let scene = Scene { project: home.join("project"), home, _root: root };
-        FILES.split(' ').for_each(|file| scene.write(file, "{}\n"));
+        for file in FILES.split(' ') {
+            scene.write(file, "{}\n");
+        }
         symlink(scene.home.join("Documents"), scene.project.join("docs-link")).unwrap();
         symlink(".env", scene.project.join("notes-link")).unwrap();
         scene
@@ -64,7 +66,7 @@ impl Scene {
     /// PowerShell tool.
     pub fn rule(&self, guard: &Guard, command: &str) -> String {
         let (tool, command) =
-            command.strip_prefix("PS> ").map_or(("Bash", command), |it| ("PowerShell", it));
+            command.strip_prefix("PS> ").map_or(("Bash", command), |script| ("PowerShell", script));
         let verdict = self.call(guard, tool, &json!({ "command": command }));
         verdict.map_or("pass".into(), |verdict| verdict.name)
     }

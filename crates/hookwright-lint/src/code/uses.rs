@@ -34,7 +34,8 @@ impl Use {
 
     /// Whether rules would say the same of code that is run in this way as in the other.
     pub(super) fn is_like(&self, other: &Self, code: &Code) -> bool {
-        let (own, others) = (&self.hook, &other.hook);
+        let own = &self.hook;
+        let others = &other.hook;
         let rule_of = |hook: &Hook| hook.handler.rule.as_ref().map(|rule| rule.as_str().to_owned());
         own.event == others.event
             && self.wiring == other.wiring

@@ -20,9 +20,13 @@ pub fn compare(path: &str, task: Task<'_>, baseline: &str, base: Task<'_>, goal:
 
 pub fn print() {
     println!("| Path | ms | Baseline | ms | Ratio | Goal |\n|---|--:|---|--:|--:|---|");
-    [1, 10].into_iter().for_each(scripts);
+    for count in [1, 10] {
+scripts(count);
+}
     nothing_selected();
-    [1, 10, 150].into_iter().for_each(cold_starts);
+    for count in [1, 10, 150] {
+cold_starts(count);
+}
     guard();
     crate::rules::print();
     crate::saves::print();
@@ -33,7 +37,8 @@ pub fn print() {
 
 fn scripts(count: usize) {
     let sandbox = projects::with_scripts(count);
-    let (input, library) = (usual_call(&sandbox), Library::new(&sandbox));
+    let input = usual_call(&sandbox);
+let library = Library::new(&sandbox);
     let hooks = if count == 1 { "1 script".into() } else { format!("{count} scripts") };
     let bare = || bare_spawn(&sandbox, count, &input);
     // Small and large take turns, since the machine drifts by more than the goal allows.
@@ -47,7 +52,8 @@ fn scripts(count: usize) {
         times.sort_by(|one, other| one[0].total_cmp(&other[0]));
         times[times.len() / 2]
     };
-    let ([small, base], [large, large_base]) = (middle(false), middle(true));
+    let [small, base] = middle(false);
+let [large, large_base] = middle(true);
     row(&format!("Library, {hooks}"), small, "bare spawn", base, 1.25);
     row(&format!("Library, {hooks}, 1 GiB parent"), large, "bare spawn", large_base, 1.25);
     row(&format!("Library, {hooks}, 1 GiB parent"), large, "small parent", small, 1.1);
@@ -65,10 +71,13 @@ fn scripts(count: usize) {
 fn nothing_selected() {
     const REPEATS: usize = 100;
     let sandbox = projects::with_matchers(150);
-    let (input, library) = (usual_call(&sandbox), Library::new(&sandbox));
+    let input = usual_call(&sandbox);
+let library = Library::new(&sandbox);
     let mut fire = library.task(&input);
     let [time, base] =
-        medians([Box::new(|| (0..REPEATS).for_each(|_| fire())), bare_spawn(&sandbox, 1, &input)]);
+for _ in medians([Box::new(|| (0..REPEATS) {
+fire())), bare_spawn(&sandbox, 1, &input)];
+}
     row("Library, 150 unmatched", time / REPEATS as f64, "bare spawn", base, 0.01);
 }
 
@@ -76,7 +85,7 @@ fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
     let input = saved(sandbox, &usual_call(sandbox));
     let nothing = cold(
         sandbox.program(
-            ["/bin/true", "/usr/bin/true"].into_iter().find(|it| Path::new(it).exists()).unwrap(),
+            ["/bin/true", "/usr/bin/true"].into_iter().find(|path| Path::new(path).exists()).unwrap(),
         ),
         &input,
         &[0],
@@ -134,8 +143,8 @@ fn replay() {
     let sandbox = projects::with_transcript(CALLS);
     let replay =
         cold(sandbox.command(&["replay", projects::TRANSCRIPT]), Path::new("/dev/null"), &[0]);
-    let ([time], [base]) =
-        (medians([replay]), medians([bare_spawn(&sandbox, 1, &usual_call(&sandbox))]));
+    let [time] = medians([replay]);
+let [base] = medians([bare_spawn(&sandbox, 1, &usual_call(&sandbox))]);
     row(
         "`replay` through the guard, each of 100,000 calls",
         time / CALLS as f64,

@@ -76,7 +76,8 @@ impl Identity {
             Action::Command(command) => json!([command.command, command.args]),
             _ => json!(action.to_string()),
         };
-        let (event, kind) = (hook.event.name(), action.kind().to_string());
+        let event = hook.event.name();
+        let kind = action.kind().to_string();
         match &hook.origin.plugin {
             // The client does not show the `if` of a plugin's hook.
             Some(plugin) => Self::in_plugin(&plugin.root, event, &kind, &target),

@@ -100,7 +100,8 @@ fn organisation(config: &Config, context: &Context) -> Option<&'static str> {
     if config.sources().iter().any(|source| source.origin.layer == Layer::Managed) {
         return Some("this machine has managed settings");
     }
-    if OTHER_CREDENTIALS.iter().any(|name| context.var(name).is_some_and(|it| !it.is_empty())) {
+    if OTHER_CREDENTIALS.iter().any(|name| context.var(name).is_some_and(|value| !value.is_empty()))
+    {
         return None;
     }
     let read = |path: &Path| {

@@ -44,14 +44,16 @@ fn real_inputs_are_typed_and_reach_hooks_unchanged() {
 
 fn run_file(name: &str) {
     let text = fs::read_to_string(format!("{CASES}/{name}.jsonl")).unwrap();
-    let (cases, wrong) = (Mutex::new(text.lines()), Mutex::new(Vec::new()));
+    let cases = Mutex::new(text.lines());
+    let wrong = Mutex::new(Vec::new());
     let next_case = || cases.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..2 {
             scope.spawn(|| {
-                std::iter::from_fn(next_case)
-                    .map(differences)
-                    .for_each(|it| wrong.lock().unwrap().extend(it))
+                while let Some(case) = next_case() {
+                    let found = differences(case);
+                    wrong.lock().unwrap().extend(found);
+                }
             });
         }
     });
@@ -86,7 +88,9 @@ fn differences(line: &str) -> Vec<String> {
         }
         for (key, want) in entries(&expected) {
             let holds = match key.as_str() {
-                "to_user" => items(want).all(|marker| items(&seen[key]).any(|it| it == marker)),
+                "to_user" => {
+                    items(want).all(|marker| items(&seen[key]).any(|shown| shown == marker))
+                }
                 "ran" => sorted(want) == sorted(&seen[key]),
                 _ => *want == seen[key],
             };
@@ -112,7 +116,8 @@ fn relocate(line: &str, sandbox: &Sandbox) -> String {
         ("/tmp", sandbox.root.join("tmp")),
         (PYTHON, if brings_own_server(line) { PYTHON } else { MCP_SERVER }.into()),
     ];
-    let (mut moved, mut rest) = (String::new(), line);
+    let mut moved = String::new();
+    let mut rest = line;
     while let Some(slash) = rest.find('/') {
         moved.push_str(&rest[..slash]);
         rest = &rest[slash..];
@@ -171,8 +176,9 @@ fn respond(case: &Value, request: &Request) -> Response {
             route["status"].as_u64().unwrap_or(200),
             route["body"].as_str().unwrap_or(""),
         );
-        return entries(&route["headers"])
-            .fold(response, |it, (name, value)| it.with(name, value.as_str().unwrap()));
+        return entries(&route["headers"]).fold(response, |response, (name, value)| {
+            response.with(name, value.as_str().unwrap())
+        });
     }
     let verdict_tool = items(&request.body["tools"])
         .find(|tool| tool["input_schema"]["properties"]["ok"].is_object());
@@ -188,7 +194,8 @@ fn respond(case: &Value, request: &Request) -> Response {
 
 /// An outcome in the terms of `expect`.
 fn observe(outcome: &Value, sandbox: &Sandbox, requests: &[Request]) -> Value {
-    let (blocked, halt) = (outcome["decision"] == "block", outcome["halt"] == true);
+    let blocked = outcome["decision"] == "block";
+    let halt = outcome["halt"] == true;
     let ran = sandbox.read("../tmp/ran");
     sandbox.write("../tmp/ran", "");
     let (judged, posts): (Vec<_>, Vec<_>) =

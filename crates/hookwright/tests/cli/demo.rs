@@ -52,7 +52,10 @@ fn each_common_slip_fails_with_its_cause() {
 #[test]
 fn the_test_files_in_the_docs_pass_in_the_demo() {
     let sandbox = demo();
-    let tests: String =
-        blocks("docs/testing.md").into_iter().filter(|it| it.0 == "toml").map(|it| it.1).collect();
+    let tests: String = blocks("docs/testing.md")
+        .into_iter()
+        .filter(|block| block.0 == "toml")
+        .map(|block| block.1)
+        .collect();
     sandbox.write(".claude/hooks.test.toml", tests).run(&["test"]).expect(0, "3 passed");
 }

@@ -20,8 +20,8 @@ fn not_ok() -> Response {
 
 #[test]
 fn http_keeps_its_connection_and_posts_the_input() {
-    let (sandbox, server) =
-        (Sandbox::new(), Server::start(|_, _| Response::new(200, r#"{"decision": "block"}"#)));
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_, _| Response::new(200, r#"{"decision": "block"}"#));
     sandbox.user_hooks("PreToolUse", &[json!({"type": "http", "url": server.url})]);
     let mut client = Client::start(&mut sandbox.command(&["serve"]));
     for _ in 0..3 {

@@ -11,7 +11,7 @@ fn list(sandbox: &Sandbox, columns: &[&str]) -> Value {
     rows.as_array()
         .unwrap()
         .iter()
-        .map(|row| Value::from_iter(columns.iter().map(|it| row[it].clone())))
+        .map(|row| Value::from_iter(columns.iter().map(|column| row[column].clone())))
         .collect()
 }
 

@@ -35,7 +35,8 @@ impl Sandbox {
     pub fn new() -> Self {
         let directory = tempfile::tempdir().unwrap();
         let root = directory.path().canonicalize().unwrap();
-        let (home, project) = (root.join("home"), root.join("project"));
+        let home = root.join("home");
+        let project = root.join("project");
         fs::create_dir_all(&home).unwrap();
         fs::create_dir_all(project.join(".claude")).unwrap();
         Self { _directory: directory, root, home, project }
@@ -48,7 +49,8 @@ impl Sandbox {
 
     /// Writes a file. One that starts with `#!` is executable.
     pub fn write(&self, path: &str, contents: impl ToString) -> &Self {
-        let (path, contents) = (self.path(path), contents.to_string());
+        let path = self.path(path);
+        let contents = contents.to_string();
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, &contents).unwrap();
         let mode = if contents.starts_with("#!") { 0o755 } else { 0o644 };
@@ -118,7 +120,8 @@ impl Ran {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.to_string());
+        let mut pipe = child.stdin.take().unwrap();
+        let stdin = stdin.to_string();
         std::thread::spawn(move || pipe.write_all(stdin.as_bytes()));
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

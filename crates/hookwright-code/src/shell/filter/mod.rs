@@ -62,7 +62,7 @@ impl BashCall {
         [Some(pattern), shortest.as_deref()]
             .into_iter()
             .flatten()
-            .any(|it| self.fits(&CommandPattern::new(it)))
+            .any(|spelling| self.fits(&CommandPattern::new(spelling)))
     }
 
     /// Why a pattern [matches](Self::matches) without having been tried, if that is so.

@@ -123,7 +123,8 @@ impl<'t> ScriptReader<'t> {
     /// Reads a comparison, if the tokens are one.
     pub(super) fn comparison(&mut self, tokens: Tokens<'t>) -> Option<Value> {
         let position = comparison_position(tokens)?;
-        let (left, right) = (&tokens[..position], &tokens[position + 1..]);
+        let left = &tokens[..position];
+        let right = &tokens[position + 1..];
         let operator = tokens[position].word();
         // Python's `not in` and `is not`.
         let (left, right, is_negated) = match (left, right) {

@@ -24,7 +24,8 @@ impl<'t> ScriptReader<'t> {
         };
         if let Some(position) = tokens.iter().position(is_loosest) {
             let operator = &tokens[position];
-            let (before, after) = (&tokens[..position], &tokens[position + 1..]);
+            let before = &tokens[..position];
+            let after = &tokens[position + 1..];
             match operator.word() {
                 "=" | "+=" | ":=" => return self.assign(before, operator.word(), after),
                 "=>" => return self.arrow(before, operator, after),

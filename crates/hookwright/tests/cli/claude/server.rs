@@ -46,7 +46,9 @@ impl Session {
         let groups = self.lists[list][event].as_array().into_iter().flatten();
         let handlers = groups.map(|group| &group["hooks"][0]);
         handlers
-            .map(|it| it["command"].as_str().or(it["prompt"].as_str()).unwrap_or("relay"))
+            .map(|handler| {
+                handler["command"].as_str().or(handler["prompt"].as_str()).unwrap_or("relay")
+            })
             .collect()
     }
 

@@ -79,8 +79,9 @@ fn an_error_or_a_status_makes_a_failure() {
         let shell = call("run_shell_command", json!({"command": "make"}));
         sandbox.bridge("gemini", "AfterTool", &merged(shell, json!({"tool_response": response})));
     }
-    let outline =
-        |it: &Value| json!([it["hook_event_name"], it["tool_response"]["stdout"], it["error"]]);
+    let outline = |input: &Value| {
+        json!([input["hook_event_name"], input["tool_response"]["stdout"], input["error"]])
+    };
     let expected = json!([
         ["PostToolUse", "ok", null],
         ["PostToolUseFailure", null, "Exit code 4\nbad"],

@@ -16,14 +16,17 @@ fn an_unapproved_project_runs_nothing_by_any_way_in() {
     let hooks = settings("PreToolUse", &[command(marker)]);
     let frontmatter = format!("---\nname: a\nhooks: {}\n---\n", hooks["hooks"]);
     sandbox.write(".claude/settings.local.json", &hooks).write("kit/hooks/hooks.json", &hooks);
-    let (skill, agent) = (".claude/skills/a/SKILL.md", ".claude/agents/a.md");
+    let skill = ".claude/skills/a/SKILL.md";
+    let agent = ".claude/agents/a.md";
     sandbox.write(skill, &frontmatter).write(agent, &frontmatter);
     let all = ["--bash", "danger", "--plugin-dir", "kit", "--skill", skill, "--agent", agent];
 
     let outcome = sandbox.fire(&all);
     let reports = outcome["hooks"].as_array().unwrap();
     assert_eq!(reports.len(), 5);
-    assert!(reports.iter().all(|it| it["why"].as_str().unwrap().contains("hookwright trust")));
+    assert!(
+        reports.iter().all(|report| report["why"].as_str().unwrap().contains("hookwright trust"))
+    );
     assert_eq!(danger(&sandbox)["decision"], "none");
     let mut server = Client::start(&mut sandbox.command(&["serve"]));
     assert_eq!(server.call("fire", &bash("danger"))["decision"], "none");
@@ -40,13 +43,15 @@ fn an_unapproved_project_runs_nothing_by_any_way_in() {
 #[test]
 fn an_edited_guard_does_not_run_and_asks() {
     let edits: [fn(&Sandbox); 7] = [
-        |it| _ = it.write(GUARD, format!("{GUARD_TEXT}# edited\n")),
-        |it| _ = it.write(".claude/hooks/lib.sh", "BAD=nothing\n"),
-        |it| fs::remove_file(it.path(GUARD)).unwrap(),
-        |it| fs::set_permissions(it.path(GUARD), fs::Permissions::from_mode(0o644)).unwrap(),
-        |it| _ = it.write(SETTINGS, guard_settings("Bash", command("true"))),
-        |it| _ = it.write(SETTINGS, guard_settings("Bash|Read", guard_handler())),
-        |it| _ = it.write(".claude/settings.local.json", json!({"env": {"A": "1"}})),
+        |sandbox| _ = sandbox.write(GUARD, format!("{GUARD_TEXT}# edited\n")),
+        |sandbox| _ = sandbox.write(".claude/hooks/lib.sh", "BAD=nothing\n"),
+        |sandbox| fs::remove_file(sandbox.path(GUARD)).unwrap(),
+        |sandbox| {
+            fs::set_permissions(sandbox.path(GUARD), fs::Permissions::from_mode(0o644)).unwrap()
+        },
+        |sandbox| _ = sandbox.write(SETTINGS, guard_settings("Bash", command("true"))),
+        |sandbox| _ = sandbox.write(SETTINGS, guard_settings("Bash|Read", guard_handler())),
+        |sandbox| _ = sandbox.write(".claude/settings.local.json", json!({"env": {"A": "1"}})),
     ];
     for (index, edit) in edits.into_iter().enumerate() {
         let sandbox = approved();

@@ -24,7 +24,9 @@ fn a_hooks_own_script_is_protected_and_what_it_only_uses_is_not() {
     let own = "tools/check.py bin/plain tools/gate.sh tools/lib.sh";
     let used = "tools/imported.py src/linted.py module.py manage.py lint.js Makefile \
                 venv/bin/activate";
-    used.split(' ').for_each(|file| _ = sandbox.write(file, ""));
+    for file in used.split(' ') {
+        sandbox.write(file, "");
+    }
 
     let is_protected = |file: &&str| {
         let ran = sandbox.pipe(&["hook", "guard"], bash(&format!("echo >>{file}")));

@@ -16,7 +16,9 @@ fn git(sandbox: &Sandbox, line: &str) {
 fn repository() -> Sandbox {
     let sandbox = guarded();
     sandbox.write(".gitignore", "ran.log\n");
-    ["init -b main", "add .", "commit -m first"].into_iter().for_each(|line| git(&sandbox, line));
+    for line in ["init -b main", "add .", "commit -m first"] {
+        git(&sandbox, line);
+    }
     approve(&sandbox);
     sandbox
 }
@@ -46,7 +48,8 @@ fn a_forged_git_file_claims_nothing() {
     let sandbox = repository();
     git(&sandbox, "worktree add ../tree");
     git(&sandbox, "clone . ../forged");
-    let (real, forged) = (sandbox.path(".git"), sandbox.root.join("forged"));
+    let real = sandbox.path(".git");
+    let forged = sandbox.root.join("forged");
     let is_unapproved = || {
         let why = danger_in(&sandbox, "../forged")["hooks"][0]["why"].to_string();
         why.contains("the project is not approved")
@@ -137,9 +140,9 @@ fn a_built_ins_script_is_judged_where_the_built_in_runs_it() {
     sandbox.write("other/check.sh", check("unused"));
     assert!(stop_in("other").contains("first"));
 
-    ["add .", "commit -m first", "worktree add ../tree"]
-        .into_iter()
-        .for_each(|it| git(&sandbox, it));
+    for line in ["add .", "commit -m first", "worktree add ../tree"] {
+        git(&sandbox, line);
+    }
     assert!(stop_in("../tree/src").contains("first"));
     sandbox.write("../tree/check.sh", check("second"));
     assert_eq!(stop_in("../tree/src"), "[]");

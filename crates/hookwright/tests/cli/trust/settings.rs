@@ -12,7 +12,8 @@ const USER: &str = "~/.claude/settings.json";
 #[test]
 fn an_unapproved_project_cannot_redirect_the_api() {
     let answer = |_: &_, _| Response::message(json!({"type": "text", "text": r#"{"ok": true}"#}));
-    let (own, other) = (Server::start(answer), Server::start(answer));
+    let own = Server::start(answer);
+    let other = Server::start(answer);
     let sandbox = Sandbox::new();
     sandbox.user_hooks("PreToolUse", &[json!({"type": "prompt", "prompt": "Fine?"})]);
     let fire = || {

@@ -12,7 +12,7 @@ use crate::sandbox::settings;
 const STORE: &str = "~/.local/share/hookwright/trust";
 
 fn project_directory(sandbox: &Sandbox) -> PathBuf {
-    let mut entries = fs::read_dir(sandbox.path(STORE)).unwrap().map(|it| it.unwrap().path());
+    let mut entries = fs::read_dir(sandbox.path(STORE)).unwrap().map(|entry| entry.unwrap().path());
     entries.find(|path| path.join("shown.json").exists()).unwrap()
 }
 
