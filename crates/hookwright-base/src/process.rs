@@ -137,15 +137,15 @@ impl Job {
 
     /// Runs the program, and takes its stdout and stderr together as [`Ran::messages`].
     pub fn run(mut self) -> io::Result<Ran> {
-        let (messages, writer) = Output::new()?;
+        let (messages, writer) = CollectedOutput::new()?;
         self.command.stdout(writer.try_clone()?).stderr(writer);
-        self.see_through(Output::default(), 0, messages)
+        self.see_through(CollectedOutput::default(), 0, messages)
     }
 
     /// Runs the program, and keeps its stdout whole. More than `most_bytes` of it is an error.
     pub fn capture(mut self, most_bytes: usize) -> io::Result<Ran> {
-        let (stdout, stdout_writer) = Output::new()?;
-        let (messages, stderr_writer) = Output::new()?;
+        let (stdout, stdout_writer) = CollectedOutput::new()?;
+        let (messages, stderr_writer) = CollectedOutput::new()?;
         self.command.stdout(stdout_writer).stderr(stderr_writer);
         self.see_through(stdout, most_bytes, messages)
     }
@@ -174,11 +174,11 @@ impl Job {
 
     fn see_through(
         mut self,
-        mut stdout: Output,
+        mut stdout: CollectedOutput,
         most_bytes: usize,
-        mut messages: Output,
+        mut messages: CollectedOutput,
     ) -> io::Result<Ran> {
-        let mut input = Input::new(&self.input, &mut self.command)?;
+        let mut input = PendingInput::new(&self.input, &mut self.command)?;
         let mut running = Running::start(self.command, self.has_own_group)?;
         let exit_descriptor = poll::exit_descriptor(running.child.id());
         let tick = if exit_descriptor.is_some() { SIGNAL_TICK } else { EXIT_TICK };
@@ -262,12 +262,12 @@ impl Drop for Running {
 }
 
 /// The bytes that a program has yet to be given. The pipe is closed after the last.
-struct Input<'a> {
+struct PendingInput<'a> {
     pipe: Option<PipeWriter>,
     unwritten: &'a [u8],
 }
 
-impl<'a> Input<'a> {
+impl<'a> PendingInput<'a> {
     fn new(bytes: &'a [u8], command: &mut Command) -> io::Result<Self> {
         if bytes.is_empty() {
             return Ok(Self { pipe: None, unwritten: bytes });
@@ -291,12 +291,12 @@ impl<'a> Input<'a> {
 
 /// What a program has printed so far. The pipe is closed at its end.
 #[derive(Default)]
-struct Output {
+struct CollectedOutput {
     pipe: Option<PipeReader>,
     bytes: Vec<u8>,
 }
 
-impl Output {
+impl CollectedOutput {
     fn new() -> io::Result<(Self, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         poll::set_nonblocking(&reader)?;

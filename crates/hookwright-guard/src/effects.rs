@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::Discard;
 use crate::files::{Access, Zone};
 use crate::judge::Quoted;
-use crate::policy::house::Change;
+use crate::policy::house::TextChange;
 use crate::text::{DEEP, SOME, file_name, has_marks, is_mark, is_unknown, plain};
 
 /// What a call would do, as far as can be told without running it.
@@ -82,7 +82,7 @@ pub struct Addition {
     /// The file that gets it.
     pub file: FileAccess,
     /// The file before and after, which is worked out when a rule first asks.
-    pub(crate) change: OnceCell<Change>,
+    pub(crate) change: OnceCell<TextChange>,
 }
 
 /// What an [`Addition`] takes the place of.

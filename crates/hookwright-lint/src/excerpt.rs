@@ -10,7 +10,7 @@ use crate::fix::Fix;
 
 /// A file's text.
 #[derive(Debug)]
-pub struct Document {
+pub struct FileText {
     pub path: PathBuf,
     pub text: String,
 }
@@ -18,14 +18,14 @@ pub struct Document {
 /// A range of bytes in a file.
 #[derive(Clone, Debug)]
 pub struct Place {
-    pub document: Rc<Document>,
+    pub document: Rc<FileText>,
     pub span: Span,
 }
 
 /// A whole file, or the value of a string inside another excerpt.
 #[derive(Debug)]
 pub enum Excerpt {
-    Whole(Rc<Document>),
+    Whole(Rc<FileText>),
     Quoted {
         outer: Rc<Excerpt>,
         /// Where the string is in `outer`, with its quotes.
@@ -38,7 +38,7 @@ pub enum Excerpt {
 
 impl Excerpt {
     pub fn whole(path: PathBuf, text: String) -> Rc<Self> {
-        Rc::new(Self::Whole(Rc::new(Document { path, text })))
+        Rc::new(Self::Whole(Rc::new(FileText { path, text })))
     }
 
     /// The string at `span`, whose value is `text`.

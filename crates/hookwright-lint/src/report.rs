@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use hookwright_base::secrets::shows_secret;
 use hookwright_base::text::BOM;
 
-use crate::excerpt::{Document, Place};
+use crate::excerpt::{FileText, Place};
 use crate::fix::Fix;
 use crate::scope::Scope;
 use crate::silence::{self, AllowList};
@@ -18,11 +18,11 @@ pub struct Report<'a> {
     /// Whether to leave out what depends on this machine.
     pub portable: bool,
     rule: &'static Rule,
-    pub drafts: Vec<Draft>,
+    pub drafts: Vec<DraftFinding>,
 }
 
 /// A finding whose line is not yet known.
-pub struct Draft {
+pub struct DraftFinding {
     place: Place,
     finding: Finding,
     is_secret: bool,
@@ -38,7 +38,7 @@ impl<'a> Report<'a> {
         place: Place,
         message: impl Into<String>,
         help: impl Into<String>,
-    ) -> &mut Draft {
+    ) -> &mut DraftFinding {
         let finding = Finding {
             rule: self.rule,
             severity: self.rule.severity,
@@ -52,12 +52,12 @@ impl<'a> Report<'a> {
             fix: None,
         };
         let index = self.drafts.len();
-        self.drafts.push(Draft { place, finding, is_secret: false });
+        self.drafts.push(DraftFinding { place, finding, is_secret: false });
         &mut self.drafts[index]
     }
 }
 
-impl Draft {
+impl DraftFinding {
     pub fn severity(&mut self, severity: Severity) -> &mut Self {
         self.finding.severity = severity;
         self
@@ -94,7 +94,7 @@ impl Draft {
 }
 
 /// Gives each draft its position and snippet, and leaves out those that are silenced.
-pub fn finish(mut drafts: Vec<Draft>, scope: &Scope, options: &Options) -> Vec<Finding> {
+pub fn finish(mut drafts: Vec<DraftFinding>, scope: &Scope, options: &Options) -> Vec<Finding> {
     if let Some(only) = &scope.only {
         drafts.retain(|draft| draft.finding.file.starts_with(only));
     }
@@ -143,20 +143,20 @@ pub fn finish(mut drafts: Vec<Draft>, scope: &Scope, options: &Options) -> Vec<F
     findings
 }
 
-fn is_editable(document: &Document, scope: &Scope) -> bool {
+fn is_editable(document: &FileText, scope: &Scope) -> bool {
     // Bytes that are not UTF-8 were replaced in reading, so positions may be off.
     !document.text.contains(char::REPLACEMENT_CHARACTER) && scope.owns(&document.path)
 }
 
 /// Whether a draft's repair could bring to life something that widens what the agent may do.
-fn wakes(draft: &Draft, sleepers: &Sleepers) -> bool {
+fn wakes(draft: &DraftFinding, sleepers: &Sleepers) -> bool {
     let starts_script =
         matches!(&draft.finding.fix, Some(Fix::MakeExecutable(path)) if sleepers.has_script(path));
     starts_script || sleepers.are_woken_at(&draft.place, draft.finding.drops_file)
 }
 
 /// Sets the lines and columns of drafts that are in order, in one pass over the text.
-fn locate(drafts: &mut [Draft], text: &str) {
+fn locate(drafts: &mut [DraftFinding], text: &str) {
     let mut position = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
     let mut line = 1;
     let mut column = 1;
@@ -176,10 +176,10 @@ fn locate(drafts: &mut [Draft], text: &str) {
     }
 }
 
-fn add_snippets(drafts: &mut [Draft], text: &str) {
+fn add_snippets(drafts: &mut [DraftFinding], text: &str) {
     let secret_lines: Vec<usize> =
         drafts.iter().filter(|draft| draft.is_secret).map(|draft| draft.finding.line).collect();
-    for Draft { place, finding, .. } in drafts {
+    for DraftFinding { place, finding, .. } in drafts {
         // No rule reports a secret in a comment, in a script or in a file that does not parse.
         let is_shown = !text.is_empty()
             && secret_lines.binary_search(&finding.line).is_err()

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::code::Code;
-use crate::report::{self, Draft, Report};
+use crate::report::{self, DraftFinding, Report};
 use crate::rule::Check;
 use crate::scope::Scope;
 use crate::site::Survey;
@@ -28,7 +28,12 @@ pub fn run(scopes: &[Scope], options: &Options) -> Checked {
     checked
 }
 
-fn apply(rule: &'static Rule, scope: &Scope, survey: &Survey<'_>, options: &Options) -> Vec<Draft> {
+fn apply(
+    rule: &'static Rule,
+    scope: &Scope,
+    survey: &Survey<'_>,
+    options: &Options,
+) -> Vec<DraftFinding> {
     let mut report = Report::new(rule, scope, options);
     for check in rule.checks {
         match check {
@@ -70,7 +75,7 @@ fn apply(rule: &'static Rule, scope: &Scope, survey: &Survey<'_>, options: &Opti
 }
 
 /// Names what could take the place of code in which a rule has just found these faults.
-fn advise<'c>(rule: &Rule, drafts: &mut [Draft], mut codes: impl Iterator<Item = &'c Code>) {
+fn advise<'c>(rule: &Rule, drafts: &mut [DraftFinding], mut codes: impl Iterator<Item = &'c Code>) {
     if drafts.is_empty() || !matches!(rule.category, Category::Reading | Category::Answering) {
         return;
     }

@@ -29,7 +29,7 @@ pub struct AllowList {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct WrittenSilence {
     #[serde(default)]
     allow: Vec<Spanned<String>>,
 }
@@ -46,7 +46,7 @@ impl AllowList {
                 String::new()
             }
         };
-        match toml::from_str::<Written>(&text) {
+        match toml::from_str::<WrittenSilence>(&text) {
             Ok(written) => {
                 for name in &written.allow {
                     list.add(name);

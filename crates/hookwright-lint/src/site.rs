@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hookwright_engine::config::{Action, Hook, Node};
 
 use crate::Options;
-use crate::code::{Library, Program};
+use crate::code::{Program, ScriptLibrary};
 use crate::excerpt::Place;
 use crate::scope::{File, Scope};
 
@@ -68,7 +68,7 @@ impl<'a> Invocation<'a> {
         hook: Option<&'a Arc<Hook>>,
         node: &'a Node,
         args: Option<&'a Node>,
-        library: &mut Library<'_>,
+        library: &mut ScriptLibrary<'_>,
     ) -> Self {
         Self { file, hook, node, args, program: library.program(file, hook, node, args) }
     }
@@ -81,14 +81,14 @@ pub struct Survey<'a> {
     /// The commands of the other settings, such as `statusLine`.
     settings: Vec<Invocation<'a>>,
     /// The code of all these, and of MCP servers.
-    pub library: Library<'a>,
+    pub library: ScriptLibrary<'a>,
     /// How many modules the mods name.
     pub modules: usize,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(scope: &'a Scope, options: &Options) -> Self {
-        let library = Library::new(scope, options.portable);
+        let library = ScriptLibrary::new(scope, options.portable);
         let mut survey = Self { hooks: Vec::new(), settings: Vec::new(), library, modules: 0 };
         for file in &scope.files {
             survey.add_hooks(file);

@@ -21,7 +21,7 @@ const NAMES: &[&str] = &[
 ];
 
 /// The keys of a tool's `tool_input`.
-struct Signature {
+struct ToolSignature {
     tool: &'static str,
     required: &'static [&'static str],
     optional: &'static [&'static str],
@@ -31,8 +31,8 @@ const fn takes(
     tool: &'static str,
     required: &'static [&'static str],
     optional: &'static [&'static str],
-) -> Signature {
-    Signature { tool, required, optional }
+) -> ToolSignature {
+    ToolSignature { tool, required, optional }
 }
 
 const SHELL_OPTIONS: &[&str] = &[
@@ -55,7 +55,7 @@ const AGENT_OPTIONS: &[&str] = &[
     "effort",
 ];
 
-const SIGNATURES: &[Signature] = &[
+const SIGNATURES: &[ToolSignature] = &[
     takes("Agent", &["description", "prompt"], AGENT_OPTIONS),
     takes("Bash", &["command"], SHELL_OPTIONS),
     takes("Edit", &["file_path", "old_string", "new_string"], &["replace_all"]),
@@ -86,7 +86,7 @@ pub fn bare_server(name: &str) -> Option<&str> {
     (!server.contains("__")).then_some(server)
 }
 
-fn signature(tool: &str) -> Option<&'static Signature> {
+fn signature(tool: &str) -> Option<&'static ToolSignature> {
     SIGNATURES.iter().find(|signature| signature.tool == tool)
 }
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use hookwright_engine::Event;
 use hookwright_engine::config::{Node, Span};
 
-use crate::code::{Code, Hazard, Launch, Library, Program, Role, Wiring};
+use crate::code::{Code, Hazard, Launch, Program, Role, ScriptLibrary, Wiring};
 use crate::excerpt::Place;
 use crate::rules::risky_variable;
 use crate::scope::{File, Scope};
@@ -55,7 +55,7 @@ struct Trail<'a> {
 impl Sleepers {
     pub fn find(scope: &Scope) -> Self {
         let mut sleepers = Self::default();
-        let mut library = Library::new(scope, false);
+        let mut library = ScriptLibrary::new(scope, false);
         for file in &scope.files {
             let Some(root) = &file.source.root else { continue };
             if grants_something(file, root) {
@@ -86,7 +86,7 @@ impl Sleepers {
         node: &'a Node,
         trail: &Trail<'a>,
         file: &File,
-        library: &mut Library<'_>,
+        library: &mut ScriptLibrary<'_>,
     ) {
         let mut trail = trail.clone();
         if node.get("hooks").is_some_and(Node::is_list) {
@@ -120,7 +120,7 @@ impl Sleepers {
         node: &Node,
         trail: &Trail<'_>,
         file: &File,
-        library: &mut Library<'_>,
+        library: &mut ScriptLibrary<'_>,
     ) -> bool {
         // A misspelt `command` is mended too.
         let is_command = |key: &str| closest(key, ["command"]).is_some();

@@ -17,7 +17,7 @@ use serde_json::json;
 type Files = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Deserialize)]
-struct Case {
+struct LintCase {
     name: String,
     /// The rule that must find the fault.
     rule: String,
@@ -27,7 +27,7 @@ struct Case {
     drops_file: bool,
 }
 
-fn cases() -> Vec<Case> {
+fn cases() -> Vec<LintCase> {
     let files = [
         include_str!("cases/faults.jsonl"),
         include_str!("cases/kinds.jsonl"),
@@ -38,9 +38,9 @@ fn cases() -> Vec<Case> {
     lines.map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-struct Project(tempfile::TempDir);
+struct CaseProject(tempfile::TempDir);
 
-impl Project {
+impl CaseProject {
     fn new(files: &Files) -> Self {
         let home = tempfile::tempdir().unwrap();
         fs::create_dir_all(home.path().join("project/.git")).unwrap();
@@ -74,7 +74,7 @@ fn each_fault_is_found_by_its_rule_and_each_rule_has_a_case() {
     let mut missed = Vec::new();
     let mut named = BTreeSet::new();
     for case in cases() {
-        let findings = Project::new(&case.broken).findings();
+        let findings = CaseProject::new(&case.broken).findings();
         let is_it = |finding: &Finding| {
             finding.rule.name == case.rule && finding.drops_file >= case.drops_file
         };
@@ -91,7 +91,7 @@ fn each_fault_is_found_by_its_rule_and_each_rule_has_a_case() {
 fn each_fixed_twin_is_quiet() {
     let mut alarms = Vec::new();
     for case in cases() {
-        let findings = Project::new(&case.fixed).findings();
+        let findings = CaseProject::new(&case.fixed).findings();
         alarms.extend(findings.into_iter().map(|finding| (case.name.clone(), finding.message)));
     }
     assert_eq!(alarms, []);
@@ -101,7 +101,7 @@ fn each_fixed_twin_is_quiet() {
 fn a_fix_mends_its_fault_and_brings_no_other() {
     let mut fixed = BTreeSet::new();
     for case in cases() {
-        let project = Project::new(&case.broken);
+        let project = CaseProject::new(&case.broken);
         let before = project.findings();
         let mended: BTreeSet<_> =
             apply_fixes(&before).unwrap().iter().map(|finding| finding.rule.name).collect();
@@ -157,7 +157,7 @@ fn a_fix_wakes_a_hook_that_refuses_and_never_one_that_approves() {
     for (decision, is_fixable) in [("deny", true), ("allow", false)] {
         let specific = json!({"hookEventName": "PreToolUse", "permissionDecision": decision});
         for files in dead_hooks(&json!({"hookSpecificOutput": specific}).to_string()) {
-            let findings = Project::new(&files).findings();
+            let findings = CaseProject::new(&files).findings();
             assert!(!findings.is_empty(), "{files:?}");
             assert_eq!(findings.iter().any(Finding::is_fixable), is_fixable, "{files:?}");
         }
@@ -186,7 +186,8 @@ fn a_fix_revives_no_file_that_grants_something() {
         let text = settings.to_string();
         let with_comma = format!("{},}}", &text[..text.len() - 1]);
         let findings =
-            Project::new(&Files::from([(".claude/settings.json".into(), with_comma)])).findings();
+            CaseProject::new(&Files::from([(".claude/settings.json".into(), with_comma)]))
+                .findings();
         let comma = findings.iter().find(|finding| finding.rule.name == "invalid-syntax").unwrap();
         assert_eq!(comma.is_fixable(), is_fixable, "{text}");
     }
@@ -195,7 +196,7 @@ fn a_fix_revives_no_file_that_grants_something() {
 #[test]
 fn a_byte_order_mark_and_crlf_change_no_finding_in_configuration() {
     let places = |files: &Files| -> Vec<_> {
-        let findings = Project::new(files).findings();
+        let findings = CaseProject::new(files).findings();
         findings.iter().map(|finding| (finding.rule.name, finding.line, finding.column)).collect()
     };
     for case in cases() {
@@ -247,7 +248,7 @@ fn deep_and_long_code_is_read_to_its_end() {
                 (".claude/settings.json".into(), settings.to_string()),
                 (format!("a.{kind}"), format!("a=x\n{}", piece.repeat(2_000))),
             ]);
-            let found = rules(&Project::new(&files).findings());
+            let found = rules(&CaseProject::new(&files).findings());
             assert!(found.contains("ignored-option"), "{piece} in {kind}");
         }
     }
@@ -273,7 +274,7 @@ proptest! {
             let start = text.floor_char_boundary(at.index(text.len() + 1));
             text.replace_range(start..text.floor_char_boundary(start + removed), &inserted);
         }
-        let project = Project::new(&files);
+        let project = CaseProject::new(&files);
         let findings = project.findings();
         for finding in &findings {
             let text = fs::read_to_string(&finding.file).unwrap();

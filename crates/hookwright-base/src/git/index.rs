@@ -100,10 +100,10 @@ struct Index {
     /// Every entry's path, end to end.
     names: Vec<u8>,
     /// Sorted by path.
-    entries: Vec<Entry>,
+    entries: Vec<IndexEntry>,
 }
 
-struct Entry {
+struct IndexEntry {
     name: Range<usize>,
     /// When the file was written. Git keeps the low 32 bits of these numbers.
     seconds: u32,
@@ -151,7 +151,7 @@ impl Index {
         if name.is_empty() || name.len() != usize::from(flags & LENGTH_BITS) {
             return None;
         }
-        self.entries.push(Entry {
+        self.entries.push(IndexEntry {
             name,
             seconds: number(bytes, 8)?,
             nanoseconds: number(bytes, 12)?,
@@ -160,7 +160,7 @@ impl Index {
         bytes.get(if version == 4 { end + 1 } else { (end + 1).next_multiple_of(8) }..)
     }
 
-    fn name(&self, entry: &Entry) -> &[u8] {
+    fn name(&self, entry: &IndexEntry) -> &[u8] {
         &self.names[entry.name.clone()]
     }
 

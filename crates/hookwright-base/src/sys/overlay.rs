@@ -55,7 +55,7 @@ mod linux {
     /// The process must have one thread. It keeps its user and group.
     pub fn enter_namespace(trial: &Layers<'_>) -> io::Result<()> {
         let namespace = Namespace::new();
-        let request = Request::new(trial)?;
+        let request = MountRequest::new(trial)?;
         // Some systems let a process into a user namespace and then refuse it everything, and there
         // is no way back out. So a child goes first.
         // SAFETY: the child makes only system calls, on memory prepared above, and then exits.
@@ -75,7 +75,7 @@ mod linux {
 
     /// Mounts an overlay, after [`enter_namespace`].
     pub fn mount(layers: &Layers<'_>) -> io::Result<Mount> {
-        let request = Request::new(layers)?;
+        let request = MountRequest::new(layers)?;
         request.mount()?;
         Ok(Mount(request.target))
     }
@@ -126,12 +126,12 @@ mod linux {
     }
 
     /// The arguments of one call of `mount`.
-    struct Request {
+    struct MountRequest {
         target: CString,
         options: CString,
     }
 
-    impl Request {
+    impl MountRequest {
         fn new(layers: &Layers<'_>) -> io::Result<Self> {
             // `volatile` spares each unmount a sync of the whole file system.
             let mut options = b"userxattr,volatile,index=off".to_vec();

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use crate::shell::is_name;
 
 #[derive(Default)]
-struct Rule<'a> {
+struct MakeRule<'a> {
     prerequisites: Vec<&'a str>,
     recipe: Vec<&'a str>,
 }
 
 #[derive(Default)]
 struct Makefile<'a> {
-    rules: HashMap<&'a str, Rule<'a>>,
+    rules: HashMap<&'a str, MakeRule<'a>>,
     default_goal: Option<&'a str>,
     variables: Vec<(&'a str, &'a str)>,
 }

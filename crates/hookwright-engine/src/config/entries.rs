@@ -16,7 +16,7 @@ pub const GROUP_FIELDS: &[Field] =
     &[Field::required("hooks", LIST), Field::optional("matcher", Shape::Text)];
 
 /// A valid handler, and the nodes that it was read from.
-pub(super) struct Entry<'a> {
+pub(super) struct HandlerEntry<'a> {
     pub event: Event,
     pub matcher: Arc<Matcher>,
     pub handler: Handler,
@@ -26,7 +26,7 @@ pub(super) struct Entry<'a> {
 
 #[derive(Default)]
 pub(super) struct Entries<'a> {
-    pub valid: Vec<Entry<'a>>,
+    pub valid: Vec<HandlerEntry<'a>>,
     pub problems: Vec<Problem>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Entries<'a> {
                     {
                         self.reject(event, Part::Handler, invalid);
                     }
-                    self.valid.push(Entry {
+                    self.valid.push(HandlerEntry {
                         event,
                         matcher: matcher.clone(),
                         handler,

@@ -45,10 +45,10 @@ pub(super) struct Watched {
     /// `None` where there is no file.
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
     /// Oldest first. Never empty: until a session is seen, one with no id stands in.
-    sessions: Vec<SessionFiles>,
+    sessions: Vec<WatchedFiles>,
 }
 
-struct SessionFiles {
+struct WatchedFiles {
     id: String,
     cwd: PathBuf,
     /// The `watchPaths` that its hooks last gave.
@@ -136,7 +136,7 @@ impl Watched {
             input.text("new_cwd").map(Path::new).or(input.cwd()).unwrap_or(&shared.context.cwd);
         let mut session = match known {
             Some(index) => self.sessions.remove(index),
-            None => SessionFiles::new(id, cwd),
+            None => WatchedFiles::new(id, cwd),
         };
         let is_new_directory = self.sessions.iter().all(|other| other.cwd != cwd);
         session.cwd = cwd.into();
@@ -157,7 +157,7 @@ impl Watched {
     /// Watches what there is to watch now. A file that is new to the list has not changed.
     fn aim(&mut self, shared: &Shared) {
         if self.sessions.is_empty() {
-            self.sessions.push(SessionFiles::new("", &shared.context.cwd));
+            self.sessions.push(WatchedFiles::new("", &shared.context.cwd));
         }
         let names = matcher_names(shared);
         let settings = settings_files(&shared.context).into_iter().map(|(_, path)| path);
@@ -266,7 +266,7 @@ fn directories_that_decide(path: &Path) -> Vec<PathBuf> {
     directories
 }
 
-impl SessionFiles {
+impl WatchedFiles {
     fn new(id: &str, cwd: &Path) -> Self {
         Self { id: id.into(), cwd: cwd.into(), asked_for: Vec::new() }
     }

@@ -39,7 +39,7 @@ pub enum OffListError {
 /// What this user has switched off, as it applies to one project.
 #[derive(Debug)]
 pub struct OffList {
-    entries: Vec<Entry>,
+    entries: Vec<OffListEntry>,
     project: PathBuf,
     /// The project with its links resolved. Most events never need it.
     real_project: OnceLock<String>,
@@ -49,13 +49,13 @@ pub struct OffList {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u32,
-    disabled: Vec<Entry>,
+    disabled: Vec<OffListEntry>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Entry {
+struct OffListEntry {
     #[serde(flatten)]
-    target: Target,
+    target: OffTarget,
     /// The project that the hook or plugin came with. Those that are the user's own have none, and
     /// are off everywhere.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -70,14 +70,14 @@ struct Entry {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Target {
+enum OffTarget {
     /// One hook, by its fingerprint. The command itself is not stored, since it may hold a secret.
     Hook(String),
     /// Every hook of the plugin with this id, including those that an upgrade adds.
     Plugin(String),
 }
 
-impl Entry {
+impl OffListEntry {
     fn end(&self) -> Option<SystemTime> {
         SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(self.until?))
     }
@@ -111,7 +111,7 @@ impl OffList {
         if let Some(error) = list.error {
             return Err(error);
         }
-        list.entries.retain(Entry::is_current);
+        list.entries.retain(OffListEntry::is_current);
         change(&mut list);
         let stored = Stored { version: VERSION, disabled: list.entries };
         let bytes = serde_json::to_vec_pretty(&stored).map_err(io::Error::other);
@@ -133,8 +133,8 @@ impl OffList {
         let fingerprint = hook.fingerprint();
         let plugin = hook.origin.plugin.as_ref().map(|plugin| &plugin.id);
         let covering = self.in_force(hook.origin.in_project).filter(|entry| match &entry.target {
-            Target::Hook(known) => *known == fingerprint,
-            Target::Plugin(id) => Some(id) == plugin && !entry.except.contains(&fingerprint),
+            OffTarget::Hook(known) => *known == fingerprint,
+            OffTarget::Plugin(id) => Some(id) == plugin && !entry.except.contains(&fingerprint),
         });
         let longest = covering.max_by_key(|entry| entry.until.unwrap_or(u64::MAX))?;
         Some(Skip::SwitchedOff { until: longest.end() })
@@ -142,13 +142,13 @@ impl OffList {
 
     /// Whether a plugin is switched off by its name. `in_project` says if it came with the project.
     pub fn has_plugin(&self, plugin: &Plugin, in_project: bool) -> bool {
-        let target = Target::Plugin(plugin.id.clone());
+        let target = OffTarget::Plugin(plugin.id.clone());
         !plugin.managed && self.in_force(in_project).any(|entry| entry.target == target)
     }
 
     /// Switches one hook off, for good or `until` a time. This replaces an earlier time.
     pub fn disable(&mut self, hook: &Hook, until: Option<SystemTime>) {
-        let target = Target::Hook(hook.fingerprint());
+        let target = OffTarget::Hook(hook.fingerprint());
         self.remove(&target, hook.origin.in_project);
         self.add(target, hook.origin.in_project, until);
     }
@@ -156,15 +156,15 @@ impl OffList {
     /// Switches every hook of a plugin off.
     pub fn disable_plugin(&mut self, plugin: &Plugin, in_project: bool, until: Option<SystemTime>) {
         self.enable_plugin(plugin, in_project);
-        self.add(Target::Plugin(plugin.id.clone()), in_project, until);
+        self.add(OffTarget::Plugin(plugin.id.clone()), in_project, until);
     }
 
     /// Switches one hook on again, even if the rest of its plugin stays off.
     pub fn enable(&mut self, hook: &Hook) {
         let fingerprint = hook.fingerprint();
-        self.remove(&Target::Hook(fingerprint.clone()), hook.origin.in_project);
+        self.remove(&OffTarget::Hook(fingerprint.clone()), hook.origin.in_project);
         let Some(plugin) = &hook.origin.plugin else { return };
-        let target = Target::Plugin(plugin.id.clone());
+        let target = OffTarget::Plugin(plugin.id.clone());
         let scope = self.scope(hook.origin.in_project);
         for entry in &mut self.entries {
             let is_its_plugin = entry.target == target && entry.project == scope;
@@ -176,7 +176,7 @@ impl OffList {
 
     /// Undoes [`disable_plugin`](Self::disable_plugin). Hooks that were switched off one by one stay so.
     pub fn enable_plugin(&mut self, plugin: &Plugin, in_project: bool) {
-        self.remove(&Target::Plugin(plugin.id.clone()), in_project);
+        self.remove(&OffTarget::Plugin(plugin.id.clone()), in_project);
     }
 
     /// Whether `name` is the id of a hook, or the name of a plugin, that is in the list. Neither need
@@ -195,7 +195,7 @@ impl OffList {
     }
 
     /// The current entries that are about this project's files, or else about the user's own.
-    fn in_force(&self, in_project: bool) -> impl Iterator<Item = &Entry> {
+    fn in_force(&self, in_project: bool) -> impl Iterator<Item = &OffListEntry> {
         self.entries.iter().filter(move |entry| {
             let is_in_scope = match &entry.project {
                 Some(project) => in_project && project == self.real_project(),
@@ -205,16 +205,16 @@ impl OffList {
         })
     }
 
-    fn add(&mut self, target: Target, in_project: bool, until: Option<SystemTime>) {
+    fn add(&mut self, target: OffTarget, in_project: bool, until: Option<SystemTime>) {
         let until = until.map(|time| {
             let since_1970 = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
             u64::try_from(since_1970.as_millis()).unwrap_or(u64::MAX)
         });
         let project = self.scope(in_project);
-        self.entries.push(Entry { target, project, except: Vec::new(), until });
+        self.entries.push(OffListEntry { target, project, except: Vec::new(), until });
     }
 
-    fn remove(&mut self, target: &Target, in_project: bool) {
+    fn remove(&mut self, target: &OffTarget, in_project: bool) {
         let scope = self.scope(in_project);
         self.entries.retain(|entry| entry.target != *target || entry.project != scope);
     }
@@ -228,7 +228,7 @@ impl OffList {
     }
 }
 
-impl Target {
+impl OffTarget {
     fn is_named(&self, name: &str) -> bool {
         let is_name =
             |known: Option<&str>| known.is_some_and(|known| known.eq_ignore_ascii_case(name));
@@ -239,9 +239,9 @@ impl Target {
     }
 }
 
-fn read_entries(path: &Path) -> Result<Vec<Entry>, OffListError> {
+fn read_entries(path: &Path) -> Result<Vec<OffListEntry>, OffListError> {
     #[derive(Deserialize)]
-    struct Versioned {
+    struct OffListVersion {
         version: u32,
     }
     let bytes = match files::read(path, limits::FILE_BYTES) {
@@ -251,7 +251,7 @@ fn read_entries(path: &Path) -> Result<Vec<Entry>, OffListError> {
     };
     match serde_json::from_slice::<Stored>(&bytes) {
         Ok(stored) if stored.version == VERSION => Ok(stored.disabled),
-        _ => match serde_json::from_slice::<Versioned>(&bytes) {
+        _ => match serde_json::from_slice::<OffListVersion>(&bytes) {
             Ok(other) if other.version > VERSION => Err(OffListError::Newer(path.to_owned())),
             _ => Err(OffListError::Damaged(path.to_owned())),
         },

@@ -69,16 +69,16 @@ impl Skip {
 
     /// The reason in words.
     pub fn explain<'a>(&'a self, hook: &'a Hook) -> impl fmt::Display + 'a {
-        Explanation { skip: self, hook }
+        SkipExplanation { skip: self, hook }
     }
 }
 
-struct Explanation<'a> {
+struct SkipExplanation<'a> {
     skip: &'a Skip,
     hook: &'a Hook,
 }
 
-impl fmt::Display for Explanation<'_> {
+impl fmt::Display for SkipExplanation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const REVIEW: &str = "review it with `hookwright trust`";
         let Hook { event, matcher, handler, origin, .. } = self.hook;

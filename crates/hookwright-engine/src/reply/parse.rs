@@ -46,13 +46,13 @@ pub(crate) enum Stdout<'a> {
 impl Reply {
     /// Checks JSON as Claude Code checks the reply of a hook of `event`. Unknown fields are ignored.
     pub fn from_json(json: Value, event: Event) -> Result<Self, ReplyError> {
-        let Checked { reply, is_named } = check(json, event)?;
+        let CheckedReply { reply, is_named } = check(json, event)?;
         if is_named { Ok(reply) } else { Err(ReplyError::NoEventName(event)) }
     }
 }
 
 /// A reply whose fields are valid.
-struct Checked {
+struct CheckedReply {
     reply: Reply,
     /// Whether its `hookSpecificOutput`, if any, names the event.
     is_named: bool,
@@ -65,8 +65,8 @@ pub(crate) fn read(stdout: &str, event: Event) -> Stdout<'_> {
         return Stdout::Text(trimmed);
     }
     match parse(trimmed).map(|json| check(keep_block(json, event), event)) {
-        Ok(Ok(Checked { reply, is_named: true })) => Stdout::Reply(reply),
-        Ok(Ok(Checked { reply, is_named: false })) => Stdout::Unnamed(reply),
+        Ok(Ok(CheckedReply { reply, is_named: true })) => Stdout::Reply(reply),
+        Ok(Ok(CheckedReply { reply, is_named: false })) => Stdout::Unnamed(reply),
         Ok(Err(error)) => Stdout::Invalid(error),
         Err(_) if is_json_log(trimmed) => Stdout::Text(trimmed),
         Err(error) => Stdout::Invalid(ReplyError::Syntax(error.to_string())),
@@ -123,7 +123,7 @@ fn drop_unused_request_fields(specific: &mut Value) {
     decision.retain(|name, _| !unused.contains(&name.as_str()));
 }
 
-fn check(mut json: Value, event: Event) -> Result<Checked, ReplyError> {
+fn check(mut json: Value, event: Event) -> Result<CheckedReply, ReplyError> {
     let mismatched = |(_, mismatch)| ReplyError::Field(mismatch);
     shape::Shape::Object(REPLY_FIELDS).check(&json).map_err(mismatched)?;
     let mut is_named = true;
@@ -145,5 +145,5 @@ fn check(mut json: Value, event: Event) -> Result<Checked, ReplyError> {
     }
     let reply =
         serde_json::from_value(json).map_err(|error| ReplyError::Syntax(error.to_string()))?;
-    Ok(Checked { reply, is_named })
+    Ok(CheckedReply { reply, is_named })
 }

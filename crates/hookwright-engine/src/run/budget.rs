@@ -15,10 +15,10 @@ const TOTAL_BYTES: usize = 128 << 20;
 /// How much of the budget plain text may fill. The rest is kept for replies, which can refuse.
 const TEXT_BYTES: usize = TOTAL_BYTES / 2;
 
-static BUDGET: Mutex<Budget> = Mutex::new(Budget { used: 0, is_overdrawn: false });
+static BUDGET: Mutex<RunBudget> = Mutex::new(RunBudget { used: 0, is_overdrawn: false });
 static FREED: Notify = Notify::const_new();
 
-struct Budget {
+struct RunBudget {
     used: usize,
     /// Whether one reply is growing past the budget. Letting one do so means that replies which
     /// have filled the budget between them never all wait for each other.

@@ -17,16 +17,16 @@ use crate::session::{BackgroundResult, Sessions, Ticket};
 
 /// What a supervisor reads as its first line. The rest of its stdin is for the hook's.
 #[derive(Serialize, Deserialize)]
-struct Job {
+struct SupervisedJob {
     ticket: Ticket,
     state_dir: PathBuf,
     timeout: Duration,
     elapsed: Duration,
-    subject: Subject,
+    subject: SupervisedSubject,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Subject {
+enum SupervisedSubject {
     Start(Launch),
     /// A running process. Descriptors 3 and 4 are its stdout and stderr, and 5 its stdin if open.
     Adopt {
@@ -44,17 +44,22 @@ pub(super) async fn hand_over(
     work: Work,
 ) -> io::Result<()> {
     let (subject, elapsed, process) = match work {
-        Work::Start(launch) => (Subject::Start(launch), Duration::ZERO, None),
+        Work::Start(launch) => (SupervisedSubject::Start(launch), Duration::ZERO, None),
         Work::Resume(process, started) => {
             let pid = process.child.id();
             let stdout = process.stdout.bytes.clone();
             let stdin_open = process.stdin.pipe().is_some();
-            (Subject::Adopt { pid, stdout, stdin_open }, started.elapsed(), Some(process))
+            (SupervisedSubject::Adopt { pid, stdout, stdin_open }, started.elapsed(), Some(process))
         }
     };
     let state_dir = call.context.state_dir.clone();
-    let mut message =
-        serde_json::to_vec(&Job { ticket, state_dir, timeout: call.timeout, elapsed, subject })?;
+    let mut message = serde_json::to_vec(&SupervisedJob {
+        ticket,
+        state_dir,
+        timeout: call.timeout,
+        elapsed,
+        subject,
+    })?;
     message.push(b'\n');
     message.extend_from_slice(
         process.as_ref().map_or(call.input.line(), |process| process.stdin.unwritten()),
@@ -85,10 +90,12 @@ pub async fn supervise(mut stdin: impl BufRead, env: &Environment) -> io::Result
     let mut input = Vec::new();
     stdin.read_line(&mut header)?;
     stdin.read_to_end(&mut input)?;
-    let job: Job = serde_json::from_str(&header)?;
+    let job: SupervisedJob = serde_json::from_str(&header)?;
     let process = match job.subject {
-        Subject::Start(launch) => Process::start(&launch, env, Path::new("."), input.into()),
-        Subject::Adopt { pid, stdout, stdin_open } => Ok(Process {
+        SupervisedSubject::Start(launch) => {
+            Process::start(&launch, env, Path::new("."), input.into())
+        }
+        SupervisedSubject::Adopt { pid, stdout, stdin_open } => Ok(Process {
             stdout: Capture::resume(Stream::Stdout, pipe::inherited_receiver(3)?, stdout),
             stderr: Capture::resume(Stream::Stderr, pipe::inherited_receiver(4)?, Vec::new()),
             stdin: if stdin_open {

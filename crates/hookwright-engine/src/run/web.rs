@@ -17,12 +17,12 @@ use hookwright_base::sync::lock;
 /// Keeps a client, and so its connections, for each route. None is built until needed.
 #[derive(Default)]
 pub(crate) struct Web {
-    clients: Mutex<HashMap<Route, Client>>,
+    clients: Mutex<HashMap<NetworkRoute, Client>>,
 }
 
 /// What a client is built from. It comes from the hook's environment, never the process's.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Route {
+struct NetworkRoute {
     /// Loading the system's certificates takes longer than a whole plain request.
     tls: bool,
     extra_certificates: Option<String>,
@@ -34,7 +34,7 @@ impl Web {
     /// A client for `url` that follows no redirects, and the URL parsed.
     pub fn client(&self, url: &str, env: &Environment) -> Result<(Client, Url), Failure> {
         let url = Url::parse(url).map_err(|error| Failure::Start(format!("bad URL: {error}")))?;
-        let route = Route::to(&url, env);
+        let route = NetworkRoute::to(&url, env);
         let mut clients = lock(&self.clients);
         if let Some(client) = clients.get(&route) {
             return Ok((client.clone(), url));
@@ -45,7 +45,7 @@ impl Web {
     }
 }
 
-impl Route {
+impl NetworkRoute {
     fn to(url: &Url, env: &Environment) -> Self {
         let first_set = |names: &[&str]| {
             let mut values = names.iter().filter_map(|name| env.get(name));

@@ -22,7 +22,7 @@ pub(super) fn skip(reports: &mut [HookReport]) {
     let mut kept = HashMap::new();
     let mut duplicates = Vec::new();
     for (index, HookReport { hook, .. }) in selected.into_iter().rev() {
-        let Some(identity) = Identity::of(hook) else { continue };
+        let Some(identity) = HandlerIdentity::of(hook) else { continue };
         match kept.entry(identity) {
             Entry::Vacant(first) => {
                 first.insert(hook);
@@ -37,17 +37,17 @@ pub(super) fn skip(reports: &mut [HookReport]) {
 
 /// What makes two handlers the same.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity<'a> {
+struct HandlerIdentity<'a> {
     /// The plugin, skill or agent, whose copy stays separate.
     owner: Option<&'a Path>,
     /// An administrator's copy stays separate too, so that no other can weaken it.
     managed: bool,
     rule: Option<&'a str>,
-    target: Target<'a>,
+    target: HandlerTarget<'a>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Target<'a> {
+enum HandlerTarget<'a> {
     Command { line: &'a str, args: Option<&'a [String]>, powershell: bool },
     Http(&'a str),
     McpTool { server: &'a str, tool: &'a str, input: String },
@@ -55,22 +55,22 @@ enum Target<'a> {
     Agent(&'a str),
 }
 
-impl<'a> Identity<'a> {
+impl<'a> HandlerIdentity<'a> {
     fn of(hook: &'a Hook) -> Option<Self> {
         let target = match &hook.handler.action {
-            Action::Command(command) => Target::Command {
+            Action::Command(command) => HandlerTarget::Command {
                 line: &command.command,
                 args: command.args.as_deref(),
                 powershell: command.powershell,
             },
-            Action::Http(http) => Target::Http(&http.url),
-            Action::McpTool(call) => Target::McpTool {
+            Action::Http(http) => HandlerTarget::Http(&http.url),
+            Action::McpTool(call) => HandlerTarget::McpTool {
                 server: &call.server,
                 tool: &call.tool,
                 input: call.input.to_string(),
             },
-            Action::Prompt(question) => Target::Prompt(&question.prompt),
-            Action::Agent(question) => Target::Agent(&question.prompt),
+            Action::Prompt(question) => HandlerTarget::Prompt(&question.prompt),
+            Action::Agent(question) => HandlerTarget::Agent(&question.prompt),
             Action::Function(_) => return None,
         };
         let owner = match hook.origin.layer {

@@ -24,7 +24,7 @@ const KEPT: Duration = DAY.saturating_mul(7);
 const IN_MEMORY: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
-struct Saved<S> {
+struct SavedSession<S> {
     version: u32,
     #[serde(flatten)]
     state: S,
@@ -93,7 +93,7 @@ impl Sessions {
     }
 
     fn save(&self, id: &str, state: &State) -> io::Result<()> {
-        let bytes = serde_json::to_vec(&Saved { version: FORMAT, state })?;
+        let bytes = serde_json::to_vec(&SavedSession { version: FORMAT, state })?;
         files::replace(&self.directory(id).join(STATE_FILE), &bytes)
     }
 
@@ -102,7 +102,7 @@ impl Sessions {
             Err(error) if files::is_absent(&error) => return Ok(State::default()),
             bytes => bytes?,
         };
-        match serde_json::from_slice::<Saved<State>>(&bytes) {
+        match serde_json::from_slice::<SavedSession<State>>(&bytes) {
             Ok(saved) if saved.version > FORMAT => {
                 Err(io::Error::other("a newer hookwright wrote it"))
             }

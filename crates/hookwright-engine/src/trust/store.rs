@@ -86,7 +86,7 @@ impl Store {
     /// The approvals, or `None` if none were ever given.
     pub fn read(&self) -> Result<Option<Approvals>, StoreError> {
         #[derive(Deserialize)]
-        struct Versioned {
+        struct StoreVersion {
             version: u32,
         }
         let path = self.file();
@@ -97,7 +97,7 @@ impl Store {
         match serde_json::from_slice::<Approvals>(&bytes) {
             Ok(approvals) if approvals.version == VERSION => Ok(Some(approvals)),
             _ if serde_json::from_slice(&bytes)
-                .is_ok_and(|stored: Versioned| stored.version > VERSION) =>
+                .is_ok_and(|stored: StoreVersion| stored.version > VERSION) =>
             {
                 Err(StoreError::Newer(path))
             }

@@ -39,7 +39,7 @@ pub fn find(name: &str) -> Option<Program> {
 
 /// What the tests of one alternative in a `find` expression let through.
 #[derive(Default)]
-struct Selection {
+struct FindSelection {
     /// Globs for the last components of the paths; none for any.
     names: Vec<String>,
     /// Whether a test of something other than the name leaves out most files.
@@ -48,7 +48,7 @@ struct Selection {
     skips: Vec<String>,
 }
 
-impl Selection {
+impl FindSelection {
     /// Runs a command with each selected path in place of `{}`.
     fn run(&self, call: &mut Call, roots: &[&str], command: &[impl AsRef<str>]) {
         let any = [if self.is_narrowed { SOME } else { STAR }.to_string()];
@@ -113,7 +113,7 @@ fn find_files(call: &mut Call) {
         !call.args.iter().any(|word| matches!(word.as_str(), "-d" | "-delete" | "-depth"));
     for alternative in alternatives(expression) {
         let inherited = skips.len();
-        let mut selection = Selection { skips, ..Selection::default() };
+        let mut selection = FindSelection { skips, ..FindSelection::default() };
         let implied = if has_action { None } else { Some("-print") };
         let words = alternative.iter().map(String::as_str).chain(implied);
         find_alternative(call, &roots, &mut selection, words);
@@ -186,7 +186,7 @@ fn links_in(call: &mut Call, directories: &[&str]) -> Vec<String> {
 fn find_alternative<'w>(
     call: &mut Call,
     roots: &[&str],
-    selection: &mut Selection,
+    selection: &mut FindSelection,
     mut words: impl Iterator<Item = &'w str>,
 ) {
     let mut negation = Negation::default();
@@ -265,7 +265,7 @@ fn fd(call: &mut Call) {
     let (pattern, roots) = arguments.operands.split_first().unwrap_or((&".", &[]));
     let is_narrowed = !matches!(*pattern, "." | "")
         || arguments.has(&["e", "S", "extension", "size", "changed-before"]);
-    let mut selection = Selection { is_narrowed, ..Selection::default() };
+    let mut selection = FindSelection { is_narrowed, ..FindSelection::default() };
     if is_narrowed && *pattern != "." {
         // The pattern is a regular expression, of which only the plain text is used.
         selection.add_name(&pattern.replace(['^', '$', '\\'], ""));

@@ -31,14 +31,14 @@ pub struct Program {
     /// The scripts that the line names.
     pub named: Vec<Named>,
     /// The line, and then each piece of code after the one that starts it.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ProgramPart>,
     /// The scripts that other scripts start by a full path, and that are not there.
     pub missing: Vec<(Rc<Code>, Span, PathBuf)>,
 }
 
 /// A piece of code in its place in a program.
 #[derive(Clone)]
-pub struct Part {
+pub struct ProgramPart {
     pub code: Rc<Code>,
     pub wiring: Wiring,
     /// The index of the part that starts it, and the step at which that does.
@@ -52,7 +52,7 @@ pub struct Part {
     arguments: Option<Rc<[Option<String>]>>,
 }
 
-impl Part {
+impl ProgramPart {
     /// Whether its hook can get to one of its steps.
     pub fn reaches(&self, step: StepId) -> bool {
         self.by_hook.as_ref().is_some_and(|own| own.reaches(&self.code, step))
@@ -61,18 +61,18 @@ impl Part {
 
 impl Program {
     /// The parts whose output and exit code are the hook's.
-    pub fn voices(&self) -> impl Iterator<Item = &Part> {
+    pub fn voices(&self) -> impl Iterator<Item = &ProgramPart> {
         self.parts.iter().filter(|part| part.wiring.speaks_for_hook())
     }
 
     /// The parts whose connection to the hook is known.
-    pub fn wired(&self) -> impl Iterator<Item = &Part> {
+    pub fn wired(&self) -> impl Iterator<Item = &ProgramPart> {
         self.parts.iter().filter(|part| part.wiring != Wiring::UNKNOWN)
     }
 
     /// Notes how the program's hook runs each of its parts.
     fn note_uses(&mut self) {
-        let answers = |part: &Part| {
+        let answers = |part: &ProgramPart| {
             let deeds = Deeds::EXIT_2 | Deeds::REPLY;
             usize::from(part.wiring != Wiring::UNKNOWN && part.code.graph().deeds.has(deeds))
         };
@@ -116,7 +116,7 @@ pub struct Named {
     pub code: Option<Rc<Code>>,
 }
 
-pub struct Library<'a> {
+pub struct ScriptLibrary<'a> {
     scope: &'a Scope,
     portable: bool,
     finder: Finder,
@@ -132,7 +132,7 @@ struct Linking<'l> {
     found: Vec<(PathBuf, Option<Rc<Code>>)>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> ScriptLibrary<'a> {
     pub fn new(scope: &'a Scope, portable: bool) -> Self {
         let variables =
             scope.variables().map(|variable| (variable.key.clone(), variable.value.to_variable()));
@@ -200,7 +200,7 @@ impl<'a> Library<'a> {
             is_sourced: false,
             is_alone: true,
         });
-        let root = Part {
+        let root = ProgramPart {
             code: line,
             wiring: Wiring::DIRECT,
             caller: None,
@@ -215,8 +215,10 @@ impl<'a> Library<'a> {
             let is_linked =
                 linking.program.parts.iter().any(|part| part.file.as_ref() == Some(&path));
             if !is_linked && let Some(code) = code {
-                let part =
-                    Part { file: Some(path), ..root.child(code, Wiring::UNKNOWN, None, None) };
+                let part = ProgramPart {
+                    file: Some(path),
+                    ..root.child(code, Wiring::UNKNOWN, None, None)
+                };
                 self.link(part, &mut linking);
             }
         }
@@ -246,7 +248,7 @@ impl<'a> Library<'a> {
     }
 
     /// Adds a part to the program, and then all that it starts.
-    fn link(&mut self, part: Part, linking: &mut Linking<'_>) {
+    fn link(&mut self, part: ProgramPart, linking: &mut Linking<'_>) {
         let index = linking.program.parts.len();
         if index >= MOST_PARTS {
             return;
@@ -271,8 +273,10 @@ impl<'a> Library<'a> {
             let caller = launch.step.map(|step| (index, step));
             let arguments = self.arguments(&launch.words[word + 1..], &part, linking.file);
             let arguments = if is_sourced { part.arguments.clone() } else { arguments };
-            let mut child =
-                Part { file: Some(path), ..part.child(code, launch.wiring, caller, arguments) };
+            let mut child = ProgramPart {
+                file: Some(path),
+                ..part.child(code, launch.wiring, caller, arguments)
+            };
             if let Some(by_hook) = &mut child.by_hook {
                 by_hook.is_sourced = is_sourced;
             }
@@ -285,7 +289,7 @@ impl<'a> Library<'a> {
         &mut self,
         launch: &Launch,
         word: usize,
-        part: &Part,
+        part: &ProgramPart,
         linking: &mut Linking<'_>,
     ) -> Option<(PathBuf, Rc<Code>)> {
         let (text, span) = &launch.words[word];
@@ -314,7 +318,7 @@ impl<'a> Library<'a> {
     }
 
     /// A text with its directories and arguments filled in, if they are all known.
-    fn resolve(&self, text: &Text, part: &Part, file: &File) -> Option<String> {
+    fn resolve(&self, text: &Text, part: &ProgramPart, file: &File) -> Option<String> {
         let shown = |path: &Path| Some(path.to_string_lossy().into_owned());
         text.fill(|hole| match hole {
             Hole::Project => shown(file.project.as_ref()?),
@@ -330,7 +334,7 @@ impl<'a> Library<'a> {
     fn arguments(
         &self,
         words: &[(Text, Span)],
-        part: &Part,
+        part: &ProgramPart,
         file: &File,
     ) -> Option<Rc<[Option<String>]>> {
         let mut arguments = Vec::new();
@@ -400,7 +404,7 @@ impl<'a> Library<'a> {
     }
 }
 
-impl Part {
+impl ProgramPart {
     /// The part for code that this one starts, with `wiring`, at the step that `caller` gives.
     fn child(
         &self,
@@ -428,7 +432,7 @@ impl Part {
 
 /// Whether the script at `path` is the part at `index`, or one of those that started it.
 fn is_running(path: &Path, index: usize, program: &Program) -> bool {
-    let caller_of = |part: &&Part| Some(&program.parts[part.caller?.0]);
+    let caller_of = |part: &&ProgramPart| Some(&program.parts[part.caller?.0]);
     let mut chain = std::iter::successors(program.parts.get(index), caller_of);
     chain.any(|part| part.file.as_deref() == Some(path))
 }

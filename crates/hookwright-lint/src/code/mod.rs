@@ -2,7 +2,7 @@
 //!
 //! Each piece of code is read once, by [`shell`] or [`script`], into [`Facts`] that are the same for
 //! every language: what it reads, what it prints where, what it starts, and how it can exit. The
-//! [`Library`] then connects the pieces that each hook runs. Rules look only at the facts.
+//! [`ScriptLibrary`] then connects the pieces that each hook runs. Rules look only at the facts.
 
 mod bindings;
 mod facts;
@@ -30,12 +30,12 @@ use hookwright_engine::config::Span;
 
 pub use self::facts::{Facts, Fate, FieldRead, Hazard, Launch, Sink, Wiring, base_name};
 pub use self::graph::{Act, Deeds, Graph, Status, Step, StepId};
-pub use self::library::{Library, Named, Part, Program};
+pub use self::library::{Named, Program, ProgramPart, ScriptLibrary};
 pub use self::question::{Question, Test};
 pub use self::replies::Printed;
 pub use self::roles::Role;
 pub use self::text::Hole;
-use self::uses::Usage;
+use self::uses::ScriptUsage;
 pub use self::uses::Use;
 pub use self::value::{Taint, Value};
 use crate::excerpt::{Excerpt, Place};
@@ -67,9 +67,9 @@ pub struct Code {
     /// The launches that may start a script, each with the index of the word that names it.
     script_words: Vec<(usize, usize)>,
     /// How hooks run it, which is known only once every command has been read.
-    usage: OnceCell<Usage>,
+    usage: OnceCell<ScriptUsage>,
     /// What is known of that until then.
-    growing_usage: RefCell<Usage>,
+    growing_usage: RefCell<ScriptUsage>,
     /// Whether it asks which agent is running it, so that any part of it may be meant for another.
     pub serves_other_agents: bool,
 }

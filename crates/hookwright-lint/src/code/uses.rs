@@ -76,7 +76,7 @@ impl Use {
 
 /// All that is known of how a piece of code is run.
 #[derive(Debug, Default)]
-pub struct Usage {
+pub struct ScriptUsage {
     pub uses: Vec<Use>,
     /// The variables that it reads, and that the code around it sets.
     pub inherited: HashSet<String>,

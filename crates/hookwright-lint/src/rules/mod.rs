@@ -93,7 +93,7 @@ use hookwright_engine::config::{Format, Problem};
 
 pub use self::security::risky_env::risk as risky_variable;
 use crate::Rule;
-use crate::report::{Draft, Report};
+use crate::report::{DraftFinding, Report};
 use crate::scope::File;
 
 pub static RULES: &[&Rule] = &[
@@ -188,7 +188,7 @@ fn add_problem<'r>(
     problem: &Problem,
     effect: &str,
     help: &str,
-) -> &'r mut Draft {
+) -> &'r mut DraftFinding {
     let effect = match file.source.format {
         _ if !problem.drops_file => effect,
         Format::Data => "Claude Code drops the whole file, and every server in it",

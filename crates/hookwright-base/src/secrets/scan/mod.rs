@@ -25,11 +25,11 @@ const SHORTEST_REPORT_VALUE: usize = 6;
 /// Something that may be a secret, and why.
 struct Suspect {
     range: Range<usize>,
-    sign: Sign,
+    sign: SecretSign,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sign {
+enum SecretSign {
     /// It only looks random, as a hash does too.
     Shape,
     /// It follows a word such as `token`, as ordinary code and prose do too.
@@ -155,7 +155,7 @@ fn mask_with(
 fn plain_word(text: &str, suspect: Suspect) -> Option<Range<usize>> {
     let Range { mut start, mut end } = suspect.range;
     // Of a command's operands, and of a header such as `Authorization: Basic …`, it is the last.
-    if suspect.sign != Sign::Place {
+    if suspect.sign != SecretSign::Place {
         start += text[start..end].rfind(' ').map_or(0, |space| space + 1);
     }
     // A shell word goes on through the punctuation of a sentence, of code or of an address.
@@ -178,9 +178,11 @@ fn plain_word(text: &str, suspect: Suspect) -> Option<Range<usize>> {
         return None;
     }
     let is_likely = match suspect.sign {
-        Sign::Shape => false,
-        Sign::Name | Sign::Operands => is_real(word) && word.contains(|c: char| c.is_ascii_digit()),
-        Sign::Place => true,
+        SecretSign::Shape => false,
+        SecretSign::Name | SecretSign::Operands => {
+            is_real(word) && word.contains(|c: char| c.is_ascii_digit())
+        }
+        SecretSign::Place => true,
     };
     is_likely.then_some(start..end)
 }
@@ -200,7 +202,7 @@ fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> 
     if name == "-----BEGIN" {
         return suspect(
             word.end..word.end + rest.find("-----END").unwrap_or(rest.len()),
-            Sign::Shape,
+            SecretSign::Shape,
         );
     }
     if let Some(address) = rest.strip_prefix("://") {
@@ -209,18 +211,18 @@ fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> 
         // Alone it may be a token, or just a user's name.
         return suspect(
             start..start + user.len(),
-            if user.contains(':') { Sign::Place } else { Sign::Name },
+            if user.contains(':') { SecretSign::Place } else { SecretSign::Name },
         );
     }
     if let Some(path) = WEBHOOKS.iter().find_map(|site| from_word.strip_prefix(site)) {
-        return suspect(value(text, path), Sign::Place);
+        return suspect(value(text, path), SecretSign::Place);
     }
     if is_token(name, clues.mentions_git) || starts_with_base64(from_word) {
         // A JSON web token and some others go on after a dot, and Base64 after a slash.
         let is_part = |c: char| c.is_ascii_alphanumeric() || "_-+./=".contains(c);
         return suspect(
             word.start..text.len() - rest.trim_start_matches(is_part).len(),
-            Sign::Shape,
+            SecretSign::Shape,
         );
     }
     let takes_password = |row: &&&PasswordOption| {
@@ -229,7 +231,7 @@ fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> 
     if let Some(row) = clues.options.iter().find(takes_password) {
         return suspect(
             value(text, from_word[row.option.len()..].trim_start_matches([' ', '='])),
-            Sign::Place,
+            SecretSign::Place,
         );
     }
     if let Some(operands) =
@@ -237,19 +239,19 @@ fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> 
     {
         // The command's name may end inside a word, as in `htpasswd -bc`.
         let operands = operands.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        return suspect(rest_of_command(text, operands), Sign::Operands);
+        return suspect(rest_of_command(text, operands), SecretSign::Operands);
     }
     if clues.pipes_password {
         if matches!(name, "echo" | "printf") {
-            return suspect(rest_of_command(text, rest), Sign::Operands);
+            return suspect(rest_of_command(text, rest), SecretSign::Operands);
         }
         if text[..word.start].trim_end_matches([' ', '"', '\'']).ends_with("<<<") {
             let line_end = from_word.find('\n').map_or(text.len(), |end| word.start + end);
-            return suspect(word.start..line_end, Sign::Name);
+            return suspect(word.start..line_end, SecretSign::Name);
         }
     }
     if name.eq_ignore_ascii_case("bearer") {
-        return suspect(value(text, rest.strip_prefix(' ')?), Sign::Name);
+        return suspect(value(text, rest.strip_prefix(' ')?), SecretSign::Name);
     }
     if word.start < clues.clause_end {
         let next = rest.trim_start();
@@ -258,7 +260,7 @@ fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> 
             if starts_with(next, "password ") || starts_with(next, "password(") {
                 return None;
             }
-            return suspect(value(text, next), Sign::Place);
+            return suspect(value(text, next), SecretSign::Place);
         }
         // So it is in `WITH sha256_password BY 'x'`.
         if next.get(..3).is_some_and(|start| is_link(start.trim_end_matches([' ', '\n', '\'']))) {
@@ -272,9 +274,9 @@ fn suspect_at(text: &str, word: Range<usize>, clues: &Clues) -> Option<Suspect> 
     let is_variable = rest.starts_with('=') && !name.contains(char::is_lowercase);
     let is_option = name.starts_with("--") && rest.starts_with('=') || name == "--password";
     if !names_secret(name) {
-        return suspect(range, Sign::Shape);
+        return suspect(range, SecretSign::Shape);
     }
-    suspect(range, if is_variable || is_option { Sign::Place } else { Sign::Name })
+    suspect(range, if is_variable || is_option { SecretSign::Place } else { SecretSign::Name })
 }
 
 /// Whether a word of an `IDENTIFIED` clause comes before a password.

@@ -13,7 +13,7 @@ use crate::text::{UNKNOWN, parent};
 const REACH: usize = 16;
 
 /// What the strings after a sign are.
-enum Sign {
+enum LoadSign {
     Path,
     ShellLine,
 }
@@ -39,8 +39,8 @@ pub(super) fn read(
         add(Started::File(UNKNOWN.into()));
         for text in line.flat_map(strings) {
             match sign {
-                Sign::ShellLine => add(Started::Line(text)),
-                Sign::Path => {
+                LoadSign::ShellLine => add(Started::Line(text)),
+                LoadSign::Path => {
                     // The path may start at the script or where it runs, and may lack its extension.
                     let extension =
                         Path::new(file).extension().unwrap_or_default().to_string_lossy();
@@ -54,10 +54,10 @@ pub(super) fn read(
     }
 }
 
-fn sign(tokens: Tokens<'_>, language: Language) -> Option<Sign> {
+fn sign(tokens: Tokens<'_>, language: Language) -> Option<LoadSign> {
     let name = match ahead(tokens) {
-        [Kind::Text(Form::Command, _), _] => return Some(Sign::ShellLine),
-        [Kind::Name("use"), Kind::Name("lib")] => return Some(Sign::Path),
+        [Kind::Text(Form::Command, _), _] => return Some(LoadSign::ShellLine),
+        [Kind::Name("use"), Kind::Name("lib")] => return Some(LoadSign::Path),
         [Kind::Name(name), _] => *name,
         _ => return None,
     };
@@ -65,12 +65,14 @@ fn sign(tokens: Tokens<'_>, language: Language) -> Option<Sign> {
     let is_library = |text: &str| language == Language::Ruby && !text.starts_with(['.', '/']);
     match name {
         "require" if tokens.get(1).and_then(Token::literal).is_some_and(is_library) => None,
-        "require" | "require_file" | "require_once" | "require_relative" => Some(Sign::Path),
+        "require" | "require_file" | "require_once" | "require_relative" => Some(LoadSign::Path),
         "LOAD_PATH" | "dofile" | "include" | "include_once" | "load" | "loadfile" | "source" => {
-            Some(Sign::Path)
+            Some(LoadSign::Path)
         }
-        "Open3" | "exec" | "execute" | "passthru" | "popen" | "proc_open" => Some(Sign::ShellLine),
-        "shell_exec" | "spawn" | "system" => Some(Sign::ShellLine),
+        "Open3" | "exec" | "execute" | "passthru" | "popen" | "proc_open" => {
+            Some(LoadSign::ShellLine)
+        }
+        "shell_exec" | "spawn" | "system" => Some(LoadSign::ShellLine),
         _ => None,
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::values::{Value, Values, Variables};
+use super::values::{PossibleValue, ScriptVariables, Values};
 use super::{Loads, Start, Started};
 use crate::script::{Form, Kind, Language, Token, Tokens, ahead, split};
 
 /// What a function's arguments are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Signature {
+enum StarterSignature {
     /// A list of words, or a shell line.
     Command,
     /// A program, and then a list of its arguments.
@@ -24,8 +24,8 @@ enum Signature {
     SearchPath,
 }
 
-struct Call<'t> {
-    signature: Signature,
+struct StartingCall<'t> {
+    signature: StarterSignature,
     arguments: Tokens<'t>,
     written: &'t str,
 }
@@ -50,26 +50,26 @@ pub(super) fn read(
     if finder.calls.is_empty() {
         return;
     }
-    let variables = Variables::read(tokens, language, file);
+    let variables = ScriptVariables::read(tokens, language, file);
     for call in finder.calls {
         for value in call.values(&variables).0 {
             let started = match (call.signature, value) {
-                (Signature::SearchPath, value) => {
+                (StarterSignature::SearchPath, value) => {
                     loads.search_paths.extend(value.into_items());
                     continue;
                 }
-                (Signature::Module, value) => Started::Module(value.into_text()),
-                (Signature::File(_), value) => Started::File(value.into_text()),
-                (_, Value::List(words)) => Started::Command(words),
-                (_, Value::Text(line)) => Started::Line(line),
+                (StarterSignature::Module, value) => Started::Module(value.into_text()),
+                (StarterSignature::File(_), value) => Started::File(value.into_text()),
+                (_, PossibleValue::List(words)) => Started::Command(words),
+                (_, PossibleValue::Text(line)) => Started::Line(line),
             };
             loads.starts.push(Start::new(call.written, started));
         }
     }
 }
 
-impl Call<'_> {
-    fn values(&self, variables: &Variables<'_>) -> Values {
+impl StartingCall<'_> {
+    fn values(&self, variables: &ScriptVariables<'_>) -> Values {
         let arguments: Vec<_> = split(self.arguments, ",").collect();
         let argument = |index: usize| {
             let tokens = arguments.get(index).copied().unwrap_or_default();
@@ -80,18 +80,26 @@ impl Call<'_> {
         };
         let is_options = |tokens: &Tokens| matches!(ahead(tokens), [Kind::Group('{', _)]);
         match self.signature {
-            Signature::ProgramAndList if arguments.get(1).is_none_or(is_options) => argument(0),
-            Signature::ProgramAndList => argument(0).combine(&argument(1), |program, list| {
-                Value::List([program.into_items(), list.into_items()].concat())
-            }),
-            Signature::ProgramAndArgv => argument(0).combine(&argument(1), |program, argv| {
-                let arguments = argv.into_items().into_iter().skip(1);
-                Value::List([program.into_text()].into_iter().chain(arguments).collect())
-            }),
-            Signature::Words => variables.list(self.arguments),
-            Signature::Command | Signature::Module => argument(0),
-            Signature::File(index) => argument(index),
-            Signature::SearchPath => argument(arguments.len().saturating_sub(1)),
+            StarterSignature::ProgramAndList if arguments.get(1).is_none_or(is_options) => {
+                argument(0)
+            }
+            StarterSignature::ProgramAndList => {
+                argument(0).combine(&argument(1), |program, list| {
+                    PossibleValue::List([program.into_items(), list.into_items()].concat())
+                })
+            }
+            StarterSignature::ProgramAndArgv => {
+                argument(0).combine(&argument(1), |program, argv| {
+                    let arguments = argv.into_items().into_iter().skip(1);
+                    PossibleValue::List(
+                        [program.into_text()].into_iter().chain(arguments).collect(),
+                    )
+                })
+            }
+            StarterSignature::Words => variables.list(self.arguments),
+            StarterSignature::Command | StarterSignature::Module => argument(0),
+            StarterSignature::File(index) => argument(index),
+            StarterSignature::SearchPath => argument(arguments.len().saturating_sub(1)),
         }
     }
 }
@@ -103,7 +111,7 @@ struct CallFinder<'t> {
     imports_subprocess: bool,
     /// What each name stands for that an import or the like has given to a module or a function.
     aliases: HashMap<&'t str, &'t str>,
-    calls: Vec<Call<'t>>,
+    calls: Vec<StartingCall<'t>>,
 }
 
 impl<'t> CallFinder<'t> {
@@ -112,7 +120,7 @@ impl<'t> CallFinder<'t> {
             self.note_alias(&tokens[at..]);
             if let Some((signature, arguments, last)) = self.call_at(tokens, at) {
                 let written = &self.code[token.span.start..last.span.end];
-                self.calls.push(Call { signature, arguments, written });
+                self.calls.push(StartingCall { signature, arguments, written });
             }
             for inner in token.inner() {
                 self.visit(inner);
@@ -158,17 +166,21 @@ impl<'t> CallFinder<'t> {
         &self,
         tokens: Tokens<'t>,
         at: usize,
-    ) -> Option<(Signature, Tokens<'t>, &'t Token<'t>)> {
+    ) -> Option<(StarterSignature, Tokens<'t>, &'t Token<'t>)> {
         let (before, rest) = tokens.split_at(at);
         let (name, arguments) = match ahead(rest) {
             [Kind::Text(Form::Command, _), _, _] => {
-                return Some((Signature::Command, &rest[..1], &rest[0]));
+                return Some((StarterSignature::Command, &rest[..1], &rest[0]));
             }
             [Kind::Name("sys"), Kind::Symbol("."), Kind::Name("path")] => {
                 // As in `sys.path += […]` and `sys.path[:0] = […]`.
                 let sign =
                     rest.iter().take(5).position(|token| matches!(token.word(), "=" | "+="))?;
-                return Some((Signature::SearchPath, rest.get(sign + 1..sign + 2)?, &rest[sign]));
+                return Some((
+                    StarterSignature::SearchPath,
+                    rest.get(sign + 1..sign + 2)?,
+                    &rest[sign],
+                ));
             }
             [Kind::Name(name), Kind::Group('(', arguments), _] if !arguments.is_empty() => {
                 (*name, arguments.as_slice())
@@ -189,24 +201,24 @@ impl<'t> CallFinder<'t> {
         Some((signature, arguments, &rest[1]))
     }
 
-    fn python_signature(&self, owner: Option<&str>, name: &str) -> Option<Signature> {
+    fn python_signature(&self, owner: Option<&str>, name: &str) -> Option<StarterSignature> {
         Some(match (owner, name) {
-            (Some("subprocess"), "call" | "run") => Signature::Command,
-            (None, "call" | "run") if self.imports_subprocess => Signature::Command,
-            (Some("os") | None, "popen" | "system") => Signature::Command,
+            (Some("subprocess"), "call" | "run") => StarterSignature::Command,
+            (None, "call" | "run") if self.imports_subprocess => StarterSignature::Command,
+            (Some("os") | None, "popen" | "system") => StarterSignature::Command,
             (_, "Popen" | "check_call" | "check_output" | "create_subprocess_shell") => {
-                Signature::Command
+                StarterSignature::Command
             }
-            (_, "getoutput" | "getstatusoutput") => Signature::Command,
-            (_, "create_subprocess_exec") => Signature::Words,
-            (_, "execv" | "execve" | "execvp" | "execvpe") => Signature::ProgramAndArgv,
-            (_, "__import__" | "import_module" | "run_module") => Signature::Module,
-            (_, "run_path") | (None, "exec") => Signature::File(0),
+            (_, "getoutput" | "getstatusoutput") => StarterSignature::Command,
+            (_, "create_subprocess_exec") => StarterSignature::Words,
+            (_, "execv" | "execve" | "execvp" | "execvpe") => StarterSignature::ProgramAndArgv,
+            (_, "__import__" | "import_module" | "run_module") => StarterSignature::Module,
+            (_, "run_path") | (None, "exec") => StarterSignature::File(0),
             (_, "SourceFileLoader" | "load_source" | "spec_from_file_location") => {
-                Signature::File(1)
+                StarterSignature::File(1)
             }
             (Some("path"), "append" | "extend" | "insert") | (_, "addsitedir") => {
-                Signature::SearchPath
+                StarterSignature::SearchPath
             }
             _ => return None,
         })
@@ -225,7 +237,7 @@ fn javascript_signature(
     owner: Option<&str>,
     name: &str,
     arguments: Tokens<'_>,
-) -> Option<Signature> {
+) -> Option<StarterSignature> {
     // A regular expression has an `exec` too.
     let is_child_process =
         owner.is_none_or(|owner| owner == "cp" || owner.contains("child_process"));
@@ -234,15 +246,15 @@ fn javascript_signature(
         _ => false,
     });
     Some(match name {
-        "exec" if is_child_process => Signature::Command,
-        "fork" if is_child_process => Signature::File(0),
-        "execSync" | "execaCommand" => Signature::Command,
+        "exec" if is_child_process => StarterSignature::Command,
+        "fork" if is_child_process => StarterSignature::File(0),
+        "execSync" | "execaCommand" => StarterSignature::Command,
         "execFile" | "execFileSync" | "execa" | "execaSync" | "spawn" | "spawnSync" => {
-            Signature::ProgramAndList
+            StarterSignature::ProgramAndList
         }
         // A literal name is among the plain imports.
-        "import" | "require" if owner.is_none() && !is_literal => Signature::Module,
-        "Worker" => Signature::File(0),
+        "import" | "require" if owner.is_none() && !is_literal => StarterSignature::Module,
+        "Worker" => StarterSignature::File(0),
         _ => return None,
     })
 }

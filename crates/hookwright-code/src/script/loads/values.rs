@@ -15,12 +15,12 @@ const MAX_LENGTH: usize = 1024;
 
 /// One value that an expression may have.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Value {
+pub(super) enum PossibleValue {
     Text(String),
     List(Vec<String>),
 }
 
-impl Value {
+impl PossibleValue {
     fn unknown() -> Self {
         Self::Text(UNKNOWN.into())
     }
@@ -61,30 +61,34 @@ impl Value {
 
 /// All the values that an expression may have. There is always at least one.
 #[derive(Clone)]
-pub(super) struct Values(pub Vec<Value>);
+pub(super) struct Values(pub Vec<PossibleValue>);
 
 impl Values {
     fn unknown() -> Self {
-        Self(vec![Value::unknown()])
+        Self(vec![PossibleValue::unknown()])
     }
 
     fn text(text: &str) -> Self {
-        Self(vec![Value::Text(text.to_owned())])
+        Self(vec![PossibleValue::Text(text.to_owned())])
     }
 
-    fn add(&mut self, value: Value) {
+    fn add(&mut self, value: PossibleValue) {
         if self.0.contains(&value) {
             return;
         }
         if self.0.len() < MAX_VALUES {
             self.0.push(value);
         } else {
-            self.0[MAX_VALUES - 1] = Value::unknown();
+            self.0[MAX_VALUES - 1] = PossibleValue::unknown();
         }
     }
 
     /// Combines each of these values with each of the others.
-    pub fn combine(&self, others: &Self, combine: fn(Value, Value) -> Value) -> Self {
+    pub fn combine(
+        &self,
+        others: &Self,
+        combine: fn(PossibleValue, PossibleValue) -> PossibleValue,
+    ) -> Self {
         let mut combined = Self(Vec::new());
         for left in &self.0 {
             for right in &others.0 {
@@ -92,7 +96,7 @@ impl Values {
                 combined.add(if fits {
                     combine(left.clone(), right.clone())
                 } else {
-                    Value::unknown()
+                    PossibleValue::unknown()
                 });
             }
         }
@@ -100,16 +104,16 @@ impl Values {
     }
 
     fn parents(self, levels: usize) -> Self {
-        let climb = |value: Value| {
+        let climb = |value: PossibleValue| {
             let path = value.into_text();
-            Value::Text((0..levels).fold(path.as_str(), |path, _| parent(path)).to_owned())
+            PossibleValue::Text((0..levels).fold(path.as_str(), |path, _| parent(path)).to_owned())
         };
         Self(self.0.into_iter().map(climb).collect())
     }
 }
 
 /// The variables of one script.
-pub(super) struct Variables<'t> {
+pub(super) struct ScriptVariables<'t> {
     language: Language,
     file: &'t str,
     by_name: HashMap<&'t str, Values>,
@@ -117,7 +121,7 @@ pub(super) struct Variables<'t> {
     parameters: HashMap<&'t str, Vec<&'t str>>,
 }
 
-impl<'t> Variables<'t> {
+impl<'t> ScriptVariables<'t> {
     pub fn read(tokens: Tokens<'t>, language: Language, file: &'t str) -> Self {
         let mut variables =
             Self { language, file, by_name: HashMap::new(), parameters: HashMap::new() };
@@ -202,7 +206,7 @@ impl<'t> Variables<'t> {
         };
         let mut values = self.expression(&statement[at + 1..]);
         if statement[at].word() == "+=" {
-            values = self.variable(name).combine(&values, Value::plus);
+            values = self.variable(name).combine(&values, PossibleValue::plus);
         }
         self.assign(name, values);
     }
@@ -210,7 +214,7 @@ impl<'t> Variables<'t> {
     fn assign(&mut self, name: &'t str, values: Values) {
         let known = self.by_name.entry(name).or_insert(Values(Vec::new()));
         for value in values.0 {
-            known.add(if value.size() <= MAX_LENGTH { value } else { Value::unknown() });
+            known.add(if value.size() <= MAX_LENGTH { value } else { PossibleValue::unknown() });
         }
     }
 
@@ -250,8 +254,8 @@ impl<'t> Variables<'t> {
         while let [operator, rest @ ..] = tokens {
             tokens = rest;
             values = match operator.word() {
-                "+" => values.combine(&self.operand(&mut tokens), Value::plus),
-                "/" => values.combine(&self.operand(&mut tokens), Value::joined),
+                "+" => values.combine(&self.operand(&mut tokens), PossibleValue::plus),
+                "/" => values.combine(&self.operand(&mut tokens), PossibleValue::joined),
                 // TypeScript's `x as string` and `x!`.
                 "as" | "!" => break,
                 _ => return Values::unknown(),
@@ -326,8 +330,10 @@ impl<'t> Variables<'t> {
             // The module may go by any name. An array's `join` takes only one argument.
             (_, "join") if split(arguments, ",").nth(1).is_some() => self.path(arguments),
             (_, "resolve") => self.path(arguments),
-            (_, "joinpath") => values.combine(&self.path(arguments), Value::joined),
-            (_, "with_name") => values.parents(1).combine(&self.path(arguments), Value::joined),
+            (_, "joinpath") => values.combine(&self.path(arguments), PossibleValue::joined),
+            (_, "with_name") => {
+                values.parents(1).combine(&self.path(arguments), PossibleValue::joined)
+            }
             _ => Values::unknown(),
         }
     }
@@ -338,7 +344,9 @@ impl<'t> Variables<'t> {
             "Path" | "join" | "resolve" => self.path(arguments),
             "dirname" => first().parents(1),
             "URL" => match split(arguments, ",").nth(1) {
-                Some(base) => self.expression(base).parents(1).combine(&first(), Value::joined),
+                Some(base) => {
+                    self.expression(base).parents(1).combine(&first(), PossibleValue::joined)
+                }
                 None => first(),
             },
             "String" | "abspath" | "fileURLToPath" | "fspath" | "normpath" | "open"
@@ -350,18 +358,18 @@ impl<'t> Variables<'t> {
     /// Some arguments as the components of a path.
     fn path(&self, arguments: Tokens<'_>) -> Values {
         let components = split(arguments, ",").map(|argument| self.expression(argument));
-        let path = components.reduce(|path, name| path.combine(&name, Value::joined));
+        let path = components.reduce(|path, name| path.combine(&name, PossibleValue::joined));
         path.unwrap_or_else(Values::unknown)
     }
 
     /// Some expressions as the items of a list. A list among them is spread.
     pub fn list(&self, items: Tokens<'_>) -> Values {
         if self.language == Language::Python && split_once(items, "for").is_some() {
-            return Values(vec![Value::List(vec![UNKNOWN.into()])]);
+            return Values(vec![PossibleValue::List(vec![UNKNOWN.into()])]);
         }
-        let mut list = Values(vec![Value::List(Vec::new())]);
+        let mut list = Values(vec![PossibleValue::List(Vec::new())]);
         for item in split(items, ",") {
-            list = list.combine(&self.expression(item), Value::plus);
+            list = list.combine(&self.expression(item), PossibleValue::plus);
         }
         list
     }
@@ -371,7 +379,9 @@ impl<'t> Variables<'t> {
             Part::Literal(text) => Values::text(text),
             Part::Code(code) => self.expression(code),
         });
-        let append = |left: Value, right: Value| Value::Text(left.into_text() + &right.into_text());
+        let append = |left: PossibleValue, right: PossibleValue| {
+            PossibleValue::Text(left.into_text() + &right.into_text())
+        };
         values.reduce(|text, part| text.combine(&part, append)).unwrap_or_else(|| Values::text(""))
     }
 }

@@ -5,7 +5,7 @@
 
 use super::odd::may_expand;
 use super::spelling::Spelling;
-use super::variables::{Value, Variables, is_special, sets_special};
+use super::variables::{FilterValue, SureVariables, is_special, sets_special};
 use crate::shell::{
     Arguments, Assignment, Branch, Command, Connector, Part, PartKind, Redirect, RedirectKind,
     Script, Statement, StatementKind, Word, is_declaration, is_name,
@@ -13,14 +13,14 @@ use crate::shell::{
 
 /// Every way in which the line's commands are tried against a pattern.
 pub(super) fn spellings(script: &Script, source: &str, home: &str) -> Option<Vec<Spelling>> {
-    let mut line = SureLine { source, variables: Variables::new(home), spellings: Vec::new() };
+    let mut line = SureLine { source, variables: SureVariables::new(home), spellings: Vec::new() };
     script.statements.iter().try_for_each(|statement| line.statement(statement, true))?;
     Some(line.spellings)
 }
 
 /// Where a word is, which decides what may be unknown in it.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum WordPlace {
     Argument,
     Assignment,
     LoopList,
@@ -29,7 +29,7 @@ enum Place {
 
 struct SureLine<'a> {
     source: &'a str,
-    variables: Variables,
+    variables: SureVariables,
     spellings: Vec<Spelling>,
 }
 
@@ -57,13 +57,13 @@ impl SureLine<'_> {
                 let variable = variable.as_ref()?;
                 let is_select = self.source[statement.span.clone()].starts_with("select");
                 require(!is_select && is_name(variable) && !is_special(variable))?;
-                self.texts(words, Place::LoopList)?;
+                self.texts(words, WordPlace::LoopList)?;
                 self.variables.forget(variable);
                 self.variables.forget_set_in(statement);
                 self.body(body)
             }
             StatementKind::Test(words) => {
-                let words = self.texts(words, Place::Argument)?;
+                let words = self.texts(words, WordPlace::Argument)?;
                 self.spellings.push(Spelling::whole(&format!("[[ {} ]]", words.join(" "))));
                 Some(())
             }
@@ -119,9 +119,9 @@ impl SureLine<'_> {
             RedirectKind::HereDocument { quoted } => {
                 require(quoted && self.after(redirect.span.end).starts_with('\n'))
             }
-            RedirectKind::HereString => self.value(&redirect.target, Place::Argument).map(drop),
+            RedirectKind::HereString => self.value(&redirect.target, WordPlace::Argument).map(drop),
             RedirectKind::ReadWrite => None,
-            _ => require(self.value(&redirect.target, Place::File)?.text != "-"),
+            _ => require(self.value(&redirect.target, WordPlace::File)?.text != "-"),
         }
     }
 
@@ -153,7 +153,7 @@ impl SureLine<'_> {
                     assigned.push((assignment, value));
                 }
             } else {
-                let value = self.value(word, Place::Argument)?;
+                let value = self.value(word, WordPlace::Argument)?;
                 require(!words.is_empty() || (value.is_known && !word.has_glob()))?;
                 words.push(value.text);
             }
@@ -175,15 +175,15 @@ impl SureLine<'_> {
         Some(())
     }
 
-    fn assigned(&mut self, assignment: &Assignment) -> Option<Value> {
+    fn assigned(&mut self, assignment: &Assignment) -> Option<FilterValue> {
         let target = self.source[assignment.span.clone()].split('=').next()?;
         let written = &self.source[assignment.value.span.clone()];
         let has_tilde = written.starts_with('~') || written.contains(":~");
         require(assignment.name != "IFS" && !target.contains('[') && !has_tilde)?;
-        self.value(&assignment.value, Place::Assignment)
+        self.value(&assignment.value, WordPlace::Assignment)
     }
 
-    fn texts(&mut self, words: &[Word], place: Place) -> Option<Vec<String>> {
+    fn texts(&mut self, words: &[Word], place: WordPlace) -> Option<Vec<String>> {
         words.iter().map(|word| Some(self.value(word, place)?.text)).collect()
     }
 
@@ -191,24 +191,26 @@ impl SureLine<'_> {
     ///
     /// An unknown part must be quoted beside at least two characters of text, or else be all of
     /// an assigned value or of a word in a loop's list.
-    fn value(&mut self, word: &Word, place: Place) -> Option<Value> {
+    fn value(&mut self, word: &Word, place: WordPlace) -> Option<FilterValue> {
         require(!may_expand(word))?;
         let is_whole = matches!(word.parts.as_slice(), [only] if !only.quoted);
-        let takes_any = is_whole && place == Place::Assignment;
-        let mut whole = Value { text: String::new(), is_known: true };
+        let takes_any = is_whole && place == WordPlace::Assignment;
+        let mut whole = FilterValue { text: String::new(), is_known: true };
         let mut quoted_text = String::new();
         for part in &word.parts {
             let value = self.part(part)?;
             let fits = match (&part.kind, part.quoted) {
                 (PartKind::Parameter(_), false) => {
-                    takes_any || (value.is_one_word() && place != Place::File)
+                    takes_any || (value.is_one_word() && place != WordPlace::File)
                 }
                 (PartKind::Substitution(_), false) => {
-                    takes_any || (is_whole && place == Place::LoopList)
+                    takes_any || (is_whole && place == WordPlace::LoopList)
                 }
-                (PartKind::Substitution(_), true) if place == Place::Assignment => value.is_known,
-                (PartKind::Arithmetic(_), _) => place != Place::File,
-                _ => value.is_known || place != Place::File,
+                (PartKind::Substitution(_), true) if place == WordPlace::Assignment => {
+                    value.is_known
+                }
+                (PartKind::Arithmetic(_), _) => place != WordPlace::File,
+                _ => value.is_known || place != WordPlace::File,
             };
             require(fits)?;
             if part.quoted && value.is_known {
@@ -221,7 +223,7 @@ impl SureLine<'_> {
         (whole.is_known || is_whole || has_text).then_some(whole)
     }
 
-    fn part(&mut self, part: &Part) -> Option<Value> {
+    fn part(&mut self, part: &Part) -> Option<FilterValue> {
         let written = &self.source[part.span.clone()];
         let (text, is_known) = match &part.kind {
             PartKind::Text(text) => (text.as_str(), true),
@@ -245,7 +247,7 @@ impl SureLine<'_> {
             },
             _ => return None,
         };
-        Some(Value { text: text.into(), is_known })
+        Some(FilterValue { text: text.into(), is_known })
     }
 }
 

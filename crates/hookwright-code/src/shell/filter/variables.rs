@@ -41,13 +41,13 @@ pub(super) fn sets_special(builtin: &str, arguments: &[String]) -> bool {
 
 /// The value of a word or a variable.
 #[derive(Clone)]
-pub(super) struct Value {
+pub(super) struct FilterValue {
     /// With what is not known left as written.
     pub text: String,
     pub is_known: bool,
 }
 
-impl Value {
+impl FilterValue {
     /// Whether it stays one word, and the same, without quotes.
     pub fn is_one_word(&self) -> bool {
         self.is_known
@@ -57,19 +57,19 @@ impl Value {
 }
 
 /// The variables that are surely set.
-pub(super) struct Variables(HashMap<String, Value>);
+pub(super) struct SureVariables(HashMap<String, FilterValue>);
 
-impl Variables {
+impl SureVariables {
     pub fn new(home: &str) -> Self {
-        Self(HashMap::from([("HOME".into(), Value { text: home.into(), is_known: true })]))
+        Self(HashMap::from([("HOME".into(), FilterValue { text: home.into(), is_known: true })]))
     }
 
-    pub fn get(&self, name: &str) -> Option<Value> {
-        let preset = || Value { text: format!("${name}"), is_known: false };
+    pub fn get(&self, name: &str) -> Option<FilterValue> {
+        let preset = || FilterValue { text: format!("${name}"), is_known: false };
         self.0.get(name).cloned().or_else(|| PRESET.contains(&name).then(preset))
     }
 
-    pub fn set(&mut self, name: &str, value: Value) {
+    pub fn set(&mut self, name: &str, value: FilterValue) {
         if value.text.len() <= MAX_VALUE_LENGTH && name != "HOME" {
             self.0.insert(name.into(), value);
         }

@@ -6,10 +6,10 @@
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use super::token::{Kind, Token};
+use super::token::{Kind, ShellToken};
 use crate::shell::{Branch, CaseArm, Connector, Problem, Script, Statement, StatementKind, Word};
 
-pub(super) fn nest(tokens: Vec<Token>) -> Script {
+pub(super) fn nest(tokens: Vec<ShellToken>) -> Script {
     let mut grammar = Grammar { tokens: tokens.into_iter().peekable(), end: 0, problem: None };
     let mut statements = grammar.sequence();
     while let Some(stray) = grammar.next_if(|_| true) {
@@ -21,7 +21,7 @@ pub(super) fn nest(tokens: Vec<Token>) -> Script {
 }
 
 /// The words and redirections of a token that is out of place.
-fn salvage(token: Token) -> Option<Statement> {
+fn salvage(token: ShellToken) -> Option<Statement> {
     let kind = match token.kind {
         Kind::Patterns(words) => StatementKind::Test(words),
         _ if token.redirects.is_empty() => return None,
@@ -31,20 +31,20 @@ fn salvage(token: Token) -> Option<Statement> {
 }
 
 struct Grammar {
-    tokens: Peekable<IntoIter<Token>>,
+    tokens: Peekable<IntoIter<ShellToken>>,
     /// Where the last token that was taken ends.
     end: usize,
     problem: Option<Problem>,
 }
 
 impl Grammar {
-    fn next_if(&mut self, is_wanted: impl FnOnce(&Kind) -> bool) -> Option<Token> {
+    fn next_if(&mut self, is_wanted: impl FnOnce(&Kind) -> bool) -> Option<ShellToken> {
         let token = self.tokens.next_if(|token| is_wanted(&token.kind))?;
         self.end = token.span.end;
         Some(token)
     }
 
-    fn take(&mut self, wanted: &str) -> Option<Token> {
+    fn take(&mut self, wanted: &str) -> Option<ShellToken> {
         self.next_if(|kind| matches!(kind, Kind::Symbol(symbol) if *symbol == wanted))
     }
 
@@ -65,7 +65,7 @@ impl Grammar {
         found
     }
 
-    fn expect(&mut self, symbol: &str) -> Option<Token> {
+    fn expect(&mut self, symbol: &str) -> Option<ShellToken> {
         self.required(|grammar| grammar.take(symbol))
     }
 
@@ -134,7 +134,7 @@ impl Grammar {
 
     /// A simple or compound command, or the definition of a function.
     fn command(&mut self) -> Option<Statement> {
-        let Token { kind, mut redirects, negated, span } = self.next_if(starts_command)?;
+        let ShellToken { kind, mut redirects, negated, span } = self.next_if(starts_command)?;
         let closer = kind.closer();
         let kind = match kind {
             Kind::Command(command) => command,
@@ -172,7 +172,7 @@ impl Grammar {
 
     fn arms(&mut self) -> Vec<CaseArm> {
         let mut arms = Vec::new();
-        while let Some(Token { kind: Kind::Patterns(patterns), .. }) =
+        while let Some(ShellToken { kind: Kind::Patterns(patterns), .. }) =
             self.next_if(|kind| matches!(kind, Kind::Patterns(_)))
         {
             arms.push(CaseArm { patterns, body: self.sequence() });

@@ -17,7 +17,7 @@ pub(crate) fn is_keyword(word: &str) -> bool {
     KEYWORDS.contains(&word)
 }
 
-pub(super) struct Token {
+pub(super) struct ShellToken {
     pub kind: Kind,
     /// The redirections of a command, or those after the token that closes a compound one.
     pub redirects: Vec<Redirect>,
@@ -63,7 +63,7 @@ impl Kind {
 /// The tokens of one script or substitution.
 #[derive(Default)]
 struct Tokens {
-    list: Vec<Token>,
+    list: Vec<ShellToken>,
     /// Here-documents, each with the indexes of its token and its redirection.
     awaited: Vec<(Awaited, usize, usize)>,
     /// What will close each compound command that is still open.
@@ -115,7 +115,7 @@ impl Scanner<'_> {
         if tokens.list.last().is_some_and(|last| last.kind.ends_command()) {
             let kind = Kind::Symbol(";");
             let span = self.span_from(start);
-            tokens.list.push(Token { kind, redirects: Vec::new(), negated: false, span });
+            tokens.list.push(ShellToken { kind, redirects: Vec::new(), negated: false, span });
         }
         for (awaited, token, redirect) in std::mem::take(&mut tokens.awaited) {
             tokens.list[token].redirects[redirect].target = self.here_document(&awaited, until);
@@ -147,7 +147,7 @@ impl Scanner<'_> {
         let negated = std::mem::take(&mut tokens.negates);
         let span = self.span_from(start);
         self.track_nesting(&kind, tokens);
-        tokens.list.push(Token { kind, redirects, negated, span });
+        tokens.list.push(ShellToken { kind, redirects, negated, span });
     }
 
     /// Counts compound commands towards the depth, which also bounds the grammar's recursion.

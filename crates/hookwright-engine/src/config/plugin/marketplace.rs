@@ -60,7 +60,7 @@ struct Skimmed<'a> {
 }
 
 #[derive(Deserialize)]
-struct Named<'a> {
+struct NamedPlugin<'a> {
     #[serde(borrow)]
     name: Cow<'a, str>,
 }
@@ -83,7 +83,7 @@ impl Catalogue {
         let skimmed: Skimmed<'_> = serde_json::from_str(&text).ok()?;
         let mut entries = BTreeMap::new();
         for entry in skimmed.plugins {
-            if let Ok(Named { name }) = serde_json::from_str(entry.get())
+            if let Ok(NamedPlugin { name }) = serde_json::from_str(entry.get())
                 && wanted(&name)
             {
                 entries.entry(name.into_owned()).or_insert(serde_json::from_str(entry.get()).ok()?);

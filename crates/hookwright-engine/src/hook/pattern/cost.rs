@@ -1,6 +1,6 @@
 //! How much work a backtracking search could take.
 
-use super::tokens::{Token, tokens};
+use super::tokens::{PatternToken, tokens};
 
 /// Deeper groups could overflow the compiler's stack.
 const DEPTH: usize = 64;
@@ -22,13 +22,13 @@ pub(super) fn worst_case(text: &str, length: usize) -> Option<f64> {
     let mut outer = Vec::new();
     for (_, token) in tokens(text) {
         match token {
-            Token::Letter | Token::Atom => paths = then(paths, 1.0),
-            Token::Open if outer.len() == DEPTH => return None,
-            Token::Open => outer.push(std::mem::replace(&mut paths, START)),
-            Token::Close => paths = then(outer.pop().unwrap_or(START), total(paths)),
-            Token::Or => paths = Paths { finished: total(paths), ..START },
-            Token::Optional => paths.last += 1.0,
-            Token::Repeat(least) => {
+            PatternToken::Letter | PatternToken::Atom => paths = then(paths, 1.0),
+            PatternToken::Open if outer.len() == DEPTH => return None,
+            PatternToken::Open => outer.push(std::mem::replace(&mut paths, START)),
+            PatternToken::Close => paths = then(outer.pop().unwrap_or(START), total(paths)),
+            PatternToken::Or => paths = Paths { finished: total(paths), ..START },
+            PatternToken::Optional => paths.last += 1.0,
+            PatternToken::Repeat(least) => {
                 let rounds = positions.max(least);
                 // Each round may take any of the atom's paths, and the search may stop after any.
                 paths.last = rounds * paths.last.powi(rounds as i32);

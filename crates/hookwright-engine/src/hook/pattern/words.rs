@@ -1,6 +1,6 @@
 //! Rules a subject out by the plain words of a pattern, which costs far less than compiling it.
 
-use super::tokens::{Token, tokens};
+use super::tokens::{PatternToken, tokens};
 
 /// Whether `subject` lacks words that every match of `pattern` would hold.
 pub fn surely_misses(pattern: &str, subject: &str) -> bool {
@@ -20,7 +20,7 @@ fn has_plain_words(pattern: &str) -> bool {
 
 /// What is known of a group, or of the whole pattern, as far as it has been read.
 #[derive(Clone, Copy)]
-struct Group {
+struct PatternGroup {
     /// Whether one of its finished alternatives has all its words in the subject.
     earlier: bool,
     /// Whether the alternative being read has, so far.
@@ -29,16 +29,17 @@ struct Group {
 
 /// Whether some alternative has all its words in `subject`, or `None` if the pattern is plainly invalid.
 fn could_match(pattern: &str, subject: &str) -> Option<bool> {
-    const OPENED: Group = Group { earlier: false, current: true };
-    let is_atom = |token| matches!(token, Token::Letter | Token::Atom | Token::Close);
-    let is_quantifier = |token| matches!(token, Token::Optional | Token::Repeat(_));
+    const OPENED: PatternGroup = PatternGroup { earlier: false, current: true };
+    let is_atom =
+        |token| matches!(token, PatternToken::Letter | PatternToken::Atom | PatternToken::Close);
+    let is_quantifier = |token| matches!(token, PatternToken::Optional | PatternToken::Repeat(_));
     let is_in_subject = |word| subject.contains(pattern.get(word).unwrap_or_default());
 
     let mut group = OPENED;
     let mut outer = Vec::new();
     // The run of plain letters that is being read.
     let mut word = 0..0;
-    let mut previous = Token::Open;
+    let mut previous = PatternToken::Open;
     let mut tokens = tokens(pattern).peekable();
     while let Some((end, token)) = tokens.next() {
         if is_quantifier(token) && !is_atom(previous) {
@@ -46,16 +47,18 @@ fn could_match(pattern: &str, subject: &str) -> Option<bool> {
         }
         previous = token;
         let may_be_absent = tokens.peek().is_some_and(|&(_, next)| is_quantifier(next));
-        if token == Token::Letter && !may_be_absent {
+        if token == PatternToken::Letter && !may_be_absent {
             word.end = end;
             continue;
         }
         group.current = group.current && is_in_subject(word);
         word = end..end;
         match token {
-            Token::Or => group = Group { earlier: group.earlier || group.current, current: true },
-            Token::Open => outer.push(std::mem::replace(&mut group, OPENED)),
-            Token::Close => {
+            PatternToken::Or => {
+                group = PatternGroup { earlier: group.earlier || group.current, current: true }
+            }
+            PatternToken::Open => outer.push(std::mem::replace(&mut group, OPENED)),
+            PatternToken::Close => {
                 let inner = std::mem::replace(&mut group, outer.pop()?);
                 group.current &= inner.earlier || inner.current || may_be_absent;
             }

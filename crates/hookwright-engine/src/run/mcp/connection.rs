@@ -26,17 +26,17 @@ const CLOSING: Duration = Duration::from_millis(300);
 
 pub(super) struct Connection {
     definition: Value,
-    service: RunningService<RoleClient, Client>,
+    service: RunningService<RoleClient, McpClient>,
     process: Option<Child>,
 }
 
 /// Our side of a connection, which answers what a server may ask in turn.
-struct Client {
+struct McpClient {
     project: PathBuf,
 }
 
 #[expect(deprecated, reason = "the protocol is retiring roots, but Claude Code offers them")]
-impl ClientHandler for Client {
+impl ClientHandler for McpClient {
     fn get_info(&self) -> ClientConfig {
         let mut config = ClientConfig::default();
         config.client_info = Implementation::new("hookwright", env!("CARGO_PKG_VERSION"));
@@ -61,9 +61,9 @@ impl Connection {
         request: &ToolRequest<'_>,
         web: &Web,
     ) -> Result<Self, Failure> {
-        let client = Client { project: request.project.to_owned() };
+        let client = McpClient { project: request.project.to_owned() };
         let definition = server.definition.clone();
-        let entry = Entry { server, request };
+        let entry = ServerEntry { server, request };
         let (service, process) = match definition["type"].as_str() {
             None | Some("stdio") if definition["command"].is_string() => {
                 let (process, stdout, stdin) =
@@ -112,12 +112,12 @@ pub(super) fn without_urls(error: impl fmt::Display) -> String {
 }
 
 /// A server's entry, with the request whose environment fills it in.
-struct Entry<'a> {
+struct ServerEntry<'a> {
     server: &'a McpServer,
     request: &'a ToolRequest<'a>,
 }
 
-impl Entry<'_> {
+impl ServerEntry<'_> {
     fn start(&self) -> io::Result<(Child, Receiver, Sender)> {
         let definition = &self.server.definition;
         let args = definition["args"].as_array().into_iter().flatten();

@@ -21,7 +21,7 @@ use crate::trust::survey::{Survey, is_project_settings};
 
 /// What happened to one part of a hook since the last approval.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Change {
+enum HookChange {
     None,
     Edited,
     Arrived,
@@ -61,12 +61,12 @@ impl Authorship {
     ) -> bool {
         self.owns(unit, survey, || {
             if approvals.baselines.iter().any(|baseline| baseline.has_key(&unit.key)) {
-                return Change::None;
+                return HookChange::None;
             }
             // The author may have edited another part of the file, so look for this very hook.
             let committed = committed_hooks(hook, survey);
             let was_committed = committed.iter().any(|old| survey.bare_hook(old).key == unit.key);
-            if was_committed { Change::Arrived } else { Change::Edited }
+            if was_committed { HookChange::Arrived } else { HookChange::Edited }
         })
     }
 
@@ -75,7 +75,7 @@ impl Authorship {
         self.owns(unit, survey, || self.change_of(&unit.origin.path, survey))
     }
 
-    fn owns(&self, unit: &Unit, survey: &Survey, definition: impl FnOnce() -> Change) -> bool {
+    fn owns(&self, unit: &Unit, survey: &Survey, definition: impl FnOnce() -> HookChange) -> bool {
         if !survey.repository.exists() {
             return true;
         }
@@ -84,22 +84,22 @@ impl Authorship {
         }
         let mut changes = vec![definition()];
         changes.extend(unit.files.iter().map(|file| self.change_of(&file.path, survey)));
-        !changes.contains(&Change::Arrived)
-            && (self.has_edited_env || changes.contains(&Change::Edited))
+        !changes.contains(&HookChange::Arrived)
+            && (self.has_edited_env || changes.contains(&HookChange::Edited))
     }
 
-    fn change_of(&self, path: &Path, survey: &Survey) -> Change {
-        let Ok(metadata) = path.metadata() else { return Change::None };
+    fn change_of(&self, path: &Path, survey: &Survey) -> HookChange {
+        let Ok(metadata) = path.metadata() else { return HookChange::None };
         if write_time(&metadata) < self.approved_at {
             // Git writes a file anew. One that has only changed its mode had a `chmod`.
             let has_new_mode = change_time(&metadata) > self.approved_at;
-            return if has_new_mode { Change::Edited } else { Change::None };
+            return if has_new_mode { HookChange::Edited } else { HookChange::None };
         }
-        let Ok(current) = files::read(path, limits::FILE_BYTES) else { return Change::Arrived };
+        let Ok(current) = files::read(path, limits::FILE_BYTES) else { return HookChange::Arrived };
         match committed(path, survey) {
             // By lines, since git may convert their endings.
-            Some(committed) if committed.lines().eq(current.lines()) => Change::Arrived,
-            _ => Change::Edited,
+            Some(committed) if committed.lines().eq(current.lines()) => HookChange::Arrived,
+            _ => HookChange::Edited,
         }
     }
 }

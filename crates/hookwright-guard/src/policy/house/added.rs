@@ -19,7 +19,7 @@ const SURROUNDINGS: usize = 200;
 
 /// A file, or a piece of one, before and after an [`Addition`].
 #[derive(Debug, Clone)]
-pub(crate) struct Change {
+pub(crate) struct TextChange {
     before: String,
     /// `None` if it is just the addition's own text.
     after: Option<String>,
@@ -32,7 +32,7 @@ pub(super) fn adds_match(
     judge: &Judge,
 ) -> Result<bool, Unanswerable> {
     let budget = judge.budget;
-    let change = || addition.change.get_or_init(|| Change::of(addition, judge));
+    let change = || addition.change.get_or_init(|| TextChange::of(addition, judge));
     for expression in expressions {
         // An edit can complete a match with the text around it, so there the whole file counts.
         let after = match addition.replaces {
@@ -55,8 +55,8 @@ pub(super) fn adds_match(
     Ok(false)
 }
 
-impl Change {
-    fn of(addition: &Addition, judge: &Judge) -> Change {
+impl TextChange {
+    fn of(addition: &Addition, judge: &Judge) -> TextChange {
         let budget = judge.budget;
         let read = || {
             let (Location::Exact(path), None) = (addition.file.location(), judge.past) else {
@@ -67,17 +67,17 @@ impl Change {
             Some(String::from_utf8_lossy(&bytes).into_owned())
         };
         match &addition.replaces {
-            Replaces::Nothing => Change { before: String::new(), after: None },
-            Replaces::Everything => Change { before: read().unwrap_or_default(), after: None },
+            Replaces::Nothing => TextChange { before: String::new(), after: None },
+            Replaces::Everything => TextChange { before: read().unwrap_or_default(), after: None },
             Replaces::Text(old) => match read() {
                 Some(before) if !old.is_empty() && before.contains(old.as_str()) => {
                     // An edit names a text that occurs once, unless it replaces every copy.
                     let copies = before.matches(old.as_str()).count();
                     let is_affordable = budget.spend(copies.saturating_mul(addition.text.len()));
                     let after = is_affordable.then(|| before.replace(old, &addition.text));
-                    Change { before, after }
+                    TextChange { before, after }
                 }
-                _ => Change { before: old.clone(), after: None },
+                _ => TextChange { before: old.clone(), after: None },
             },
         }
     }

@@ -9,7 +9,7 @@ use super::branch::Branches;
 use super::{Call, Conditions, ground};
 use crate::effects::{CommandRun, FileAccess, Location};
 use crate::judge::Judge;
-use crate::policy::pattern::{PathSet, Selection};
+use crate::policy::pattern::{PathSet, PatternSelection};
 use crate::policy::{Action, RuleInPolicy};
 
 /// The tools that do nothing but read or change the files in their record.
@@ -27,7 +27,7 @@ pub(crate) struct Allowance {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Candidate<'a> {
+pub(super) struct AllowCandidate<'a> {
     pub entry: RuleInPolicy<'a>,
     pub conditions: &'a Conditions,
 }
@@ -39,7 +39,7 @@ pub(crate) fn allow(judge: &Judge, call: Call) -> Allowance {
             && conditions.is_for_tool(call.tool)
             && !is_excepted(judge, entry, order)
         {
-            candidates.push(Candidate { entry, conditions });
+            candidates.push(AllowCandidate { entry, conditions });
         }
     }
     if covering_rules(judge, call, &candidates).is_none() {
@@ -65,12 +65,12 @@ fn is_excepted(judge: &Judge, entry: RuleInPolicy, order: usize) -> bool {
 pub(super) fn covering_rules(
     judge: &Judge,
     call: Call,
-    candidates: &[Candidate],
+    candidates: &[AllowCandidate],
 ) -> Option<Vec<String>> {
     if candidates.is_empty() {
         return None;
     }
-    let cover = Cover { judge, branches: Branches::default() };
+    let cover = AllowCover { judge, branches: Branches::default() };
     let line = call.input["command"].as_str();
     let used = match (call.tool, line) {
         ("PowerShell", _) => return None,
@@ -84,7 +84,7 @@ pub(super) fn covering_rules(
         (tool, _) => vec![candidates.iter().find(|rule| cover.covers_tool(rule.conditions, tool))?],
     };
     let mut names = Vec::new();
-    for Candidate { entry, .. } in used {
+    for AllowCandidate { entry, .. } in used {
         if !names.contains(&entry.rule.name) {
             names.push(entry.rule.name.clone());
         }
@@ -127,15 +127,18 @@ fn opens_no_file(redirect: &Redirect) -> bool {
     }
 }
 
-struct Cover<'c, 'a> {
+struct AllowCover<'c, 'a> {
     judge: &'c Judge<'a>,
     branches: Branches,
 }
 
-impl Cover<'_, '_> {
+impl AllowCover<'_, '_> {
     /// The rule that covers each command, if each has one.
-    fn commands<'r, 'p>(&self, candidates: &'r [Candidate<'p>]) -> Option<Vec<&'r Candidate<'p>>> {
-        let mut used: Vec<&Candidate> = Vec::new();
+    fn commands<'r, 'p>(
+        &self,
+        candidates: &'r [AllowCandidate<'p>],
+    ) -> Option<Vec<&'r AllowCandidate<'p>>> {
+        let mut used: Vec<&AllowCandidate> = Vec::new();
         for run in &self.judge.effects.commands {
             let own = candidates.iter().find(|rule| self.covers_command(rule.conditions, run));
             used.push(match own {
@@ -172,7 +175,7 @@ impl Cover<'_, '_> {
     /// Whoever allows `git diff *` or `sed *` does not mean `git diff --output` or `sed -i`.
     fn writes_by_option(&self, conditions: &Conditions, run: &CommandRun) -> bool {
         let Judge { effects, budget, .. } = self.judge;
-        let Some(Selection { taken: Some(patterns), .. }) = &conditions.command else {
+        let Some(PatternSelection { taken: Some(patterns), .. }) = &conditions.command else {
             return false;
         };
         // A rule with `write` names the files that may change, and that is tested by itself.
@@ -192,7 +195,7 @@ impl Cover<'_, '_> {
     /// the project's own, or a program that the pattern names, as in `uv run pytest *`.
     fn comes_with_launcher(&self, conditions: &Conditions, run: &CommandRun) -> bool {
         let Judge { effects, budget, .. } = self.judge;
-        let Some(Selection { taken: Some(patterns), left_out }) = &conditions.command else {
+        let Some(PatternSelection { taken: Some(patterns), left_out }) = &conditions.command else {
             return false;
         };
         let is_spelled_out = || {
@@ -223,7 +226,7 @@ impl Cover<'_, '_> {
         }
         let files = &self.judge.effects.files;
         let is_covered = |file: &FileAccess| {
-            let is_in = |paths: &Option<Selection<PathSet>>| {
+            let is_in = |paths: &Option<PatternSelection<PathSet>>| {
                 paths.as_ref().is_some_and(|paths| self.has_real_path(paths, file))
             };
             is_in(&conditions.write) || (!file.access.changes() && is_in(&conditions.read))
@@ -235,7 +238,7 @@ impl Cover<'_, '_> {
     }
 
     /// Only the real path counts, so that a link cannot lead out of what is allowed.
-    fn has_real_path(&self, paths: &Selection<PathSet>, file: &FileAccess) -> bool {
+    fn has_real_path(&self, paths: &PatternSelection<PathSet>, file: &FileAccess) -> bool {
         let in_project = self.judge.as_in_project(&file.real);
         let matches = |set: &PathSet| {
             set.matches(&file.real) || in_project.as_ref().is_some_and(|path| set.matches(path))

@@ -12,16 +12,18 @@ use crate::effects::{CommandRun, FileAccess, Site};
 use crate::files::without_everything;
 use crate::judge::Judge;
 use crate::policy::HouseRule;
-use crate::policy::pattern::{Anchor, CommandSet, Expression, PathSet, Selection, Unanswerable};
+use crate::policy::pattern::{
+    Anchor, CommandSet, Expression, PathSet, PatternSelection, Unanswerable,
+};
 
 /// A condition that the rule does not have is `None`, or empty.
 #[derive(Debug)]
 pub(crate) struct Conditions {
-    pub(super) command: Option<Selection<CommandSet>>,
-    pub(super) read: Option<Selection<PathSet>>,
-    pub(super) write: Option<Selection<PathSet>>,
-    pub(super) tool: Option<Selection<Vec<String>>>,
-    pub(super) branch: Option<Selection<Vec<String>>>,
+    pub(super) command: Option<PatternSelection<CommandSet>>,
+    pub(super) read: Option<PatternSelection<PathSet>>,
+    pub(super) write: Option<PatternSelection<PathSet>>,
+    pub(super) tool: Option<PatternSelection<Vec<String>>>,
+    pub(super) branch: Option<PatternSelection<Vec<String>>>,
     pub(super) content: Vec<Expression>,
     pub(super) input: Vec<Expression>,
     pub(super) prompt: Vec<Expression>,
@@ -29,16 +31,17 @@ pub(crate) struct Conditions {
 
 impl Conditions {
     pub fn new(rule: &HouseRule, anchor: &Arc<Anchor>) -> Conditions {
-        let paths = |entries| Selection::new(entries, |patterns| PathSet::new(patterns, anchor));
+        let paths =
+            |entries| PatternSelection::new(entries, |patterns| PathSet::new(patterns, anchor));
         let expressions = |entries: &[String], is_for_lines| {
             entries.iter().map(|written| Expression::new(written, is_for_lines)).collect()
         };
         Conditions {
-            command: Selection::new(&rule.command, CommandSet::new),
+            command: PatternSelection::new(&rule.command, CommandSet::new),
             read: paths(&rule.read),
             write: paths(&rule.write),
-            tool: Selection::new(&rule.tool, |names| names),
-            branch: Selection::new(&rule.branch, |names| names),
+            tool: PatternSelection::new(&rule.tool, |names| names),
+            branch: PatternSelection::new(&rule.branch, |names| names),
             content: expressions(&rule.content, true),
             input: expressions(&rule.input, false),
             prompt: expressions(&rule.prompt, false),
@@ -77,13 +80,13 @@ impl Hit {
 }
 
 /// One call, for rules to be tried on.
-pub(super) struct Trial<'t, 'a> {
+pub(super) struct ConditionTrial<'t, 'a> {
     pub judge: &'t Judge<'a>,
     pub call: Call<'t>,
     pub branches: &'t Branches,
 }
 
-impl<'t> Trial<'t, '_> {
+impl<'t> ConditionTrial<'t, '_> {
     /// Where all conditions hold. That is at each added text if the rule is about content, else at
     /// each file if it is about files, else at each command, else at the call as a whole.
     ///
@@ -155,7 +158,7 @@ impl<'t> Trial<'t, '_> {
     fn files(
         &self,
         conditions: &Conditions,
-        selection: Option<&Selection<PathSet>>,
+        selection: Option<&PatternSelection<PathSet>>,
         changes: bool,
     ) -> Vec<&'t FileAccess> {
         let Some(selection) = selection else { return Vec::new() };
@@ -199,7 +202,7 @@ impl<'t> Trial<'t, '_> {
         vec![Hit { site: judge.site(), path: None, deed: "matches this rule".into(), doubt: None }]
     }
 
-    pub fn selects(&self, selection: &Selection<PathSet>, file: &FileAccess) -> bool {
+    pub fn selects(&self, selection: &PatternSelection<PathSet>, file: &FileAccess) -> bool {
         let is_left_out = |set: &PathSet| {
             set.matches(&file.real)
                 || self.judge.as_in_project(&file.real).is_some_and(|path| set.matches(&path))

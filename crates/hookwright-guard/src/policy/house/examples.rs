@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::allow::{Candidate, covering_rules};
+use super::allow::{AllowCandidate, covering_rules};
 use super::branch::Branches;
-use super::conditions::{Trial, any_matches};
+use super::conditions::{ConditionTrial, any_matches};
 use super::{Call, Conditions};
 use crate::budget::Budget;
 use crate::judge::Judge;
@@ -33,7 +33,10 @@ pub(crate) fn check_rules(guard: &Guard, source: &PolicySource) -> Vec<Mistake> 
     };
     let all: Vec<_> = source.contents.rule.iter().map(for_examples).collect();
     let candidates: Vec<_> = (source.contents.rule.iter().zip(&all))
-        .map(|(rule, conditions)| Candidate { entry: RuleInPolicy { rule, source }, conditions })
+        .map(|(rule, conditions)| AllowCandidate {
+            entry: RuleInPolicy { rule, source },
+            conditions,
+        })
         .collect();
     let bench = Bench { guard, project: &project, candidates: &candidates };
 
@@ -67,12 +70,12 @@ pub(crate) fn check_rules(guard: &Guard, source: &PolicySource) -> Vec<Mistake> 
 struct Bench<'a> {
     guard: &'a Guard,
     project: &'a str,
-    candidates: &'a [Candidate<'a>],
+    candidates: &'a [AllowCandidate<'a>],
 }
 
 impl Bench<'_> {
     /// Whether a rule matches an example, which is read as the kind of thing that the rule is about.
-    fn matches(&self, candidate: &Candidate, example: &str) -> bool {
+    fn matches(&self, candidate: &AllowCandidate, example: &str) -> bool {
         let conditions = candidate.conditions;
         let is_match = |expressions: &[Expression]| {
             any_matches(expressions, &[example], &Budget::default()).unwrap_or(false)
@@ -93,7 +96,7 @@ impl Bench<'_> {
                 Some(paths) if looks_like_path(example) => {
                     self.follow("Write", &as_path, |judge| {
                         let call = Call { tool: "Write", input: &as_path };
-                        let trial = Trial { judge, call, branches: &Branches::default() };
+                        let trial = ConditionTrial { judge, call, branches: &Branches::default() };
                         judge.effects.files.iter().any(|file| trial.selects(paths, file))
                     })
                 }
@@ -124,12 +127,12 @@ impl Bench<'_> {
         first.contains('/') && !Path::new(self.project).join(first).is_file()
     }
 
-    fn holds(&self, candidate: &Candidate, tool: &str, input: &Value) -> bool {
+    fn holds(&self, candidate: &AllowCandidate, tool: &str, input: &Value) -> bool {
         let call = Call { tool, input };
         let rule = candidate.entry.rule;
         self.follow(tool, input, |judge| {
             if rule.action != Action::Allow {
-                let trial = Trial { judge, call, branches: &Branches::default() };
+                let trial = ConditionTrial { judge, call, branches: &Branches::default() };
                 return !trial.hits(candidate.conditions).is_empty();
             }
             // The file's other `allow` rules may cover the rest of a line.

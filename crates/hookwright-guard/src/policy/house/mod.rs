@@ -11,7 +11,7 @@ mod rewrite;
 
 use serde_json::Value;
 
-pub(crate) use added::Change;
+pub(crate) use added::TextChange;
 pub(crate) use allow::allow;
 pub(crate) use conditions::Conditions;
 pub(crate) use examples::check_rules;
@@ -19,7 +19,7 @@ pub(crate) use remedy::remedy;
 pub(crate) use rewrite::{Rewritten, rewrite};
 
 use self::branch::Branches;
-use self::conditions::{Hit, Trial};
+use self::conditions::{ConditionTrial, Hit};
 use super::pattern::Unanswerable;
 use super::{Action, HouseRule, List, RuleInPolicy, Scope};
 use crate::budget::Budget;
@@ -49,7 +49,7 @@ pub(crate) fn enforce(judge: &mut Judge, call: Call) -> Vec<Notice> {
         if entry.rule.action.loosens() {
             continue;
         }
-        let hits = Trial { judge, call, branches: &branches }.hits(conditions);
+        let hits = ConditionTrial { judge, call, branches: &branches }.hits(conditions);
         if hits.is_empty() {
             continue;
         }

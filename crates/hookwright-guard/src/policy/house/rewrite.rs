@@ -5,7 +5,7 @@ use std::ops::Range;
 use hookwright_code::shell::{Statement, Word, parse};
 
 use super::branch::Branches;
-use super::conditions::Trial;
+use super::conditions::ConditionTrial;
 use super::{Call, Conditions, ground};
 use crate::budget::STEP;
 use crate::effects::{CommandRun, Effects};
@@ -38,7 +38,7 @@ pub(crate) fn rewrite(
     entry: RuleInPolicy,
     conditions: &Conditions,
 ) -> Rewritten {
-    let trial = Trial { judge, call, branches: &Branches::default() };
+    let trial = ConditionTrial { judge, call, branches: &Branches::default() };
     if trial.hits(conditions).iter().all(|hit| hit.doubt.is_some()) {
         return Rewritten::No;
     }

@@ -18,18 +18,18 @@ const SWITCHES: &[&str] = &["--debug", "--offline", "--quiet", "--silent", "--ve
 /// Some patterns, of which any will do.
 #[derive(Debug)]
 pub struct CommandSet {
-    entries: Vec<Entry>,
+    entries: Vec<CommandPatternEntry>,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct CommandPatternEntry {
     written: String,
     compiled: OnceLock<CommandPattern>,
 }
 
 impl CommandSet {
     pub fn new(patterns: Vec<String>) -> Self {
-        let entry = |written| Entry { written, compiled: OnceLock::new() };
+        let entry = |written| CommandPatternEntry { written, compiled: OnceLock::new() };
         CommandSet { entries: patterns.into_iter().map(entry).collect() }
     }
 
@@ -57,7 +57,7 @@ impl CommandSet {
     }
 }
 
-impl Entry {
+impl CommandPatternEntry {
     fn pattern(&self) -> &CommandPattern {
         self.compiled.get_or_init(|| CommandPattern::new(&self.written))
     }

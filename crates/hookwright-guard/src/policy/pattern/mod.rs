@@ -17,13 +17,13 @@ pub fn split_exclusion(entry: &str) -> (bool, &str) {
 
 /// The patterns of one condition, some of which may leave out what the others take.
 #[derive(Debug)]
-pub struct Selection<Set> {
+pub struct PatternSelection<Set> {
     /// `None` takes everything.
     pub taken: Option<Set>,
     pub left_out: Option<Set>,
 }
 
-impl<Set> Selection<Set> {
+impl<Set> PatternSelection<Set> {
     /// `None` if there are no entries, and so no condition.
     pub fn new(entries: &[String], make_set: impl Fn(Vec<String>) -> Set) -> Option<Self> {
         if entries.is_empty() {
@@ -35,7 +35,7 @@ impl<Set> Selection<Set> {
             let patterns: Vec<_> = chosen.map(|(_, pattern)| pattern.to_owned()).collect();
             (!patterns.is_empty()).then(|| make_set(patterns))
         };
-        Some(Selection { taken: set_of(false), left_out: set_of(true) })
+        Some(PatternSelection { taken: set_of(false), left_out: set_of(true) })
     }
 
     pub fn holds(&self, takes: impl Fn(&Set) -> bool, leaves_out: impl Fn(&Set) -> bool) -> bool {
@@ -43,7 +43,7 @@ impl<Set> Selection<Set> {
     }
 }
 
-impl Selection<Vec<String>> {
+impl PatternSelection<Vec<String>> {
     /// For patterns in which only `*` is special.
     pub fn holds_for_name(&self, name: &str) -> bool {
         let matches = |patterns: &Vec<String>| {

@@ -12,7 +12,7 @@ use crate::code::value::{Form, Taint, Value};
 
 /// A call's arguments.
 #[derive(Default)]
-pub struct Arguments<'t> {
+pub struct CallArguments<'t> {
     pub positional: Vec<Value>,
     named: Vec<(&'t str, Value)>,
     /// Where each positional one is written.
@@ -23,7 +23,7 @@ pub struct Arguments<'t> {
     pub is_open: bool,
 }
 
-impl Arguments<'_> {
+impl CallArguments<'_> {
     pub fn unknown() -> Self {
         Self { is_open: true, ..Self::default() }
     }
@@ -69,8 +69,8 @@ impl Arguments<'_> {
 }
 
 impl<'t> ScriptReader<'t> {
-    pub(super) fn arguments(&mut self, tokens: Tokens<'t>) -> Arguments<'t> {
-        let mut arguments = Arguments::default();
+    pub(super) fn arguments(&mut self, tokens: Tokens<'t>) -> CallArguments<'t> {
+        let mut arguments = CallArguments::default();
         // The commas of a generator or a lambda separate no arguments.
         let is_generator = self.is_python && tokens.iter().any(|token| token.word() == "for");
         for argument in split(tokens, if is_generator { ";" } else { "," }) {
@@ -119,14 +119,14 @@ impl<'t> ScriptReader<'t> {
         }
     }
 
-    fn call_own(&mut self, index: usize, arguments: &Arguments<'t>, span: &Span) -> Value {
+    fn call_own(&mut self, index: usize, arguments: &CallArguments<'t>, span: &Span) -> Value {
         let value = self.call_function(index, arguments, span);
         self.forget_objects(arguments);
         value
     }
 
     /// Notes that a callee may have added keys to the objects that it was given.
-    fn forget_objects(&mut self, arguments: &Arguments<'t>) {
+    fn forget_objects(&mut self, arguments: &CallArguments<'t>) {
         for name in &arguments.variables {
             match self.variables.get(name).map(|value| value.form) {
                 Some(Form::Object(_)) => self.update(name, &Value::unknown()),
@@ -139,14 +139,14 @@ impl<'t> ScriptReader<'t> {
     /// Reads a function that is given to one which is not known, and may or may not call it.
     pub(super) fn call_callbacks(
         &mut self,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
         given: &Value,
         span: &Span,
     ) -> Value {
         let mut result = Value::unknown();
         if let Some(index) = arguments.callback() {
             self.maybe(Question::Other, span, |reader| {
-                result = reader.call_function(index, &Arguments::given(given.clone()), span);
+                result = reader.call_function(index, &CallArguments::given(given.clone()), span);
             });
         }
         result
@@ -155,26 +155,26 @@ impl<'t> ScriptReader<'t> {
     /// Reads a function that is sure to be called with `given`, as if that happened in place.
     pub(super) fn call_listener(
         &mut self,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
         given: Value,
         span: &Span,
     ) -> Value {
         match (arguments.callback(), arguments.get(0).dotted_name()) {
-            (Some(index), _) => self.call_function(index, &Arguments::given(given), span),
+            (Some(index), _) => self.call_function(index, &CallArguments::given(given), span),
             (None, Some("process.exit")) => {
                 self.exit_with_value(&given, span);
                 Value::unknown()
             }
-            (None, Some(name)) => self.call_library(name, &Arguments::given(given), span),
+            (None, Some(name)) => self.call_library(name, &CallArguments::given(given), span),
             (None, None) => Value::unknown(),
         }
     }
 
     /// Reads a function that is called only after an error.
-    pub(super) fn call_handler(&mut self, arguments: &Arguments<'t>, span: &Span) {
+    pub(super) fn call_handler(&mut self, arguments: &CallArguments<'t>, span: &Span) {
         if let Some(index) = arguments.callback() {
             self.maybe(Question::Throws, span, |reader| {
-                reader.call_function(index, &Arguments::unknown(), span);
+                reader.call_function(index, &CallArguments::unknown(), span);
             });
         }
     }
@@ -218,7 +218,7 @@ impl<'t> ScriptReader<'t> {
         &mut self,
         operand: &Operand<'t>,
         method: &str,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
     ) -> Value {
         let Operand { value: receiver, span, variable } = operand;
         let first = arguments.get(0);
@@ -297,7 +297,7 @@ impl<'t> ScriptReader<'t> {
     }
 
     /// Reads Python's `mapping.get(key, default)`.
-    fn get(&mut self, mapping: &Value, arguments: &Arguments<'t>, call: &Span) -> Value {
+    fn get(&mut self, mapping: &Value, arguments: &CallArguments<'t>, call: &Span) -> Value {
         let key = arguments.get(0);
         let span = arguments.spans.first().unwrap_or(call);
         match key.known() {

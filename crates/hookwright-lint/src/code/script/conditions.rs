@@ -9,7 +9,7 @@ use crate::code::question::{Question, Test};
 use crate::code::value::{Form, Taint, Value};
 
 /// The parts of `a ? b : c`, or of `b if a else c`.
-pub struct Choice<'t> {
+pub struct Ternary<'t> {
     pub condition: Tokens<'t>,
     pub if_true: Tokens<'t>,
     pub if_false: Tokens<'t>,
@@ -25,13 +25,13 @@ pub fn is_and(token: &Token<'_>) -> bool {
 
 impl<'t> ScriptReader<'t> {
     /// Takes a conditional expression apart.
-    pub(super) fn choice(&self, tokens: Tokens<'t>) -> Option<Choice<'t>> {
+    pub(super) fn choice(&self, tokens: Tokens<'t>) -> Option<Ternary<'t>> {
         let position = |word: &str| tokens.iter().position(|token| token.word() == word);
         if self.is_python {
             let start = position("if")?;
             let end = position("else").filter(|end| *end > start)?;
             let condition = &tokens[start + 1..end];
-            return Some(Choice {
+            return Some(Ternary {
                 condition,
                 if_true: &tokens[..start],
                 if_false: &tokens[end + 1..],
@@ -45,7 +45,7 @@ impl<'t> ScriptReader<'t> {
                 ":" if open > 1 => open -= 1,
                 ":" => {
                     let if_true = &tokens[start + 1..end];
-                    return Some(Choice {
+                    return Some(Ternary {
                         condition: &tokens[..start],
                         if_true,
                         if_false: &tokens[end + 1..],

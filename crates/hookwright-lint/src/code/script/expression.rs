@@ -2,7 +2,7 @@
 
 use hookwright_code::script::{Kind, Token, Tokens, split_once, trim};
 
-use super::conditions::{Choice, is_and, is_or};
+use super::conditions::{Ternary, is_and, is_or};
 use super::functions::Body;
 use super::members::Operand;
 use super::{ScriptReader, span_of};
@@ -56,7 +56,7 @@ impl<'t> ScriptReader<'t> {
         self.comparison(tokens).unwrap_or_else(|| self.arithmetic(tokens))
     }
 
-    fn conditional(&mut self, choice: &Choice<'t>) -> Value {
+    fn conditional(&mut self, choice: &Ternary<'t>) -> Value {
         let span = span_of(choice.condition);
         let matches = self.record.matches;
         let (holds, fails) = self.branch_on(choice.condition);

@@ -4,14 +4,14 @@ use hookwright_code::script::{Kind, Token, Tokens, split, split_once, trim};
 use hookwright_engine::config::Span;
 
 use super::ScriptReader;
-use super::calls::Arguments;
-use super::python::Line;
+use super::calls::CallArguments;
+use super::python::LogicalLine;
 use crate::code::graph::{Act, Enclosure, Status};
 use crate::code::question::{Question, Test};
 use crate::code::value::{Form, Value};
 
 #[derive(Clone, Copy)]
-pub struct Function<'t> {
+pub struct ScriptFunction<'t> {
     parameters: Tokens<'t>,
     body: Body<'t>,
     is_called: bool,
@@ -20,14 +20,14 @@ pub struct Function<'t> {
 #[derive(Clone, Copy)]
 pub enum Body<'t> {
     /// What follows a Python definition's colon, and the lines below it.
-    Suite(Tokens<'t>, &'t [Line<'t>]),
+    Suite(Tokens<'t>, &'t [LogicalLine<'t>]),
     /// JavaScript's statements.
     Block(Tokens<'t>),
     Expression(Tokens<'t>),
 }
 
 /// A call that is being read.
-pub struct Frame {
+pub struct FunctionFrame {
     function: usize,
     returned: Vec<Value>,
     /// Whether what it returns is the script's exit code, as in `sys.exit(main())`.
@@ -49,7 +49,7 @@ impl<'t> ScriptReader<'t> {
         let next = self.functions.len();
         let index = *self.function_at.entry(position).or_insert(next);
         if index == next {
-            self.functions.push(Function { parameters, body, is_called: false });
+            self.functions.push(ScriptFunction { parameters, body, is_called: false });
         }
         Value::new(Form::Function(index))
     }
@@ -71,7 +71,7 @@ impl<'t> ScriptReader<'t> {
     pub(super) fn call_function(
         &mut self,
         index: usize,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
         span: &Span,
     ) -> Value {
         self.enter_function(index, arguments, false, span)
@@ -98,7 +98,7 @@ impl<'t> ScriptReader<'t> {
     fn enter_function(
         &mut self,
         index: usize,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
         ends_script: bool,
         span: &Span,
     ) -> Value {
@@ -108,10 +108,10 @@ impl<'t> ScriptReader<'t> {
             return Value::tainted(arguments.taint().transformed());
         }
         self.functions[index].is_called = true;
-        let Function { parameters, body, .. } = self.functions[index];
+        let ScriptFunction { parameters, body, .. } = self.functions[index];
         let matches = self.record.matches;
         self.variables.enter_function();
-        self.frames.push(Frame {
+        self.frames.push(FunctionFrame {
             function: index,
             returned: Vec::new(),
             ends_script,
@@ -135,7 +135,7 @@ impl<'t> ScriptReader<'t> {
         self.marked_if_matched(Value::one_of(returned), matches)
     }
 
-    fn bind_parameters(&mut self, parameters: Tokens<'t>, arguments: &Arguments<'t>) {
+    fn bind_parameters(&mut self, parameters: Tokens<'t>, arguments: &CallArguments<'t>) {
         let mut positional = arguments.positional.iter();
         for parameter in split(parameters, ",") {
             let (target, default) = split_once(parameter, "=").unwrap_or((parameter, &[]));
@@ -185,7 +185,7 @@ impl<'t> ScriptReader<'t> {
             if !function.is_called {
                 self.record.graph.start(Act::Branch(Test::yes(Question::IsCalled)));
                 self.variables.enter_arm();
-                self.call_function(index, &Arguments::unknown(), &(0..0));
+                self.call_function(index, &CallArguments::unknown(), &(0..0));
                 self.variables.leave_arm();
                 self.record.graph.set_status(Status::Unknown);
                 self.record.graph.exit(&(0..0));

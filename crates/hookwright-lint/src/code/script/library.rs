@@ -3,7 +3,7 @@
 use hookwright_engine::config::Span;
 
 use super::ScriptReader;
-use super::calls::Arguments;
+use super::calls::CallArguments;
 use super::literals::merge;
 use crate::code::facts::{Hazard, Sink};
 use crate::code::graph::Act;
@@ -17,7 +17,7 @@ impl<'t> ScriptReader<'t> {
     pub(super) fn call_library(
         &mut self,
         name: &str,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
         span: &Span,
     ) -> Value {
         if let Some(value) = self.write(name, arguments, span) {
@@ -90,7 +90,7 @@ impl<'t> ScriptReader<'t> {
     }
 
     /// Reads a call that writes to a standard stream, if it is one.
-    fn write(&mut self, name: &str, arguments: &Arguments<'t>, span: &Span) -> Option<Value> {
+    fn write(&mut self, name: &str, arguments: &CallArguments<'t>, span: &Span) -> Option<Value> {
         let sink_of = |stream: &Value| match (stream.dotted_name(), stream.number()) {
             (Some("sys.stdout" | "Bun.stdout" | "process.stdout.fd"), _) | (_, Some(1)) => {
                 Sink::Stdout
@@ -131,7 +131,7 @@ impl<'t> ScriptReader<'t> {
     }
 
     /// Reads a call that reads stdin or a file, if it is one.
-    fn read(&mut self, name: &str, arguments: &Arguments<'t>, span: &Span) -> Option<Value> {
+    fn read(&mut self, name: &str, arguments: &CallArguments<'t>, span: &Span) -> Option<Value> {
         let first = arguments.get(0);
         let (owner, method) = name.rsplit_once('.').unwrap_or(("", name));
         if Value::name(owner).is_stdin() {
@@ -166,7 +166,7 @@ impl<'t> ScriptReader<'t> {
         })
     }
 
-    fn stdin_method(&mut self, method: &str, arguments: &Arguments<'t>, span: &Span) -> Value {
+    fn stdin_method(&mut self, method: &str, arguments: &CallArguments<'t>, span: &Span) -> Value {
         match (method, arguments.get(0).known()) {
             // These give a part of the input, so one may follow another.
             ("read", _) if !self.is_python || !arguments.positional.is_empty() => {
@@ -214,7 +214,7 @@ impl<'t> ScriptReader<'t> {
         Value::tainted(if is_secret_file(&path.to_text()) { Taint::SECRET } else { Taint::NONE })
     }
 
-    fn fetch(&mut self, arguments: &Arguments<'t>, span: &Span) -> Value {
+    fn fetch(&mut self, arguments: &CallArguments<'t>, span: &Span) -> Value {
         if arguments.taint().has(Taint::SECRET) && is_third_party(&arguments.get(0).to_text()) {
             self.record.hazard(Hazard::SendsCredentials, span);
         }
@@ -235,7 +235,7 @@ fn is_http_client(name: &str) -> bool {
 }
 
 /// The value of a call that has no effect of its own.
-fn compute(name: &str, arguments: &Arguments<'_>, span: &Span) -> Value {
+fn compute(name: &str, arguments: &CallArguments<'_>, span: &Span) -> Value {
     let first = arguments.get(0);
     let taint = arguments.taint();
     let encoding = arguments.get(1);

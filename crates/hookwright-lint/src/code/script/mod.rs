@@ -23,7 +23,7 @@ use std::collections::HashMap;
 use hookwright_code::script::{Kind, Language, Tokens, tokens};
 use hookwright_engine::config::Span;
 
-use self::functions::{Frame, Function};
+use self::functions::{FunctionFrame, ScriptFunction};
 pub use self::python::lines;
 use super::bindings::Bindings;
 use super::facts::{Facts, Recorder};
@@ -41,13 +41,13 @@ struct ScriptReader<'t> {
     is_python: bool,
     record: Recorder,
     variables: Bindings,
-    functions: Vec<Function<'t>>,
+    functions: Vec<ScriptFunction<'t>>,
     /// The function that is defined at each place in the text.
     function_at: HashMap<usize, usize>,
     /// The methods of the script's classes, by name.
     methods: HashMap<&'t str, usize>,
     /// The functions that are being read, outermost first.
-    frames: Vec<Frame>,
+    frames: Vec<FunctionFrame>,
     /// What has been given to the `resolve` of each promise that is being made.
     promises: Vec<Vec<Value>>,
     /// How many `try` blocks the reader is in.

@@ -5,7 +5,7 @@ use hookwright_code::script::Language;
 use hookwright_engine::config::Span;
 
 use super::ScriptReader;
-use super::calls::Arguments;
+use super::calls::CallArguments;
 use crate::code::facts::{Fate, Setting, Sink, Wiring};
 use crate::code::graph::Status;
 use crate::code::launchers;
@@ -61,7 +61,7 @@ impl<'t> ScriptReader<'t> {
     pub(super) fn start_process(
         &mut self,
         name: &str,
-        arguments: &Arguments<'t>,
+        arguments: &CallArguments<'t>,
         span: &Span,
     ) -> Option<Value> {
         let starter = STARTERS.iter().find(|starter| starter.name == name)?;
@@ -109,7 +109,7 @@ impl<'t> ScriptReader<'t> {
         Some(Value { form, taint })
     }
 
-    fn wiring(&self, starter: &Starter, arguments: &Arguments<'t>) -> Wiring {
+    fn wiring(&self, starter: &Starter, arguments: &CallArguments<'t>) -> Wiring {
         let mut wiring = Wiring {
             gets_input: self.is_python,
             stdout: starter.stdout,

@@ -9,7 +9,7 @@ use crate::code::value::{Form, Value};
 
 /// A logical line.
 #[derive(Clone, Copy)]
-pub struct Line<'t> {
+pub struct LogicalLine<'t> {
     pub indentation: usize,
     pub tokens: Tokens<'t>,
 }
@@ -22,17 +22,17 @@ struct Clause<'t> {
     head: Tokens<'t>,
     /// What follows the colon on the same line.
     tail: Tokens<'t>,
-    body: &'t [Line<'t>],
+    body: &'t [LogicalLine<'t>],
     line: Tokens<'t>,
 }
 
 /// The lines that are not empty.
-pub fn lines<'t>(tokens: Tokens<'t>) -> Vec<Line<'t>> {
+pub fn lines<'t>(tokens: Tokens<'t>) -> Vec<LogicalLine<'t>> {
     let mut lines = Vec::new();
     for chunk in tokens.chunk_by(|_, next| !next.is_line()) {
         let line = match chunk[0].kind {
-            Kind::Line(indentation) => Line { indentation, tokens: &chunk[1..] },
-            _ => Line { indentation: 0, tokens: chunk },
+            Kind::Line(indentation) => LogicalLine { indentation, tokens: &chunk[1..] },
+            _ => LogicalLine { indentation: 0, tokens: chunk },
         };
         if !line.tokens.is_empty() {
             lines.push(line);
@@ -42,7 +42,7 @@ pub fn lines<'t>(tokens: Tokens<'t>) -> Vec<Line<'t>> {
 }
 
 /// Takes the first line and its body off `lines`, if it starts a compound statement.
-fn take_clause<'t>(lines: &mut &'t [Line<'t>]) -> Option<Clause<'t>> {
+fn take_clause<'t>(lines: &mut &'t [LogicalLine<'t>]) -> Option<Clause<'t>> {
     let (first, rest) = lines.split_first()?;
     let line = match first.tokens {
         [keyword, rest @ ..] if keyword.word() == "async" => rest,
@@ -72,12 +72,12 @@ fn take_clause<'t>(lines: &mut &'t [Line<'t>]) -> Option<Clause<'t>> {
 }
 
 /// The same, if the line starts with one of these keywords.
-fn take_clause_of<'t>(lines: &mut &'t [Line<'t>], keywords: &[&str]) -> Option<Clause<'t>> {
+fn take_clause_of<'t>(lines: &mut &'t [LogicalLine<'t>], keywords: &[&str]) -> Option<Clause<'t>> {
     if keywords.contains(&lines.first()?.tokens[0].word()) { take_clause(lines) } else { None }
 }
 
 impl<'t> ScriptReader<'t> {
-    pub(super) fn suite(&mut self, mut lines: &'t [Line<'t>]) {
+    pub(super) fn suite(&mut self, mut lines: &'t [LogicalLine<'t>]) {
         while let Some((first, rest)) = lines.split_first() {
             match take_clause(&mut lines) {
                 Some(clause) => self.compound(clause, &mut lines),
@@ -89,7 +89,7 @@ impl<'t> ScriptReader<'t> {
         }
     }
 
-    pub(super) fn python_body(&mut self, tail: Tokens<'t>, lines: &'t [Line<'t>]) {
+    pub(super) fn python_body(&mut self, tail: Tokens<'t>, lines: &'t [LogicalLine<'t>]) {
         for statement in split(tail, ";") {
             self.simple(statement);
         }
@@ -101,7 +101,7 @@ impl<'t> ScriptReader<'t> {
     }
 
     /// Reads a compound statement, and takes its later clauses off `rest`.
-    fn compound(&mut self, clause: Clause<'t>, rest: &mut &'t [Line<'t>]) {
+    fn compound(&mut self, clause: Clause<'t>, rest: &mut &'t [LogicalLine<'t>]) {
         let span = span_of(clause.line);
         match clause.keyword {
             "if" => self.python_if(clause, rest),
@@ -137,7 +137,7 @@ impl<'t> ScriptReader<'t> {
         }
     }
 
-    fn python_if(&mut self, first: Clause<'t>, rest: &mut &'t [Line<'t>]) {
+    fn python_if(&mut self, first: Clause<'t>, rest: &mut &'t [LogicalLine<'t>]) {
         let mut finished = Vec::new();
         let mut next = Some(first);
         while let Some(clause) = next {
@@ -160,7 +160,7 @@ impl<'t> ScriptReader<'t> {
         self.record.graph.resume(finished);
     }
 
-    fn python_try(&mut self, body: Clause<'t>, rest: &mut &'t [Line<'t>]) {
+    fn python_try(&mut self, body: Clause<'t>, rest: &mut &'t [LogicalLine<'t>]) {
         let mut handlers = Vec::new();
         while let Some(handler) = take_clause_of(rest, &["except"]) {
             handlers.push(handler);

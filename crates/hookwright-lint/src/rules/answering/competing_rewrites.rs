@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hookwright_engine::Event;
 use hookwright_engine::config::{Hook, Layer};
 
-use crate::code::Part;
+use crate::code::ProgramPart;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::site::Site;
@@ -52,7 +52,7 @@ fn check(sites: &[Site<'_>], report: &mut Report<'_>) {
 
 fn rewrites(site: &Site<'_>) -> bool {
     let Some(program) = site.program() else { return false };
-    let has_rewrite = |part: &Part| {
+    let has_rewrite = |part: &ProgramPart| {
         part.code.answers().any(|reply| reply.has("/hookSpecificOutput/updatedInput"))
     };
     site.hook.event == Event::PreToolUse && program.voices().any(has_rewrite)

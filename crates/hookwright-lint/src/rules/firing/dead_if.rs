@@ -27,13 +27,13 @@ pub static RULE: Rule = Rule {
 const ONE_RULE: &str = "write one handler for each rule, as in \"if\": \"Bash(git *)\"";
 
 /// Why a rule matches nothing.
-struct Dead {
+struct DeadRule {
     cause: String,
     help: String,
 }
 
-fn dead(cause: impl Into<String>, help: impl Into<String>) -> Option<Dead> {
-    Some(Dead { cause: cause.into(), help: help.into() })
+fn dead(cause: impl Into<String>, help: impl Into<String>) -> Option<DeadRule> {
+    Some(DeadRule { cause: cause.into(), help: help.into() })
 }
 
 fn check(site: &Site<'_>, report: &mut Report<'_>) {
@@ -49,12 +49,12 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
     } else {
         dead("the rule does not end with `)`", ONE_RULE)
     };
-    if let Some(Dead { cause, help }) = found {
+    if let Some(DeadRule { cause, help }) = found {
         report.add(site.at("if"), format!("{cause}, so this handler never runs"), help);
     }
 }
 
-fn in_tool(tool: &str, matcher: &Matcher) -> Option<Dead> {
+fn in_tool(tool: &str, matcher: &Matcher) -> Option<DeadRule> {
     let name_now = if tool == "Task" { "Agent" } else { tool };
     let is_in_name =
         |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
@@ -77,7 +77,7 @@ fn in_tool(tool: &str, matcher: &Matcher) -> Option<Dead> {
     }
 }
 
-fn in_pattern(tool: &str, pattern: &str) -> Option<Dead> {
+fn in_pattern(tool: &str, pattern: &str) -> Option<DeadRule> {
     let is_file_tool = FILE_TOOLS.iter().any(|(name, _)| *name == tool);
     let has_choices = pattern.contains('|') || pattern.contains('{') && pattern.contains(',');
     if holds_second_rule(pattern) {

@@ -38,13 +38,13 @@ const NOTIFICATIONS: &[&str] = &[
 ];
 
 /// Why an alternative matches nothing.
-struct Dead {
+struct DeadAlternative {
     help: String,
     /// What it surely should be.
     meant: Option<String>,
 }
 
-impl Dead {
+impl DeadAlternative {
     fn new(help: impl Into<String>) -> Self {
         Self { help: help.into(), meant: None }
     }
@@ -76,7 +76,7 @@ fn check(site: &Site<'_>, report: &mut Report<'_>) {
         };
         dead.extend(found.map(|found| (index, found)));
     }
-    let Some((index, Dead { help, meant })) = dead.first() else { return };
+    let Some((index, DeadAlternative { help, meant })) = dead.first() else { return };
     let field = subject.field;
     let draft = if dead.len() == all.parts.len() {
         let text = quoted(matcher.as_str());
@@ -139,20 +139,20 @@ impl Alternatives<'_> {
         names.any(|name| pattern.test(name) != Ok(false))
     }
 
-    fn dead_tool(&self, part: &str) -> Option<Dead> {
+    fn dead_tool(&self, part: &str) -> Option<DeadAlternative> {
         if self.are_names
             && let Some(server) = tools::bare_server(part)
         {
             let meant = format!("mcp__{server}__.*");
             let help = format!("write `{meant}` for all of the server's tools");
-            return Some(Dead { help, meant: Some(meant) });
+            return Some(DeadAlternative { help, meant: Some(meant) });
         }
         let is_mcp_tool = part.contains("__") && !part.contains(' ');
         if tools::exists(part) || is_mcp_tool || self.matches_any(part, tools::names()) {
             return None;
         }
         if is_misspelt_mcp(part) {
-            return Some(Dead::new(
+            return Some(DeadAlternative::new(
                 "an MCP tool is named `mcp__server__tool`, with double underscores",
             ));
         }
@@ -160,14 +160,14 @@ impl Alternatives<'_> {
             && let tool = called.trim_end_matches('\\')
             && tools::exists(tool)
         {
-            return Some(Dead::new(format!(
+            return Some(DeadAlternative::new(format!(
                 "match \"{tool}\", and test the arguments in the handler's `if`"
             )));
         }
         self.unknown_tool(part)
     }
 
-    fn unknown_tool(&self, part: &str) -> Option<Dead> {
+    fn unknown_tool(&self, part: &str) -> Option<DeadAlternative> {
         let bare = part.trim_matches(['^', '$', '.', '*', '(', ')', ' ']);
         let has_real_tool =
             self.parts.iter().any(|other| tools::exists(other) || other.contains("__"));
@@ -175,22 +175,22 @@ impl Alternatives<'_> {
             // Another agent's spelling, beside Claude Code's own.
             Some(tool) if self.parts.contains(&tool) => None,
             // `.*write.*` may be meant for MCP tools.
-            Some(tool) if !part.contains('*') => Some(Dead {
+            Some(tool) if !part.contains('*') => Some(DeadAlternative {
                 help: format!("did you mean `{tool}`? Names are case-sensitive"),
                 meant: (fold(tool) == fold(bare)).then(|| part.replace(bare, tool)),
             }),
-            _ if is_about_arguments(part) => Some(Dead::new(
+            _ if is_about_arguments(part) => Some(DeadAlternative::new(
                 "a matcher tests only the tool's name, as in \"Edit|Write\"; use `if` for its arguments",
             )),
             _ if self.are_names && !has_real_tool && !could_be_new_tool(part) => {
-                Some(Dead::new("name a tool, such as Bash, Edit, Write or Read"))
+                Some(DeadAlternative::new("name a tool, such as Bash, Edit, Write or Read"))
             }
             _ => None,
         }
     }
 
     /// Judges an alternative against the `values` that the event is known to have.
-    fn dead_value(&self, part: &str, values: &[&str]) -> Option<Dead> {
+    fn dead_value(&self, part: &str, values: &[&str]) -> Option<DeadAlternative> {
         // Releases keep adding kinds of notification, so one that is unknown here may be real.
         let is_open = self.event == Event::Notification;
         let values = if is_open { NOTIFICATIONS } else { values };
@@ -210,7 +210,7 @@ impl Alternatives<'_> {
             .chars()
             .all(|character| character.is_alphanumeric() || matches!(character, '_' | '-'));
         let meant = near.filter(|near| is_word && fold(near) == fold(part)).map(str::to_owned);
-        Some(Dead { help: format!("use one of: {}", values.join(", ")), meant })
+        Some(DeadAlternative { help: format!("use one of: {}", values.join(", ")), meant })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::code::shell::flow::Flow;
 use crate::code::value::{Taint, Value};
 
 /// The options of `curl` or `wget`.
-struct Client {
+struct HttpClientOptions {
     /// Those that take a value.
     valued: &'static [&'static str],
     /// Those that name a file to send.
@@ -20,7 +20,7 @@ struct Client {
 }
 
 #[rustfmt::skip]
-const CURL: Client = Client {
+const CURL: HttpClientOptions = HttpClientOptions {
     valued: &[
         "A", "C", "D", "E", "F", "H", "K", "T", "X", "b", "c", "d", "e", "m", "o", "u", "w", "x",
         "connect-timeout", "data", "data-ascii", "data-binary", "data-raw", "data-urlencode", "form",
@@ -32,7 +32,7 @@ const CURL: Client = Client {
 };
 
 #[rustfmt::skip]
-const WGET: Client = Client {
+const WGET: HttpClientOptions = HttpClientOptions {
     valued: &[
         "O", "P", "T", "U", "o", "t", "body-data", "body-file", "header", "output-document",
         "post-data", "post-file",
@@ -41,7 +41,7 @@ const WGET: Client = Client {
     outputs: &["O", "output-document"],
 };
 
-impl Client {
+impl HttpClientOptions {
     /// The file whose contents an option sends.
     fn sent_file<'t>(&self, option: &str, value: &'t str) -> Option<&'t str> {
         if option.starts_with("data") || matches!(option, "d" | "F" | "form" | "json") {
