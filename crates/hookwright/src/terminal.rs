@@ -129,7 +129,11 @@ pub fn counted(number: impl Display, noun: impl Display) -> String {
 
 /// A path as short as it can be shown: from the current directory, else from home. It is [`safe`].
 pub fn short_path(path: &Path, context: &Context) -> String {
-    let under = |base: &Path| path.strip_prefix(base).ok().filter(|_| base.parent().is_some());
+    let under = |base: &Path| {
+        // Every path is under the root, and none would be shorter for it.
+        base.parent()?;
+        path.strip_prefix(base).ok()
+    };
     let shown = if let Some(relative) = under(&context.cwd) {
         relative.to_owned()
     } else if let Some(relative) = under(&context.project)

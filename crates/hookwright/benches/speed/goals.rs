@@ -21,12 +21,12 @@ pub fn compare(path: &str, task: Task<'_>, baseline: &str, base: Task<'_>, goal:
 pub fn print() {
     println!("| Path | ms | Baseline | ms | Ratio | Goal |\n|---|--:|---|--:|--:|---|");
     for count in [1, 10] {
-scripts(count);
-}
+        scripts(count);
+    }
     nothing_selected();
     for count in [1, 10, 150] {
-cold_starts(count);
-}
+        cold_starts(count);
+    }
     guard();
     crate::rules::print();
     crate::saves::print();
@@ -38,7 +38,7 @@ cold_starts(count);
 fn scripts(count: usize) {
     let sandbox = projects::with_scripts(count);
     let input = usual_call(&sandbox);
-let library = Library::new(&sandbox);
+    let library = Library::new(&sandbox);
     let hooks = if count == 1 { "1 script".into() } else { format!("{count} scripts") };
     let bare = || bare_spawn(&sandbox, count, &input);
     // Small and large take turns, since the machine drifts by more than the goal allows.
@@ -53,7 +53,7 @@ let library = Library::new(&sandbox);
         times[times.len() / 2]
     };
     let [small, base] = middle(false);
-let [large, large_base] = middle(true);
+    let [large, large_base] = middle(true);
     row(&format!("Library, {hooks}"), small, "bare spawn", base, 1.25);
     row(&format!("Library, {hooks}, 1 GiB parent"), large, "bare spawn", large_base, 1.25);
     row(&format!("Library, {hooks}, 1 GiB parent"), large, "small parent", small, 1.1);
@@ -72,12 +72,14 @@ fn nothing_selected() {
     const REPEATS: usize = 100;
     let sandbox = projects::with_matchers(150);
     let input = usual_call(&sandbox);
-let library = Library::new(&sandbox);
+    let library = Library::new(&sandbox);
     let mut fire = library.task(&input);
-    let [time, base] =
-for _ in medians([Box::new(|| (0..REPEATS) {
-fire())), bare_spawn(&sandbox, 1, &input)];
-}
+    let fire_repeatedly = || {
+        for _ in 0..REPEATS {
+            fire();
+        }
+    };
+    let [time, base] = medians([Box::new(fire_repeatedly), bare_spawn(&sandbox, 1, &input)]);
     row("Library, 150 unmatched", time / REPEATS as f64, "bare spawn", base, 0.01);
 }
 
@@ -85,7 +87,10 @@ fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
     let input = saved(sandbox, &usual_call(sandbox));
     let nothing = cold(
         sandbox.program(
-            ["/bin/true", "/usr/bin/true"].into_iter().find(|path| Path::new(path).exists()).unwrap(),
+            ["/bin/true", "/usr/bin/true"]
+                .into_iter()
+                .find(|path| Path::new(path).exists())
+                .unwrap(),
         ),
         &input,
         &[0],
@@ -144,7 +149,7 @@ fn replay() {
     let replay =
         cold(sandbox.command(&["replay", projects::TRANSCRIPT]), Path::new("/dev/null"), &[0]);
     let [time] = medians([replay]);
-let [base] = medians([bare_spawn(&sandbox, 1, &usual_call(&sandbox))]);
+    let [base] = medians([bare_spawn(&sandbox, 1, &usual_call(&sandbox))]);
     row(
         "`replay` through the guard, each of 100,000 calls",
         time / CALLS as f64,

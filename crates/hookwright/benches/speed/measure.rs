@@ -19,9 +19,9 @@ pub type Task<'a> = Box<dyn FnMut() + 'a>;
 pub fn medians<const N: usize>(mut tasks: [Task<'_>; N]) -> [f64; N] {
     const ROUNDS: std::ops::RangeInclusive<usize> = 3..=1000;
     let deadline = Instant::now() + Duration::from_secs(2);
-for warm_up in &mut tasks {
-warm_up();
-}
+    for warm_up in &mut tasks {
+        warm_up();
+    }
     let mut times = [const { Vec::new() }; N];
     for round in
         (1..=*ROUNDS.end()).take_while(|round| round <= ROUNDS.start() || Instant::now() < deadline)
@@ -41,7 +41,7 @@ warm_up();
 /// Starts the script `count` times at once with the input on stdin, and collects the output.
 pub fn bare_spawn<'a>(sandbox: &'a Sandbox, count: usize, input: &Value) -> Task<'a> {
     let script = sandbox.path(crate::projects::SCRIPT);
-let line = format!("{input}\n");
+    let line = format!("{input}\n");
     Box::new(move || {
         let start = |_| {
             let mut command = Command::new(&script);

@@ -206,14 +206,14 @@ fn with_hook_transcript(count: usize) -> Sandbox {
 fn at_once(count: usize) -> (Sandbox, Task<'static>) {
     let sandbox = projects::with_scripts(1);
     let mut client = Client::start(&mut sandbox.command(&["serve"]));
-let input = usual_call(&sandbox);
+    let input = usual_call(&sandbox);
     let task = move || {
-for id in 0..count {
-client.send(id, "fire", &input);
-}
-for _ in 0..count {
-assert!(client.read_line().contains("\"ran\""));
-}
+        for id in 0..count {
+            client.send(id, "fire", &input);
+        }
+        for _ in 0..count {
+            assert!(client.read_line().contains("\"ran\""));
+        }
     };
     (sandbox, Box::new(task))
 }
