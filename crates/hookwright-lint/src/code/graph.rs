@@ -184,7 +184,16 @@ impl Graph {
         self.dominators(id).skip(1)
     }
 
-    /// Those of them that came since the last branch was taken.
+    /// The steps that come straight after this one, until paths part or meet.
+    pub fn after(&self, id: StepId) -> impl Iterator<Item = &Step> {
+        let later = self.steps[id + 1..].iter().zip(id..);
+        let straight = later.take_while(|(step, previous)| {
+            step.sources == [*previous] && !matches!(step.act, Act::Branch(_))
+        });
+        straight.map(|(step, _)| step)
+    }
+
+    /// The steps that surely came before this one, since the last branch was taken.
     pub fn since_branch(&self, id: StepId) -> impl Iterator<Item = &Step> {
         self.before(id).take_while(|step| !matches!(step.act, Act::Branch(_)))
     }

@@ -62,10 +62,8 @@ fn check_program(site: &Site<'_>, report: &mut Report<'_>) {
         }
         let code = &program.parts[caller].code;
         let graph = code.graph();
-        let after = graph.steps[launch + 1..]
-            .iter()
-            .take_while(|step| !matches!(step.act, Act::Branch(_) | Act::Exit(_)));
-        if let Some(step) = graph.before(launch).chain(after).find(|step| prints_text(step, code)) {
+        let mut around = graph.before(launch).chain(graph.after(launch));
+        if let Some(step) = around.find(|step| prints_text(step, code)) {
             let message = "this shares stdout with the JSON reply of a script, so Claude Code ignores that reply";
             report.add(code.at(&step.span), message, HELP);
         }

@@ -32,6 +32,8 @@ const ALSO_SENT: &[&str] = &[
     "context_tokens",
     "prompt_cache_likely_expired",
     "estimated_cache_write_usd",
+    // Scripts tell Codex from Claude Code by it.
+    "turn_id",
 ];
 
 /// The real keys that people may mean by a name, which has no case or punctuation.

@@ -90,7 +90,7 @@ impl<'t> Names<'t> {
                 });
                 let is_used = is_followed
                     || name == "__dirname" && next.is_none_or(|next| next.word() != "=");
-                if is_used && !matches!(before, "import" | "function" | "def" | "typeof") {
+                if is_used && !matches!(before, "import" | "from" | "function" | "def" | "typeof") {
                     self.used.entry(name).or_insert(&token.span);
                 } else {
                     self.bare.insert(name);
