@@ -7,7 +7,7 @@ use hookwright_code::script::{Kind, Language, MAX_DEPTH, Token, Tokens, tokens};
 use hookwright_code::shell::{Problem, Script, Statement, parse};
 use hookwright_engine::config::Span;
 
-use super::script::lines;
+use super::script::{BLOCK_KEYWORDS, lines};
 
 pub struct SyntaxError {
     pub span: Span,
@@ -91,19 +91,7 @@ fn in_python_lines(tokens: Tokens<'_>) -> Option<SyntaxError> {
                 return error(&first.span, "this line's indentation matches no block above it");
             }
         }
-        let needs_colon = matches!(
-            first.word(),
-            "if" | "elif"
-                | "else"
-                | "for"
-                | "while"
-                | "try"
-                | "except"
-                | "finally"
-                | "with"
-                | "def"
-                | "class"
-        );
+        let needs_colon = BLOCK_KEYWORDS.contains(&first.word());
         if needs_colon && !line.tokens.iter().any(|token| token.word().starts_with(':')) {
             return error(&first.span, "this line needs a colon at its end");
         }

@@ -24,7 +24,7 @@ use hookwright_code::script::{Kind, Language, Tokens, tokens};
 use hookwright_engine::config::Span;
 
 use self::functions::{FunctionFrame, ScriptFunction};
-pub use self::python::lines;
+pub use self::python::{BLOCK_KEYWORDS, lines};
 use super::bindings::Bindings;
 use super::facts::{Facts, Recorder};
 use super::graph::{Act, Status};

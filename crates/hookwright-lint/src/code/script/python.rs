@@ -41,6 +41,10 @@ pub fn lines<'t>(tokens: Tokens<'t>) -> Vec<LogicalLine<'t>> {
     lines
 }
 
+/// The words that start a compound statement.
+pub const BLOCK_KEYWORDS: &[&str] =
+    &["if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class"];
+
 /// Takes the first line and its body off `lines`, if it starts a compound statement.
 fn take_clause<'t>(lines: &mut &'t [LogicalLine<'t>]) -> Option<Clause<'t>> {
     let (first, rest) = lines.split_first()?;
@@ -51,19 +55,7 @@ fn take_clause<'t>(lines: &mut &'t [LogicalLine<'t>]) -> Option<Clause<'t>> {
     let length = rest.iter().take_while(|line| line.indentation > first.indentation).count();
     let ([keyword, head @ ..], tail) = split_once(line, ":")? else { return None };
     let keyword = keyword.word();
-    let is_compound = matches!(
-        keyword,
-        "if" | "elif"
-            | "else"
-            | "for"
-            | "while"
-            | "try"
-            | "except"
-            | "finally"
-            | "with"
-            | "def"
-            | "class"
-    );
+    let is_compound = BLOCK_KEYWORDS.contains(&keyword);
     if !is_compound && length == 0 {
         return None;
     }

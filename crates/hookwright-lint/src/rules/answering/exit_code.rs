@@ -26,21 +26,25 @@ pub static RULE: Rule = Rule {
 /// What code says when it fails for another reason than to refuse.
 const NO_REFUSAL: &[&str] = &["warn", "non-blocking", "usage:", "not installed", "invalid json"];
 
+/// What a handler of exceptions says when it means to refuse.
+const FAILS_CLOSED: &[&str] = &["call denied", "call blocked", "fail closed", "failing closed"];
+
 fn check_failures(code: &Code, report: &mut Report<'_>) {
     let graph = code.graph();
     for (id, step) in graph.iter() {
         let Act::Exit(Status::Code(exit @ (1 | 3..))) = step.act else { continue };
         // A reply counts whatever the exit code is.
-        if step.handles_error
-            || step.may_precede.has(Deeds::REFUSING_REPLY) && follows_reply(code, id)
-        {
+        if step.may_precede.has(Deeds::REFUSING_REPLY) && follows_reply(code, id) {
+            continue;
+        }
+        let said = code.said_before(id);
+        if step.handles_error && !mentions(&said, FAILS_CLOSED) {
             continue;
         }
         let uses = code.uses_at(id, |wiring| wiring.fate == Fate::Passed);
         let Some(event) = uses.iter().find(|own| needs_exit_2(own)).map(|own| own.event()) else {
             continue;
         };
-        let said = code.said_before(id);
         let follows_match =
             graph.conditions(id).next().is_some_and(|test| test.question.is_match() && test.answer);
         // Code that knows how to refuse means something else by its other exits.

@@ -1,6 +1,6 @@
 //! A command line or a shell script is not valid shell.
 
-use hookwright_code::shell::Problem;
+use hookwright_code::shell::{Problem, Word};
 
 use crate::code::{Code, syntax};
 use crate::report::Report;
@@ -14,9 +14,10 @@ pub static RULE: Rule = Rule {
     summary: "A command line or a shell script is not valid shell.",
     explanation: "\
         The shell stops at a syntax error with exit 2. On an event that can be blocked that \
-        counts as a refusal, every time.",
+        counts as a refusal, every time. A no-break space, as text pasted from a web page has, \
+        does not part words.",
     fix: None,
-    checks: &[Check::Code(check)],
+    checks: &[Check::Code(check), Check::Code(check_spaces)],
 };
 
 fn check(code: &Code, report: &mut Report<'_>) {
@@ -37,4 +38,19 @@ fn check(code: &Code, report: &mut Report<'_>) {
     let span = syntax::invalid_statement(tree, code.text());
     let help = "look for an unclosed quote or bracket, or a missing `then`, `fi` or `done`";
     report.add(code.at(&span), "this is not valid shell, so it fails with exit 2", help);
+}
+
+fn check_spaces(code: &Code, report: &mut Report<'_>) {
+    let Some(tree) = &code.tree else { return };
+    let mut programs = tree.commands().into_iter().filter_map(|command| command.words.first());
+    let has_odd_space = |word: &&Word| {
+        word.parts
+            .iter()
+            .any(|part| !part.quoted && part.text().is_some_and(|text| text.contains('\u{a0}')))
+    };
+    if let Some(word) = programs.find(has_odd_space) {
+        let message =
+            "this has a no-break space, so the shell looks for a program of that whole name";
+        report.add(code.at(&word.span), message, "type the spaces again");
+    }
 }
