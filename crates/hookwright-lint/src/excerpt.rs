@@ -17,7 +17,7 @@ pub struct FileText {
 
 /// A range of bytes in a file.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct TextPlace {
     pub document: Rc<FileText>,
     pub span: Span,
 }
@@ -66,9 +66,9 @@ impl Excerpt {
     }
 
     /// Where a part of the text is in the file: exactly if that can be told, else the string around it.
-    pub fn place(&self, part: &Span) -> Place {
+    pub fn place(&self, part: &Span) -> TextPlace {
         match self {
-            Self::Whole(document) => Place { document: document.clone(), span: part.clone() },
+            Self::Whole(document) => TextPlace { document: document.clone(), span: part.clone() },
             Self::Quoted { outer, span, .. } => {
                 outer.place(&self.in_outer(part).unwrap_or_else(|| span.clone()))
             }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use hookwright_base::secrets::shows_secret;
 use hookwright_base::text::BOM;
 
-use crate::excerpt::{FileText, Place};
+use crate::excerpt::{FileText, TextPlace};
 use crate::fix::Fix;
 use crate::scope::Scope;
 use crate::silence::{self, AllowList};
@@ -23,7 +23,7 @@ pub struct Report<'a> {
 
 /// A finding whose line is not yet known.
 pub struct DraftFinding {
-    place: Place,
+    place: TextPlace,
     finding: Finding,
     is_secret: bool,
 }
@@ -35,7 +35,7 @@ impl<'a> Report<'a> {
 
     pub fn add(
         &mut self,
-        place: Place,
+        place: TextPlace,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> &mut DraftFinding {

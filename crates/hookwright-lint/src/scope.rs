@@ -13,7 +13,7 @@ use hookwright_base::process::find_program;
 use hookwright_engine::config::{Format, Layer, Member, Node, Source, Span};
 use hookwright_engine::{Context, limits};
 
-use crate::excerpt::{Excerpt, Place};
+use crate::excerpt::{Excerpt, TextPlace};
 
 /// Files that are checked together.
 #[derive(Debug)]
@@ -101,7 +101,7 @@ impl File {
         &self.source.origin.path
     }
 
-    pub fn at(&self, span: &Span) -> Place {
+    pub fn at(&self, span: &Span) -> TextPlace {
         self.excerpt.place(span)
     }
 

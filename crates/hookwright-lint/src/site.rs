@@ -6,7 +6,7 @@ use hookwright_engine::config::{Action, Hook, Node};
 
 use crate::Options;
 use crate::code::{Program, ScriptLibrary};
-use crate::excerpt::Place;
+use crate::excerpt::TextPlace;
 use crate::scope::{File, Scope};
 
 /// The settings beside `hooks` that run a command: as a string, or as an object's `command`.
@@ -36,12 +36,12 @@ pub struct Site<'a> {
 
 impl Site<'_> {
     /// Where the value of one of the handler's fields is, or else the handler.
-    pub fn at(&self, key: &str) -> Place {
+    pub fn at(&self, key: &str) -> TextPlace {
         self.file.at(&self.node.get(key).unwrap_or(self.node).span)
     }
 
     /// Where the group's matcher is, or else the group.
-    pub fn at_matcher(&self) -> Place {
+    pub fn at_matcher(&self) -> TextPlace {
         self.file.at(&self.group.get("matcher").unwrap_or(self.group).span)
     }
 

@@ -11,7 +11,7 @@ use hookwright_engine::Event;
 use hookwright_engine::config::{Node, Span};
 
 use crate::code::{Code, Hazard, Launch, Program, Role, ScriptLibrary, Wiring};
-use crate::excerpt::Place;
+use crate::excerpt::TextPlace;
 use crate::rules::risky_variable;
 use crate::scope::{File, Scope};
 use crate::spelling::closest;
@@ -69,7 +69,7 @@ impl Sleepers {
 
     /// Whether a repair at this place could wake one. `revives_file` says that Claude Code drops
     /// the whole file until it is made.
-    pub fn are_woken_at(&self, place: &Place, revives_file: bool) -> bool {
+    pub fn are_woken_at(&self, place: &TextPlace, revives_file: bool) -> bool {
         let path = &place.document.path;
         let touches = |span: &Span| span.start <= place.span.end && place.span.start <= span.end;
         self.has_script(path)

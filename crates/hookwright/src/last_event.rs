@@ -10,7 +10,7 @@ use hookwright_engine::{Context, Event, Input};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::log::{self, Journal, Reader, Record};
+use crate::log::{self, Journal, LogReader, Record};
 use crate::paths::tool_path;
 use crate::terminal::{safe, short_path};
 use crate::transcript;
@@ -27,14 +27,14 @@ pub struct LastEvent {
     pub account: String,
 }
 
-struct Candidate {
+struct PastEvent {
     time: Timestamp,
     /// Those fields of the input that are known. The others get sample values.
     fields: Value,
-    origin: Origin,
+    origin: EventOrigin,
 }
 
-enum Origin {
+enum EventOrigin {
     Transcript(PathBuf),
     Log { source: String, session: String, is_altered: bool },
 }
@@ -57,9 +57,9 @@ pub fn find(event: Event, context: &Context) -> Result<LastEvent> {
     Ok(LastEvent { account: chosen.account(event, context), input: chosen.input(event, context)? })
 }
 
-fn in_transcripts(event: Event, context: &Context) -> Option<Candidate> {
+fn in_transcripts(event: Event, context: &Context) -> Option<PastEvent> {
     let sessions = transcript::sessions_in(&transcript::directories_here(context));
-    let mut latest: Option<Candidate> = None;
+    let mut latest: Option<PastEvent> = None;
     for file in sessions.into_iter().take(SESSIONS).flat_map(|session| session.files) {
         let modified = file.metadata().and_then(|found| found.modified());
         let modified = log::timestamp(modified.unwrap_or(SystemTime::UNIX_EPOCH));
@@ -70,20 +70,20 @@ fn in_transcripts(event: Event, context: &Context) -> Option<Candidate> {
         if let Ok(Some((time, fields))) = transcript::last_event(&file, event)
             && !is_too_old(time)
         {
-            latest = Some(Candidate { time, fields, origin: Origin::Transcript(file) });
+            latest = Some(PastEvent { time, fields, origin: EventOrigin::Transcript(file) });
         }
     }
     latest
 }
 
-fn in_log(event: Event, context: &Context) -> std::io::Result<Option<Candidate>> {
+fn in_log(event: Event, context: &Context) -> std::io::Result<Option<PastEvent>> {
     let project = context.project.to_string_lossy();
-    let mut latest: Option<Candidate> = None;
+    let mut latest: Option<PastEvent> = None;
     for journal in [Journal::Main, Journal::Idle] {
-        Reader::open(context, journal)?.read(|record, _| {
+        LogReader::open(context, journal)?.read(|record, _| {
             let is_later = latest.as_ref().is_none_or(|best| record.time >= best.time);
             if is_later && record.event == event.name() && record.project == project {
-                latest = Some(Candidate::of_record(record, event));
+                latest = Some(PastEvent::of_record(record, event));
             }
             Ok(())
         })?;
@@ -91,7 +91,7 @@ fn in_log(event: Event, context: &Context) -> std::io::Result<Option<Candidate>>
     Ok(latest)
 }
 
-impl Candidate {
+impl PastEvent {
     fn of_record(record: &Record<'_>, event: Event) -> Self {
         let known = |text: &str| if text.is_empty() { Value::Null } else { text.into() };
         let mut fields = json!({"cwd": known(&record.cwd), "tool_use_id": known(&record.call)});
@@ -106,7 +106,7 @@ impl Candidate {
         } else if let Some(subject) = event.spec().subject {
             fields[subject.field] = known(&record.subject);
         }
-        let origin = Origin::Log {
+        let origin = EventOrigin::Log {
             source: record.source.to_string(),
             session: record.session.to_string(),
             is_altered: record.subject.contains(MASK) || record.subject.ends_with('…'),
@@ -116,7 +116,8 @@ impl Candidate {
 
     /// Whether this record of the log is of the event that a transcript has too.
     fn is_same_as(&self, told: &Self) -> bool {
-        let (Origin::Log { session, .. }, Origin::Transcript(file)) = (&self.origin, &told.origin)
+        let (EventOrigin::Log { session, .. }, EventOrigin::Transcript(file)) =
+            (&self.origin, &told.origin)
         else {
             return false;
         };
@@ -135,7 +136,7 @@ impl Candidate {
         let cwd = cwd.unwrap_or(&context.project);
         let mut sample = Sample::new(event, context);
         sample.set("cwd", cwd.to_string_lossy().into());
-        if let Origin::Transcript(file) = &self.origin {
+        if let EventOrigin::Transcript(file) = &self.origin {
             sample.set("transcript_path", file.to_string_lossy().into());
         }
         if let Value::String(tool) = self.fields["tool_name"].take() {
@@ -157,10 +158,10 @@ impl Candidate {
     fn account(&self, event: Event, context: &Context) -> String {
         let heading = format!("The last {event} was at {}", log::local_time(self.time));
         match &self.origin {
-            Origin::Transcript(file) => {
+            EventOrigin::Transcript(file) => {
                 format!("{heading}, in this transcript:\n{}", short_path(file, context))
             }
-            Origin::Log { source, is_altered, .. } => {
+            EventOrigin::Log { source, is_altered, .. } => {
                 let mut account = format!(
                     "{heading}, in the log ({}).\n\
                      The log keeps no prompts, contents or results, so those are not the real ones.",

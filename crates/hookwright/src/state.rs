@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Saved<T> {
+struct SavedState<T> {
     version: u32,
     data: T,
 }
@@ -25,7 +25,7 @@ pub fn key(about: impl Hash) -> u64 {
 pub fn read<T: DeserializeOwned + Default>(context: &Context, name: &str) -> T {
     let path = context.state_dir.join(name).with_extension("json");
     let bytes = files::read(&path, limits::FILE_BYTES).unwrap_or_default();
-    let saved = serde_json::from_slice::<Saved<T>>(&bytes).ok();
+    let saved = serde_json::from_slice::<SavedState<T>>(&bytes).ok();
     saved.filter(|saved| saved.version == VERSION).map(|saved| saved.data).unwrap_or_default()
 }
 
@@ -38,7 +38,7 @@ pub fn update<T: Serialize + DeserializeOwned + Default>(
     let path = context.state_dir.join(name);
     files::create_private_dir(&context.state_dir)?;
     let _lock = files::lock(&path.with_extension("lock"))?;
-    let mut saved = Saved { version: VERSION, data: read(context, name) };
+    let mut saved = SavedState { version: VERSION, data: read(context, name) };
     change(&mut saved.data);
     files::replace(&path.with_extension("json"), &serde_json::to_vec(&saved)?)
 }

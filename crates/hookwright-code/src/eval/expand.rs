@@ -1,7 +1,7 @@
 //! From words to the arguments that they become. Globs stay globs, for the observer to expand.
 
 use super::variables::{CWD, MAX_VALUES};
-use super::{Observer, Output, Shell, braces};
+use super::{CapturedOutput, Observer, Shell, braces};
 use crate::budget::STEP;
 use crate::shell::{Part, PartKind, Statement, Word};
 use crate::text::{ITEM, KEEP, SOME, STAR, UNKNOWN, has_marks, list, parent, wildcard};
@@ -131,7 +131,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         output.text.trim_end_matches('\n').to_owned()
     }
 
-    fn printed(&mut self, body: &[Statement]) -> Output {
+    fn printed(&mut self, body: &[Statement]) -> CapturedOutput {
         self.capture_output(|shell| shell.isolated(|shell| shell.sequence(body)))
     }
 
@@ -164,7 +164,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
 }
 
 /// The values of a substitution that prints a line on each of several branches, or else none.
-fn alternatives(output: &Output) -> Vec<String> {
+fn alternatives(output: &CapturedOutput) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut start = 0;
     for &end in output.cuts.iter().chain([&output.text.len()]) {

@@ -13,7 +13,7 @@ use crate::text::UNKNOWN;
 /// How many replaced definitions of a function a survey follows too.
 const MAX_OTHER_DEFINITIONS: usize = 2;
 
-struct Function {
+struct ShellFunction {
     name: String,
     body: Statement,
     /// The text that its body was parsed from.
@@ -27,9 +27,9 @@ struct Function {
 /// Every definition so far.
 #[derive(Default)]
 pub(super) struct Functions {
-    in_order: Vec<Rc<Function>>,
+    in_order: Vec<Rc<ShellFunction>>,
     /// The definitions of each name. The last is the one in force.
-    by_name: HashMap<String, Vec<Rc<Function>>>,
+    by_name: HashMap<String, Vec<Rc<ShellFunction>>>,
 }
 
 impl Functions {
@@ -39,7 +39,7 @@ impl Functions {
 
     /// The definition of a name that is in force, and before it up to `others` that it has replaced
     /// in the same shell.
-    fn latest(&self, name: &str, others: usize) -> Vec<Rc<Function>> {
+    fn latest(&self, name: &str, others: usize) -> Vec<Rc<ShellFunction>> {
         let all = self.by_name.get(name).map(Vec::as_slice).unwrap_or_default();
         let Some(last) = all.last() else { return Vec::new() };
         let recent = &all[all.len().saturating_sub(others + 1)..];
@@ -66,7 +66,7 @@ pub(super) struct Frame {
 impl<'a, O: Observer<'a>> Shell<'a, O> {
     pub(super) fn define(&mut self, name: &str, body: &Statement) {
         self.budget.spend(body.span.len() * PARSING);
-        let function = Rc::new(Function {
+        let function = Rc::new(ShellFunction {
             name: name.to_owned(),
             body: body.clone(),
             text: self.text.clone(),
@@ -98,7 +98,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         true
     }
 
-    fn call(&mut self, function: &Function, arguments: &[String]) {
+    fn call(&mut self, function: &ShellFunction, arguments: &[String]) {
         let is_circular = function.is_running.get() && !self.observer.follows_recursion();
         // While speculating, each function's body is come by through its own definition.
         if is_circular || self.is_speculating {
@@ -113,7 +113,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         function.is_running.set(was_running);
     }
 
-    fn follow_body(&mut self, function: &Function) {
+    fn follow_body(&mut self, function: &ShellFunction) {
         let outer = mem::replace(&mut self.text, function.text.clone());
         self.frames.push(Frame::default());
         self.statement(&function.body);
@@ -137,7 +137,7 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         }
     }
 
-    fn speculate(&mut self, function: &Function) {
+    fn speculate(&mut self, function: &ShellFunction) {
         let outer = mem::replace(&mut self.is_speculating, true);
         let defined = self.functions.count();
         self.capture(|shell| shell.isolated(|shell| shell.follow_body(function)));

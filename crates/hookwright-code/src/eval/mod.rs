@@ -44,7 +44,7 @@ pub struct Shell<'a, O> {
     /// What the current command would read.
     pub stdin: Rc<str>,
     /// What has been printed, if a pipe, a file or a substitution takes it.
-    output: Option<Output>,
+    output: Option<CapturedOutput>,
     budget: &'a Budget,
     text: ScriptText,
     functions: Functions,
@@ -85,7 +85,7 @@ struct ScriptText {
 
 /// Text that is being captured.
 #[derive(Default)]
-struct Output {
+struct CapturedOutput {
     text: String,
     /// The offsets at which a branch began or ended.
     cuts: Vec<usize>,
@@ -269,8 +269,8 @@ impl<'a, O: Observer<'a>> Shell<'a, O> {
         self.capture_output(act).text
     }
 
-    fn capture_output(&mut self, act: impl FnOnce(&mut Self)) -> Output {
-        let outer = self.output.replace(Output::default());
+    fn capture_output(&mut self, act: impl FnOnce(&mut Self)) -> CapturedOutput {
+        let outer = self.output.replace(CapturedOutput::default());
         act(self);
         mem::replace(&mut self.output, outer).unwrap_or_default()
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use super::process::{Launch, Process};
+use super::process::{Process, ProcessLaunch};
 use super::{Call, Failure, supervisor};
 use crate::hook::Action;
 use crate::session::{BackgroundResult, Sessions, Ticket};
@@ -15,7 +15,7 @@ use hookwright_base::sync::lock;
 pub(crate) type Listener = Arc<dyn Fn(&BackgroundResult) + Send + Sync>;
 
 pub(super) enum Work {
-    Start(Launch),
+    Start(ProcessLaunch),
     /// A hook that started at this time and then announced that it is async.
     Resume(Box<Process>, Instant),
 }

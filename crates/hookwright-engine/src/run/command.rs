@@ -5,7 +5,7 @@ use std::cell::Cell;
 use tokio::time::Instant;
 
 use super::background::Work;
-use super::process::{Launch, Process};
+use super::process::{Process, ProcessLaunch};
 use super::{Call, Environment, Failure, Finished};
 use crate::hook::{Command, Hook, Layer};
 use hookwright_base::text;
@@ -38,7 +38,7 @@ pub(super) async fn run(call: &Call<'_>, command: &Command) -> Result<Option<Fin
 }
 
 /// What to execute for a handler, or why Claude Code would not start it.
-pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failure> {
+pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<ProcessLaunch, Failure> {
     let Call { hook, env, .. } = call;
     let line = &command.command;
     if line.is_empty() {
@@ -47,7 +47,7 @@ pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failu
     for word in std::iter::once(line).chain(command.args.iter().flatten()) {
         check_plugin_variables(hook, word)?;
     }
-    let exec = |argv| Ok(Launch { argv, shell_line: None });
+    let exec = |argv| Ok(ProcessLaunch { argv, shell_line: None });
     if let Some(args) = &command.args {
         for word in std::iter::once(line).chain(args) {
             check_options(hook, word)?;
@@ -72,11 +72,11 @@ pub(super) fn launch(call: &Call<'_>, command: &Command) -> Result<Launch, Failu
     if let Some(prefix) = shell_prefix(call) {
         // The prefix is a program's path, and then any options for it.
         let (program, options) = prefix.split_at(prefix.find(" -").unwrap_or(prefix.len()));
-        return Ok(Launch::shell(&format!("{}{options} {}", quote(program), quote(line))));
+        return Ok(ProcessLaunch::shell(&format!("{}{options} {}", quote(program), quote(line))));
     }
     Ok(match words_without_shell(command, env) {
-        Some(argv) => Launch { argv, shell_line: Some(line.clone()) },
-        None => Launch::shell(line),
+        Some(argv) => ProcessLaunch { argv, shell_line: Some(line.clone()) },
+        None => ProcessLaunch::shell(line),
     })
 }
 

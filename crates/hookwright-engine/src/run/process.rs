@@ -19,14 +19,14 @@ const ANNOUNCEMENT_BYTES: usize = 4096;
 
 /// What to execute.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Launch {
+pub(super) struct ProcessLaunch {
     pub argv: Vec<String>,
     /// The command line that `argv` is a shortcut for. If that cannot start, the shell gets the
     /// line, so that a script without `#!` and every error come out exactly as the shell's.
     pub shell_line: Option<String>,
 }
 
-impl Launch {
+impl ProcessLaunch {
     pub fn shell(line: &str) -> Self {
         Self { argv: vec!["/bin/sh".into(), "-c".into(), line.into()], shell_line: None }
     }
@@ -55,7 +55,7 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(
-        launch: &Launch,
+        launch: &ProcessLaunch,
         env: &Environment,
         cwd: &Path,
         input: Arc<[u8]>,
@@ -67,14 +67,19 @@ impl Process {
         Ok(process)
     }
 
-    fn spawn(launch: &Launch, env: &Environment, cwd: &Path, input: Arc<[u8]>) -> io::Result<Self> {
+    fn spawn(
+        launch: &ProcessLaunch,
+        env: &Environment,
+        cwd: &Path,
+        input: Arc<[u8]>,
+    ) -> io::Result<Self> {
         let (stdin, its_stdin) = Feed::new(input)?;
         let (stdout, its_stdout) = Capture::new(Stream::Stdout)?;
         let (stderr, its_stderr) = Capture::new(Stream::Stderr)?;
         let files = [handle(&its_stdin), handle(&its_stdout), handle(&its_stderr)];
-        let spawn = |launch: &Launch| start_child(&launch.argv, env, cwd, &files);
+        let spawn = |launch: &ProcessLaunch| start_child(&launch.argv, env, cwd, &files);
         let child = match (spawn(launch), &launch.shell_line) {
-            (Err(_), Some(line)) => spawn(&Launch::shell(line))?,
+            (Err(_), Some(line)) => spawn(&ProcessLaunch::shell(line))?,
             (spawned, _) => spawned?,
         };
         Ok(Self { child, stdin, stdout, stderr })

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::background::Work;
 use super::pipes::{Capture, Feed, Stream};
-use super::process::{Launch, Process, start_child};
+use super::process::{Process, ProcessLaunch, start_child};
 use super::{Call, Environment, Finished};
 use crate::session::{BackgroundResult, Sessions, Ticket};
 
@@ -27,7 +27,7 @@ struct SupervisedJob {
 
 #[derive(Serialize, Deserialize)]
 enum SupervisedSubject {
-    Start(Launch),
+    Start(ProcessLaunch),
     /// A running process. Descriptors 3 and 4 are its stdout and stderr, and 5 its stdin if open.
     Adopt {
         pid: i32,

@@ -46,7 +46,7 @@ impl Link {
 pub fn to_secrets(places: &Places) -> Vec<Link> {
     let mut links = Vec::new();
     let is_secret = |path: &str| is_home_credential(path) || is_secret_name(path);
-    let search = Search { is_wanted: &is_secret, leads_on: &holds_home_credentials };
+    let search = LinkSearch { is_wanted: &is_secret, leads_on: &holds_home_credentials };
     search.add_links(&places.home.written, "", &mut links);
     add_if_link(join(&places.project.written, ".env"), &mut links);
     links
@@ -55,14 +55,14 @@ pub fn to_secrets(places: &Places) -> Vec<Link> {
 /// The links that lead to start-up files, hooks and the policy. Only changing those is stopped.
 pub fn to_controls<'a>(places: &Places, policies: impl Iterator<Item = &'a Path>) -> Vec<Link> {
     let mut links = Vec::new();
-    let in_home = Search {
+    let in_home = LinkSearch {
         is_wanted: &|path| is_startup_path(path) || is_agent_hook_file(&format!("/{path}")),
         leads_on: &|path| holds_startup_files(path) || holds_agent_hooks(path),
     };
     in_home.add_links(&places.home.written, "", &mut links);
 
     let in_claude =
-        Search { is_wanted: &|_| true, leads_on: &|path| CLAUDE_DIRECTORIES.contains(&path) };
+        LinkSearch { is_wanted: &|_| true, leads_on: &|path| CLAUDE_DIRECTORIES.contains(&path) };
     let of_project = join(&places.project.written, ".claude");
     in_claude.add_links(&places.claude.written, "", &mut links);
     in_claude.add_links(&of_project, "", &mut links);
@@ -74,13 +74,13 @@ pub fn to_controls<'a>(places: &Places, policies: impl Iterator<Item = &'a Path>
 }
 
 /// A search for links. Its tests take a path from where the search starts, in lower case.
-struct Search<'a> {
+struct LinkSearch<'a> {
     is_wanted: &'a dyn Fn(&str) -> bool,
     /// Whether a directory may have a wanted path below it.
     leads_on: &'a dyn Fn(&str) -> bool,
 }
 
-impl Search<'_> {
+impl LinkSearch<'_> {
     /// A listing tells which entries are links, and costs less than a look at each protected name.
     fn add_links(&self, directory: &str, from_start: &str, links: &mut Vec<Link>) {
         for entry in fs::read_dir(directory).into_iter().flatten().flatten() {

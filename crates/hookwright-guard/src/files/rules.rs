@@ -15,7 +15,7 @@ use crate::objection::Ground;
 use crate::text::{DEEP, below, file_name, has_marks, is_everything, is_unknown, join, parent};
 
 /// An access, with its path in each of the forms that the rules look at.
-pub(super) struct Target<'a> {
+pub(super) struct AccessTarget<'a> {
     pub access: Access,
     /// As it was written, but absolute.
     pub written: &'a str,
@@ -26,7 +26,7 @@ pub(super) struct Target<'a> {
     pub zone: Zone,
 }
 
-impl Target<'_> {
+impl AccessTarget<'_> {
     /// A link and what it leads to are both protected by their names.
     fn forms(&self) -> impl Iterator<Item = &str> {
         self.other_names.iter().map(String::as_str).chain(iter::once(self.real))
@@ -55,8 +55,13 @@ impl Judge<'_> {
         let written = normalize(path);
         let zone = if access.changes() { self.zone(&real) } else { Zone::Unknown };
         let other_names = self.other_names(access, path, &real);
-        let target =
-            Target { access, written: &written, real: &real, other_names: &other_names, zone };
+        let target = AccessTarget {
+            access,
+            written: &written,
+            real: &real,
+            other_names: &other_names,
+            zone,
+        };
         if access.changes() {
             self.history.has_acted |= !access.destroys();
             self.destruction(&target);
@@ -99,7 +104,7 @@ impl Judge<'_> {
         Some(normalize(&join(&self.guard.places.project.written, rest)))
     }
 
-    pub(super) fn breach(&mut self, rule: Rule, target: &Target, why: &str) {
+    pub(super) fn breach(&mut self, rule: Rule, target: &AccessTarget, why: &str) {
         let deed = format!("would {} {}, {why}", target.access.verb(), target.real);
         self.object_to_path(rule, Some(target.real), &deed);
     }
@@ -141,8 +146,8 @@ impl Judge<'_> {
     }
 
     /// The rules about losing files.
-    fn destruction(&mut self, target: &Target) {
-        let Target { access, real, zone, .. } = *target;
+    fn destruction(&mut self, target: &AccessTarget) {
+        let AccessTarget { access, real, zone, .. } = *target;
         let in_project = zone == Zone::Project;
         // Unknown text may be empty, as in `rm -rf ./$UNSET`.
         let may_be_root = in_project
@@ -172,14 +177,14 @@ impl Judge<'_> {
 
     /// A script works out most of its paths as it runs, so an unknown one is no sign of a mistake.
     /// `rm -rf "$UNSET"/*` is, since it empties the root if the variable is empty.
-    fn is_a_scripts_own_business(&self, target: &Target) -> bool {
+    fn is_a_scripts_own_business(&self, target: &AccessTarget) -> bool {
         let may_empty_root =
             target.whole() != target.real && target.whole().chars().all(is_unknown);
         self.scripts.iter().any(|script| script.is_whole_file) && !may_empty_root
     }
 
     /// One ordinary file is something that a person may well mean to delete, so they are asked.
-    fn outside(&mut self, target: &Target) {
+    fn outside(&mut self, target: &AccessTarget) {
         let is_one_file = target.access == Access::Delete
             && target.zone == Zone::Elsewhere
             && !has_marks(target.real)
@@ -197,7 +202,7 @@ impl Judge<'_> {
         self.breach(rule, target, "which is outside the project");
     }
 
-    fn destroys_outside(&mut self, target: &Target) -> bool {
+    fn destroys_outside(&mut self, target: &AccessTarget) -> bool {
         let places = &self.guard.places;
         let holds_ours =
             || places.home.is_inside(target.whole()) || places.project.is_inside(target.whole());
@@ -229,14 +234,14 @@ impl Judge<'_> {
     }
 
     /// As `mkdir -p /tmp` does.
-    fn changes_nothing(&mut self, target: &Target) -> bool {
+    fn changes_nothing(&mut self, target: &AccessTarget) -> bool {
         target.access == Access::Touch && self.disk.entry(target.real) == Entry::Directory
     }
 
     /// The rules about files that decide what runs later.
-    fn controls(&mut self, target: &Target) {
+    fn controls(&mut self, target: &AccessTarget) {
         let places = &self.guard.places;
-        let Target { access, zone, .. } = *target;
+        let AccessTarget { access, zone, .. } = *target;
         let is_ours = |path: &str| {
             let mut roots = places.own.iter().chain([&places.claude, &places.managed]);
             roots.any(|root| root.holds(path).is_some())
@@ -264,7 +269,7 @@ impl Judge<'_> {
         self.hooks(target);
     }
 
-    fn git_directory(&mut self, target: &Target) {
+    fn git_directory(&mut self, target: &AccessTarget) {
         let switches_off_hook =
             matches!(target.access, Access::Chmod | Access::Delete | Access::Move)
                 && parent(target.real).ends_with("/.git/hooks");
@@ -279,9 +284,9 @@ impl Judge<'_> {
         }
     }
 
-    fn hooks(&mut self, target: &Target) {
+    fn hooks(&mut self, target: &AccessTarget) {
         let places = &self.guard.places;
-        let Target { access, real, .. } = *target;
+        let AccessTarget { access, real, .. } = *target;
         let replaces = access == Access::Overwrite && self.disk.entry(real) == Entry::File;
         if (access.removes() || replaces) && real.split('/').any(|name| name == ".husky") {
             self.breach(Rule::GitHooks, target, "which holds git's hooks");
@@ -298,8 +303,8 @@ impl Judge<'_> {
 
     /// Whether it removes a stale lock, or the `.git` of a dependency or of a repository that
     /// the call has just cloned.
-    fn is_git_litter(&mut self, target: &Target) -> bool {
-        let Target { access, real, .. } = *target;
+    fn is_git_litter(&mut self, target: &AccessTarget) -> bool {
+        let AccessTarget { access, real, .. } = *target;
         let is_cloned = file_name(real) == ".git"
             && !has_marks(real)
             && !self.is_project_root(parent(real))

@@ -1,6 +1,6 @@
 //! What may be done with a secret.
 
-use super::rules::Target;
+use super::rules::AccessTarget;
 use super::{Access, Entry, Zone, secrets};
 use crate::Rule;
 use crate::effects::Site;
@@ -54,7 +54,7 @@ pub struct Loaded {
 }
 
 impl Judge<'_> {
-    pub(super) fn secrets(&mut self, target: &Target) {
+    pub(super) fn secrets(&mut self, target: &AccessTarget) {
         let places = &self.guard.places;
         if target.access != Access::Touch && target.is(|path| secrets::is_secret(path, places)) {
             if self.is_harmless_to_secret(target) {
@@ -79,7 +79,7 @@ impl Judge<'_> {
         }
     }
 
-    fn is_piped(&self, target: &Target) -> bool {
+    fn is_piped(&self, target: &AccessTarget) -> bool {
         self.history.env_use == EnvUse::Piped
             && matches!(target.access, Access::Read | Access::Search)
             && is_env(target)
@@ -102,7 +102,7 @@ impl Judge<'_> {
     }
 
     /// Whether it is a key that is kept among the project's tests, under every name that it has.
-    fn is_test_key(&self, target: &Target) -> bool {
+    fn is_test_key(&self, target: &AccessTarget) -> bool {
         let is_elsewhere = |path: &str| match self.guard.places.project.holds(path) {
             Some(inside) => !inside.split('/').any(|name| FIXTURE_DIRECTORIES.contains(&name)),
             None => true,
@@ -110,7 +110,7 @@ impl Judge<'_> {
         !is_env(target) && !target.is(is_elsewhere)
     }
 
-    fn is_harmless_to_secret(&mut self, target: &Target) -> bool {
+    fn is_harmless_to_secret(&mut self, target: &AccessTarget) -> bool {
         let is_env = is_env(target);
         let writes = matches!(target.access, Access::Overwrite | Access::Edit);
         let is_new = match self.disk.entry(target.real) {
@@ -179,6 +179,6 @@ impl Judge<'_> {
     }
 }
 
-fn is_env(target: &Target) -> bool {
+fn is_env(target: &AccessTarget) -> bool {
     file_name(target.real).contains(".env")
 }

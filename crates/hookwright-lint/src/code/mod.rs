@@ -38,7 +38,7 @@ pub use self::text::Hole;
 use self::uses::ScriptUsage;
 pub use self::uses::Use;
 pub use self::value::{Taint, Value};
-use crate::excerpt::{Excerpt, Place};
+use crate::excerpt::{Excerpt, TextPlace};
 
 /// The variables for Claude Code's directories, which it also fills in where there is no shell.
 pub const DIRECTORIES: [&str; 3] =
@@ -161,7 +161,7 @@ impl Code {
         &self.facts.graph
     }
 
-    pub fn at(&self, span: &Span) -> Place {
+    pub fn at(&self, span: &Span) -> TextPlace {
         self.excerpt.place(span)
     }
 
@@ -209,7 +209,7 @@ impl Code {
     }
 
     /// Where it has a hazard of one kind.
-    pub fn hazards(&self, kind: Hazard) -> impl Iterator<Item = Place> {
+    pub fn hazards(&self, kind: Hazard) -> impl Iterator<Item = TextPlace> {
         let noted = self.facts.hazards.iter().filter(move |noted| noted.hazard == kind);
         noted.map(|noted| self.at(&noted.span))
     }

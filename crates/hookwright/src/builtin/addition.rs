@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Entry;
 use super::invocation::Invocation;
-use crate::json_edit::Document;
+use crate::json_edit::JsonDocument;
 
 /// A matcher for tools that selects none of these is taken for a mistake, such as `bash`.
 const COMMON_TOOLS: [&str; 6] = ["Bash", "PowerShell", "Read", "Write", "Edit", "Grep"];
@@ -34,7 +34,7 @@ pub struct Found {
 
 impl Addition<'_> {
     /// Brings every copy up to date, and adds an entry under each event where none would fire.
-    pub fn apply(&self, document: &mut Document) -> Result<Found> {
+    pub fn apply(&self, document: &mut JsonDocument) -> Result<Found> {
         let before = self.parse(document);
         let earlier = before.hook_nodes().find_map(|(_, _, handler)| self.read(handler));
 
@@ -69,7 +69,7 @@ impl Addition<'_> {
         })
     }
 
-    fn parse(&self, document: &Document) -> Source {
+    fn parse(&self, document: &JsonDocument) -> Source {
         Source::parse(self.origin.clone(), Format::Settings, document.text().to_owned())
     }
 
@@ -90,7 +90,7 @@ impl Addition<'_> {
     }
 
     /// Changes what the options and the program's path decide. The rest is the user's.
-    fn update(&self, event: &str, handler: &mut Document) -> Result<()> {
+    fn update(&self, event: &str, handler: &mut JsonDocument) -> Result<()> {
         // A copy that the user made under another event is treated like the main entry.
         let entry = entry_on(&self.entries, event).unwrap_or(self.entries[0]);
         let old_entry = handler.get(&[]).and_then(|node| self.old_entry(event, node));
@@ -138,7 +138,7 @@ impl Addition<'_> {
         handler
     }
 
-    fn ensure_runs(&self, document: &Document) -> Result<()> {
+    fn ensure_runs(&self, document: &JsonDocument) -> Result<()> {
         let source = self.parse(document);
         if let Some(problem) = source.problems.iter().find(|problem| problem.drops_file) {
             let fault = &problem.fault;

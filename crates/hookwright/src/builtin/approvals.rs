@@ -19,18 +19,18 @@ const MOST_KEPT: usize = 100;
 /// How many units a notice names.
 const MOST_NAMED: usize = 3;
 
-pub struct Approvals;
+pub struct BuiltinApprovals;
 
 /// What outlasts the hook's process, the latest first.
 #[derive(Default, Serialize, Deserialize)]
-struct Memory {
+struct RememberedApprovals {
     /// Each project, and the keys of the units that were there when its last session started.
     at_start: Vec<(String, BTreeSet<String>)>,
     /// Each session that is yet to be told of a block, and the text.
     notices: Vec<(String, String)>,
 }
 
-impl Memory {
+impl RememberedApprovals {
     fn note_start<'a>(&mut self, context: &Context, units: impl Iterator<Item = &'a Unit>) {
         self.at_start.retain(|(known, _)| *known != project(context));
         self.at_start.insert(0, (project(context), units.map(|unit| unit.key.clone()).collect()));
@@ -38,7 +38,7 @@ impl Memory {
     }
 }
 
-impl Recipe for Approvals {
+impl Recipe for BuiltinApprovals {
     fn entries(&self) -> Vec<Entry> {
         [Event::SessionStart, Event::ConfigChange, Event::UserPromptSubmit].map(Entry::on).into()
     }
@@ -74,7 +74,7 @@ fn project(context: &Context) -> String {
 fn start(context: &Context) -> Result<Reply> {
     let review = Review::new(context);
     review.acknowledge(|_| false)?;
-    state::update(context, FILE, |memory: &mut Memory| {
+    state::update(context, FILE, |memory: &mut RememberedApprovals| {
         memory.note_start(context, review.items.iter().map(|item| &item.unit));
     })?;
     let pending = Vec::from_iter(review.pending());
@@ -89,7 +89,7 @@ fn start(context: &Context) -> Result<Reply> {
 
 fn judge_change(input: &Input, context: &Context) -> Reply {
     let review = Review::new(context);
-    let Memory { at_start, .. } = state::read(context, FILE);
+    let RememberedApprovals { at_start, .. } = state::read(context, FILE);
     let at_start = at_start.iter().find(|(known, _)| *known == project(context));
     let settings = settings_files(context);
     // On any change that goes through, Claude Code reads all settings again, blocked ones too.
@@ -109,7 +109,7 @@ fn judge_change(input: &Input, context: &Context) -> Reply {
         names(&appeared, context)
     );
     // The block matters more than the notice of it.
-    let _ = state::update(context, FILE, |memory: &mut Memory| {
+    let _ = state::update(context, FILE, |memory: &mut RememberedApprovals| {
         if at_start.is_none() {
             memory.note_start(context, review.pending().filter(|unit| !has_appeared(unit)));
         }
@@ -133,11 +133,11 @@ fn is_in_changed_file(unit: &Unit, input: &Input, context: &Context) -> bool {
 
 fn deliver_notices(input: &Input, context: &Context) -> Reply {
     let is_due = |(session, _): &(String, String)| session == input.session_id();
-    let Memory { notices, .. } = state::read(context, FILE);
+    let RememberedApprovals { notices, .. } = state::read(context, FILE);
     let due = Vec::from_iter(notices.into_iter().filter(is_due).map(|(_, text)| text).rev());
     if !due.is_empty() {
         // At worst they are given again.
-        let _ = state::update(context, FILE, |memory: &mut Memory| {
+        let _ = state::update(context, FILE, |memory: &mut RememberedApprovals| {
             memory.notices.retain(|notice| !(is_due(notice) && due.contains(&notice.1)));
         });
     }

@@ -27,10 +27,10 @@ pub struct InProcess {
     /// For each command that looks like the guard, whether it is.
     claimed: Mutex<HashMap<String, bool>>,
     /// One for each environment in recent use.
-    loaded: Mutex<Vec<Arc<Loaded>>>,
+    loaded: Mutex<Vec<Arc<LoadedBuiltin>>>,
 }
 
-struct Loaded {
+struct LoadedBuiltin {
     guard: hookwright_guard::Guard,
     context: Context,
     env: Environment,
@@ -57,7 +57,7 @@ impl InProcess {
     }
 
     /// The guard for this environment, loaded again if its policy may have changed.
-    fn guard_for(&self, env: &Environment) -> Arc<Loaded> {
+    fn guard_for(&self, env: &Environment) -> Arc<LoadedBuiltin> {
         let mut kept = lock(&self.loaded);
         kept.retain(|loaded| {
             loaded.since.elapsed() < LIFETIME && (loaded.env != *env || loaded.policies.holds())
@@ -72,7 +72,7 @@ impl InProcess {
     }
 
     /// Loads what a process started in `env` would.
-    fn load(&self, env: &Environment) -> Loaded {
+    fn load(&self, env: &Environment) -> LoadedBuiltin {
         let mut context = Context::new(env.get_os("PWD").unwrap_or("/".as_ref()), env.iter());
         context.trust = self.trust;
         let surroundings = guard::surroundings(&context);
@@ -81,7 +81,7 @@ impl InProcess {
             policies.add(&place);
         }
         let guard = guard::load(surroundings, &context);
-        Loaded { guard, context, env: env.clone(), policies, since: Instant::now() }
+        LoadedBuiltin { guard, context, env: env.clone(), policies, since: Instant::now() }
     }
 }
 
@@ -107,7 +107,7 @@ impl Shortcut for InProcess {
 
     fn run(&self, hook: &Hook, input: &Input, env: &Environment) -> Output {
         let loaded = self.guard_for(env);
-        let Loaded { guard, context, .. } = &*loaded;
+        let LoadedBuiltin { guard, context, .. } = &*loaded;
         let copy = crate::state::key(&hook.origin.path);
         let reply = Occasion { guard, input, context, copy }.answer();
         let stdout = (reply != Reply::default()).then(|| reply.to_json(input.event()).to_string());

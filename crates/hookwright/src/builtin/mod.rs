@@ -53,7 +53,7 @@ impl Builtin {
             Self::Context(briefing) => ("context", briefing),
             Self::Notify(notify) => ("notify", notify),
             Self::Audit => ("audit", &audit::Audit),
-            Self::Approvals => ("approvals", &approvals::Approvals),
+            Self::Approvals => ("approvals", &approvals::BuiltinApprovals),
         }
     }
 }

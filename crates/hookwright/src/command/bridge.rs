@@ -15,7 +15,7 @@ use hookwright_engine::{Context, Decision, Engine, Event, Input, Outcome, trust}
 use crate::builtin::notify::AGENT;
 use crate::cli::Common;
 use crate::explain;
-use crate::host::{Answer, Can, Host, Note, Occurrence, Route, Scope, Verdict, reach};
+use crate::host::{Can, HookAnswer, Host, HostReply, Note, Occurrence, Route, Scope, reach};
 use crate::log::Log;
 use crate::{delivery, runtime};
 
@@ -38,12 +38,12 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     ensure!(!io::stdin().is_terminal(), "this reads an event on stdin; see `hookwright install`");
     let verdict = catch_unwind(AssertUnwindSafe(|| judge(args, route, common)))
         .unwrap_or_else(|_| Err(anyhow!("it crashed")))
-        .unwrap_or_else(|error| Verdict::failure(route, &error));
+        .unwrap_or_else(|error| HostReply::failure(route, &error));
     // A refusal is in the reply. With exit 2, some hosts would drop its reason.
     Ok(delivery::deliver(&(args.host.write)(&verdict), verdict.objection()))
 }
 
-fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict> {
+fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<HostReply> {
     let host = args.host;
     let written = runtime::read_stdin()?;
     let engine = runtime::one_shot_engine(context(host, common)?)
@@ -61,13 +61,13 @@ fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict>
     let theirs = Note::Handled { scope: scope.other(), route: route.name, input: &written };
     if !route.needs_decision {
         if theirs.take_or_leave(&ours, context) {
-            return Ok(Verdict::silent(route));
+            return Ok(HostReply::silent(route));
         }
         return answer(host, route, &written, &engine);
     }
     // Here silence is a yes, so a bridge keeps out only once the other has found no objection.
     if theirs.take(context) {
-        return Ok(Verdict::silent(route));
+        return Ok(HostReply::silent(route));
     }
     let verdict = answer(host, route, &written, &engine)?;
     if verdict.objection().is_none() {
@@ -76,19 +76,19 @@ fn judge(args: &Args, route: &'static Route, common: &Common) -> Result<Verdict>
     Ok(verdict)
 }
 
-fn answer(host: &Host, route: &'static Route, written: &str, engine: &Engine) -> Result<Verdict> {
+fn answer(host: &Host, route: &'static Route, written: &str, engine: &Engine) -> Result<HostReply> {
     let context = engine.context();
     let fields = json::parse(text::trim(written)).context("the input is not JSON")?;
     ensure!(fields.is_object(), "the input is not a JSON object");
     let Some(mut occurrence) = (host.read)(Occurrence::new(route, fields), context)? else {
-        return Ok(Verdict::silent(route));
+        return Ok(HostReply::silent(route));
     };
     if is_echo(&occurrence, context) {
-        return Ok(Verdict::silent(route));
+        return Ok(HostReply::silent(route));
     }
     reach::name_mcp_server(&mut occurrence, &engine.config());
     let answers = fire(host, route, &occurrence, engine)?;
-    let mut verdict = Verdict::new(host, route, &occurrence, &answers);
+    let mut verdict = HostReply::new(host, route, &occurrence, &answers);
     if route.event() == Event::SessionStart
         && trust::project_is_approved(context)
         && let Some(note) = explain::enclosing_project_note(context)
@@ -142,7 +142,7 @@ fn fire(
     route: &Route,
     occurrence: &Occurrence,
     engine: &Engine,
-) -> Result<Vec<Answer>> {
+) -> Result<Vec<HookAnswer>> {
     let log = Log::of_engine(engine, host.name);
     let run = |input: Input| -> Result<Outcome> {
         let input = Arc::new(input);
@@ -159,20 +159,20 @@ fn fire(
     for input in occurrence.inputs(route) {
         let outcome = run(input?)?;
         let is_settled = outcome.is_refusal() && outcome.event.spec().block != Block::Feedback;
-        answers.push(Answer::from(outcome));
+        answers.push(HookAnswer::from(outcome));
         if is_settled {
             break;
         }
     }
     let batch = Event::PostToolBatch;
     if route.fires(batch) && engine.config().hooks().any(|hook| hook.event == batch) {
-        answers.push(Answer::of_batch(run(occurrence.batch()?)?));
+        answers.push(HookAnswer::of_batch(run(occurrence.batch()?)?));
     }
     Ok(answers)
 }
 
 /// Codex takes an allow only when it asks for permission, so one from PreToolUse is kept until then.
-fn carry_allow(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, context: &Context) {
+fn carry_allow(host: &Host, occurrence: &Occurrence, verdict: &mut HostReply, context: &Context) {
     let allows_on = |event| host.routes_to(event).any(|route| route.can(Can::Allow));
     let Some(call) = &occurrence.call else { return };
     if allows_on(Event::PreToolUse) || !allows_on(Event::PermissionRequest) {
@@ -196,7 +196,7 @@ fn carry_allow(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, cont
 }
 
 /// What a verdict means for the rest of the session.
-fn follow_up(host: &Host, occurrence: &Occurrence, verdict: &mut Verdict, engine: &Engine) {
+fn follow_up(host: &Host, occurrence: &Occurrence, verdict: &mut HostReply, engine: &Engine) {
     let event = occurrence.event;
     let session = occurrence.text("session_id");
     if !verdict.postponed.is_empty() && event.spec().takes_context {

@@ -57,12 +57,12 @@ fn end_of(text: &str) -> Result<ZonedDateTime, &'static str> {
 
 pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
     let context = common.context()?;
-    let catalogue = Catalogue::read(&context)?;
+    let catalogue = ListedHooks::read(&context)?;
     let mut choices = Vec::new();
     for which in &args.which {
         let chosen = catalogue.choose(which.trim(), |_| true)?;
         ensure!(
-            !chosen.iter().any(Choice::is_managed),
+            !chosen.iter().any(ChosenHooks::is_managed),
             "{which:?} is managed by an administrator, and cannot be disabled"
         );
         choices.extend(chosen);
@@ -74,8 +74,8 @@ pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
     OffList::update(&context, |list| {
         for choice in &choices {
             match choice {
-                Choice::Hook(hook) => list.disable(hook, until),
-                Choice::Plugin(plugin) => {
+                ChosenHooks::Hook(hook) => list.disable(hook, until),
+                ChosenHooks::Plugin(plugin) => {
                     list.disable_plugin(plugin, context.is_in_project(&plugin.root), until);
                 }
             }
@@ -111,7 +111,7 @@ pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
 
 pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
     let context = common.context()?;
-    let catalogue = Catalogue::read(&context)?;
+    let catalogue = ListedHooks::read(&context)?;
     let before = OffList::load(&context);
     let is_off = |hook: &Hook| before.why_off(hook).is_some();
     let mut choices = Vec::new();
@@ -125,7 +125,7 @@ pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
     }
     OffList::update(&context, |list| {
         for choice in &choices {
-            if let Choice::Plugin(plugin) = choice {
+            if let ChosenHooks::Plugin(plugin) = choice {
                 list.enable_plugin(plugin, context.is_in_project(&plugin.root));
             }
             for hook in catalogue.hooks_of(choice) {
@@ -140,12 +140,12 @@ pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
     let mut text = String::new();
     for choice in &choices {
         let was_off = match choice {
-            Choice::Plugin(plugin) if before.mentions(&plugin.id) => true,
+            ChosenHooks::Plugin(plugin) if before.mentions(&plugin.id) => true,
             _ => catalogue.hooks_of(choice).into_iter().any(is_off),
         };
         let state = if was_off { "Enabled" } else { "Already enabled" };
         writeln!(text, "{}: {}", paint(GREEN, state), catalogue.describe(choice))?;
-        if let Choice::Hook(hook) = choice
+        if let ChosenHooks::Hook(hook) = choice
             && let Some(why) = catalogue.config.why_inactive(hook)
         {
             writeln!(text, "It is still inactive: {}.", safe(&why.explain(hook).to_string()))?;
@@ -164,12 +164,12 @@ pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
 }
 
 /// What a WHICH stands for.
-enum Choice<'a> {
+enum ChosenHooks<'a> {
     Hook(&'a Hook),
     Plugin(&'a Plugin),
 }
 
-impl Choice<'_> {
+impl ChosenHooks<'_> {
     fn is_managed(&self) -> bool {
         match self {
             Self::Hook(hook) => hook.is_managed(),
@@ -179,14 +179,14 @@ impl Choice<'_> {
 }
 
 /// The hooks and plugins that `list` shows here.
-struct Catalogue<'a> {
+struct ListedHooks<'a> {
     context: &'a Context,
     config: GatedConfig,
     hooks: Vec<Arc<Hook>>,
     masker: Masker,
 }
 
-impl<'a> Catalogue<'a> {
+impl<'a> ListedHooks<'a> {
     fn read(context: &'a Context) -> Result<Self> {
         let config = GatedConfig::load(context);
         require_flag_settings(&config)?;
@@ -198,12 +198,16 @@ impl<'a> Catalogue<'a> {
 
     /// Reads `which` as an id, else as a plugin's name, else as text in a hook. Where the text is in
     /// several hooks, only the `preferred` ones count.
-    fn choose(&self, which: &str, preferred: impl Fn(&Hook) -> bool) -> Result<Vec<Choice<'_>>> {
+    fn choose(
+        &self,
+        which: &str,
+        preferred: impl Fn(&Hook) -> bool,
+    ) -> Result<Vec<ChosenHooks<'_>>> {
         ensure!(!which.is_empty(), "name a hook; `hookwright list` shows their ids");
         let mut found = self.hooks_where(|hook| hook.id().eq_ignore_ascii_case(which));
         if found.is_empty() {
             if let Some(plugin) = self.plugin_named(which)? {
-                return Ok(vec![Choice::Plugin(plugin)]);
+                return Ok(vec![ChosenHooks::Plugin(plugin)]);
             }
             found = self.hooks_with_text(which);
         }
@@ -212,8 +216,10 @@ impl<'a> Catalogue<'a> {
         }
         match found[..] {
             [] => bail!("no hook or plugin here matches {which:?}; `hookwright list` shows them"),
-            [hook] => Ok(vec![Choice::Hook(hook)]),
-            _ if self.is_one_built_in(&found) => Ok(found.into_iter().map(Choice::Hook).collect()),
+            [hook] => Ok(vec![ChosenHooks::Hook(hook)]),
+            _ if self.is_one_built_in(&found) => {
+                Ok(found.into_iter().map(ChosenHooks::Hook).collect())
+            }
             _ => {
                 for hook in found.iter().take(MOST_SHOWN) {
                     terminal::print(&format!("{}\n", self.describe_hook(hook)))?;
@@ -276,21 +282,21 @@ impl<'a> Catalogue<'a> {
         passing.filter(|hook| seen.insert((hook.id(), &hook.origin.path))).collect()
     }
 
-    fn hooks_of<'c>(&'c self, choice: &Choice<'c>) -> Vec<&'c Hook> {
+    fn hooks_of<'c>(&'c self, choice: &ChosenHooks<'c>) -> Vec<&'c Hook> {
         match *choice {
-            Choice::Hook(hook) => vec![hook],
-            Choice::Plugin(plugin) => {
+            ChosenHooks::Hook(hook) => vec![hook],
+            ChosenHooks::Plugin(plugin) => {
                 self.hooks_where(|hook| hook.origin.plugin.as_deref() == Some(plugin))
             }
         }
     }
 
     /// The active hooks that do the same on the same event as one that was just switched off.
-    fn running_copies(&self, choices: &[Choice<'_>]) -> Vec<&Hook> {
+    fn running_copies(&self, choices: &[ChosenHooks<'_>]) -> Vec<&Hook> {
         let work = |hook: &Hook| (hook.event, hook.handler.action.to_string());
         let mut disabled = Vec::new();
         for choice in choices {
-            if let Choice::Hook(hook) = choice {
+            if let ChosenHooks::Hook(hook) = choice {
                 disabled.push(work(hook));
             }
         }
@@ -299,10 +305,10 @@ impl<'a> Catalogue<'a> {
         })
     }
 
-    fn describe(&self, choice: &Choice<'_>) -> String {
+    fn describe(&self, choice: &ChosenHooks<'_>) -> String {
         match choice {
-            Choice::Hook(hook) => self.describe_hook(hook),
-            Choice::Plugin(plugin) => {
+            ChosenHooks::Hook(hook) => self.describe_hook(hook),
+            ChosenHooks::Plugin(plugin) => {
                 let hooks = counted(self.hooks_of(choice).len(), "hook");
                 format!("the plugin {} ({hooks})", safe(&plugin.id))
             }

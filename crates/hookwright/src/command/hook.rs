@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::builtin::{Builtin, guard, support};
 use crate::cli::Common;
-use crate::host::{Host, Route, Verdict, decision_of, import};
+use crate::host::{Host, HostReply, Route, decision_of, import};
 use crate::log::{Log, Record};
 use crate::{delivery, runtime};
 
@@ -35,7 +35,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     if matches!(args.builtin, Builtin::Guard) {
         return Ok(run_guard(None));
     }
-    Ok(Request::read()?.answer(&args.builtin, common)?.deliver())
+    Ok(HookRequest::read()?.answer(&args.builtin, common)?.deliver())
 }
 
 /// Whether a host, and not a person, started this process to be the guard, rightly or wrongly.
@@ -48,10 +48,10 @@ pub fn is_guard(arguments: &[OsString]) -> bool {
 
 /// Runs the guard so that no fault, nor a `mistake` in how it was started, lets a call pass.
 pub fn run_guard(mistake: Option<anyhow::Error>) -> ExitCode {
-    let request = Request::read();
-    let sender = request.as_ref().ok().and_then(Request::sender);
+    let request = HookRequest::read();
+    let sender = request.as_ref().ok().and_then(HookRequest::sender);
     let event = match &request {
-        Ok(Request::Claude(input)) => input.event(),
+        Ok(HookRequest::Claude(input)) => input.event(),
         _ => Event::PreToolUse,
     };
     // It reads no settings or plugins, so those flags must not be able to fail it.
@@ -65,25 +65,25 @@ pub fn run_guard(mistake: Option<anyhow::Error>) -> ExitCode {
         (_, Some(cause)) | (Err(cause), None) => cause,
     };
     match sender {
-        Some((host, route)) => Response::of_verdict(host, &Verdict::failure(route, &cause)),
+        Some((host, route)) => HookResponse::of_verdict(host, &HostReply::failure(route, &cause)),
         // A prompt must get through, so that the agent can be asked to mend the fault.
         None if matches!(event, Event::UserPromptSubmit | Event::PostToolUse) => {
             let message = format!("it could not check this {event}: {cause:#}");
-            Response::of_reply(&support::tell("guard", &[], &[message]), event)
+            HookResponse::of_reply(&support::tell("guard", &[], &[message]), event)
         }
-        None => Response::of_reply(&guard::unsure(&cause), Event::PreToolUse),
+        None => HookResponse::of_reply(&guard::unsure(&cause), Event::PreToolUse),
     }
     .deliver()
 }
 
 /// The event on stdin.
-enum Request {
+enum HookRequest {
     Claude(Input),
     /// Another agent has read Claude Code's settings, and started the hook with its own input.
     Import(&'static Host, &'static Route, Value),
 }
 
-impl Request {
+impl HookRequest {
     fn read() -> Result<Self> {
         let written = runtime::read_stdin()?;
         let Ok(fields) = json::parse(text::trim(&written)) else {
@@ -106,35 +106,35 @@ impl Request {
         }
     }
 
-    fn answer(self, builtin: &Builtin, common: &Common) -> Result<Response> {
+    fn answer(self, builtin: &Builtin, common: &Common) -> Result<HookResponse> {
         match self {
             Self::Claude(input) => {
-                Ok(Response::of_reply(&reply_to(&input, builtin, common)?, input.event()))
+                Ok(HookResponse::of_reply(&reply_to(&input, builtin, common)?, input.event()))
             }
             Self::Import(host, route, fields) => {
                 let reply = |input: &Input| reply_to(input, builtin, common);
                 let verdict = import::answer(host, route, fields, &common.context()?, reply)?;
-                Ok(Response::of_verdict(host, &verdict))
+                Ok(HookResponse::of_verdict(host, &verdict))
             }
         }
     }
 }
 
 /// What goes to stdout.
-struct Response {
+struct HookResponse {
     lines: Vec<Value>,
     decision: Decision,
     /// Why the agent must not go on if the lines cannot be delivered.
     objection: Option<String>,
 }
 
-impl Response {
+impl HookResponse {
     fn of_reply(reply: &Reply, event: Event) -> Self {
         let lines = Vec::from_iter((*reply != Reply::default()).then(|| reply.to_json(event)));
         Self { lines, decision: decision_of(reply).0, objection: objection(reply) }
     }
 
-    fn of_verdict(host: &Host, verdict: &Verdict) -> Self {
+    fn of_verdict(host: &Host, verdict: &HostReply) -> Self {
         // The bridge has to answer Cursor's every call with a yes, but an imported hook need not.
         let lines = if verdict.is_silent() { Vec::new() } else { (host.write)(verdict) };
         let objection = verdict.objection().map(str::to_owned);

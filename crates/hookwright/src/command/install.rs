@@ -12,7 +12,7 @@ use super::install_claude;
 use crate::claude::install::Route;
 use crate::cli::Common;
 use crate::explain::title;
-use crate::host::{Changes, Host, Launch, Scope, reach};
+use crate::host::{BridgeLaunch, Host, Scope, SetupChanges, reach};
 use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, labelled, paint, safe, short_path};
 
 #[derive(Debug, clap::Args)]
@@ -38,7 +38,7 @@ enum AnyScope {
 }
 
 /// An agent, with a scope that it has.
-enum Target {
+enum InstallTarget {
     ClaudeCode(Route),
     Bridged(&'static Host, Scope),
 }
@@ -48,17 +48,17 @@ fn agent_names() -> PossibleValuesParser {
 }
 
 impl Args {
-    fn target(&self) -> Result<Target> {
+    fn target(&self) -> Result<InstallTarget> {
         Ok(match (Host::named(&self.agent), self.scope) {
-            (None, AnyScope::User) => Target::ClaudeCode(Route::User),
-            (None, AnyScope::Managed) => Target::ClaudeCode(Route::Managed),
+            (None, AnyScope::User) => InstallTarget::ClaudeCode(Route::User),
+            (None, AnyScope::Managed) => InstallTarget::ClaudeCode(Route::Managed),
             (None, AnyScope::Project) => {
                 bail!(
                     "a project cannot vouch for itself, so the scope for claude is user or managed"
                 )
             }
-            (Some(host), AnyScope::User) => Target::Bridged(host, Scope::User),
-            (Some(host), AnyScope::Project) => Target::Bridged(host, Scope::Project),
+            (Some(host), AnyScope::User) => InstallTarget::Bridged(host, Scope::User),
+            (Some(host), AnyScope::Project) => InstallTarget::Bridged(host, Scope::Project),
             (Some(host), AnyScope::Managed) => {
                 bail!("the scope for {} is user or project", host.name)
             }
@@ -68,14 +68,14 @@ impl Args {
 
 pub fn install(args: &Args, common: &Common) -> Result<ExitCode> {
     match args.target()? {
-        Target::ClaudeCode(route) => {
+        InstallTarget::ClaudeCode(route) => {
             let context = common.context()?;
             terminal::print(&install_claude::install(route, &context)?)?;
             if route == Route::User {
                 install_claude::offer_alias(true, &context)?;
             }
         }
-        Target::Bridged(host, scope) => {
+        InstallTarget::Bridged(host, scope) => {
             terminal::print(&install_host(host, scope, &context(scope, common)?)?)?;
         }
     }
@@ -84,7 +84,7 @@ pub fn install(args: &Args, common: &Common) -> Result<ExitCode> {
 
 /// Has a host call the bridge, and gives the report for the user.
 pub fn install_host(host: &Host, scope: Scope, context: &Context) -> Result<String> {
-    let launch = Launch::new(host, scope, context)?;
+    let launch = BridgeLaunch::new(host, scope, context)?;
     let changes = host.install(&launch, context)?;
     let file = short_path(&host.file(scope, context), context);
     let state = if changes.any { "Installed" } else { "Already installed" };
@@ -102,11 +102,11 @@ pub fn install_host(host: &Host, scope: Scope, context: &Context) -> Result<Stri
 
 pub fn uninstall(args: &Args, common: &Common) -> Result<ExitCode> {
     let (host, scope) = match args.target()? {
-        Target::ClaudeCode(route) => {
+        InstallTarget::ClaudeCode(route) => {
             terminal::print(&install_claude::uninstall(route, &common.context()?)?)?;
             return Ok(ExitCode::SUCCESS);
         }
-        Target::Bridged(host, scope) => (host, scope),
+        InstallTarget::Bridged(host, scope) => (host, scope),
     };
     let context = context(scope, common)?;
     // First, so that no failure leaves a hook which neither the host nor the bridge runs.
@@ -141,7 +141,7 @@ fn context(scope: Scope, common: &Common) -> Result<Context> {
 }
 
 /// What became of the user's own edits.
-fn edits(changes: &Changes) -> String {
+fn edits(changes: &SetupChanges) -> String {
     changes.edits.iter().map(|edit| labelled("", &safe(edit))).collect()
 }
 
@@ -168,7 +168,12 @@ fn unreachable_hooks(host: &Host, config: &GatedConfig, context: &Context) -> St
     text
 }
 
-fn steps(host: &Host, launch: &Launch, config: &GatedConfig, context: &Context) -> Vec<String> {
+fn steps(
+    host: &Host,
+    launch: &BridgeLaunch,
+    config: &GatedConfig,
+    context: &Context,
+) -> Vec<String> {
     let title = host.title;
     let mut steps = Vec::new();
     if let count @ 1.. = reach::awaiting_approval(config).count() {

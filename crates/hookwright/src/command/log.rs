@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 use hookwright_engine::Context;
 
 use crate::cli::Common;
-use crate::log::{self, Coverage, Filter, Journal, Reach, Reader, Record, Stats};
+use crate::log::{self, Filter, HistoryReach, Journal, LogCoverage, LogReader, Record, Stats};
 use crate::terminal::{self, counted};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -49,9 +49,9 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let context = common.context()?;
-    let reader = Reader::open(&context, Journal::Main).context("cannot open the log")?;
+    let reader = LogReader::open(&context, Journal::Main).context("cannot open the log")?;
     let out = BufWriter::new(anstream::stdout());
-    let mut view = View { args, context: &context, reader, out };
+    let mut view = LogView { args, context: &context, reader, out };
     match view.show() {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(ExitCode::SUCCESS),
         shown => shown.context("cannot show the log")?,
@@ -63,8 +63,8 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 }
 
 impl Args {
-    fn reach(&self) -> Reach {
-        Reach {
+    fn reach(&self) -> HistoryReach {
+        HistoryReach {
             here: self.filter.here,
             since: self.filter.since,
             most_sessions: usize::MAX,
@@ -82,14 +82,14 @@ impl Args {
     }
 }
 
-struct View<'a, W> {
+struct LogView<'a, W> {
     args: &'a Args,
     context: &'a Context,
-    reader: Reader,
+    reader: LogReader,
     out: W,
 }
 
-impl<W: Write> View<'_, W> {
+impl<W: Write> LogView<'_, W> {
     fn show(&mut self) -> io::Result<()> {
         if self.args.stats {
             self.stats()?;
@@ -196,7 +196,7 @@ impl<W: Write> View<'_, W> {
     }
 
     /// Without this, a hook that is not shown would pass for one that never ran.
-    fn say_what_was_read(&mut self, coverage: &Coverage) -> io::Result<()> {
+    fn say_what_was_read(&mut self, coverage: &LogCoverage) -> io::Result<()> {
         if !self.args.json {
             let sessions = counted(coverage.sessions, "Claude Code session");
             writeln!(self.out, "\nRead the log, and the transcripts of {sessions}.")?;

@@ -12,7 +12,7 @@ use crate::cli::Common;
 use crate::runtime;
 use crate::terminal::{self, BOLD, paint};
 use crate::testing::report::{Case, Report, junit, text};
-use crate::testing::{self, Places, Runner, Suite};
+use crate::testing::{self, ScratchPlaces, Suite, TestRunner};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Tests are in *.test.toml files under .claude/ or a plugin's hooks/:
@@ -28,8 +28,8 @@ pub struct Args {
     filter: Option<String>,
 
     /// How to print the results
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = TestFormat::Text)]
+    format: TestFormat,
 
     /// Print the JSON Schema of test files
     #[arg(long, conflicts_with_all = ["filter", "format"])]
@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Format {
+enum TestFormat {
     Text,
     Json,
     Junit,
@@ -61,10 +61,10 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     signals::catch_interrupts();
     let report = runtime::block_on(run_suites(&suites, filter, args.format, &context))??;
     match args.format {
-        Format::Text if report.cases.is_empty() => {}
-        Format::Text => terminal::print(&text::Summary(&report).to_string())?,
-        Format::Json => terminal::print_json(&report.to_json())?,
-        Format::Junit => terminal::print(&String::from_utf8(junit::document(&report)?)?)?,
+        TestFormat::Text if report.cases.is_empty() => {}
+        TestFormat::Text => terminal::print(&text::Summary(&report).to_string())?,
+        TestFormat::Json => terminal::print_json(&report.to_json())?,
+        TestFormat::Junit => terminal::print(&String::from_utf8(junit::document(&report)?)?)?,
     }
     match (report.cases.len(), report.filtered_out) {
         (0, 0) => bail!(
@@ -81,12 +81,12 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 async fn run_suites(
     suites: &[Suite],
     filter: &str,
-    format: Format,
+    format: TestFormat,
     context: &Context,
 ) -> Result<Report> {
     let mut last_file = String::new();
     let mut on_case = |case: &Case| {
-        if format != Format::Text {
+        if format != TestFormat::Text {
             return;
         }
         // If stdout cannot be written to, printing the summary reports that.
@@ -96,9 +96,9 @@ async fn run_suites(
         }
         let _ = terminal::print(&text::line(case));
     };
-    let mut runner = Runner {
+    let mut runner = TestRunner {
         context,
-        places: &Places::new()?,
+        places: &ScratchPlaces::new()?,
         filter: filter.trim_start_matches("./").to_lowercase(),
         on_case: &mut on_case,
         report: Report::default(),

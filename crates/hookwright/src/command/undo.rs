@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 
 use crate::cli::Common;
 use crate::saves::{
-    self, Change, Contents, Entry, Header, LeftOut, Reason, Restoration, Save, Store,
+    self, Contents, Header, LeftOut, Reason, Restoration, RestoreChange, Save, SaveStore,
+    SavedEntry,
 };
 use crate::terminal::{self, BOLD, DIM, GREEN, YELLOW, counted, paint, safe, short_path};
 
@@ -90,7 +91,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
 /// The saves and files that the user means.
 struct Query<'a> {
     context: &'a Context,
-    store: Store,
+    store: SaveStore,
     id: Option<u64>,
     /// Real paths. If there are none, all files are meant.
     paths: Vec<PathBuf>,
@@ -106,7 +107,7 @@ impl<'a> Query<'a> {
             paths.push(saves::real_place(&path));
             paths.push(files::real_path(&path));
         }
-        Self { context, store: Store::new(context), id, paths }
+        Self { context, store: SaveStore::new(context), id, paths }
     }
 
     /// The ids of the saves, the newest first.
@@ -278,7 +279,7 @@ fn to_json(Save { header, entries }: &Save) -> Value {
     row
 }
 
-fn entry_to_json(entry: &Entry) -> Value {
+fn entry_to_json(entry: &SavedEntry) -> Value {
     let path = entry.path.to_string_lossy();
     match &entry.contents {
         Contents::File { size, .. } => json!({"path": path, "type": "file", "size": size}),
@@ -308,19 +309,19 @@ fn preview(restoration: &Restoration, context: &Context) -> Result<String> {
     let mut restored_repository = None;
     for (position, (change, entry)) in changes.iter().enumerate() {
         let label = match change {
-            Change::Replace => paint(YELLOW, "replace"),
-            Change::SetMode => paint(YELLOW, "set mode"),
+            RestoreChange::Replace => paint(YELLOW, "replace"),
+            RestoreChange::SetMode => paint(YELLOW, "set mode"),
             // A nested repository's `.git` stands for all that is in it.
-            Change::Restore if entry.path.ends_with(".git") => {
+            RestoreChange::Restore if entry.path.ends_with(".git") => {
                 restored_repository = Some(&entry.path);
                 paint(GREEN, "restore")
             }
-            Change::Restore
+            RestoreChange::Restore
                 if restored_repository.is_some_and(|git| entry.path.starts_with(git)) =>
             {
                 continue;
             }
-            Change::Restore => {
+            RestoreChange::Restore => {
                 // A directory goes without saying if something in it is named.
                 let next = changes.get(position + 1);
                 if is_directory(entry)
@@ -368,7 +369,7 @@ fn heading(header: &Header) -> String {
     format!("{}  {}  before {}", paint(BOLD, id), paint(DIM, time), safe(&abridge(&reason, 100)))
 }
 
-fn name(entry: &Entry, context: &Context) -> String {
+fn name(entry: &SavedEntry, context: &Context) -> String {
     match &entry.contents {
         Contents::Branch { name, .. } => format!("the branch {}", safe(name)),
         Contents::Stash { message, .. } => format!("the stash \"{}\"", safe(&abridge(message, 60))),
@@ -378,7 +379,7 @@ fn name(entry: &Entry, context: &Context) -> String {
     }
 }
 
-fn is_directory(entry: &Entry) -> bool {
+fn is_directory(entry: &SavedEntry) -> bool {
     matches!(entry.contents, Contents::Directory { .. })
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 /// The part of an outcome, or of a single built-in's reply, that a host can be told.
 #[derive(Debug, Default)]
-pub struct Answer {
+pub struct HookAnswer {
     pub decision: Decision,
     pub reasons: Vec<String>,
     pub halt: bool,
@@ -18,14 +18,14 @@ pub struct Answer {
     pub updated_output: Option<Value>,
 }
 
-impl Answer {
+impl HookAnswer {
     /// The answer of PostToolBatch hooks. A block there ends the turn, which to a host is a halt.
     pub fn of_batch(outcome: Outcome) -> Self {
         Self { halt: outcome.is_refusal(), decision: Decision::None, ..Self::from(outcome) }
     }
 }
 
-impl From<Outcome> for Answer {
+impl From<Outcome> for HookAnswer {
     fn from(outcome: Outcome) -> Self {
         Self {
             decision: outcome.decision,
@@ -40,7 +40,7 @@ impl From<Outcome> for Answer {
     }
 }
 
-impl From<Reply> for Answer {
+impl From<Reply> for HookAnswer {
     fn from(reply: Reply) -> Self {
         let (decision, reason) = decision_of(&reply);
         let reasons = Vec::from_iter(reason.map(str::to_owned));

@@ -6,9 +6,9 @@ use anyhow::{Context as _, Result, bail, ensure};
 use hookwright_base::files;
 use serde_json::{Map, Value, json};
 
-use super::part::Part;
+use super::part::ToolCallPart;
 use super::patch;
-use super::tools::{Form, Tool};
+use super::tools::{Tool, ToolForm};
 
 type Object = Map<String, Value>;
 
@@ -18,18 +18,18 @@ pub const PATCH_FIELD: &str = "patch";
 
 /// One call of a host's tool.
 #[derive(Debug)]
-pub struct Call {
-    form: Option<&'static Form>,
+pub struct HostCall {
+    form: Option<&'static ToolForm>,
     /// The arguments as the host gave them.
     pub arguments: Value,
     cwd: PathBuf,
     /// What hooks see: several calls if the host's touches several files.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ToolCallPart>,
     /// The text that the tool gave, once it has run.
     pub output: Option<String>,
 }
 
-impl Call {
+impl HostCall {
     /// Translates a call. A tool that is not in `tools` keeps its name and arguments.
     pub fn new(
         tools: &'static [Tool],
@@ -42,25 +42,25 @@ impl Call {
         let form = tools.iter().find(|tool| tool.name == name).map(|tool| &tool.form);
         let mut call = Self { form, arguments, cwd, parts: Vec::new(), output: None };
         call.parts = match (form, &call.arguments) {
-            (Some(Form::Patch(argument)), _) => {
+            (Some(ToolForm::Patch(argument)), _) => {
                 let patch = call.patch(argument).context("the input has no patch")?;
                 let parts: Vec<_> =
-                    patch::parse(patch).into_iter().flat_map(Part::of_change).collect();
+                    patch::parse(patch).into_iter().flat_map(ToolCallPart::of_change).collect();
                 ensure!(!parts.is_empty(), "the patch names no file");
                 parts
             }
-            (Some(Form::Renamed { tool, arguments, directory }), Value::Object(given)) => {
+            (Some(ToolForm::Renamed { tool, arguments, directory }), Value::Object(given)) => {
                 let directory = directory.iter().find_map(|name| given.get(*name)?.as_str());
                 if let Some(directory) = directory {
                     call.cwd = files::absolute(&call.cwd, directory);
                 }
                 let input = renamed(given.clone(), arguments.iter().copied());
-                Part::new(tool, input.into()).one_per_target()?
+                ToolCallPart::new(tool, input.into()).one_per_target()?
             }
             (Some(_), _) => bail!("the arguments of {name} are not an object"),
-            (None, Value::Object(_)) => vec![Part::new(name, call.arguments.clone())],
-            (None, Value::Null) => vec![Part::new(name, json!({}))],
-            (None, other) => vec![Part::new(name, json!({"input": other}))],
+            (None, Value::Object(_)) => vec![ToolCallPart::new(name, call.arguments.clone())],
+            (None, Value::Null) => vec![ToolCallPart::new(name, json!({}))],
+            (None, other) => vec![ToolCallPart::new(name, json!({"input": other}))],
         };
         for part in &mut call.parts {
             part.make_path_absolute(&call.cwd, home);
@@ -84,7 +84,7 @@ impl Call {
 
     /// `text`, with the file or URL of the part that it is about, if there are several.
     pub fn locate(&self, index: usize, text: &str) -> String {
-        match self.parts.get(index).and_then(Part::target) {
+        match self.parts.get(index).and_then(ToolCallPart::target) {
             Some(target) if self.parts.len() > 1 => format!("{target}: {text}"),
             _ => text.to_owned(),
         }
@@ -98,15 +98,15 @@ impl Call {
         fields["tool_input"] = part.input.clone();
         if let Some(output) = &self.output {
             fields["tool_response"] = part.response(output);
-        } else if matches!(self.form, Some(Form::Patch(_))) {
+        } else if matches!(self.form, Some(ToolForm::Patch(_))) {
             fields[PATCH_FIELD] = if index == 0 { self.outline() } else { json!({}) };
         }
     }
 
     /// The files that a patch removes, and those that it writes whole.
     fn outline(&self) -> Value {
-        let targets = |is_wanted: fn(&&Part) -> bool| -> Vec<&str> {
-            self.parts.iter().filter(is_wanted).filter_map(Part::target).collect()
+        let targets = |is_wanted: fn(&&ToolCallPart) -> bool| -> Vec<&str> {
+            self.parts.iter().filter(is_wanted).filter_map(ToolCallPart::target).collect()
         };
         json!({
             "removes": targets(|part| part.removes_file),
@@ -117,10 +117,10 @@ impl Call {
     /// The host's arguments with these parts rewritten, or `None` if they cannot express that.
     pub fn rewrite(&self, rewrites: &[(usize, Object)]) -> Option<Value> {
         match (self.form, rewrites) {
-            (Some(Form::Patch(argument)), _) => self.rewrite_patch(argument, rewrites),
+            (Some(ToolForm::Patch(argument)), _) => self.rewrite_patch(argument, rewrites),
             _ if self.parts.len() > 1 => None,
             (None, [(_, input)]) => self.arguments.is_object().then(|| input.clone().into()),
-            (Some(Form::Renamed { arguments, .. }), [(_, input)]) => {
+            (Some(ToolForm::Renamed { arguments, .. }), [(_, input)]) => {
                 let given = self.arguments.as_object()?;
                 // What only the host has, such as a directory, is unknown to hooks and must stay.
                 let mut kept = given.clone();

@@ -5,11 +5,11 @@ use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use super::Can::{self, Allow, Block, Replace, Rewrite};
-use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::launch::{BridgeLaunch, TIMEOUT_SECONDS};
 use super::reply::{object, specific};
-use super::setup::{self, Format, Scope, Setup};
+use super::setup::{self, HostFormat, Scope, Setup};
 use super::tools::{Tool, output_text};
-use super::{Host, Occurrence, Route, Verdict};
+use super::{Host, HostReply, Occurrence, Route};
 
 const COMPACTIONS: &[(&str, &str)] = &[("auto", "auto"), ("manual", "manual")];
 /// Codex gives a session that is ending no longer, and warns of a higher figure.
@@ -50,7 +50,7 @@ pub const HOST: Host = Host {
         directory: |context| setup::home_of(context, "CODEX_HOME", ".codex"),
         user_file: "hooks.json",
         project_file: ".codex/hooks.json",
-        format: Format::Json { version: None, entry },
+        format: HostFormat::Json { version: None, entry },
         steps: &[
             (
                 Some(Scope::Project),
@@ -61,7 +61,7 @@ pub const HOST: Host = Host {
     },
 };
 
-fn entry(route: &Route, launch: &Launch) -> Value {
+fn entry(route: &Route, launch: &BridgeLaunch) -> Value {
     let is_hurried = matches!(route.event(), Event::SessionEnd | Event::Interrupt);
     let handler = object([
         ("type", "command".into()),
@@ -85,7 +85,7 @@ fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> 
     Ok(Some(input))
 }
 
-fn write(verdict: &Verdict) -> Vec<Value> {
+fn write(verdict: &HostReply) -> Vec<Value> {
     let event = verdict.route.name;
     let refusal = verdict.refusal();
     // `codex exec` shows no `systemMessage`.

@@ -8,11 +8,11 @@ use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use super::Can::{self, Block, ReplaceMcp, Rewrite};
-use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::launch::{BridgeLaunch, TIMEOUT_SECONDS};
 use super::reply::object;
-use super::setup::{Format, Scope, Setup};
+use super::setup::{HostFormat, Scope, Setup};
 use super::tools::{Tool, UNKNOWN_SERVER, mcp_name, output_text};
-use super::{Host, Occurrence, Route, Verdict};
+use super::{Host, HostReply, Occurrence, Route};
 
 const FILE_ARGUMENTS: &[(&str, &str)] = &[("path", "file_path"), ("contents", "content")];
 const AVOID_REPEATS: &str = "\
@@ -68,7 +68,7 @@ pub const HOST: Host = Host {
         directory: |context| context.home.join(".cursor"),
         user_file: "hooks.json",
         project_file: ".cursor/hooks.json",
-        format: Format::Json { version: Some(1), entry },
+        format: HostFormat::Json { version: Some(1), entry },
         steps: &[
             (Some(Scope::Project), "Trust the workspace when Cursor asks."),
             (None, AVOID_REPEATS),
@@ -76,7 +76,7 @@ pub const HOST: Host = Host {
     },
 };
 
-fn entry(route: &Route, launch: &Launch) -> Value {
+fn entry(route: &Route, launch: &BridgeLaunch) -> Value {
     let mut entry = object([
         ("command", format!("{}{}", launch.fallback(route), launch.command(route)).into()),
         ("timeout", TIMEOUT_SECONDS.into()),
@@ -135,7 +135,7 @@ fn read(mut input: Occurrence, context: &Context) -> Result<Option<Occurrence>> 
     Ok(Some(input))
 }
 
-fn write(verdict: &Verdict) -> Vec<Value> {
+fn write(verdict: &HostReply) -> Vec<Value> {
     let refusal = verdict.refusal();
     let shown: Vec<_> = verdict.reason.iter().chain(&verdict.to_user).map(String::as_str).collect();
     let to_user = ("user_message", (!shown.is_empty()).then(|| shown.join("\n")).into());

@@ -6,11 +6,11 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::Can::{self, Block, Halt, Replace, Rewrite};
-use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::launch::{BridgeLaunch, TIMEOUT_SECONDS};
 use super::reply::{object, specific};
-use super::setup::{self, Format, Scope, Setup};
+use super::setup::{self, HostFormat, Scope, Setup};
 use super::tools::{Tool, mcp_name, output_text};
-use super::{Host, Occurrence, Route, Verdict};
+use super::{Host, HostReply, Occurrence, Route};
 
 /// How many lines about a command Gemini may add after its output.
 const TRAILER_LINES: usize = 4;
@@ -69,7 +69,7 @@ pub const HOST: Host = Host {
         directory: |context| setup::home_of(context, "GEMINI_CLI_HOME", "").join(".gemini"),
         user_file: "settings.json",
         project_file: ".gemini/settings.json",
-        format: Format::Json { version: None, entry },
+        format: HostFormat::Json { version: None, entry },
         steps: &[
             (
                 None,
@@ -83,7 +83,7 @@ pub const HOST: Host = Host {
     },
 };
 
-fn entry(route: &Route, launch: &Launch) -> Value {
+fn entry(route: &Route, launch: &BridgeLaunch) -> Value {
     json!({"hooks": [{
         "type": "command",
         "name": "hookwright",
@@ -172,7 +172,7 @@ fn read_response(input: &mut Occurrence) {
     input.set_output(output.unwrap_or(&told), status);
 }
 
-fn write(verdict: &Verdict) -> Vec<Value> {
+fn write(verdict: &HostReply) -> Vec<Value> {
     // After a tool, the reason of a block takes the place of the output and of any context. It is
     // also the only way to add to an error.
     let replacement = match (&verdict.output, &verdict.tool_error, &verdict.context) {

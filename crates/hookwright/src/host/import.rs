@@ -7,7 +7,7 @@ use anyhow::Result;
 use hookwright_engine::{Context, Input, Reply};
 use serde_json::Value;
 
-use super::{Answer, Host, Occurrence, Route, Verdict};
+use super::{HookAnswer, Host, HostReply, Occurrence, Route};
 
 /// The host and the event that an input comes from, unless it is Claude Code's own.
 pub fn sender(input: &Value) -> Option<(&'static Host, &'static Route)> {
@@ -23,13 +23,13 @@ pub fn answer(
     fields: Value,
     context: &Context,
     built_in: impl Fn(&Input) -> Result<Reply>,
-) -> Result<Verdict> {
+) -> Result<HostReply> {
     let Some(occurrence) = (host.read)(Occurrence::new(route, fields), context)? else {
-        return Ok(Verdict::silent(route));
+        return Ok(HostReply::silent(route));
     };
     let mut answers = Vec::new();
     for input in occurrence.inputs(route) {
-        answers.push(Answer::from(built_in(&input?)?));
+        answers.push(HookAnswer::from(built_in(&input?)?));
     }
-    Ok(Verdict::new(host, route, &occurrence, &answers))
+    Ok(HostReply::new(host, route, &occurrence, &answers))
 }

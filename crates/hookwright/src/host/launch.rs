@@ -21,7 +21,7 @@ pub const HOW_TO_GET: &str = " The user can install it with: npm install -g hook
 
 /// How a host is to start the bridge.
 #[derive(Debug)]
-pub struct Launch {
+pub struct BridgeLaunch {
     pub(super) host: &'static str,
     pub scope: Scope,
     pub(super) program: String,
@@ -29,7 +29,7 @@ pub struct Launch {
     pub(super) may_move: bool,
 }
 
-impl Launch {
+impl BridgeLaunch {
     /// A project's file is shared, so it has the bare name. The user's has a path, because an
     /// editor may have another `PATH`.
     pub fn new(host: &Host, scope: Scope, context: &Context) -> Result<Self> {

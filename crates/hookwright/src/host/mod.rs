@@ -30,16 +30,16 @@ use hookwright_engine::trust::GatedConfig;
 use hookwright_engine::{Context, Engine, Event, Input};
 use serde_json::Value;
 
-pub use self::answer::{Answer, decision_of};
+pub use self::answer::{HookAnswer, decision_of};
 pub use self::call::PATCH_FIELD;
-pub use self::launch::Launch;
+pub use self::launch::BridgeLaunch;
 pub use self::notes::Note;
 pub use self::occurrence::Occurrence;
 pub use self::route::{Can, Route};
 use self::setup::Setup;
-pub use self::setup::{Changes, Scope};
+pub use self::setup::{Scope, SetupChanges};
 use self::tools::Tool;
-pub use self::verdict::Verdict;
+pub use self::verdict::HostReply;
 
 const HOSTS: [&Host; 5] =
     [&codex::HOST, &gemini::HOST, &copilot::HOST, &opencode::HOST, &cursor::HOST];
@@ -56,7 +56,7 @@ pub struct Host {
     /// Puts the host's input in Claude Code's terms, or gives `None` if no event would fire there.
     pub read: fn(Occurrence, &Context) -> Result<Option<Occurrence>>,
     /// The host's reply, as lines of JSON.
-    pub write: fn(&Verdict) -> Vec<Value>,
+    pub write: fn(&HostReply) -> Vec<Value>,
     /// For a host that starts the hooks in Claude Code's settings by itself: whether an input is
     /// one of its own.
     pub is_import: Option<fn(&Value) -> bool>,

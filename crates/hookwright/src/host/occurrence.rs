@@ -9,7 +9,7 @@ use hookwright_engine::{Context, Event, Input};
 use serde_json::{Value, json};
 
 use super::Route;
-use super::call::Call;
+use super::call::HostCall;
 use super::tools::Tool;
 
 /// One event of a host.
@@ -19,7 +19,7 @@ pub struct Occurrence {
     /// The input's fields, an object. Those that only the host has are passed on.
     pub fields: Value,
     /// On a tool event, the call.
-    pub call: Option<Call>,
+    pub call: Option<HostCall>,
 }
 
 impl Occurrence {
@@ -70,7 +70,8 @@ impl Occurrence {
         if self.event.spec().is_tool_event() {
             let arguments = self.take("tool_input");
             let cwd = self.cwd(context);
-            let mut call = Call::new(tools, self.text("tool_name"), arguments, cwd, &context.home)?;
+            let mut call =
+                HostCall::new(tools, self.text("tool_name"), arguments, cwd, &context.home)?;
             if self.event == Event::PostToolUse {
                 call.leave_out_removed_files();
             }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use hookwright_engine::select::FILE_TOOLS;
 use serde_json::{Value, json};
 
-use super::patch::{Change, Kind};
+use super::patch::{PatchChange, PatchKind};
 use crate::paths::tool_path;
 
 /// How many paths or URLs one call may list. Each gets a copy of the other arguments.
@@ -15,7 +15,7 @@ const MOST_TARGETS: usize = 1000;
 
 /// A call of one of Claude Code's tools.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct ToolCallPart {
     pub tool: String,
     pub input: Value,
     pub removes_file: bool,
@@ -23,22 +23,22 @@ pub struct Part {
     pub addition: Option<Range<usize>>,
 }
 
-impl Part {
+impl ToolCallPart {
     pub fn new(tool: &str, input: Value) -> Self {
         Self { tool: tool.into(), input, removes_file: false, addition: None }
     }
 
-    pub fn of_change(Change { kind, path, old, new, span }: Change<'_>) -> Vec<Self> {
+    pub fn of_change(PatchChange { kind, path, old, new, span }: PatchChange<'_>) -> Vec<Self> {
         let write = |path| Self::new("Write", json!({"file_path": path, "content": new}));
         let edit = |removes_file| {
             let input = json!({"file_path": path, "old_string": old, "new_string": new});
             Self { removes_file, ..Self::new("Edit", input) }
         };
         match kind {
-            Kind::Add => vec![Self { addition: Some(span), ..write(path) }],
-            Kind::Update => vec![edit(false)],
-            Kind::MoveTo(target) => vec![edit(true), write(target)],
-            Kind::Delete => vec![edit(true)],
+            PatchKind::Add => vec![Self { addition: Some(span), ..write(path) }],
+            PatchKind::Update => vec![edit(false)],
+            PatchKind::MoveTo(target) => vec![edit(true), write(target)],
+            PatchKind::Delete => vec![edit(true)],
         }
     }
 

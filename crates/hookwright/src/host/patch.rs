@@ -4,8 +4,8 @@ use std::ops::Range;
 
 /// What a patch does to one file.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Change<'a> {
-    pub kind: Kind<'a>,
+pub struct PatchChange<'a> {
+    pub kind: PatchKind<'a>,
     pub path: &'a str,
     /// The lines that it replaces, context included.
     pub old: String,
@@ -16,7 +16,7 @@ pub struct Change<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind<'a> {
+pub enum PatchKind<'a> {
     Add,
     Update,
     MoveTo(&'a str),
@@ -24,29 +24,33 @@ pub enum Kind<'a> {
 }
 
 const ADD: &str = "*** Add File:";
-const HEADERS: [(&str, Kind<'_>); 3] =
-    [(ADD, Kind::Add), ("*** Update File:", Kind::Update), ("*** Delete File:", Kind::Delete)];
+const HEADERS: [(&str, PatchKind<'_>); 3] = [
+    (ADD, PatchKind::Add),
+    ("*** Update File:", PatchKind::Update),
+    ("*** Delete File:", PatchKind::Delete),
+];
 
 /// Every change in `patch`. Hosts differ in what they forgive, so this forgives everything: a file
 /// that is missed would be changed without a hook having seen it.
-pub fn parse(patch: &str) -> Vec<Change<'_>> {
-    let mut changes: Vec<Change<'_>> = Vec::new();
+pub fn parse(patch: &str) -> Vec<PatchChange<'_>> {
+    let mut changes: Vec<PatchChange<'_>> = Vec::new();
     let mut end = 0;
     for written in patch.split_inclusive('\n') {
         let span = end..end + written.len();
         end = span.end;
         let line = written.trim_end_matches(['\r', '\n']);
         // Within an update, a leading space makes a line context, whatever follows.
-        let is_context = line.starts_with(' ') && changes.last().is_some_and(Change::has_hunks);
+        let is_context =
+            line.starts_with(' ') && changes.last().is_some_and(PatchChange::has_hunks);
         let marker = if is_context { "" } else { line.trim() };
         let header =
             |(prefix, kind): &(&str, _)| Some((*kind, marker.strip_prefix(*prefix)?.trim()));
         if let Some((kind, path)) = HEADERS.iter().find_map(header) {
-            changes.push(Change { kind, path, old: String::new(), new: String::new(), span });
+            changes.push(PatchChange { kind, path, old: String::new(), new: String::new(), span });
         } else if let Some(change) = changes.last_mut() {
             match marker.strip_prefix("*** Move to:") {
-                Some(target) if change.kind == Kind::Update => {
-                    change.kind = Kind::MoveTo(target.trim())
+                Some(target) if change.kind == PatchKind::Update => {
+                    change.kind = PatchKind::MoveTo(target.trim())
                 }
                 _ => change.add_line(line, end),
             }
@@ -62,9 +66,9 @@ pub fn addition(path: &str, content: &str) -> Option<String> {
     is_exact.then(|| format!("{ADD} {path}\n{lines}"))
 }
 
-impl Change<'_> {
+impl PatchChange<'_> {
     fn has_hunks(&self) -> bool {
-        matches!(self.kind, Kind::Update | Kind::MoveTo(_))
+        matches!(self.kind, PatchKind::Update | PatchKind::MoveTo(_))
     }
 
     fn add_line(&mut self, line: &str, end: usize) {
@@ -93,7 +97,7 @@ mod tests {
 
     use super::*;
 
-    fn outline(patch: &str) -> Vec<(Kind<'_>, &str)> {
+    fn outline(patch: &str) -> Vec<(PatchKind<'_>, &str)> {
         parse(patch).iter().map(|change| (change.kind, change.path)).collect()
     }
 
@@ -101,14 +105,17 @@ mod tests {
     fn loosely_written_headers_are_found() {
         let patch = "<<EOF\r\n*** Begin Patch\r\n  *** Add File: a b \r\n+x\r\n\t*** Delete \
             File:c\r\n*** End Patch\r\n*** Add File: d";
-        assert_eq!(outline(patch), [(Kind::Add, "a b"), (Kind::Delete, "c"), (Kind::Add, "d")]);
+        assert_eq!(
+            outline(patch),
+            [(PatchKind::Add, "a b"), (PatchKind::Delete, "c"), (PatchKind::Add, "d")]
+        );
     }
 
     #[test]
     fn a_header_in_a_files_text_is_text() {
         let patch = "*** Update File: a\n*** Move to: b\n@@\n *** Add File: c\n-x\n+*** Delete \
             File: d\n*** End of File\n";
-        assert_eq!(outline(patch), [(Kind::MoveTo("b"), "a")]);
+        assert_eq!(outline(patch), [(PatchKind::MoveTo("b"), "a")]);
         assert_eq!(parse(patch)[0].old, "*** Add File: c\nx\n");
         assert_eq!(parse(patch)[0].new, "*** Add File: c\n*** Delete File: d\n");
     }

@@ -11,8 +11,8 @@ use hookwright_engine::config::{self, Layer, Node, Origin, Source};
 use serde_json::Value;
 
 use super::launch::HOW_TO_GET;
-use super::{Host, Launch, Route};
-use crate::json_edit::{self, Document, file, handlers_in, unchanged};
+use super::{BridgeLaunch, Host, Route};
+use crate::json_edit::{self, JsonDocument, file, handlers_in, unchanged};
 use crate::program::{self, PROGRAM};
 use crate::terminal::short_path;
 
@@ -55,22 +55,22 @@ pub struct Setup {
     pub user_file: &'static str,
     /// The file in a project.
     pub project_file: &'static str,
-    pub format: Format,
+    pub format: HostFormat,
     /// What the user must still do, in one scope or in both.
     pub steps: &'static [(Option<Scope>, &'static str)],
 }
 
 #[derive(Debug)]
-pub enum Format {
+pub enum HostFormat {
     /// An object whose `hooks` has an array for each event, in which ours is one `entry`.
-    Json { version: Option<u32>, entry: fn(&Route, &Launch) -> Value },
+    Json { version: Option<u32>, entry: fn(&Route, &BridgeLaunch) -> Value },
     /// A file of our own with this text, in which a constant names the program.
     Plugin(&'static str),
 }
 
 /// What `install` or `uninstall` did to a host's file.
 #[derive(Debug, Default)]
-pub struct Changes {
+pub struct SetupChanges {
     pub any: bool,
     /// What became of the user's own edits to our entries, a sentence each.
     pub edits: Vec<String>,
@@ -114,7 +114,7 @@ impl Host {
         let path = self.file(scope, context);
         let is_found = |name: &str| program::of_system(name, context).is_some();
         let missing = |name: &str| Some(format!("it starts {name}, which is not there"));
-        if let Format::Plugin(_) = self.setup.format {
+        if let HostFormat::Plugin(_) = self.setup.format {
             let text = file::read(&path).ok()??;
             let constant = text.lines().find_map(|line| line.strip_prefix(PLUGIN_CONSTANT))?;
             let name: String = serde_json::from_str(constant.strip_suffix(';')?).ok()?;
@@ -141,22 +141,22 @@ impl Host {
     pub fn is_installed(&self, scope: Scope, context: &Context) -> bool {
         let path = self.file(scope, context);
         match self.setup.format {
-            Format::Json { .. } => read_json(path).is_some_and(|file| {
+            HostFormat::Json { .. } => read_json(path).is_some_and(|file| {
                 let events = file.get("hooks").map(Node::written_members).unwrap_or_default();
                 events.iter().any(|event| self.bridge_in(&event.value).is_some())
             }),
-            Format::Plugin(_) => {
+            HostFormat::Plugin(_) => {
                 file::read(&path).ok().flatten().is_some_and(|text| text.starts_with(PLUGIN_MARK))
             }
         }
     }
 
     /// Has the host call the bridge on every event, so that hooks added later run too.
-    pub fn install(&self, launch: &Launch, context: &Context) -> Result<Changes> {
+    pub fn install(&self, launch: &BridgeLaunch, context: &Context) -> Result<SetupChanges> {
         let path = self.file(launch.scope, context);
         let (version, entry) = match self.setup.format {
-            Format::Json { version, entry } => (version, entry),
-            Format::Plugin(source) => {
+            HostFormat::Json { version, entry } => (version, entry),
+            HostFormat::Plugin(source) => {
                 return install_plugin(&path, source, launch, context)
                     .with_context(|| unchanged(&path, context));
             }
@@ -183,11 +183,11 @@ impl Host {
             }
             Ok(())
         })?;
-        Ok(Changes { any: !change.is_empty(), edits })
+        Ok(SetupChanges { any: !change.is_empty(), edits })
     }
 
     /// Brings one of our handlers up to date. What the user has added or changed stays.
-    fn update(&self, route: &Route, handler: &mut Document, entry: &Value) -> Result<()> {
+    fn update(&self, route: &Route, handler: &mut JsonDocument, entry: &Value) -> Result<()> {
         let line = handler.get(&[]).and_then(command_of);
         let is_unedited = line.is_some_and(|line| self.is_as_written(route, line));
         for (key, value) in handler_of(entry).as_object().into_iter().flatten() {
@@ -201,14 +201,14 @@ impl Host {
     }
 
     /// Takes the bridge out of the host's file.
-    pub fn uninstall(&self, scope: Scope, context: &Context) -> Result<Changes> {
+    pub fn uninstall(&self, scope: Scope, context: &Context) -> Result<SetupChanges> {
         let path = self.file(scope, context);
-        let Format::Json { version, .. } = self.setup.format else {
+        let HostFormat::Json { version, .. } = self.setup.format else {
             let any = self.is_installed(scope, context);
             if any {
                 file::write(&path, None).with_context(|| unchanged(&path, context))?;
             }
-            return Ok(Changes { any, edits: Vec::new() });
+            return Ok(SetupChanges { any, edits: Vec::new() });
         };
         let mut edits = Vec::new();
         let change = json_edit::edit(&path, context, |document| {
@@ -220,7 +220,7 @@ impl Host {
             }
             Ok(())
         })?;
-        Ok(Changes { any: !change.is_empty(), edits })
+        Ok(SetupChanges { any: !change.is_empty(), edits })
     }
 
     fn route_named(&self, name: &str) -> Option<&'static Route> {
@@ -240,7 +240,7 @@ impl Host {
     }
 
     /// A sentence, starting with `verb`, for each command of the bridge that the user has changed.
-    fn edited_commands(&self, document: &Document, verb: &str) -> Vec<String> {
+    fn edited_commands(&self, document: &JsonDocument, verb: &str) -> Vec<String> {
         let mut sentences = Vec::new();
         for event in document.get(&["hooks"]).map(Node::members).unwrap_or_default() {
             let route = self.route_named(&event.key);
@@ -256,11 +256,12 @@ impl Host {
 
     /// Whether a command line holds nothing but what `install` writes, for some path and scope.
     fn is_as_written(&self, route: &Route, line: &str) -> bool {
-        let Format::Json { entry, .. } = self.setup.format else { return false };
+        let HostFormat::Json { entry, .. } = self.setup.format else { return false };
         let Some(program) = bridge_programs(line).pop() else { return false };
         for scope in [Scope::User, Scope::Project] {
             for may_move in [false, true] {
-                let launch = Launch { host: self.name, scope, program: program.clone(), may_move };
+                let launch =
+                    BridgeLaunch { host: self.name, scope, program: program.clone(), may_move };
                 let entry = entry(route, &launch);
                 let whole = COMMAND_KEYS.iter().find_map(|key| handler_of(&entry)[key].as_str());
                 let whole = whole.unwrap_or_default();
@@ -299,17 +300,17 @@ fn bridge_programs(line: &str) -> Vec<String> {
 fn install_plugin(
     path: &Path,
     source: &str,
-    launch: &Launch,
+    launch: &BridgeLaunch,
     context: &Context,
-) -> Result<Changes> {
+) -> Result<SetupChanges> {
     let constant = |program: &str| format!("{PLUGIN_CONSTANT}{};", Value::from(program));
     let text = source.replacen(&constant(PROGRAM), &constant(&launch.program), 1);
     let _lock = file::lock_directory_of(path)?;
-    let mut changes = Changes { any: true, edits: Vec::new() };
+    let mut changes = SetupChanges { any: true, edits: Vec::new() };
     if let Some(before) = file::read(path)? {
         ensure!(before.starts_with(PLUGIN_MARK), "another plugin has that name");
         if before == text {
-            return Ok(Changes::default());
+            return Ok(SetupChanges::default());
         }
         // An edit cannot be told from an older release's text, so either is kept.
         let is_code = |line: &&str| !line.starts_with(PLUGIN_CONSTANT);

@@ -10,12 +10,12 @@ pub const UNKNOWN_SERVER: &str = "unknown";
 pub struct Tool {
     /// The host's name for it.
     pub name: &'static str,
-    pub form: Form,
+    pub form: ToolForm,
 }
 
 /// How a tool's arguments relate to Claude Code's.
 #[derive(Debug)]
-pub enum Form {
+pub enum ToolForm {
     Renamed {
         tool: &'static str,
         /// The host's name and Claude Code's, for each argument where they differ.
@@ -33,7 +33,7 @@ impl Tool {
         tool: &'static str,
         arguments: &'static [(&'static str, &'static str)],
     ) -> Self {
-        Self { name, form: Form::Renamed { tool, arguments, directory: &[] } }
+        Self { name, form: ToolForm::Renamed { tool, arguments, directory: &[] } }
     }
 
     pub const fn shell(
@@ -41,18 +41,18 @@ impl Tool {
         arguments: &'static [(&'static str, &'static str)],
         directory: &'static [&'static str],
     ) -> Self {
-        Self { name, form: Form::Renamed { tool: "Bash", arguments, directory } }
+        Self { name, form: ToolForm::Renamed { tool: "Bash", arguments, directory } }
     }
 
     pub const fn patch(name: &'static str, argument: &'static str) -> Self {
-        Self { name, form: Form::Patch(argument) }
+        Self { name, form: ToolForm::Patch(argument) }
     }
 
     /// The tools that hooks see in its place.
     pub fn becomes(&self) -> &[&'static str] {
         match &self.form {
-            Form::Renamed { tool, .. } => std::slice::from_ref(tool),
-            Form::Patch(_) => &["Write", "Edit"],
+            ToolForm::Renamed { tool, .. } => std::slice::from_ref(tool),
+            ToolForm::Patch(_) => &["Write", "Edit"],
         }
     }
 }

@@ -5,16 +5,16 @@ use hookwright_engine::event::Block;
 use hookwright_engine::{Decision, Event};
 use serde_json::Value;
 
-use super::call::Call;
+use super::call::HostCall;
 use super::tools::output_text;
-use super::{Answer, Can, Host, Occurrence, Route};
+use super::{Can, HookAnswer, Host, Occurrence, Route};
 
 /// How many characters the model is shown of a rewrite that cannot be applied.
 const REWRITE_LENGTH: usize = 2000;
 
 /// The answer to one event of a host. It holds only what the event's route can carry.
 #[derive(Debug)]
-pub struct Verdict {
+pub struct HostReply {
     pub route: &'static Route,
     /// Never `Defer`.
     pub decision: Decision,
@@ -39,7 +39,7 @@ pub struct Verdict {
     pub tool_error: Option<String>,
 }
 
-impl Verdict {
+impl HostReply {
     /// Lets the host go on as if there were no hooks.
     pub fn silent(route: &'static Route) -> Self {
         Self {
@@ -76,7 +76,7 @@ impl Verdict {
         host: &Host,
         route: &'static Route,
         occurrence: &Occurrence,
-        answers: &[Answer],
+        answers: &[HookAnswer],
     ) -> Self {
         let call = occurrence.call.as_ref();
         let tool_error = occurrence.fields["error"].as_str().map(str::to_owned);
@@ -142,7 +142,7 @@ impl Verdict {
     }
 
     /// Takes the decision's reasons and the user's text, and gives the rest of the model's text.
-    fn gather(&mut self, call: Option<&Call>, answers: &[Answer]) -> Vec<String> {
+    fn gather(&mut self, call: Option<&HostCall>, answers: &[HookAnswer]) -> Vec<String> {
         let mut reasons = Vec::new();
         let mut context = Vec::new();
         for (index, answer) in answers.iter().enumerate() {
@@ -167,7 +167,7 @@ impl Verdict {
         context
     }
 
-    fn fit_halt(&mut self, host: &Host, answers: &[Answer], context: &mut Vec<String>) {
+    fn fit_halt(&mut self, host: &Host, answers: &[HookAnswer], context: &mut Vec<String>) {
         let Some(answer) = answers.iter().find(|answer| answer.halt) else { return };
         let why =
             paragraphs(answer.to_user.clone()).unwrap_or_else(|| "No reason was given.".into());
@@ -213,7 +213,7 @@ impl Verdict {
         }
     }
 
-    fn fit_rewrite(&mut self, host: &Host, call: &Call, answers: &[Answer]) {
+    fn fit_rewrite(&mut self, host: &Host, call: &HostCall, answers: &[HookAnswer]) {
         let mut rewrites = Vec::new();
         for (index, (part, answer)) in call.parts.iter().zip(answers).enumerate() {
             if let Some(input) = &answer.updated_input
@@ -240,7 +240,7 @@ impl Verdict {
         }
     }
 
-    fn fit_output(&mut self, host: &Host, call: &Call, answers: &[Answer]) {
+    fn fit_output(&mut self, host: &Host, call: &HostCall, answers: &[HookAnswer]) {
         let last = answers.iter().rev().find_map(|answer| answer.updated_output.as_ref());
         let Some(output) = last else { return };
         if self.route.can(Can::Replace) || (self.route.can(Can::ReplaceMcp) && call.is_mcp()) {
@@ -271,7 +271,7 @@ impl Verdict {
 }
 
 /// The decision for a whole call, from those for its parts.
-fn strictest(route: &Route, answers: &[Answer]) -> Decision {
+fn strictest(route: &Route, answers: &[HookAnswer]) -> Decision {
     let decisions = || answers.iter().map(|answer| answer.decision);
     match decisions().max().unwrap_or_default() {
         // Allowing one file of a patch says nothing of the others.

@@ -23,7 +23,7 @@ pub(super) struct Scaffold {
 
 /// A JSON object, which may have comments and trailing commas. Places in it are named by keys.
 #[derive(Debug)]
-pub struct Document {
+pub struct JsonDocument {
     text: String,
     root: Node,
     style: Style,
@@ -32,7 +32,7 @@ pub struct Document {
     untouched: Option<Option<String>>,
 }
 
-impl Document {
+impl JsonDocument {
     pub(super) fn open(file: Option<&str>, mut scaffold: Scaffold) -> Result<Self> {
         let mut text = file.unwrap_or_default().to_owned();
         let root = match parse(&text)? {

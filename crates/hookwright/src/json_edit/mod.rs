@@ -1,6 +1,6 @@
 //! Adding entries to a JSON file and taking them out again, while keeping every other byte.
 //!
-//! [`edit`] hands a [`Document`] to a function, saves the result and gives the [`Change`].
+//! [`edit`] hands a [`JsonDocument`] to a function, saves the result and gives the [`Change`].
 //!
 //! The edits of `jsonc_parser::cst` will not do: they lay out anew the object that they add to, so
 //! removing the entry does not give the file back.
@@ -21,7 +21,7 @@ use hookwright_engine::Context;
 
 pub use self::change::Change;
 use self::document::Scaffold;
-pub use self::document::{Document, handlers_in};
+pub use self::document::{JsonDocument, handlers_in};
 use crate::{state, terminal};
 
 /// The name under which the [`Scaffolds`] are kept.
@@ -37,13 +37,13 @@ type Scaffolds = BTreeMap<PathBuf, Scaffold>;
 pub fn edit(
     path: &Path,
     context: &Context,
-    mut change: impl FnMut(&mut Document) -> Result<()>,
+    mut change: impl FnMut(&mut JsonDocument) -> Result<()>,
 ) -> Result<Change> {
     let target = files::real_path(path);
     let mut attempt = || {
         let before = file::read(&target)?;
         let scaffold = state::read::<Scaffolds>(context, STATE).remove(&target).unwrap_or_default();
-        let mut document = Document::open(before.as_deref(), scaffold)?;
+        let mut document = JsonDocument::open(before.as_deref(), scaffold)?;
         change(&mut document)?;
         let (after, scaffold) = document.close();
         anyhow::Ok((Change { path: path.to_owned(), before, after }, scaffold))

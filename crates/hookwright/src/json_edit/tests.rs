@@ -2,12 +2,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::{Document, Scaffold};
+use super::{JsonDocument, Scaffold};
 
 type File = (Option<String>, Scaffold);
 
-fn edited((text, scaffold): File, change: impl FnOnce(&mut Document)) -> File {
-    let mut document = Document::open(text.as_deref(), scaffold).unwrap();
+fn edited((text, scaffold): File, change: impl FnOnce(&mut JsonDocument)) -> File {
+    let mut document = JsonDocument::open(text.as_deref(), scaffold).unwrap();
     change(&mut document);
     document.close()
 }
@@ -31,7 +31,7 @@ fn file(text: &str) -> File {
 }
 
 fn value(file: &File) -> Value {
-    Document::open(file.0.as_deref(), Scaffold::default()).unwrap().get(&[]).unwrap().to_value()
+    JsonDocument::open(file.0.as_deref(), Scaffold::default()).unwrap().get(&[]).unwrap().to_value()
 }
 
 fn gap() -> impl Strategy<Value = &'static str> {
@@ -117,7 +117,7 @@ fn a_file_without_a_value_comes_back_as_it_was() {
 #[test]
 fn a_value_of_another_type_is_not_overwritten() {
     for text in [r#"{"hooks": []}"#, r#"{"hooks": {"Stop": {}}}"#, r#"{"hooks": null}"#] {
-        let mut document = Document::open(Some(text), Scaffold::default()).unwrap();
+        let mut document = JsonDocument::open(Some(text), Scaffold::default()).unwrap();
         assert!(document.push(&["hooks", "Stop"], &group("x")).is_err());
         assert_eq!(document.text(), text);
     }

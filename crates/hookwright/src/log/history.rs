@@ -14,9 +14,9 @@ use hookwright_engine::{Context, Event};
 use jiff::Timestamp;
 
 use super::record::{RunStatus, VERSION};
-use super::{HookRun, Reader, Record};
+use super::{HookRun, LogReader, Record};
 use crate::masking;
-use crate::transcript::{self, Ending, Firing, Run, RunReader, SessionFiles};
+use crate::transcript::{self, Firing, RecordedRun, RunEnding, RunReader, SessionFiles};
 
 /// The `source` of a record that was made from a transcript.
 pub const TRANSCRIPT: &str = "transcript";
@@ -28,7 +28,7 @@ pub const TRANSCRIPTS_LACK: &str = "\
 const SAME_RUN_MILLISECONDS: u64 = 10_000;
 
 /// Which transcripts to read. They can run to gigabytes, so the latest come first.
-pub struct Reach {
+pub struct HistoryReach {
     /// Only this project's, and not every project's.
     pub here: bool,
     pub since: Option<Timestamp>,
@@ -39,7 +39,7 @@ pub struct Reach {
 
 /// What was read of the transcripts.
 #[derive(Default)]
-pub struct Coverage {
+pub struct LogCoverage {
     pub sessions: usize,
     /// How many older sessions were beyond the reach.
     pub left_out: usize,
@@ -53,10 +53,10 @@ pub struct Coverage {
 /// comes with it if it is the log's.
 pub fn read_history(
     context: &Context,
-    log: &mut Reader,
-    reach: &Reach,
+    log: &mut LogReader,
+    reach: &HistoryReach,
     mut visit: impl FnMut(&Record<'_>, Option<&str>) -> io::Result<()>,
-) -> io::Result<Coverage> {
+) -> io::Result<LogCoverage> {
     let here = transcript::directories_here(context);
     let directories = if reach.here { here.clone() } else { transcript::all_directories(context) };
     let (sessions, mut coverage) = reach.narrow(transcript::sessions_in(&directories));
@@ -108,9 +108,9 @@ fn session_id<'a>(firing: &'a Firing, file: &'a Path) -> Cow<'a, str> {
     }
 }
 
-impl Reach {
+impl HistoryReach {
     /// Those of the sessions, which come latest first, that are within reach.
-    fn narrow(&self, mut sessions: Vec<SessionFiles>) -> (Vec<SessionFiles>, Coverage) {
+    fn narrow(&self, mut sessions: Vec<SessionFiles>) -> (Vec<SessionFiles>, LogCoverage) {
         if let Some(since) = self.since {
             sessions.retain(|session| super::timestamp(session.modified) >= since);
         }
@@ -121,7 +121,7 @@ impl Reach {
             count += 1;
         }
         let left_out = sessions.split_off(count).len();
-        (sessions, Coverage { sessions: count, left_out, ..Coverage::default() })
+        (sessions, LogCoverage { sessions: count, left_out, ..LogCoverage::default() })
     }
 }
 
@@ -216,7 +216,13 @@ impl HookRoster {
         record
     }
 
-    fn find(&self, event: Event, firing: &Firing, run: &Run, is_here: bool) -> Option<&Hook> {
+    fn find(
+        &self,
+        event: Event,
+        firing: &Firing,
+        run: &RecordedRun,
+        is_here: bool,
+    ) -> Option<&Hook> {
         let same_label = self.hooks.get(&(event, run.label.clone()?))?;
         let possible = same_label.iter().filter(|hook| is_here || !hook.origin.in_project);
         // Of several that are the same, Claude Code runs the last that the matchers select.
@@ -245,16 +251,20 @@ fn is_own_relay(label: &str) -> bool {
 }
 
 /// A run as the log would have recorded it, or `None` if it was only interrupted.
-fn hook_run<'a>(run: &'a Run, hook: Option<&'a Hook>, firing: &Firing) -> Option<HookRun<'a>> {
+fn hook_run<'a>(
+    run: &'a RecordedRun,
+    hook: Option<&'a Hook>,
+    firing: &Firing,
+) -> Option<HookRun<'a>> {
     let timed_out = || match run.ms {
         Some(ms) => format!("it timed out after {:.1} s", ms / 1000.0),
         None => "it timed out".into(),
     };
     let (status, why) = match &run.ending {
-        Ending::Succeeded => (RunStatus::Ran, String::new()),
-        Ending::Failed(why) => (RunStatus::Failed, why.clone()),
-        Ending::TimedOut => (RunStatus::TimedOut, timed_out()),
-        Ending::Cancelled => {
+        RunEnding::Succeeded => (RunStatus::Ran, String::new()),
+        RunEnding::Failed(why) => (RunStatus::Failed, why.clone()),
+        RunEnding::TimedOut => (RunStatus::TimedOut, timed_out()),
+        RunEnding::Cancelled => {
             let limit = hook.and_then(|hook| hook.handler.timeout);
             let ms = run.ms?;
             // Before its time was up, only the user can have ended it.

@@ -25,8 +25,8 @@ use jiff::Timestamp;
 
 pub use self::filter::Filter;
 use self::history::TRANSCRIPT;
-pub use self::history::{Coverage, Reach, TRANSCRIPTS_LACK, read_history};
-pub use self::read::Reader;
+pub use self::history::{HistoryReach, LogCoverage, TRANSCRIPTS_LACK, read_history};
+pub use self::read::LogReader;
 use self::record::HookRun;
 pub use self::record::Record;
 pub use self::show::{local_time, write_record, write_stats};

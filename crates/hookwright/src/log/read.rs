@@ -17,7 +17,7 @@ const LINE_BYTES: usize = 4 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Reads the older log and then the current one, and later what has been added.
-pub struct Reader {
+pub struct LogReader {
     current: PathBuf,
     /// The files with something left to read, the oldest last.
     open: Vec<BufReader<File>>,
@@ -27,7 +27,7 @@ pub struct Reader {
     pub skipped: u64,
 }
 
-impl Reader {
+impl LogReader {
     pub fn open(context: &Context, journal: Journal) -> io::Result<Self> {
         let [older, current] = journal.paths(context);
         let mut reader = Self { current, open: Vec::new(), line: Vec::new(), skipped: 0 };

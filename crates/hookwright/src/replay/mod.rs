@@ -16,14 +16,14 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use hookwright_engine::{Decision, Engine};
 
-use self::progress::Progress;
-use self::report::Finding;
+use self::progress::ReplayProgress;
 pub use self::report::Printer;
+use self::report::ReplayFinding;
 pub use self::roster::{Remote, Roster};
 use self::rules::RuleCounts;
-use self::session::{Seen, Session};
+use self::session::{ReplayedSession, Seen};
 use self::totals::Totals;
-use self::transcript::{Call, Transcript};
+use self::transcript::{ToolUse, Transcript};
 use crate::builtin::guard;
 
 /// How many lines may go by without waiting for anything before a signal is looked for.
@@ -37,7 +37,7 @@ pub struct Replay<'a> {
     totals: Totals,
     rules: RuleCounts,
     seen: Seen,
-    progress: Progress,
+    progress: ReplayProgress,
 }
 
 impl<'a> Replay<'a> {
@@ -52,7 +52,7 @@ impl<'a> Replay<'a> {
             .filter_map(|file| file.metadata().ok())
             .map(|metadata| metadata.len())
             .sum();
-        let progress = Progress::new(bytes);
+        let progress = ReplayProgress::new(bytes);
         let rules = RuleCounts::new(engine.context());
         Self {
             engine,
@@ -70,7 +70,7 @@ impl<'a> Replay<'a> {
         let cannot_read = || format!("cannot read {}", path.display());
         let file = File::open(path).with_context(cannot_read)?;
         let mut transcript = Transcript::new(BufReader::with_capacity(64 * 1024, file));
-        let session = Session::new(path, self.engine.context());
+        let session = ReplayedSession::new(path, self.engine.context());
         self.totals.transcripts += 1;
         let mut calls = Vec::new();
         while let Some(length) = transcript.next_line(&mut calls).with_context(cannot_read)? {
@@ -98,8 +98,8 @@ impl<'a> Replay<'a> {
 
     async fn put_to_hooks<R>(
         &mut self,
-        call: Call,
-        session: &Session<'_>,
+        call: ToolUse,
+        session: &ReplayedSession<'_>,
         transcript: &Transcript<R>,
         file: &Path,
     ) -> Result<()> {
@@ -117,7 +117,7 @@ impl<'a> Replay<'a> {
         if outcome.halt || outcome.decision > Decision::Allow {
             self.progress.clear();
             let line = transcript.line;
-            self.printer.finding(&Finding { file, line, call: &call, outcome: &outcome })?;
+            self.printer.finding(&ReplayFinding { file, line, call: &call, outcome: &outcome })?;
         }
         Ok(())
     }

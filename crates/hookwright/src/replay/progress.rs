@@ -11,7 +11,7 @@ const ON_A_TERMINAL: Duration = Duration::from_millis(200);
 const IN_A_LOG: Duration = Duration::from_secs(10);
 const ERASE_LINE: &str = "\r\x1b[K";
 
-pub struct Progress {
+pub struct ReplayProgress {
     total_bytes: u64,
     read_bytes: u64,
     due: Instant,
@@ -20,7 +20,7 @@ pub struct Progress {
     is_showing: bool,
 }
 
-impl Progress {
+impl ReplayProgress {
     pub fn new(total_bytes: u64) -> Self {
         let due = Instant::now() + QUIET_AT_FIRST;
         let is_terminal = io::stderr().is_terminal();
@@ -55,7 +55,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ReplayProgress {
     fn drop(&mut self) {
         self.clear();
     }

@@ -11,22 +11,22 @@ use hookwright_engine::config::Hook;
 use hookwright_engine::{Context, Outcome};
 use serde_json::{Value, json};
 
-use super::roster::{Member, Roster};
+use super::roster::{Roster, RosterMember};
 use super::rules::RuleCounts;
 use super::totals::Totals;
-use super::transcript::Call;
+use super::transcript::ToolUse;
 use crate::explain::{main_argument, title, verdict, warning_line, whereabouts};
 use crate::terminal::{self, BOLD, DIM, RED, YELLOW, counted, paint, safe, short_path};
 
 /// A call that would not have gone straight through.
-pub struct Finding<'a> {
+pub struct ReplayFinding<'a> {
     pub file: &'a Path,
     pub line: u64,
-    pub call: &'a Call,
+    pub call: &'a ToolUse,
     pub outcome: &'a Outcome,
 }
 
-impl Finding<'_> {
+impl ReplayFinding<'_> {
     /// The hooks whose own answer is the outcome's.
     fn deciders(&self) -> impl Iterator<Item = &Hook> {
         let Outcome { halt, decision, hooks, .. } = self.outcome;
@@ -57,7 +57,7 @@ impl Finding<'_> {
 
     fn to_text(&self, context: &Context, masker: &Masker) -> Result<String> {
         let decision = verdict(self.outcome);
-        let Call { tool, arguments, time, .. } = self.call;
+        let ToolUse { tool, arguments, time, .. } = self.call;
         let subject = main_argument(arguments).map_or_else(|| arguments.to_string(), str::to_owned);
         // Masked before it is cut, since half a secret may have lost the shape that gives it away.
         let shown = |text: &str, limit| safe(&abridge(&masker.mask(text), limit)).into_owned();
@@ -89,7 +89,7 @@ impl<'a> Printer<'a> {
         Self { context, masker: Masker::new(&context.env), json, has_begun: false }
     }
 
-    pub fn finding(&mut self, finding: &Finding<'_>) -> Result<()> {
+    pub fn finding(&mut self, finding: &ReplayFinding<'_>) -> Result<()> {
         if !self.json {
             return Ok(terminal::print(&finding.to_text(self.context, &self.masker)?)?);
         }
@@ -121,7 +121,7 @@ impl<'a> Printer<'a> {
             let heading = "  calls  refused  asked  failed   mean ms  worst ms  total s  hook";
             writeln!(text, "{}", paint(BOLD, heading))?;
         }
-        for Member { hook, tally, .. } in ran {
+        for RosterMember { hook, tally, .. } in ran {
             write!(text, "{:7}{:9}{:7}{:8}", tally.runs, tally.refused, tally.asked, tally.failed)?;
             write!(text, "{:10.2}{:10.2}", ms(tally.mean()), ms(tally.worst))?;
             writeln!(text, "{:9.2}  {}", tally.total.as_secs_f64(), title(hook))?;
@@ -129,7 +129,7 @@ impl<'a> Printer<'a> {
                 writeln!(text, "{:7}{} {}", "", paint(RED, "first failure:"), safe(failure))?;
             }
         }
-        for Member { hook, left_out, .. } in left_out {
+        for RosterMember { hook, left_out, .. } in left_out {
             writeln!(text, "{} {}", paint(YELLOW, "left out"), title(hook))?;
             writeln!(text, "{:9}{}", "", paint(DIM, whereabouts(hook, self.context)))?;
             writeln!(text, "{:9}why: {}", "", safe(left_out.as_deref().unwrap_or_default()))?;
@@ -189,7 +189,7 @@ fn identity(hook: &Hook) -> Value {
     })
 }
 
-fn member_json(Member { hook, tally, left_out, .. }: &Member) -> Value {
+fn member_json(RosterMember { hook, tally, left_out, .. }: &RosterMember) -> Value {
     let mut row = identity(hook);
     let figures = [
         ("left_out", json!(left_out)),

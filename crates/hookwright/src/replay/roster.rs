@@ -29,7 +29,7 @@ pub enum Remote {
 }
 
 /// One hook's part in a replay.
-pub struct Member {
+pub struct RosterMember {
     pub hook: Arc<Hook>,
     /// Why it does not run.
     pub left_out: Option<String>,
@@ -38,7 +38,7 @@ pub struct Member {
     pub tally: Tally,
 }
 
-impl Member {
+impl RosterMember {
     /// Whether `hook` is this one: the same handler, at the same place in the same file.
     fn is(&self, hook: &Hook) -> bool {
         self.hook.span.start == hook.span.start
@@ -60,7 +60,7 @@ pub struct Tally {
 }
 
 pub struct Roster {
-    pub members: Vec<Member>,
+    pub members: Vec<RosterMember>,
 }
 
 impl Roster {
@@ -76,7 +76,7 @@ impl Roster {
                 Some(why) => Some(why.explain(hook).to_string()),
                 None => why_left_out(hook, included, engine),
             };
-            members.push(Member {
+            members.push(RosterMember {
                 left_out,
                 is_script: matches!(hook.handler.action, Action::Command(_)) && !guard.claims(hook),
                 hook: hook.clone(),
@@ -87,7 +87,7 @@ impl Roster {
     }
 
     /// The scripts that are to run.
-    pub fn scripts(&mut self) -> impl Iterator<Item = &mut Member> {
+    pub fn scripts(&mut self) -> impl Iterator<Item = &mut RosterMember> {
         self.members.iter_mut().filter(|member| member.is_script && member.left_out.is_none())
     }
 

@@ -9,14 +9,14 @@ use hookwright_base::files;
 use hookwright_engine::{Context, Input, InputError};
 use serde_json::{Map, Value};
 
-use super::transcript::Call;
+use super::transcript::ToolUse;
 use crate::paths::{replace_directory, tool_path};
 
 /// The arguments of Claude Code's tools that hold paths.
 const WITH_PATHS: [&str; 4] = ["command", "file_path", "notebook_path", "path"];
 
 /// One transcript's session.
-pub struct Session<'a> {
+pub struct ReplayedSession<'a> {
     context: &'a Context,
     /// A new one, so that a hook's notes on the real session are neither used nor changed.
     id: String,
@@ -25,7 +25,7 @@ pub struct Session<'a> {
     elsewhere: OnceCell<Option<String>>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> ReplayedSession<'a> {
     pub fn new(transcript: &Path, context: &'a Context) -> Self {
         let transcript = files::absolute(&context.cwd, transcript).to_string_lossy().into();
         Self {
@@ -41,7 +41,11 @@ impl<'a> Session<'a> {
         self.elsewhere.get().is_some_and(Option::is_some)
     }
 
-    pub fn input(&self, call: &Call, permission_mode: Option<&str>) -> Result<Input, InputError> {
+    pub fn input(
+        &self,
+        call: &ToolUse,
+        permission_mode: Option<&str>,
+    ) -> Result<Input, InputError> {
         let (cwd, mut arguments) = self.relocate(call);
         // A transcript has the path as the model wrote it, but hooks are given an absolute one.
         if !call.tool.starts_with("mcp__")
@@ -67,7 +71,7 @@ impl<'a> Session<'a> {
     /// A call's directory and arguments, with this project in place of another checkout.
     ///
     /// Rules about the project's paths then apply, and no hook starts among a stranger's files.
-    fn relocate(&self, call: &Call) -> (PathBuf, Value) {
+    fn relocate(&self, call: &ToolUse) -> (PathBuf, Value) {
         let project = self.context.project.to_string_lossy();
         let cwd = call.cwd.as_deref().unwrap_or(&project);
         let mut arguments = call.arguments.clone();
@@ -106,7 +110,7 @@ impl Seen {
     /// How many calls each table holds. A table of 16,384 places takes that many without growing.
     const CAPACITY: usize = 14_000;
 
-    pub fn is_repeat(&mut self, call: &Call, transcript: u64) -> bool {
+    pub fn is_repeat(&mut self, call: &ToolUse, transcript: u64) -> bool {
         let key = self.hasher.hash_one((&call.id, &call.arguments));
         if let Some(&first) = self.newer.get(&key).or_else(|| self.older.get(&key)) {
             return first != transcript && !call.id.is_empty();

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 /// A tool call that the model made.
 #[derive(Debug, PartialEq)]
-pub struct Call {
+pub struct ToolUse {
     pub id: String,
     pub tool: String,
     pub arguments: Value,
@@ -38,7 +38,7 @@ pub struct Transcript<R> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Record<'a> {
+struct TranscriptRecord<'a> {
     #[serde(rename = "type", borrow)]
     kind: Cow<'a, str>,
     cwd: Option<String>,
@@ -53,13 +53,13 @@ struct Record<'a> {
 }
 
 #[derive(Deserialize)]
-struct Message<'a> {
+struct TranscriptMessage<'a> {
     #[serde(borrow)]
-    content: Vec<Block<'a>>,
+    content: Vec<ContentBlock<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Block<'a> {
+struct ContentBlock<'a> {
     #[serde(rename = "type", borrow)]
     kind: Cow<'a, str>,
     id: Option<String>,
@@ -74,7 +74,7 @@ impl<R: BufRead> Transcript<R> {
     }
 
     /// Adds the calls on the next line, and gives its length, or `None` at the end.
-    pub fn next_line(&mut self, calls: &mut Vec<Call>) -> io::Result<Option<usize>> {
+    pub fn next_line(&mut self, calls: &mut Vec<ToolUse>) -> io::Result<Option<usize>> {
         self.buffer.clear();
         let mut bounded = self.reader.by_ref().take(limits::INPUT_BYTES as u64);
         let length = bounded.read_until(b'\n', &mut self.buffer)?;
@@ -104,23 +104,23 @@ impl<R: BufRead> Transcript<R> {
 }
 
 /// Adds a line's calls to `calls`. It gives `None` if the line, or a call in it, is damaged.
-fn read_record<'a>(line: &'a str, calls: &mut Vec<Call>) -> Option<Record<'a>> {
-    let mut record: Record<'_> = serde_json::from_str(line).ok()?;
+fn read_record<'a>(line: &'a str, calls: &mut Vec<ToolUse>) -> Option<TranscriptRecord<'a>> {
+    let mut record: TranscriptRecord<'_> = serde_json::from_str(line).ok()?;
     // Most messages have no call, and need not be parsed any further.
     let has_call = |raw: &&RawValue| raw.get().contains(r#""tool_use""#);
     let message = match &*record.kind {
         "assistant" => record.message.filter(has_call),
         // Some versions write a subagent's messages inside the progress of the call that started it.
         "progress" => record.data.filter(has_call).and_then(|data| {
-            let progress: Record<'_> = serde_json::from_str(data.get()).ok()?;
-            let inner: Record<'_> = serde_json::from_str(progress.message?.get()).ok()?;
+            let progress: TranscriptRecord<'_> = serde_json::from_str(data.get()).ok()?;
+            let inner: TranscriptRecord<'_> = serde_json::from_str(progress.message?.get()).ok()?;
             record.agent_id = progress.agent_id;
             if inner.kind == "assistant" { inner.message } else { None }
         }),
         _ => None,
     };
     let Some(message) = message else { return Some(record) };
-    let blocks = serde_json::from_str::<Message<'_>>(message.get()).ok()?.content;
+    let blocks = serde_json::from_str::<TranscriptMessage<'_>>(message.get()).ok()?.content;
     let mut is_whole = true;
     for block in blocks.into_iter().filter(|block| block.kind == "tool_use") {
         match record.call(block) {
@@ -131,9 +131,9 @@ fn read_record<'a>(line: &'a str, calls: &mut Vec<Call>) -> Option<Record<'a>> {
     is_whole.then_some(record)
 }
 
-impl Record<'_> {
-    fn call(&self, block: Block<'_>) -> Option<Call> {
-        Some(Call {
+impl TranscriptRecord<'_> {
+    fn call(&self, block: ContentBlock<'_>) -> Option<ToolUse> {
+        Some(ToolUse {
             id: block.id.unwrap_or_default(),
             tool: block.name?,
             arguments: json::parse(block.input?.get()).ok().filter(Value::is_object)?,
@@ -157,7 +157,7 @@ mod tests {
         r#"{"type":"tool_use","id":"a","name":"Bash","input":{"command":"ls \ud83d"}}]}}"#,
     );
 
-    fn read(bytes: &[u8]) -> (Vec<Call>, u64) {
+    fn read(bytes: &[u8]) -> (Vec<ToolUse>, u64) {
         let mut transcript = Transcript::new(bytes);
         let mut calls = Vec::new();
         while transcript.next_line(&mut calls).unwrap().is_some() {}

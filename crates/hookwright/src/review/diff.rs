@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use super::lines::{Kept, Line};
+use super::lines::{Kept, ReviewLine};
 
 /// After this long the diff is made coarser, so that no script can stall a review.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -16,7 +16,7 @@ pub enum Mark {
     Removed,
 }
 
-pub struct Row {
+pub struct DiffRow {
     pub mark: Mark,
     /// Its place among the new lines, from 0. A removed line has none.
     pub index: Option<usize>,
@@ -24,8 +24,9 @@ pub struct Row {
 }
 
 /// Every line of both versions. Without an `old` one, the new lines are left unmarked.
-pub fn rows(old: Option<&[Kept]>, new: &[Line]) -> Vec<Row> {
-    let row = |mark, index: usize| Row { mark, index: Some(index), text: new[index].shown.clone() };
+pub fn rows(old: Option<&[Kept]>, new: &[ReviewLine]) -> Vec<DiffRow> {
+    let row =
+        |mark, index: usize| DiffRow { mark, index: Some(index), text: new[index].shown.clone() };
     let Some(old) = old else {
         return (0..new.len()).map(|index| row(Mark::Same, index)).collect();
     };
@@ -40,7 +41,7 @@ pub fn rows(old: Option<&[Kept]>, new: &[Line]) -> Vec<Row> {
             continue;
         }
         for line in &old[removed] {
-            rows.push(Row { mark: Mark::Removed, index: None, text: line.text().to_owned() });
+            rows.push(DiffRow { mark: Mark::Removed, index: None, text: line.text().to_owned() });
         }
         rows.extend(added.map(|index| row(Mark::Added, index)));
     }
@@ -48,12 +49,12 @@ pub fn rows(old: Option<&[Kept]>, new: &[Line]) -> Vec<Row> {
 }
 
 /// The rows that a reader needs: those near a change, or all if nothing is marked.
-pub fn essential(rows: &[Row]) -> Vec<&Row> {
+pub fn essential(rows: &[DiffRow]) -> Vec<&DiffRow> {
     /// How many unchanged lines stand on each side of a change.
     const AROUND: usize = 3;
-    let has_change = |rows: &[Row]| rows.iter().any(|row| row.mark != Mark::Same);
+    let has_change = |rows: &[DiffRow]| rows.iter().any(|row| row.mark != Mark::Same);
     let is_diff = has_change(rows);
-    let mut kept: Vec<&Row> = Vec::new();
+    let mut kept: Vec<&DiffRow> = Vec::new();
     for (at, row) in rows.iter().enumerate() {
         let near = &rows[at.saturating_sub(AROUND)..rows.len().min(at + AROUND + 1)];
         // A run of blank lines could push a command off the screen.

@@ -10,7 +10,7 @@ use hookwright_engine::trust::{Kind, Review, Unit};
 use hookwright_engine::{Context, limits};
 use serde::{Deserialize, Serialize};
 
-use super::lines::{self, Kept, Line};
+use super::lines::{self, Kept, ReviewLine};
 
 const VERSION: u32 = 1;
 /// How much text of scripts is kept. Past it, a changed script is shown whole.
@@ -48,7 +48,7 @@ impl History {
 
     pub fn save(review: &Review, context: &Context) -> io::Result<()> {
         let masker = Masker::new(&context.env);
-        let keep = |lines: Vec<Line>| lines.into_iter().map(|line| line.kept).collect();
+        let keep = |lines: Vec<ReviewLine>| lines.into_iter().map(|line| line.kept).collect();
         let mut history = Self { version: VERSION, ..Self::default() };
         let mut bytes = 0;
         for unit in review.items.iter().map(|item| &item.unit) {
@@ -76,7 +76,7 @@ impl History {
     pub fn predecessor<'a>(
         &'a self,
         unit: &Unit,
-        lines: &[Line],
+        lines: &[ReviewLine],
         taken: &mut HashSet<&'a str>,
     ) -> Option<&'a PastUnit> {
         let is_like = |past: &&PastUnit| {

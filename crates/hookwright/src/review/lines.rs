@@ -13,7 +13,7 @@ const HIDDEN: &str = "***";
 /// How many characters of a line are stored.
 const KEPT: usize = 500;
 
-pub struct Line {
+pub struct ReviewLine {
     pub shown: String,
     pub kept: Kept,
     /// The file that it names, if it is one of a unit's `runs` lines.
@@ -35,7 +35,7 @@ impl Kept {
     }
 }
 
-impl Line {
+impl ReviewLine {
     fn new(whole: String, masked: String) -> Self {
         let kept = if masked == whole {
             Kept::Whole(masked)
@@ -64,7 +64,7 @@ impl Line {
 }
 
 /// A unit's definition, a field to a line, and the names of the files that it runs.
-pub fn of_unit(unit: &Unit, masker: &Masker, context: &Context) -> Vec<Line> {
+pub fn of_unit(unit: &Unit, masker: &Masker, context: &Context) -> Vec<ReviewLine> {
     let mut lines = Vec::new();
     if unit.definition.is_null() {
         return lines;
@@ -80,7 +80,10 @@ pub fn of_unit(unit: &Unit, masker: &Masker, context: &Context) -> Vec<Line> {
         let link = file.link.as_ref().map(|to| format!(", a link to {to}")).unwrap_or_default();
         let mode = if file.cannot_execute { ", which is not executable" } else { "" };
         let text = format!("runs {}{link}{mode}", file.name);
-        lines.push(Line { file: Some(file.name.clone()), ..Line::new(text.clone(), text) });
+        lines.push(ReviewLine {
+            file: Some(file.name.clone()),
+            ..ReviewLine::new(text.clone(), text)
+        });
     }
     lines
 }
@@ -95,7 +98,7 @@ fn built_in(unit: &Unit, context: &Context) -> Option<String> {
     (invocation.program == PROGRAM).then(|| format!("{PROGRAM} hook {}", invocation.title()))
 }
 
-fn add_fields(path: &str, value: &Value, masker: &Masker, lines: &mut Vec<Line>) {
+fn add_fields(path: &str, value: &Value, masker: &Masker, lines: &mut Vec<ReviewLine>) {
     if let Value::Object(fields) = value {
         let dot = if path.is_empty() { "" } else { "." };
         for (name, field) in fields {
@@ -108,15 +111,15 @@ fn add_fields(path: &str, value: &Value, masker: &Masker, lines: &mut Vec<Line>)
     for (index, text) in text.split('\n').enumerate() {
         let label = if index == 0 { format!("{path}: ") } else { "    ".to_owned() };
         lines.push(if is_secret {
-            Line::secret(&label, text, masker)
+            ReviewLine::secret(&label, text, masker)
         } else if path == "url"
             && let Some(site) = site_before_path(text)
         {
             // The path of a webhook is often its password.
             let site = masker.excerpt(site, KEPT);
-            Line::new(format!("{label}{text}"), format!("{label}{site}{HIDDEN}"))
+            ReviewLine::new(format!("{label}{text}"), format!("{label}{site}{HIDDEN}"))
         } else {
-            Line::free_text(format!("{label}{text}"), masker)
+            ReviewLine::free_text(format!("{label}{text}"), masker)
         });
     }
 }
@@ -128,13 +131,13 @@ fn site_before_path(url: &str) -> Option<&str> {
 }
 
 /// A script's lines. In a file such as `.env`, every value is taken for a secret.
-pub fn of_file(file: &ProjectFile, masker: &Masker) -> Vec<Line> {
+pub fn of_file(file: &ProjectFile, masker: &Masker) -> Vec<ReviewLine> {
     let name = file.name.rsplit('/').next().unwrap_or_default();
     let holds_variables = name.split('.').any(|part| matches!(part, "env" | "envrc"));
     let line = |text: &str| match text.find('=') {
-        Some(at) if holds_variables => Line::secret(&text[..=at], &text[at + 1..], masker),
-        None if holds_variables && !text.is_empty() => Line::secret("", text, masker),
-        _ => Line::free_text(text.into(), masker),
+        Some(at) if holds_variables => ReviewLine::secret(&text[..=at], &text[at + 1..], masker),
+        None if holds_variables && !text.is_empty() => ReviewLine::secret("", text, masker),
+        _ => ReviewLine::free_text(text.into(), masker),
     };
     file.text.iter().flat_map(|text| text.split_terminator('\n')).map(line).collect()
 }

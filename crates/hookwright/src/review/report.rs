@@ -11,9 +11,9 @@ use hookwright_engine::trust::{Expected, Kind, ProjectFile, Review, Unit};
 use hookwright_lint::{Finding, Severity};
 
 use super::abilities::{Inspector, Sign};
-use super::diff::{self, Mark, Row};
+use super::diff::{self, DiffRow, Mark};
 use super::history::History;
-use super::lines::{self, Line};
+use super::lines::{self, ReviewLine};
 use crate::terminal::{
     BOLD, DIM, GREEN, RED, YELLOW, counted, labelled, paint, safe, short_path, wrap,
 };
@@ -30,11 +30,11 @@ pub enum Scripts {
 }
 
 /// A unit that awaits approval, compared with what was approved before.
-struct Item<'a> {
+struct PendingUnit<'a> {
     unit: &'a Unit,
     has_predecessor: bool,
-    lines: Vec<Line>,
-    rows: Vec<Row>,
+    lines: Vec<ReviewLine>,
+    rows: Vec<DiffRow>,
     signs: Vec<Sign>,
 }
 
@@ -43,9 +43,9 @@ pub struct Report<'a> {
     review: &'a Review,
     history: &'a History,
     context: &'a Context,
-    items: Vec<Item<'a>>,
+    items: Vec<PendingUnit<'a>>,
     /// The new and changed files, by name. One that is not text has no rows.
-    scripts: HashMap<&'a str, Vec<Row>>,
+    scripts: HashMap<&'a str, Vec<DiffRow>>,
     /// The approved hooks that are gone, and that no item took the place of.
     removed: Vec<&'a Expected>,
 }
@@ -64,7 +64,7 @@ impl<'a> Report<'a> {
             let past = history.predecessor(unit, &lines, &mut taken);
             let rows = diff::rows(past.map(|past| &*past.lines), &lines);
             let signs = inspector.signs_in(unit);
-            items.push(Item { unit, has_predecessor: past.is_some(), lines, rows, signs });
+            items.push(PendingUnit { unit, has_predecessor: past.is_some(), lines, rows, signs });
 
             for file in &unit.files {
                 let past = history.files.get(&file.name);
@@ -87,7 +87,7 @@ impl<'a> Report<'a> {
 
     /// How many lines of scripts [`Scripts::Changes`] shows, and the characters in the longest.
     pub fn size_of_changes(&self) -> (usize, usize) {
-        let rows: Vec<&Row> =
+        let rows: Vec<&DiffRow> =
             self.scripts.values().flat_map(|rows| diff::essential(rows)).collect();
         let widest = rows.iter().map(|row| row.text.chars().count()).max();
         (rows.len(), widest.unwrap_or_default())
@@ -127,7 +127,12 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn item(&self, item: &Item<'a>, scripts: Scripts, shown: &mut HashSet<&'a str>) -> String {
+    fn item(
+        &self,
+        item: &PendingUnit<'a>,
+        scripts: Scripts,
+        shown: &mut HashSet<&'a str>,
+    ) -> String {
         let unit = item.unit;
         let state =
             if item.has_predecessor { paint(YELLOW, "changed") } else { paint(GREEN, "new") };
@@ -166,7 +171,7 @@ impl<'a> Report<'a> {
     }
 
     /// An item's definition, with the size of each file in `to_show` and a count of its other files.
-    fn definition_with_sizes(&self, item: &Item<'_>, to_show: &[&ProjectFile]) -> String {
+    fn definition_with_sizes(&self, item: &PendingUnit<'_>, to_show: &[&ProjectFile]) -> String {
         let mut text = String::new();
         let mut others = 0;
         for row in &item.rows {
@@ -206,7 +211,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn notes(&self, item: &Item<'_>) -> String {
+    fn notes(&self, item: &PendingUnit<'_>) -> String {
         let unit = item.unit;
         let mut text = String::new();
         let has_new_file = unit.files.iter().any(|file| self.scripts.contains_key(&*file.name));
@@ -277,7 +282,7 @@ impl<'a> Report<'a> {
 }
 
 /// One row of a diff, after its `gutter` and sign.
-fn line(row: &Row, gutter: &str, text: &str) -> String {
+fn line(row: &DiffRow, gutter: &str, text: &str) -> String {
     let (sign, style) = match row.mark {
         Mark::Same => (' ', Style::new()),
         Mark::Added => ('+', AnsiColor::Green.on_default()),

@@ -21,8 +21,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::AsyncRead;
 
-use super::lines::{Line, Lines};
-use super::message::{self, Answer, Error, Request, Response};
+use super::lines::{RpcLine, RpcLines};
+use super::message::{self, Answer, Error, Request, RpcResponse};
 use super::outbox::Outbox;
 use crate::runtime;
 
@@ -58,7 +58,7 @@ pub fn serve(service: &impl Service, outbox: &Outbox) -> Result<ExitCode> {
     let served = runtime::block_on(async {
         let Streams { input, output, modes: _modes } = Streams::open()?;
         let answering = async {
-            answer_all(service, outbox, Lines::new(input)).await?;
+            answer_all(service, outbox, RpcLines::new(input)).await?;
             service.finish().await;
             outbox.close();
             Ok(())
@@ -81,7 +81,7 @@ fn is_hang_up(error: &io::Error) -> bool {
 async fn answer_all(
     service: &impl Service,
     outbox: &Outbox,
-    mut lines: Lines<impl AsyncRead + Unpin>,
+    mut lines: RpcLines<impl AsyncRead + Unpin>,
 ) -> io::Result<()> {
     let mut queue = Queue::new(outbox);
     let mut running = FuturesUnordered::new();
@@ -120,9 +120,9 @@ async fn answer_all(
                 queue.settle(ticket, result.unwrap_or_else(|_| Err(Error::cancelled())));
             }
             line = lines.next(), if may_read => match line? {
-                Some(Line::Text(line)) => queue.accept_line(text::trim(&line)),
-                Some(Line::TooLong) => {
-                    outbox.send(&Response::error(&Value::Null, Error::request(InputError::TooLarge)).0);
+                Some(RpcLine::Text(line)) => queue.accept_line(text::trim(&line)),
+                Some(RpcLine::TooLong) => {
+                    outbox.send(&RpcResponse::error(&Value::Null, Error::request(InputError::TooLarge)).0);
                 }
                 None => is_open = false,
             },
@@ -138,7 +138,7 @@ struct Queue<'a> {
     outbox: &'a Outbox,
     /// How many requests there have been. Each is numbered in turn.
     count: u64,
-    waiting: BTreeMap<u64, (Ticket, Request)>,
+    waiting: BTreeMap<u64, (RequestTicket, Request)>,
     waiting_bytes: usize,
     running_bytes: usize,
     /// What cancels each running request.
@@ -148,18 +148,18 @@ struct Queue<'a> {
 }
 
 /// What it takes to answer a request.
-struct Ticket {
+struct RequestTicket {
     number: u64,
     id: Option<Value>,
     bytes: usize,
-    slot: Slot,
+    slot: ResponseSlot,
 }
 
 /// Where a response goes.
-enum Slot {
+enum ResponseSlot {
     OwnLine,
     /// To this place in a batch, which is sent when the last of its slots is filled.
-    InBatch(Rc<RefCell<Vec<Option<Response>>>>, usize),
+    InBatch(Rc<RefCell<Vec<Option<RpcResponse>>>>, usize),
 }
 
 #[derive(Deserialize)]
@@ -181,18 +181,21 @@ impl<'a> Queue<'a> {
     }
 
     fn accept_line(&mut self, line: &str) {
-        let Some(messages) = message::batch(line) else { return self.accept(line, Slot::OwnLine) };
+        let Some(messages) = message::batch(line) else {
+            return self.accept(line, ResponseSlot::OwnLine);
+        };
         let batch = Rc::new(RefCell::new(messages.iter().map(|_| None).collect()));
         // Every slot exists before any is filled, so that no early answer seems to be the last.
-        let slots: Vec<_> =
-            (0..messages.len()).map(|place| Slot::InBatch(Rc::clone(&batch), place)).collect();
+        let slots: Vec<_> = (0..messages.len())
+            .map(|place| ResponseSlot::InBatch(Rc::clone(&batch), place))
+            .collect();
         drop(batch);
         for (message, slot) in messages.iter().zip(slots) {
             self.accept(message.get(), slot);
         }
     }
 
-    fn accept(&mut self, message: &str, slot: Slot) {
+    fn accept(&mut self, message: &str, slot: ResponseSlot) {
         let request = match message::parse(message) {
             Ok(request) => request,
             Err(refusal) => return self.respond(slot, Some(refusal)),
@@ -201,7 +204,7 @@ impl<'a> Queue<'a> {
             return self.cancel(&request, slot);
         }
         self.count += 1;
-        let ticket = Ticket {
+        let ticket = RequestTicket {
             number: self.count,
             id: request.id.clone(),
             bytes: message.len() + OVERHEAD_BYTES,
@@ -215,7 +218,7 @@ impl<'a> Queue<'a> {
     }
 
     /// The request that has waited longest, if there is memory for it to run.
-    fn take_next(&mut self) -> Option<(Ticket, Request)> {
+    fn take_next(&mut self) -> Option<(RequestTicket, Request)> {
         if self.running_bytes >= RUNNING_BYTES {
             return None;
         }
@@ -225,11 +228,11 @@ impl<'a> Queue<'a> {
         Some((ticket, request))
     }
 
-    fn cancel(&mut self, request: &Request, slot: Slot) {
+    fn cancel(&mut self, request: &Request, slot: ResponseSlot) {
         let target = request.params().map(|CancelParams { id }| self.numbers.remove(&id));
         let number = target.as_ref().ok().copied().flatten();
         let answer = target.and_then(|number| Answer::new(number.is_some()));
-        self.respond(slot, request.id.as_ref().map(|id| Response::new(id, answer)));
+        self.respond(slot, request.id.as_ref().map(|id| RpcResponse::new(id, answer)));
 
         let Some(number) = number else { return };
         if let Some(abort) = self.aborts.get(&number) {
@@ -240,20 +243,20 @@ impl<'a> Queue<'a> {
         }
     }
 
-    fn settle(&mut self, ticket: Ticket, result: Result<Answer, Error>) {
+    fn settle(&mut self, ticket: RequestTicket, result: Result<Answer, Error>) {
         self.aborts.remove(&ticket.number);
         if let Some(id) = &ticket.id
             && self.numbers.get(id) == Some(&ticket.number)
         {
             self.numbers.remove(id);
         }
-        self.respond(ticket.slot, ticket.id.map(|id| Response::new(&id, result)));
+        self.respond(ticket.slot, ticket.id.map(|id| RpcResponse::new(&id, result)));
     }
 
     /// Fills a slot. A notification fills it with nothing.
-    fn respond(&self, slot: Slot, response: Option<Response>) {
-        let Slot::InBatch(batch, place) = slot else {
-            if let Some(Response(line)) = response {
+    fn respond(&self, slot: ResponseSlot, response: Option<RpcResponse>) {
+        let ResponseSlot::InBatch(batch, place) = slot else {
+            if let Some(RpcResponse(line)) = response {
                 self.outbox.send(&line);
             }
             return;
@@ -261,7 +264,7 @@ impl<'a> Queue<'a> {
         batch.borrow_mut()[place] = response;
         let Some(complete) = Rc::into_inner(batch) else { return };
         let responses: Vec<_> =
-            complete.into_inner().into_iter().flatten().map(|Response(line)| line).collect();
+            complete.into_inner().into_iter().flatten().map(|RpcResponse(line)| line).collect();
         if !responses.is_empty() {
             self.outbox.send(&format!("[{}]", responses.join(",")));
         }

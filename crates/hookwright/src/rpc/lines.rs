@@ -9,13 +9,13 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-pub enum Line {
+pub enum RpcLine {
     Text(String),
     /// Past the limit on input. The rest of it is skipped.
     TooLong,
 }
 
-pub struct Lines<R> {
+pub struct RpcLines<R> {
     reader: BufReader<R>,
     /// The start of a line whose read was cancelled.
     partial: Vec<u8>,
@@ -23,7 +23,7 @@ pub struct Lines<R> {
     is_skipping: bool,
 }
 
-impl<R: AsyncRead + Unpin> Lines<R> {
+impl<R: AsyncRead + Unpin> RpcLines<R> {
     pub fn new(reader: R) -> Self {
         Self {
             reader: BufReader::with_capacity(BUFFER_BYTES, reader),
@@ -33,7 +33,7 @@ impl<R: AsyncRead + Unpin> Lines<R> {
     }
 
     /// The next line that is not blank, or `None` at the end. Cancelling loses nothing.
-    pub async fn next(&mut self) -> io::Result<Option<Line>> {
+    pub async fn next(&mut self) -> io::Result<Option<RpcLine>> {
         loop {
             let limit = if self.is_skipping { BUFFER_BYTES } else { limits::INPUT_BYTES + 1 };
             let room = limit.saturating_sub(self.partial.len()).max(1);
@@ -48,11 +48,11 @@ impl<R: AsyncRead + Unpin> Lines<R> {
                 continue;
             }
             if is_cut {
-                return Ok(Some(Line::TooLong));
+                return Ok(Some(RpcLine::TooLong));
             }
             let line = bytes.into_string_lossy();
             if !text::trim(&line).is_empty() {
-                return Ok(Some(Line::Text(line)));
+                return Ok(Some(RpcLine::Text(line)));
             }
         }
     }

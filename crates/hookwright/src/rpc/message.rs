@@ -72,9 +72,9 @@ impl Answer {
 }
 
 /// A response as one line of JSON.
-pub struct Response(pub String);
+pub struct RpcResponse(pub String);
 
-impl Response {
+impl RpcResponse {
     pub fn new(id: &Value, result: Result<Answer, Error>) -> Self {
         match result {
             Ok(Answer(json)) => Self(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{json}}}"#)),
@@ -96,7 +96,7 @@ pub fn batch(line: &str) -> Option<Vec<&RawValue>> {
 }
 
 /// A request, or the response that says why the text is none.
-pub fn parse(text: &str) -> Result<Request, Response> {
+pub fn parse(text: &str) -> Result<Request, RpcResponse> {
     let problem = match read_request(text) {
         Ok(request) => return Ok(request),
         Err(problem) => problem,
@@ -105,10 +105,10 @@ pub fn parse(text: &str) -> Result<Request, Response> {
     Err(match serde_json::from_str::<Value>(text) {
         Ok(json) => {
             let id = json.get("id").filter(|id| id.is_string() || id.is_number());
-            Response::error(id.unwrap_or(&Value::Null), problem)
+            RpcResponse::error(id.unwrap_or(&Value::Null), problem)
         }
         Err(error) => {
-            Response::error(&Value::Null, Error::new(-32700, format_args!("not JSON: {error}")))
+            RpcResponse::error(&Value::Null, Error::new(-32700, format_args!("not JSON: {error}")))
         }
     })
 }

@@ -15,17 +15,17 @@ const FULL_BYTES: usize = 1 << 20;
 /// A handle for sending messages. Sending never waits, so whoever makes work first asks for
 /// [`room`](Self::room).
 #[derive(Clone, Default)]
-pub struct Outbox(Arc<Shared>);
+pub struct Outbox(Arc<SharedOutbox>);
 
 #[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct SharedOutbox {
+    state: Mutex<OutboxState>,
     filled: Notify,
     drained: Notify,
 }
 
 #[derive(Default)]
-struct State {
+struct OutboxState {
     queued: String,
     /// The bytes that are queued or are being written.
     unread_bytes: usize,

@@ -8,20 +8,20 @@ use hookwright_base::secrets::Masker;
 use hookwright_base::sys::file;
 use hookwright_engine::Context;
 
-use super::record::{Contents, Entry};
+use super::record::{Contents, SavedEntry};
 
 /// The paths in a working tree that are not as they were committed.
 ///
 /// A directory stands for all that is in it: it is ignored whole, or is a repository of its own.
 #[derive(Default)]
-pub struct Work {
+pub struct GitWork {
     /// Those that git tracks, and that are changed or newly staged.
     pub changed: Vec<PathBuf>,
     pub untracked: Vec<PathBuf>,
     pub ignored: Vec<PathBuf>,
 }
 
-impl Work {
+impl GitWork {
     /// The work below a real directory. It is `None` if git is absent or cannot tell.
     pub fn below(directory: &Path, context: &Context) -> Option<Self> {
         let repository = Repository::at(directory);
@@ -59,7 +59,7 @@ impl Work {
 }
 
 /// The branches and stashes of the repository at `checkout`, with the oldest stash first.
-pub fn references(checkout: &Path, context: &Context) -> io::Result<Vec<Entry>> {
+pub fn references(checkout: &Path, context: &Context) -> io::Result<Vec<SavedEntry>> {
     let git = git(checkout, context)?;
     let branches =
         git.ask(["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"])?;
@@ -71,18 +71,18 @@ pub fn references(checkout: &Path, context: &Context) -> io::Result<Vec<Entry>> 
     for line in String::from_utf8_lossy(&branches).lines() {
         let Some((commit, name)) = line.split_once(' ') else { continue };
         let contents = Contents::Branch { name: name.into(), commit: commit.into() };
-        entries.push(Entry { path: path.clone(), contents });
+        entries.push(SavedEntry { path: path.clone(), contents });
     }
     for line in String::from_utf8_lossy(&stashes).lines().rev() {
         let Some((commit, message)) = line.split_once(' ') else { continue };
         let contents = Contents::Stash { message: masker.mask(message), commit: commit.into() };
-        entries.push(Entry { path: path.clone(), contents });
+        entries.push(SavedEntry { path: path.clone(), contents });
     }
     Ok(entries)
 }
 
 /// Makes a branch or a stash again.
-pub fn restore_reference(entry: &Entry, context: &Context) -> io::Result<()> {
+pub fn restore_reference(entry: &SavedEntry, context: &Context) -> io::Result<()> {
     let git = git(&entry.path, context)?;
     match &entry.contents {
         Contents::Branch { name, commit } => git.ask(["branch", "--", name, commit])?,

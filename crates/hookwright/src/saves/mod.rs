@@ -1,6 +1,6 @@
 //! Saves: copies of the files that an agent may be about to destroy, which `undo` puts back.
 //!
-//! A [`Selection`] chooses the files, the [`Store`] keeps them, and a [`Restoration`] puts them
+//! A [`SaveSelection`] chooses the files, the [`SaveStore`] keeps them, and a [`Restoration`] puts them
 //! back. When to save is the guard's business.
 
 mod generated;
@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 
 use hookwright_base::files;
 
-pub use self::record::{Cause, Contents, Entry, Header, LeftOut, Reason, Save};
-pub use self::restore::{Change, Restoration};
-pub use self::selection::{Selection, Threat, is_in_git_directory};
-pub use self::store::Store;
+pub use self::record::{Cause, Contents, Header, LeftOut, Reason, Save, SavedEntry};
+pub use self::restore::{Restoration, RestoreChange};
+pub use self::selection::{SaveSelection, Threat, is_in_git_directory};
+pub use self::store::SaveStore;
 
 /// An absolute path as saves have it: with the links in its directories resolved, but not its own.
 pub fn real_place(path: &Path) -> PathBuf {

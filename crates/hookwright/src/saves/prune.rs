@@ -9,12 +9,12 @@ use hookwright_base::files;
 
 use super::limits;
 use super::record::{Contents, Reason, Save};
-use super::store::Store;
+use super::store::SaveStore;
 
 /// Drops the saves that are too old, and the oldest of the rest until they fit in `most_bytes`.
 /// It returns the size of what is left. The caller must have the store to itself.
-pub fn prune(store: &Store, most_bytes: u64) -> io::Result<u64> {
-    let mut kept = Kept::default();
+pub fn prune(store: &SaveStore, most_bytes: u64) -> io::Result<u64> {
+    let mut kept = KeptSaves::default();
     let mut is_full = false;
     for id in store.ids() {
         let record = store.record(id);
@@ -57,16 +57,16 @@ pub fn prune(store: &Store, most_bytes: u64) -> io::Result<u64> {
 
 /// What the saves that are kept so far add up to.
 #[derive(Default)]
-struct Kept {
+struct KeptSaves {
     objects: HashSet<String>,
     bytes: u64,
     /// How many saves at a prompt each project has.
     prompts: HashMap<PathBuf, usize>,
 }
 
-impl Kept {
+impl KeptSaves {
     /// Whether this is a save at a prompt, in a project that has its fill of newer ones.
-    fn has_enough_like(&mut self, store: &Store, id: u64) -> bool {
+    fn has_enough_like(&mut self, store: &SaveStore, id: u64) -> bool {
         let Ok(header) = store.header(id) else { return false };
         if header.reason != Reason::Prompt {
             return false;
@@ -119,7 +119,7 @@ mod tests {
     fn the_oldest_saves_go_first_and_shared_contents_stay() {
         let home = tempfile::tempdir().unwrap();
         let context = Context::new(home.path(), [("HOME", home.path())]);
-        let store = Store::new(&context);
+        let store = SaveStore::new(&context);
         for round in 1..=4 {
             let mut files = Vec::new();
             for (name, byte) in [("same", 0), ("changing", round)] {

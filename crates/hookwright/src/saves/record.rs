@@ -1,4 +1,4 @@
-//! What is written down about a save: a line of JSON for its [`Header`], and one for each [`Entry`].
+//! What is written down about a save: a line of JSON for its [`Header`], and one for each [`SavedEntry`].
 //!
 //! Users keep these files across releases, so the types here are a stored format.
 
@@ -17,7 +17,7 @@ pub const VERSION: u32 = 1;
 pub struct Save {
     pub header: Header,
     /// Files are sorted by path, so a directory comes before what is in it.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SavedEntry>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ pub enum Reason {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct SavedEntry {
     /// An absolute path with no links in its directories. For a branch or a stash, the repository's.
     #[serde(with = "escaped_path")]
     pub path: PathBuf,
@@ -134,12 +134,12 @@ impl Header {
 
     pub fn read(reader: &mut impl BufRead) -> io::Result<Self> {
         #[derive(Deserialize)]
-        struct Versioned {
+        struct SaveVersion {
             version: u32,
         }
         let mut line = String::new();
         reader.read_line(&mut line)?;
-        check_version(serde_json::from_str::<Versioned>(&line)?.version)?;
+        check_version(serde_json::from_str::<SaveVersion>(&line)?.version)?;
         Ok(serde_json::from_str(&line)?)
     }
 }

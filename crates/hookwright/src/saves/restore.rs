@@ -12,14 +12,14 @@ use hookwright_base::files;
 use hookwright_base::sys::{self, file};
 use hookwright_engine::Context;
 
-use super::record::{Contents, Entry, Header, LeftOut, Reason, Save};
+use super::record::{Contents, Header, LeftOut, Reason, Save, SavedEntry};
 use super::selection::{is_database, write_ahead_log};
-use super::store::{self, Draft, Store};
+use super::store::{self, Draft, SaveStore};
 use super::{git, limits};
 
 /// What putting back one entry does.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Change {
+pub enum RestoreChange {
     /// It is missing now.
     Restore,
     /// Other contents have its place.
@@ -38,7 +38,7 @@ pub struct Obstacle {
 pub struct Restoration {
     pub header: Header,
     /// The entries that are not as they were saved, each directory before what is in it.
-    pub changes: Vec<(Change, Entry)>,
+    pub changes: Vec<(RestoreChange, SavedEntry)>,
     pub obstacles: Vec<Obstacle>,
 }
 
@@ -46,7 +46,7 @@ impl Restoration {
     /// Compares a save's entries with what is there now.
     pub fn plan(save: Save, context: &Context) -> Self {
         let Save { header, entries } = save;
-        let mut survey = Survey {
+        let mut survey = RestoreSurvey {
             context,
             project: &header.project,
             saved: entries.iter().map(|entry| entry.path.as_path()).collect(),
@@ -69,7 +69,7 @@ impl Restoration {
     }
 
     /// Makes the changes. It returns the id of the save of what they replaced, if they replaced any.
-    pub fn carry_out(&self, store: &Store, context: &Context) -> Result<Option<u64>> {
+    pub fn carry_out(&self, store: &SaveStore, context: &Context) -> Result<Option<u64>> {
         let _lock = store.hold().context("cannot open the saves")?;
         // A damaged save must be found out before anything is changed.
         for (_, entry) in &self.changes {
@@ -107,10 +107,10 @@ impl Restoration {
         }
     }
 
-    fn save_replaced(&self, store: &Store, context: &Context) -> Result<Option<u64>> {
+    fn save_replaced(&self, store: &SaveStore, context: &Context) -> Result<Option<u64>> {
         let mut files = Vec::new();
         for (change, entry) in &self.changes {
-            if *change != Change::Restore
+            if *change != RestoreChange::Restore
                 && let Ok(metadata) = entry.path.symlink_metadata()
             {
                 files.push((entry.path.clone(), metadata));
@@ -146,44 +146,44 @@ impl Restoration {
 }
 
 /// Looks at what is now in the places of a save's entries.
-struct Survey<'a> {
+struct RestoreSurvey<'a> {
     context: &'a Context,
     project: &'a Path,
     saved: HashSet<&'a Path>,
     /// For each directory that was looked at, whether it is still there as a directory.
     directories: HashMap<PathBuf, bool>,
     /// The present branches and stashes of each repository.
-    references: HashMap<PathBuf, Vec<Entry>>,
+    references: HashMap<PathBuf, Vec<SavedEntry>>,
     obstacles: Vec<Obstacle>,
 }
 
-impl Survey<'_> {
-    fn change(&mut self, entry: &Entry) -> Option<Change> {
+impl RestoreSurvey<'_> {
+    fn change(&mut self, entry: &SavedEntry) -> Option<RestoreChange> {
         let path = &entry.path;
         match &entry.contents {
             Contents::Branch { .. } | Contents::Stash { .. } => self.reference_change(entry),
             Contents::Directory { mode } => {
                 if !self.is_directory(path) {
-                    return Some(Change::Restore);
+                    return Some(RestoreChange::Restore);
                 }
                 mode_change(&path.metadata().ok()?, *mode)
             }
             Contents::Link { target } => {
                 if self.replaceable(path).is_none() {
-                    return Some(Change::Restore);
+                    return Some(RestoreChange::Restore);
                 }
                 let is_same = fs::read_link(path).is_ok_and(|now| now == *target);
-                if is_same { None } else { Some(Change::Replace) }
+                if is_same { None } else { Some(RestoreChange::Replace) }
             }
             Contents::File { sha256, size, mode, .. } => {
                 let change = match self.replaceable(path) {
-                    None => Change::Restore,
+                    None => RestoreChange::Restore,
                     Some(now)
                         if now.is_file() && now.len() == *size && has_contents(path, sha256) =>
                     {
                         return mode_change(&now, *mode);
                     }
-                    Some(_) => Change::Replace,
+                    Some(_) => RestoreChange::Replace,
                 };
                 // SQLite would apply a newer database's log to the older database, and corrupt it.
                 let log = write_ahead_log(path);
@@ -196,7 +196,7 @@ impl Survey<'_> {
     }
 
     /// A branch that exists is left where it is, since git's own log of it has the way back.
-    fn reference_change(&mut self, entry: &Entry) -> Option<Change> {
+    fn reference_change(&mut self, entry: &SavedEntry) -> Option<RestoreChange> {
         let present = (self.references.entry(entry.path.clone()))
             .or_insert_with(|| git::references(&entry.path, self.context).unwrap_or_default());
         let exists = present.iter().any(|now| match (&now.contents, &entry.contents) {
@@ -206,7 +206,7 @@ impl Survey<'_> {
             }
             _ => false,
         });
-        if exists { None } else { Some(Change::Restore) }
+        if exists { None } else { Some(RestoreChange::Restore) }
     }
 
     /// The file or link at a path, if there is one. Anything else that is there becomes an obstacle.
@@ -261,8 +261,8 @@ fn is_in_living_repository(path: &Path) -> bool {
     path.ancestors().any(|ancestor| ancestor.ends_with(".git") && ancestor.join("HEAD").exists())
 }
 
-fn mode_change(now: &Metadata, saved: u32) -> Option<Change> {
-    if file::mode(now) == saved { None } else { Some(Change::SetMode) }
+fn mode_change(now: &Metadata, saved: u32) -> Option<RestoreChange> {
+    if file::mode(now) == saved { None } else { Some(RestoreChange::SetMode) }
 }
 
 fn has_contents(path: &Path, sha256: &str) -> bool {
@@ -270,12 +270,19 @@ fn has_contents(path: &Path, sha256: &str) -> bool {
     digest.is_ok_and(|digest| digest == sha256)
 }
 
-fn put_back(entry: &Entry, change: Change, store: &Store, context: &Context) -> io::Result<()> {
+fn put_back(
+    entry: &SavedEntry,
+    change: RestoreChange,
+    store: &SaveStore,
+    context: &Context,
+) -> io::Result<()> {
     let path = &entry.path;
     match &entry.contents {
         Contents::Branch { .. } | Contents::Stash { .. } => git::restore_reference(entry, context),
         Contents::Directory { .. } => create_directory(path),
-        Contents::File { mode, .. } if change == Change::SetMode => file::set_mode(path, *mode),
+        Contents::File { mode, .. } if change == RestoreChange::SetMode => {
+            file::set_mode(path, *mode)
+        }
         Contents::File { sha256, mode, .. } => replace(path, |staging| {
             let (contents, metadata) = files::open_regular(&store.objects().join(sha256))?;
             file::copy(&contents, &metadata, staging)?;
@@ -340,6 +347,6 @@ fn keep_owner(path: &Path, new: &File) {
     }
 }
 
-fn cannot_restore(entry: &Entry) -> String {
+fn cannot_restore(entry: &SavedEntry) -> String {
     format!("cannot put back {}", entry.path.display())
 }

@@ -16,10 +16,10 @@ use hookwright_base::secrets::files as secrets;
 use hookwright_engine::Context;
 
 use super::generated::{Generated, is_generated_file};
-use super::git::{self, Work};
+use super::git::{self, GitWork};
 use super::limits;
-use super::record::{Cause, Entry, Header, LeftOut, Reason};
-use super::store::{Draft, Store};
+use super::record::{Cause, Header, LeftOut, Reason, SavedEntry};
+use super::store::{Draft, SaveStore};
 
 /// How many entries of one directory tree are looked at.
 const LONGEST_WALK: usize = 4 * limits::SAVE_ENTRIES;
@@ -37,7 +37,7 @@ pub enum Threat {
     Deleted,
 }
 
-struct Candidate {
+struct FileCandidate {
     /// It is `None` for what could not even be looked at.
     metadata: Option<Metadata>,
     threat: Threat,
@@ -46,27 +46,27 @@ struct Candidate {
 }
 
 /// The files for one save. All paths given to it are absolute, with no links in their directories.
-pub struct Selection<'a> {
+pub struct SaveSelection<'a> {
     context: &'a Context,
     project: PathBuf,
     home: PathBuf,
-    store: Store,
+    store: SaveStore,
     deadline: Instant,
-    candidates: BTreeMap<PathBuf, Candidate>,
-    references: Vec<Entry>,
+    candidates: BTreeMap<PathBuf, FileCandidate>,
+    references: Vec<SavedEntry>,
     generated: Generated,
     indexes: Indexes,
     /// What git has said about each directory, since a call may ask about one many times.
-    work: HashMap<PathBuf, Option<Rc<Work>>>,
+    work: HashMap<PathBuf, Option<Rc<GitWork>>>,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> SaveSelection<'a> {
     pub fn new(context: &'a Context) -> Self {
         Self {
             context,
             project: files::real_path(&context.project),
             home: files::real_path(&context.home),
-            store: Store::new(context),
+            store: SaveStore::new(context),
             deadline: Instant::now() + limits::SAVE_TIME,
             candidates: BTreeMap::new(),
             references: Vec::new(),
@@ -81,9 +81,13 @@ impl<'a> Selection<'a> {
     }
 
     /// What git says is uncommitted below a directory, if it can tell in time.
-    pub fn work_below(&mut self, directory: &Path) -> Option<Rc<Work>> {
+    pub fn work_below(&mut self, directory: &Path) -> Option<Rc<GitWork>> {
         let ask = || {
-            if Instant::now() < self.deadline { Work::below(directory, self.context) } else { None }
+            if Instant::now() < self.deadline {
+                GitWork::below(directory, self.context)
+            } else {
+                None
+            }
         };
         self.work.entry(directory.into()).or_insert_with(|| ask().map(Rc::new)).clone()
     }
@@ -252,13 +256,14 @@ impl<'a> Selection<'a> {
         let threat = if is_log(&path) { Threat::Possible } else { threat };
         let left_out =
             if is_file && !is_gits && self.is_secret(&path) { Some(Cause::Secret) } else { None };
-        let candidate = Candidate { metadata: Some(metadata), threat, left_out };
+        let candidate = FileCandidate { metadata: Some(metadata), threat, left_out };
         let known = self.candidates.entry(path).or_insert(candidate);
         known.threat = known.threat.max(threat);
     }
 
     fn leave_out(&mut self, path: PathBuf, threat: Threat, cause: Cause) {
-        self.candidates.insert(path, Candidate { metadata: None, threat, left_out: Some(cause) });
+        self.candidates
+            .insert(path, FileCandidate { metadata: None, threat, left_out: Some(cause) });
     }
 
     /// Lists a tree, the shallowest entries first, and stays out of what tools have generated.
@@ -392,7 +397,7 @@ impl<'a> Selection<'a> {
         is_wanted: impl Fn(Threat, Option<Cause>) -> bool,
     ) -> Vec<(PathBuf, Option<Cause>)> {
         let mut work = Vec::new();
-        for (path, Candidate { metadata, threat, left_out }) in &self.candidates {
+        for (path, FileCandidate { metadata, threat, left_out }) in &self.candidates {
             if !is_wanted(*threat, *left_out) {
                 continue;
             }

@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::record::{self, Cause, Contents, Entry, Header, LeftOut, Reason, Save};
+use super::record::{self, Cause, Contents, Header, LeftOut, Reason, Save, SavedEntry};
 use super::{limits, prune};
 
 /// Up to this size a file is read into memory, and written only if its contents are new. A larger
@@ -30,7 +30,7 @@ const ENTRY_BYTES: u64 = 2300;
 const MOST_LEFT_OUT: usize = 50;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
-pub struct Store {
+pub struct SaveStore {
     root: PathBuf,
 }
 
@@ -49,12 +49,12 @@ pub struct Draft {
     pub header: Header,
     /// The files, links and directories, with the most valuable first.
     pub files: Vec<(PathBuf, Metadata)>,
-    pub references: Vec<Entry>,
+    pub references: Vec<SavedEntry>,
     /// When to stop and keep what has been saved so far.
     pub deadline: Option<Instant>,
 }
 
-impl Store {
+impl SaveStore {
     pub fn new(context: &Context) -> Self {
         Self { root: context.directories().state.join("saves") }
     }
@@ -136,7 +136,7 @@ impl Store {
     fn write(&self, draft: Draft) -> io::Result<Save> {
         let Draft { mut header, files, references, deadline } = draft;
         let previous = self.previous_prompt(&header);
-        let known: HashMap<&Path, &Entry> = (previous.iter().flat_map(|save| &save.entries))
+        let known: HashMap<&Path, &SavedEntry> = (previous.iter().flat_map(|save| &save.entries))
             .map(|entry| (entry.path.as_path(), entry))
             .collect();
         let mut entries = Vec::new();
@@ -165,7 +165,7 @@ impl Store {
                 continue;
             }
             match self.take(&path, &metadata, &staging)? {
-                Ok(contents) => entries.push(Entry { path, contents }),
+                Ok(contents) => entries.push(SavedEntry { path, contents }),
                 Err(error) if files::is_absent(&error) => {}
                 Err(_) => header.left_out.push(LeftOut { path, cause: Cause::Unreadable }),
             }
@@ -358,7 +358,7 @@ fn stamp(metadata: &Metadata) -> String {
     format!("{changed:x}-{written:x}")
 }
 
-fn is_unchanged(entry: &Entry, metadata: &Metadata) -> bool {
+fn is_unchanged(entry: &SavedEntry, metadata: &Metadata) -> bool {
     match &entry.contents {
         Contents::File { size, stamp: Some(old), .. } => {
             metadata.is_file() && *size == metadata.len() && *old == stamp(metadata)

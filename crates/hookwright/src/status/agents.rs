@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Configured, Remark, Remarks, Scene, Topic};
+use super::{Configured, StatusRemark, StatusRemarks, StatusScene, Topic};
 use crate::claude::standing::{Hindrance, ModStanding};
 use crate::host::{Host, Scope, reach};
 use crate::terminal::counted;
@@ -21,22 +21,26 @@ pub struct Agent {
 }
 
 /// Claude Code, and each other agent that the user has or that hookwright is installed in.
-pub(super) fn survey(scene: &Scene<'_>, remarks: &mut Remarks) -> Vec<Agent> {
+pub(super) fn survey(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> Vec<Agent> {
     let mut agents = vec![claude_code(scene, remarks)];
     agents.extend(Host::all().filter_map(|host| bridged(host, scene, remarks)));
     agents
 }
 
-fn claude_code(scene: &Scene<'_>, remarks: &mut Remarks) -> Agent {
+fn claude_code(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> Agent {
     match &scene.standing {
         ModStanding::InCharge(_) => {}
         ModStanding::NotInstalled => {
             let message = "Claude Code does not yet obey approvals or `disable`, and logs no runs.";
-            remarks.notes.push(Remark::new(Topic::Agent, message, "hookwright install claude"));
+            remarks.notes.push(StatusRemark::new(
+                Topic::Agent,
+                message,
+                "hookwright install claude",
+            ));
         }
         ModStanding::Hindered(Hindrance { cause, remedy, command, .. }) => {
             let message = format!("hookwright is not in charge of Claude Code: {cause}. {remedy}");
-            remarks.problems.push(Remark::new(Topic::Agent, message, *command));
+            remarks.problems.push(StatusRemark::new(Topic::Agent, message, *command));
         }
     }
     let covered = matches!(scene.standing, ModStanding::InCharge(_));
@@ -46,7 +50,7 @@ fn claude_code(scene: &Scene<'_>, remarks: &mut Remarks) -> Agent {
     Agent { name: "claude", title: "Claude Code", covered, hooks, summary }
 }
 
-fn bridged(host: &Host, scene: &Scene<'_>, remarks: &mut Remarks) -> Option<Agent> {
+fn bridged(host: &Host, scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> Option<Agent> {
     let Host { name, title, .. } = *host;
     let context = scene.context;
     let install = format!("hookwright install {name}");
@@ -70,7 +74,11 @@ fn bridged(host: &Host, scene: &Scene<'_>, remarks: &mut Remarks) -> Option<Agen
         };
         let message = format!("The installation in {title} is broken: {fault}.");
         let option = if scope == Scope::Project { " --scope project" } else { "" };
-        remarks.problems.push(Remark::new(Topic::Agent, message, format!("{install}{option}")));
+        remarks.problems.push(StatusRemark::new(
+            Topic::Agent,
+            message,
+            format!("{install}{option}"),
+        ));
     }
     if !works {
         return Some(uncovered("has a broken installation".into()));

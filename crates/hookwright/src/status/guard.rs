@@ -8,7 +8,7 @@ use hookwright_engine::select::MatcherKind;
 use hookwright_guard::MistakeKind;
 use serde::Serialize;
 
-use super::{Configured, Remark, Remarks, Scene, Topic};
+use super::{Configured, StatusRemark, StatusRemarks, StatusScene, Topic};
 use crate::builtin::guard;
 use crate::builtin::invocation::Invocation;
 use crate::terminal::short_path;
@@ -44,11 +44,11 @@ fn serialize_path<S: serde::Serializer>(path: &Path, out: S) -> Result<S::Ok, S:
     out.serialize_str(&path.to_string_lossy())
 }
 
-pub(super) fn is_guard(entry: &Configured, scene: &Scene<'_>) -> bool {
+pub(super) fn is_guard(entry: &Configured, scene: &StatusScene<'_>) -> bool {
     Invocation::of_hook(&entry.hook, &scene.context.home).is_some_and(|found| found.name == "guard")
 }
 
-pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
+pub(super) fn state(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> GuardState {
     let entries: Vec<_> = scene.hooks.iter().filter(|entry| is_guard(entry, scene)).collect();
     // The guard of a skill or an agent protects only while that is in use.
     let before_calls = entries.iter().copied().filter(|entry| {
@@ -74,7 +74,7 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
             };
         }
         let message = "The guard is not set up, so it stops nothing.";
-        remarks.notes.push(Remark::new(Topic::Guard, message, "hookwright add guard"));
+        remarks.notes.push(StatusRemark::new(Topic::Guard, message, "hookwright add guard"));
         return GuardState { on: false, is_set_up: false, summary: "not set up".into() };
     };
 
@@ -85,7 +85,7 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
             let message = format!("The guard in {file} is off: {}.", skip.explain(&best.hook));
             remarks
                 .problems
-                .push(Remark::new(Topic::Guard, message, "hookwright list").about([best]));
+                .push(StatusRemark::new(Topic::Guard, message, "hookwright list").about([best]));
         }
         let state = if best.is_disabled() { "disabled" } else { "off" };
         return GuardState { on: false, is_set_up: true, summary: format!("{state}, in {file}") };
@@ -98,7 +98,9 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
     if let Some(difference) = &best.difference {
         summary += ", but not in Claude Code";
         let message = format!("The guard in {file} does not protect you. {difference}.");
-        remarks.problems.push(Remark::new(Topic::Guard, message, "hookwright list").about([best]));
+        remarks
+            .problems
+            .push(StatusRemark::new(Topic::Guard, message, "hookwright list").about([best]));
     }
     let is_missing = |event: &&Event| entries.iter().all(|entry| entry.hook.event != **event);
     let missing: Vec<_> =
@@ -106,7 +108,9 @@ pub(super) fn state(scene: &Scene<'_>, remarks: &mut Remarks) -> GuardState {
     if !missing.is_empty() {
         let message =
             format!("The guard's entry in {file} is old: it lacks {}.", missing.join(" and "));
-        remarks.problems.push(Remark::new(Topic::Guard, message, renewal(best)).about([best]));
+        remarks
+            .problems
+            .push(StatusRemark::new(Topic::Guard, message, renewal(best)).about([best]));
     }
     GuardState { on: true, is_set_up: true, summary }
 }
@@ -135,9 +139,9 @@ fn renewal(entry: &Configured) -> String {
 }
 
 pub(super) fn policy(
-    scene: &Scene<'_>,
+    scene: &StatusScene<'_>,
     state: &GuardState,
-    remarks: &mut Remarks,
+    remarks: &mut StatusRemarks,
 ) -> Vec<PolicySummary> {
     let context = scene.context;
     let guard = guard::load(guard::surroundings(context), context);
@@ -146,7 +150,7 @@ pub(super) fn policy(
     {
         let message =
             format!("{}:{}: {}", short_path(&mistake.file, context), mistake.line, mistake.kind);
-        remarks.problems.push(Remark::new(Topic::Policy, message, "hookwright check"));
+        remarks.problems.push(StatusRemark::new(Topic::Policy, message, "hookwright check"));
     }
 
     let mut summaries = Vec::new();
@@ -170,7 +174,7 @@ pub(super) fn policy(
         let file = short_path(&idle.file, context);
         let message = format!("Nothing enforces {file}, since the guard is not set up.");
         remarks.notes.retain(|note| note.kind != Topic::Guard);
-        remarks.problems.push(Remark::new(Topic::Guard, message, "hookwright add guard"));
+        remarks.problems.push(StatusRemark::new(Topic::Guard, message, "hookwright add guard"));
     }
     summaries
 }

@@ -8,7 +8,7 @@ use hookwright_lint::{Finding, Options, Severity};
 use serde::Serialize;
 
 use super::guard::{PolicySummary, is_guard};
-use super::{Configured, Remark, Remarks, Scene, Topic};
+use super::{Configured, StatusRemark, StatusRemarks, StatusScene, Topic};
 use crate::explain::title;
 use crate::log;
 use crate::terminal::{counted, short_path};
@@ -26,7 +26,7 @@ pub struct HookCounts {
     pub inactive: usize,
 }
 
-pub(super) fn count(scene: &Scene<'_>, remarks: &mut Remarks) -> HookCounts {
+pub(super) fn count(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> HookCounts {
     note_approvals(scene, remarks);
     note_disabled(scene, remarks);
     note_inactive(scene, remarks);
@@ -37,10 +37,14 @@ pub(super) fn count(scene: &Scene<'_>, remarks: &mut Remarks) -> HookCounts {
     HookCounts { active, disabled, awaiting_approval, inactive }
 }
 
-fn note_approvals(scene: &Scene<'_>, remarks: &mut Remarks) {
+fn note_approvals(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) {
     let review = Review::new(scene.context);
     for error in &review.errors {
-        remarks.problems.push(Remark::new(Topic::Approval, error.to_string(), "hookwright trust"));
+        remarks.problems.push(StatusRemark::new(
+            Topic::Approval,
+            error.to_string(),
+            "hookwright trust",
+        ));
     }
     let count = review.awaiting();
     if count == 0 {
@@ -54,13 +58,15 @@ fn note_approvals(scene: &Scene<'_>, remarks: &mut Remarks) {
         message +=
             &format!(" Claude Code runs {} all the same.", counted(unchecked, "unapproved hook"));
     }
-    remarks.problems.push(Remark::new(Topic::Approval, message, "hookwright trust").about(waiting));
+    remarks
+        .problems
+        .push(StatusRemark::new(Topic::Approval, message, "hookwright trust").about(waiting));
 }
 
-fn note_disabled(scene: &Scene<'_>, remarks: &mut Remarks) {
+fn note_disabled(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) {
     if let Some(error) = scene.config.off_list().error() {
         let message = format!("No hook is disabled, because {error}.");
-        remarks.problems.push(Remark::new(Topic::Broken, message, "hookwright list"));
+        remarks.problems.push(StatusRemark::new(Topic::Broken, message, "hookwright list"));
     }
     let disabled: Vec<_> = scene.hooks.iter().filter(|entry| entry.is_disabled()).collect();
     for group in disabled.chunks(if disabled.len() > MOST_NAMED { disabled.len() } else { 1 }) {
@@ -75,14 +81,14 @@ fn note_disabled(scene: &Scene<'_>, remarks: &mut Remarks) {
             message += "; Claude Code does not obey that yet";
         }
         let mut remark =
-            Remark::new(Topic::Disabled, message + ".", "").about(group.iter().copied());
+            StatusRemark::new(Topic::Disabled, message + ".", "").about(group.iter().copied());
         remark.command = format!("hookwright enable {}", remark.hooks.join(" "));
         remarks.notes.push(remark);
     }
 }
 
 /// One note for each reason that keeps hooks from running, here or in Claude Code alone.
-fn note_inactive(scene: &Scene<'_>, remarks: &mut Remarks) {
+fn note_inactive(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) {
     let mut by_reason = BTreeMap::<String, Vec<&Configured>>::new();
     for entry in scene.hooks.iter().filter(|entry| !is_guard(entry, scene)) {
         let reason = match (&entry.skip, &entry.difference) {
@@ -97,12 +103,18 @@ fn note_inactive(scene: &Scene<'_>, remarks: &mut Remarks) {
     for (reason, entries) in by_reason {
         let verb = if entries.len() == 1 { "is" } else { "are" };
         let message = format!("{} {verb} {reason}.", counted(entries.len(), "hook"));
-        remarks.notes.push(Remark::new(Topic::Inactive, message, "hookwright list").about(entries));
+        remarks
+            .notes
+            .push(StatusRemark::new(Topic::Inactive, message, "hookwright list").about(entries));
     }
 }
 
 /// What `check` finds. The mistakes in the `policy` files have been noted already.
-pub(super) fn note_faults(scene: &Scene<'_>, policy: &[PolicySummary], remarks: &mut Remarks) {
+pub(super) fn note_faults(
+    scene: &StatusScene<'_>,
+    policy: &[PolicySummary],
+    remarks: &mut StatusRemarks,
+) {
     // A check fails only on a path that it is given, and here there is none.
     let checked =
         hookwright_lint::check(&[], scene.context, &Options::default()).unwrap_or_default();
@@ -121,7 +133,7 @@ pub(super) fn note_faults(scene: &Scene<'_>, policy: &[PolicySummary], remarks: 
         let message = format!("{file}:{}: {}", finding.line, finding.message);
         let command =
             if finding.is_fixable() { "hookwright check --fix" } else { "hookwright check" };
-        remarks.problems.push(Remark::new(Topic::Broken, message, command));
+        remarks.problems.push(StatusRemark::new(Topic::Broken, message, command));
     }
     // A project can silence a rule of `check`, but must not hide that hooks are lost.
     for source in scene.sources() {
@@ -130,18 +142,18 @@ pub(super) fn note_faults(scene: &Scene<'_>, policy: &[PolicySummary], remarks: 
             && errors.iter().all(|finding| finding.file != *path)
         {
             let message = format!("{}; Claude Code drops the whole file", source.describe(problem));
-            remarks.problems.push(Remark::new(Topic::Broken, message, "hookwright list"));
+            remarks.problems.push(StatusRemark::new(Topic::Broken, message, "hookwright list"));
         }
     }
     let warnings = findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
     if warnings > 0 {
         let message = format!("The hooks' files have {}.", counted(warnings, "warning"));
-        remarks.notes.push(Remark::new(Topic::Broken, message, "hookwright check"));
+        remarks.notes.push(StatusRemark::new(Topic::Broken, message, "hookwright check"));
     }
 }
 
 /// Disabling a broken hook is one way to mend it, unless it still runs or costs its whole file.
-fn is_in_disabled_hook(finding: &Finding, scene: &Scene<'_>) -> bool {
+fn is_in_disabled_hook(finding: &Finding, scene: &StatusScene<'_>) -> bool {
     let is_off = |entry: &&Configured| {
         entry.is_disabled()
             && !entry.runs_in_claude_code()

@@ -32,19 +32,19 @@ pub struct Status {
     hooks: hooks::HookCounts,
     runs: runs::RunCounts,
     #[serde(flatten)]
-    remarks: Remarks,
+    remarks: StatusRemarks,
 }
 
 #[derive(Default, Serialize)]
-struct Remarks {
+struct StatusRemarks {
     /// What needs mending.
-    problems: Vec<Remark>,
+    problems: Vec<StatusRemark>,
     /// What is worth knowing, and may well be intended.
-    notes: Vec<Remark>,
+    notes: Vec<StatusRemark>,
 }
 
 #[derive(Serialize)]
-struct Remark {
+struct StatusRemark {
     kind: Topic,
     message: String,
     /// The command that mends it, or else shows how to.
@@ -69,7 +69,7 @@ enum Topic {
     Inactive,
 }
 
-impl Remark {
+impl StatusRemark {
     fn new(kind: Topic, message: impl Into<String>, command: impl Into<String>) -> Self {
         Self { kind, message: message.into(), command: command.into(), hooks: Vec::new() }
     }
@@ -80,7 +80,7 @@ impl Remark {
 }
 
 /// The configuration, read once for all the parts.
-struct Scene<'a> {
+struct StatusScene<'a> {
     context: &'a Context,
     config: &'a GatedConfig,
     standing: ModStanding,
@@ -122,8 +122,8 @@ impl Configured {
 
 impl Status {
     pub fn gather(context: &Context, config: &GatedConfig) -> Self {
-        let scene = Scene::new(context, config);
-        let mut remarks = Remarks::default();
+        let scene = StatusScene::new(context, config);
+        let mut remarks = StatusRemarks::default();
         let agents = agents::survey(&scene, &mut remarks);
         let guard = guard::state(&scene, &mut remarks);
         let policy = guard::policy(&scene, &guard, &mut remarks);
@@ -146,7 +146,7 @@ impl Status {
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> StatusScene<'a> {
     fn new(context: &'a Context, config: &'a GatedConfig) -> Self {
         let components = config.components(context);
         let view = standing::view(config, context);

@@ -5,12 +5,13 @@ use std::io;
 use hookwright_base::text::abridge;
 use serde::Serialize;
 
-use super::{Configured, Remark, Remarks, Scene, Topic};
-use crate::log::{self, Coverage, HookStats, Journal, Reach, Reader, Stats};
+use super::{Configured, StatusRemark, StatusRemarks, StatusScene, Topic};
+use crate::log::{self, HistoryReach, HookStats, Journal, LogCoverage, LogReader, Stats};
 use crate::terminal::counted;
 
 /// `status` must stay quick, so it reads less than `log --stats`.
-const REACH: Reach = Reach { here: true, since: None, most_sessions: 20, most_bytes: 128 << 20 };
+const REACH: HistoryReach =
+    HistoryReach { here: true, since: None, most_sessions: 20, most_bytes: 128 << 20 };
 /// From this median on, a person notices the wait.
 const SLOW_MS: f64 = 1000.0;
 /// How many characters of a hook's command are shown.
@@ -30,12 +31,12 @@ pub struct RunCounts {
     pub caveat: Option<String>,
 }
 
-pub(super) fn count(scene: &Scene<'_>, remarks: &mut Remarks) -> RunCounts {
+pub(super) fn count(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> RunCounts {
     let (hooks, coverage) = match read(scene) {
         Ok(read) => read,
         Err(error) => {
             let message = format!("The log cannot be read: {error}.");
-            remarks.problems.push(Remark::new(Topic::Broken, message, "hookwright log"));
+            remarks.problems.push(StatusRemark::new(Topic::Broken, message, "hookwright log"));
             return RunCounts::default();
         }
     };
@@ -60,16 +61,16 @@ pub(super) fn count(scene: &Scene<'_>, remarks: &mut Remarks) -> RunCounts {
     if !strangers.is_empty() {
         let names = strangers.join(", ");
         let message = format!("Failed in the last session, and not in today's settings: {names}.");
-        remarks.notes.push(Remark::new(Topic::Failing, message, SHOW_FAILURES));
+        remarks.notes.push(StatusRemark::new(Topic::Failing, message, SHOW_FAILURES));
     }
     counts
 }
 
-fn read(scene: &Scene<'_>) -> io::Result<(Vec<HookStats>, Coverage)> {
+fn read(scene: &StatusScene<'_>) -> io::Result<(Vec<HookStats>, LogCoverage)> {
     let context = scene.context;
     let project = context.project.to_string_lossy();
     let mut stats = Stats::default();
-    let mut reader = Reader::open(context, Journal::Main)?;
+    let mut reader = LogReader::open(context, Journal::Main)?;
     let coverage = log::read_history(context, &mut reader, &REACH, |record, _| {
         if record.project == project {
             for run in &record.hooks {
@@ -82,7 +83,7 @@ fn read(scene: &Scene<'_>) -> io::Result<(Vec<HookStats>, Coverage)> {
 }
 
 /// The configured hooks that some figures are of, and that some agent still runs.
-fn still_running<'a>(stats: &HookStats, scene: &'a Scene<'_>) -> Vec<&'a Configured> {
+fn still_running<'a>(stats: &HookStats, scene: &'a StatusScene<'_>) -> Vec<&'a Configured> {
     let is_same = |entry: &&Configured| {
         let hook = &entry.hook;
         // Release 0.1.0 logged no ids.
@@ -98,7 +99,7 @@ fn still_running<'a>(stats: &HookStats, scene: &'a Scene<'_>) -> Vec<&'a Configu
 }
 
 /// Whether a hook has failed, and nothing suggests that it has worked since.
-fn is_failing(stats: &HookStats, coverage: &Coverage) -> bool {
+fn is_failing(stats: &HookStats, coverage: &LogCoverage) -> bool {
     let Some(last) = &stats.last_failure else { return false };
     // A success leaves no trace in a transcript, so there a later session must stand for one.
     let is_recent =
@@ -109,8 +110,8 @@ fn is_failing(stats: &HookStats, coverage: &Coverage) -> bool {
 fn note_failures(
     stats: &HookStats,
     running: &[&Configured],
-    coverage: &Coverage,
-    remarks: &mut Remarks,
+    coverage: &LogCoverage,
+    remarks: &mut StatusRemarks,
 ) {
     let Some(last) = &stats.last_failure else { return };
     let message = format!(
@@ -120,7 +121,7 @@ fn note_failures(
         log::local_time(last.time),
         last.why
     );
-    let mut remark = Remark::new(Topic::Failing, message, SHOW_FAILURES);
+    let mut remark = StatusRemark::new(Topic::Failing, message, SHOW_FAILURES);
     remark = remark.about(running.iter().copied());
     if is_failing(stats, coverage) {
         remarks.problems.push(remark);
@@ -129,7 +130,7 @@ fn note_failures(
     }
 }
 
-fn note_slowness(stats: &HookStats, running: &[&Configured], remarks: &mut Remarks) {
+fn note_slowness(stats: &HookStats, running: &[&Configured], remarks: &mut StatusRemarks) {
     let Some(median) = stats.median_ms.filter(|&median| median >= SLOW_MS) else { return };
     // The time of a hook that only ever times out has been told as its failure.
     if stats.failures == stats.runs {
@@ -141,7 +142,7 @@ fn note_slowness(stats: &HookStats, running: &[&Configured], remarks: &mut Remar
         median / 1000.0,
         running[0].hook.event
     );
-    let mut remark = Remark::new(Topic::Slow, message, "hookwright log --stats --here");
+    let mut remark = StatusRemark::new(Topic::Slow, message, "hookwright log --stats --here");
     remark = remark.about(running.iter().copied());
     if !running.iter().any(|entry| entry.hook.is_managed()) {
         remark.command = format!("hookwright disable {} --for 1h", remark.hooks.join(" "));

@@ -9,7 +9,7 @@ use hookwright_engine::Context;
 use super::guard::PolicySummary;
 use super::hooks::HookCounts;
 use super::runs::RunCounts;
-use super::{Remark, Remarks, Status};
+use super::{Status, StatusRemark, StatusRemarks};
 use crate::explain::shorten;
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, counted, labelled, paint, safe, short_path};
 
@@ -43,7 +43,7 @@ pub fn render(status: &Status, context: &Context) -> String {
     text += &row("Runs", &runs_lines(&status.runs));
 
     // Problems have the first claim on the lines that are left, but go last, beside the prompt.
-    let Remarks { problems, notes } = &status.remarks;
+    let StatusRemarks { problems, notes } = &status.remarks;
     let mut room = SCREEN_LINES.saturating_sub(text.lines().count());
     let ending = if problems.is_empty() {
         format!("\n{}\n", paint(GREEN, "Nothing needs mending."))
@@ -118,7 +118,7 @@ fn runs_lines(runs: &RunCounts) -> Vec<String> {
 fn section(
     style: Style,
     heading: &str,
-    remarks: &[Remark],
+    remarks: &[StatusRemark],
     room: usize,
     context: &Context,
 ) -> String {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::format::{Expect, FileState, Texts};
-use super::scratch::{Places, run_script};
+use super::scratch::{ScratchPlaces, run_script};
 use crate::explain::cause_of_failure;
 
 /// How many characters of an actual value a failure shows.
@@ -21,7 +21,7 @@ const SHOWN: usize = 600;
 
 /// One way in which an event is not as expected.
 #[derive(Debug, Serialize)]
-pub struct Mismatch {
+pub struct UnmetExpectation {
     /// The key under `expect`, or what every test expects.
     pub key: String,
     pub expected: String,
@@ -37,7 +37,7 @@ pub struct Observed<'a> {
     pub engine: &'a Engine,
     /// The hooks of the suite, whatever their event.
     pub known: &'a [Arc<Hook>],
-    pub places: &'a Places,
+    pub places: &'a ScratchPlaces,
     /// How long the `check` script may take.
     pub script_time: Duration,
 }
@@ -49,8 +49,8 @@ pub fn is_named(hook: &Hook, name: &str) -> bool {
 }
 
 /// The mismatches, with causes before their effects.
-pub fn compare(expect: &Expect, observed: &Observed<'_>) -> Vec<Mismatch> {
-    let mut comparison = Comparison { expect, observed, mismatches: Vec::new() };
+pub fn compare(expect: &Expect, observed: &Observed<'_>) -> Vec<UnmetExpectation> {
+    let mut comparison = ExpectedComparison { expect, observed, mismatches: Vec::new() };
     comparison.configuration();
     comparison.failures();
     comparison.decision();
@@ -62,15 +62,15 @@ pub fn compare(expect: &Expect, observed: &Observed<'_>) -> Vec<Mismatch> {
     comparison.mismatches
 }
 
-struct Comparison<'a> {
+struct ExpectedComparison<'a> {
     expect: &'a Expect,
     observed: &'a Observed<'a>,
-    mismatches: Vec<Mismatch>,
+    mismatches: Vec<UnmetExpectation>,
 }
 
-impl Comparison<'_> {
+impl ExpectedComparison<'_> {
     fn differ(&mut self, key: &str, expected: impl ToString, actual: impl ToString) {
-        self.mismatches.push(Mismatch {
+        self.mismatches.push(UnmetExpectation {
             key: key.into(),
             expected: expected.to_string(),
             actual: actual.to_string(),

@@ -13,7 +13,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::format::{Document, Expect, Fields, Test};
-use super::scratch::Places;
+use super::scratch::ScratchPlaces;
 use crate::explain::topic;
 use crate::paths::tool_path;
 
@@ -26,20 +26,20 @@ pub struct TestFile {
 
 /// Why a test file cannot be run.
 #[derive(Debug)]
-pub struct Fault {
+pub struct TestFileFault {
     pub line: usize,
     pub message: String,
 }
 
 impl TestFile {
-    pub fn read(path: &Path, places: &Places) -> Result<Self, Fault> {
-        let text =
-            read_text(path).map_err(|error| Fault { line: 1, message: error.to_string() })?;
+    pub fn read(path: &Path, places: &ScratchPlaces) -> Result<Self, TestFileFault> {
+        let text = read_text(path)
+            .map_err(|error| TestFileFault { line: 1, message: error.to_string() })?;
         // Otherwise a checkout with CRLF would write other `files` than one with LF.
         let text = text.replace("\r\n", "\n");
         let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
         let mut file = Self { path: path.into(), document: Document::default(), line_starts };
-        file.document = parse(&text, places).map_err(|error| Fault {
+        file.document = parse(&text, places).map_err(|error| TestFileFault {
             line: file.line_at(error.span().unwrap_or_default().start),
             message: error.message().replace("unknown field", "unknown key"),
         })?;
@@ -47,7 +47,7 @@ impl TestFile {
         for test in &file.document.test {
             let at = |part: &Spanned<Test>| {
                 let line = file.line(part);
-                move |error: anyhow::Error| Fault { line, message: format!("{error:#}") }
+                move |error: anyhow::Error| TestFileFault { line, message: format!("{error:#}") }
             };
             for step in &test.get_ref().step {
                 check_step(step.get_ref(), places, &context).map_err(at(step))?;
@@ -73,7 +73,7 @@ pub fn read_text(path: &Path) -> Result<String> {
         .map_err(|_| anyhow::anyhow!("the file is not UTF-8, which TOML requires"))
 }
 
-fn parse(text: &str, places: &Places) -> Result<Document, toml::de::Error> {
+fn parse(text: &str, places: &ScratchPlaces) -> Result<Document, toml::de::Error> {
     let mut root = DeTable::parse(text)?;
     for (_, value) in root.get_mut().iter_mut() {
         fill(value.get_mut(), places);
@@ -82,7 +82,7 @@ fn parse(text: &str, places: &Places) -> Result<Document, toml::de::Error> {
 }
 
 /// Fills in `${project}` and `${home}` in every string.
-fn fill(value: &mut DeValue<'_>, places: &Places) {
+fn fill(value: &mut DeValue<'_>, places: &ScratchPlaces) {
     match value {
         DeValue::String(text) => *text = places.fill(text).into(),
         DeValue::Array(items) => {
@@ -99,7 +99,7 @@ fn fill(value: &mut DeValue<'_>, places: &Places) {
     }
 }
 
-fn check_test(test: &Test, places: &Places, context: &Context) -> Result<()> {
+fn check_test(test: &Test, places: &ScratchPlaces, context: &Context) -> Result<()> {
     for (name, value) in &test.env {
         let is_valid = !name.is_empty() && !name.contains(['=', '\0']) && !value.contains('\0');
         ensure!(is_valid, "no process can have the variable {name:?}");
@@ -123,13 +123,13 @@ fn check_test(test: &Test, places: &Places, context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn check_step(step: &Test, places: &Places, context: &Context) -> Result<()> {
+fn check_step(step: &Test, places: &ScratchPlaces, context: &Context) -> Result<()> {
     ensure!(step.step.is_empty(), "a step cannot have steps");
     ensure!(step.env.is_empty(), "a session has one environment, so `env` goes in the test");
     check_event(step, places, context)
 }
 
-fn check_event(step: &Test, places: &Places, context: &Context) -> Result<()> {
+fn check_event(step: &Test, places: &ScratchPlaces, context: &Context) -> Result<()> {
     for path in step.files.keys().chain(step.expect.files.keys()) {
         places.resolve(path)?;
     }
@@ -175,7 +175,7 @@ impl Test {
     }
 
     /// The test's name, or else what its first event is about.
-    pub fn title(&self, places: &Places) -> String {
+    pub fn title(&self, places: &ScratchPlaces) -> String {
         if let Some(name) = &self.name
             && !name.is_empty()
         {

@@ -13,7 +13,7 @@ mod suite;
 mod trial;
 
 pub use self::format::schema;
-pub use self::run::Runner;
+pub use self::run::TestRunner;
 pub use self::save::{Fired, save};
-pub use self::scratch::Places;
+pub use self::scratch::ScratchPlaces;
 pub use self::suite::{Suite, is_test_file};

@@ -9,10 +9,10 @@ use hookwright_engine::Context;
 use hookwright_engine::config::Config;
 
 use super::coverage::Coverage;
-use super::file::{Fault, TestFile};
+use super::file::{TestFile, TestFileFault};
 use super::format::Test;
 use super::report::{Case, Problem, Report, Unreached};
-use super::scratch::{Places, Scratch};
+use super::scratch::{Scratch, ScratchPlaces};
 use super::secrets::Secrets;
 use super::suite::Suite;
 use super::trial::Trial;
@@ -20,10 +20,10 @@ use crate::runtime::{Interrupted, require_flag_settings};
 use crate::terminal::short_path;
 
 /// Runs suites and gathers their results.
-pub struct Runner<'a> {
+pub struct TestRunner<'a> {
     /// The context that the user started the command in.
     pub context: &'a Context,
-    pub places: &'a Places,
+    pub places: &'a ScratchPlaces,
     /// Text that a test's name or file must contain, in lower case.
     pub filter: String,
     /// Called as each test ends.
@@ -31,7 +31,7 @@ pub struct Runner<'a> {
     pub report: Report,
 }
 
-impl Runner<'_> {
+impl TestRunner<'_> {
     pub async fn run(&mut self, suite: &Suite) -> Result<()> {
         let files: Vec<_> = suite.files.iter().filter_map(|path| self.read(path)).collect();
         let selected = self.select(&files);
@@ -85,7 +85,7 @@ impl Runner<'_> {
 
     /// Reads a file. One that cannot be run counts as a test with an error.
     fn read(&mut self, path: &Path) -> Option<TestFile> {
-        let Fault { line, message } = match TestFile::read(path, self.places) {
+        let TestFileFault { line, message } = match TestFile::read(path, self.places) {
             Ok(file) => return Some(file),
             Err(fault) => fault,
         };

@@ -48,7 +48,7 @@ pub fn save(file: &Path, fired: &Fired<'_>) -> Result<()> {
         "hooks that await approval did not run; add --trust"
     );
     let file = files::absolute(&fired.context.cwd, file);
-    let draft = Draft::new(fired)?;
+    let draft = TestDraft::new(fired)?;
     append(&file, &draft.to_toml()?)?;
     for caveat in draft.caveats(&file) {
         terminal::warn(&caveat);
@@ -87,14 +87,14 @@ fn append(file: &Path, test: &str) -> Result<()> {
 }
 
 /// The test that a run of `fire` becomes.
-struct Draft<'a> {
+struct TestDraft<'a> {
     fired: &'a Fired<'a>,
     masker: Masker,
     /// The event's input, with its secrets masked.
     input: Input,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> TestDraft<'a> {
     fn new(fired: &'a Fired<'a>) -> Result<Self> {
         let masker = masking::with_settings(fired.context, fired.config);
         let input = masked(fired.input.value(), &masker);

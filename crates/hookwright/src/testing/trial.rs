@@ -47,7 +47,7 @@ pub struct Trial<'a> {
 }
 
 /// What the steps of a test share.
-struct Session {
+struct TestSession {
     engine: Engine,
     model: ScriptedModel,
     background: mpsc::Receiver<BackgroundResult>,
@@ -76,7 +76,7 @@ impl Trial<'_> {
         None
     }
 
-    fn start(&self) -> Result<Session> {
+    fn start(&self) -> Result<TestSession> {
         let document = &self.file.document;
         let variables: BTreeMap<_, _> = document.env.iter().chain(&self.test.env).collect();
         let context = self.scratch.context_with(&variables)?;
@@ -95,14 +95,14 @@ impl Trial<'_> {
             .on_background(move |result| drop(results.send(result.clone())))
             .build();
         let fields = [("session_id".into(), id), ("transcript_path".into(), transcript)];
-        Ok(Session { engine, model, background, fields })
+        Ok(TestSession { engine, model, background, fields })
     }
 
     async fn step(
         &mut self,
         step: &Test,
         line: usize,
-        session: &Session,
+        session: &TestSession,
     ) -> Result<Option<Problem>> {
         self.scratch.prepare(
             step.preparation(),
@@ -116,7 +116,7 @@ impl Trial<'_> {
         &mut self,
         step: &Test,
         line: usize,
-        session: &Session,
+        session: &TestSession,
     ) -> Result<Option<Problem>> {
         let engine = &session.engine;
         let input = Arc::new(step.build_input(engine.context(), &session.fields)?);
@@ -156,7 +156,7 @@ impl Trial<'_> {
     }
 
     /// Does what would have happened before the event in a real session.
-    fn set_scene(&self, step: &Test, input: &Input, session: &Session) -> Result<()> {
+    fn set_scene(&self, step: &Test, input: &Input, session: &TestSession) -> Result<()> {
         self.scratch.carry_out(input)?;
         let state = session.engine.session(input.session_id());
         for skill in self.test.skill.iter().chain(step.skill.iter()) {

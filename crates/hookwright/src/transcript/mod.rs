@@ -14,7 +14,7 @@ use hookwright_base::files;
 use hookwright_engine::Context;
 
 pub use self::events::last_event;
-pub use self::runs::{Ending, Firing, Run, RunReader};
+pub use self::runs::{Firing, RecordedRun, RunEnding, RunReader};
 
 /// One session's transcripts.
 pub struct SessionFiles {

@@ -31,22 +31,22 @@ pub struct Firing {
     pub call: String,
     pub session: String,
     pub cwd: String,
-    pub runs: Vec<Run>,
+    pub runs: Vec<RecordedRun>,
     has_summary: bool,
 }
 
 #[derive(Debug)]
-pub struct Run {
+pub struct RecordedRun {
     /// The hook's `statusMessage` if it has one, else its command, prompt or URL. Not every kind of
     /// line has it.
     pub label: Option<String>,
-    pub ending: Ending,
+    pub ending: RunEnding,
     pub ms: Option<f64>,
     pub decision: Decision,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Ending {
+pub enum RunEnding {
     Succeeded,
     /// With Claude Code's account of the failure, which is not yet masked.
     Failed(String),
@@ -147,9 +147,9 @@ impl Firings {
             }
             let mark = format!("[{label}]: ");
             let blocks = items(&entry["hookErrors"]).any(|error| text(error).starts_with(&mark));
-            firing.runs.push(Run {
+            firing.runs.push(RecordedRun {
                 label: Some(label.into()),
-                ending: Ending::Succeeded,
+                ending: RunEnding::Succeeded,
                 ms: info["durationMs"].as_f64(),
                 decision: if blocks { Decision::Block } else { Decision::None },
             });
@@ -166,7 +166,7 @@ impl Firings {
             else {
                 continue;
             };
-            let run = Run::of_block(Some(label.into()));
+            let run = RecordedRun::of_block(Some(label.into()));
             self.firing(entry, "PreToolUse", tool, text(&result["tool_use_id"])).add(run);
         }
     }
@@ -194,7 +194,7 @@ impl Firings {
 }
 
 impl Firing {
-    fn add(&mut self, run: Run) {
+    fn add(&mut self, run: RecordedRun) {
         // One hook can leave a line for its output, and then another for its block.
         let is_bare_block = run.decision == Decision::Block && run.ms.is_none();
         let same_hook = self.runs.iter_mut().find(|known| known.label == run.label);
@@ -205,33 +205,33 @@ impl Firing {
     }
 }
 
-impl Run {
+impl RecordedRun {
     fn of_block(label: Option<String>) -> Self {
-        Self { label, ending: Ending::Succeeded, ms: None, decision: Decision::Block }
+        Self { label, ending: RunEnding::Succeeded, ms: None, decision: Decision::Block }
     }
 }
 
-fn run_of(attachment: &Value) -> Option<Run> {
+fn run_of(attachment: &Value) -> Option<RecordedRun> {
     let stderr = text(&attachment["stderr"]);
     let exit_code = attachment["exitCode"].as_i64();
     let mut label = attachment["command"].as_str().map(str::to_owned);
     let ending = match attachment["type"].as_str()? {
-        "hook_success" => Ending::Succeeded,
+        "hook_success" => RunEnding::Succeeded,
         "hook_blocking_error" => {
             let command = attachment["blockingError"]["command"].as_str();
-            return Some(Run::of_block(command.map(str::to_owned).or(label)));
+            return Some(RecordedRun::of_block(command.map(str::to_owned).or(label)));
         }
         "hook_cancelled" => match attachment["timedOut"].as_bool() {
-            Some(true) => Ending::TimedOut,
+            Some(true) => RunEnding::TimedOut,
             Some(false) => return None,
-            None => Ending::Cancelled,
+            None => RunEnding::Cancelled,
         },
         "hook_non_blocking_error" => {
             // An `http` hook is named only in its error, as in `HTTP 500 from URL`.
             match stderr.strip_prefix("HTTP ").and_then(|rest| rest.split_once(" from ")) {
                 Some((status, url)) if label.is_none() => {
                     label = Some(url.trim().into());
-                    Ending::Failed(format!("the server answered {status}"))
+                    RunEnding::Failed(format!("the server answered {status}"))
                 }
                 _ => failure(exit_code, stderr),
             }
@@ -243,20 +243,20 @@ fn run_of(attachment: &Value) -> Option<Run> {
         _ => return None,
     };
     let decision = match ending {
-        Ending::Succeeded => decision_in(text(&attachment["stdout"])),
+        RunEnding::Succeeded => decision_in(text(&attachment["stdout"])),
         _ => Decision::None,
     };
-    Some(Run { label, ending, ms: attachment["durationMs"].as_f64(), decision })
+    Some(RecordedRun { label, ending, ms: attachment["durationMs"].as_f64(), decision })
 }
 
-fn failure(exit_code: Option<i64>, stderr: &str) -> Ending {
+fn failure(exit_code: Option<i64>, stderr: &str) -> RunEnding {
     // Claude Code puts this before a hook's own stderr, whose last line usually has the cause. Any
     // other text is Claude Code's, and starts with the cause.
     let own_words = stderr.strip_prefix("Failed with non-blocking status code:");
     let mut lines =
         own_words.unwrap_or(stderr).lines().map(str::trim).filter(|line| !line.is_empty());
     let cause = if own_words.is_some() { lines.next_back() } else { lines.next() };
-    Ending::Failed(match (exit_code, cause) {
+    RunEnding::Failed(match (exit_code, cause) {
         (Some(code), Some(cause)) if code != 0 => format!("it ended with exit {code} ({cause})"),
         (_, Some(cause)) => cause.into(),
         (Some(code), None) => format!("it ended with exit {code}"),

@@ -527,13 +527,13 @@ fn a_made_up_or_past_call_saves_nothing() {
 
 /// A file, a link or a directory, to be made on disk.
 #[derive(Clone, Debug)]
-enum Node {
+enum TreeNode {
     File { contents: Vec<u8>, mode: u32 },
     Link(&'static str),
-    Directory { children: BTreeMap<&'static [u8], Node>, mode: u32 },
+    Directory { children: BTreeMap<&'static [u8], TreeNode>, mode: u32 },
 }
 
-impl Node {
+impl TreeNode {
     fn make(&self, path: &Path) {
         let mode = match self {
             Self::Link(target) => return symlink(target, path).unwrap(),
@@ -553,22 +553,22 @@ impl Node {
     }
 }
 
-fn any_tree() -> impl Strategy<Value = Node> {
+fn any_tree() -> impl Strategy<Value = TreeNode> {
     // Apple's file system takes only names in UTF-8.
     let odd: &[u8] = if cfg!(target_os = "linux") { b"\xff\xfe" } else { b"odd" };
     let names: Vec<&[u8]> =
         vec![b"a", b"b", b"a b", b"-r", b".hidden", b"%41", b"two\nlines", "世界".as_bytes(), odd];
-    let directory = move |child: BoxedStrategy<Node>| {
+    let directory = move |child: BoxedStrategy<TreeNode>| {
         let children =
             prop::collection::btree_map(prop::sample::select(names.clone()), child, 0..5);
         (children, prop::sample::select(vec![0o755, 0o700, 0o555, 0o1777]))
-            .prop_map(|(children, mode)| Node::Directory { children, mode })
+            .prop_map(|(children, mode)| TreeNode::Directory { children, mode })
     };
     let contents = prop_oneof![40 => any::<Vec<u8>>(), 1 => any::<u8>().prop_map(|byte| vec![byte; (1 << 20) + 1])];
     let leaf = prop_oneof![
         3 => (contents, prop::sample::select(vec![0o644, 0o755, 0o600, 0o400]))
-            .prop_map(|(contents, mode)| Node::File { contents, mode }),
-        1 => prop::sample::select(vec!["a", "..", "../b", "missing/x"]).prop_map(Node::Link),
+            .prop_map(|(contents, mode)| TreeNode::File { contents, mode }),
+        1 => prop::sample::select(vec!["a", "..", "../b", "missing/x"]).prop_map(TreeNode::Link),
     ];
     directory(leaf.prop_recursive(3, 20, 4, directory.clone()).boxed())
 }

@@ -6,7 +6,7 @@
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use super::token::{Kind, ShellToken};
+use super::token::{ShellToken, ShellTokenKind};
 use crate::shell::{Branch, CaseArm, Connector, Problem, Script, Statement, StatementKind, Word};
 
 pub(super) fn nest(tokens: Vec<ShellToken>) -> Script {
@@ -23,7 +23,7 @@ pub(super) fn nest(tokens: Vec<ShellToken>) -> Script {
 /// The words and redirections of a token that is out of place.
 fn salvage(token: ShellToken) -> Option<Statement> {
     let kind = match token.kind {
-        Kind::Patterns(words) => StatementKind::Test(words),
+        ShellTokenKind::Patterns(words) => StatementKind::Test(words),
         _ if token.redirects.is_empty() => return None,
         _ => StatementKind::Group(Vec::new()),
     };
@@ -38,14 +38,14 @@ struct Grammar {
 }
 
 impl Grammar {
-    fn next_if(&mut self, is_wanted: impl FnOnce(&Kind) -> bool) -> Option<ShellToken> {
+    fn next_if(&mut self, is_wanted: impl FnOnce(&ShellTokenKind) -> bool) -> Option<ShellToken> {
         let token = self.tokens.next_if(|token| is_wanted(&token.kind))?;
         self.end = token.span.end;
         Some(token)
     }
 
     fn take(&mut self, wanted: &str) -> Option<ShellToken> {
-        self.next_if(|kind| matches!(kind, Kind::Symbol(symbol) if *symbol == wanted))
+        self.next_if(|kind| matches!(kind, ShellTokenKind::Symbol(symbol) if *symbol == wanted))
     }
 
     fn eat(&mut self, symbol: &str) -> bool {
@@ -137,17 +137,19 @@ impl Grammar {
         let ShellToken { kind, mut redirects, negated, span } = self.next_if(starts_command)?;
         let closer = kind.closer();
         let kind = match kind {
-            Kind::Command(command) => command,
-            Kind::Function(name) => self.function(&name),
-            Kind::Case(subject) => StatementKind::Case { subject, arms: self.arms() },
-            Kind::For { variable, words } => {
+            ShellTokenKind::Command(command) => command,
+            ShellTokenKind::Function(name) => self.function(&name),
+            ShellTokenKind::Case(subject) => StatementKind::Case { subject, arms: self.arms() },
+            ShellTokenKind::For { variable, words } => {
                 self.eat(";");
                 StatementKind::For { variable, words, body: self.body_after("do") }
             }
-            Kind::Symbol("while" | "until") => StatementKind::While(self.branch("do")),
-            Kind::Symbol("if") => self.conditional(),
-            Kind::Symbol("(") => StatementKind::Subshell(self.body()),
-            Kind::Symbol(_) | Kind::Patterns(_) => StatementKind::Group(self.body()),
+            ShellTokenKind::Symbol("while" | "until") => StatementKind::While(self.branch("do")),
+            ShellTokenKind::Symbol("if") => self.conditional(),
+            ShellTokenKind::Symbol("(") => StatementKind::Subshell(self.body()),
+            ShellTokenKind::Symbol(_) | ShellTokenKind::Patterns(_) => {
+                StatementKind::Group(self.body())
+            }
         };
         // The redirections of a compound command come after the token that closes it.
         if let Some(last) = closer.and_then(|closer| self.expect(closer)) {
@@ -172,8 +174,8 @@ impl Grammar {
 
     fn arms(&mut self) -> Vec<CaseArm> {
         let mut arms = Vec::new();
-        while let Some(ShellToken { kind: Kind::Patterns(patterns), .. }) =
-            self.next_if(|kind| matches!(kind, Kind::Patterns(_)))
+        while let Some(ShellToken { kind: ShellTokenKind::Patterns(patterns), .. }) =
+            self.next_if(|kind| matches!(kind, ShellTokenKind::Patterns(_)))
         {
             arms.push(CaseArm { patterns, body: self.sequence() });
             self.eat(";;");
@@ -190,11 +192,12 @@ impl Grammar {
     }
 }
 
-fn starts_command(kind: &Kind) -> bool {
-    matches!(kind, Kind::Command(_) | Kind::Function(_)) || kind.closer().is_some()
+fn starts_command(kind: &ShellTokenKind) -> bool {
+    matches!(kind, ShellTokenKind::Command(_) | ShellTokenKind::Function(_))
+        || kind.closer().is_some()
 }
 
-fn is_compound(kind: &Kind) -> bool {
-    matches!(kind, Kind::Command(StatementKind::Test(_) | StatementKind::Arithmetic(_)))
+fn is_compound(kind: &ShellTokenKind) -> bool {
+    matches!(kind, ShellTokenKind::Command(StatementKind::Test(_) | StatementKind::Arithmetic(_)))
         || kind.closer().is_some()
 }

@@ -1,15 +1,15 @@
 //! Reading the words of `for`, `case`, `function` and `[[ … ]]`, each of which makes one token.
 
-use super::token::{Kind, keyword_at};
+use super::token::{ShellTokenKind, keyword_at};
 use super::{Scanner, ends_word};
 use crate::shell::{Parameter, Part, PartKind, Span, Word};
 
 impl Scanner<'_> {
     /// Reads what follows `for` or `select`, up to the `;` or `do`.
-    pub(super) fn loop_head(&mut self) -> Kind {
+    pub(super) fn loop_head(&mut self) -> ShellTokenKind {
         self.skip_blanks();
         if let Some(expression) = self.arithmetic() {
-            return Kind::For { variable: None, words: vec![expression] };
+            return ShellTokenKind::For { variable: None, words: vec![expression] };
         }
         let name = self.required_word();
         self.skip_blank_lines();
@@ -22,19 +22,19 @@ impl Scanner<'_> {
         } else {
             words.push(all_parameters(name.span.clone()));
         }
-        Kind::For { variable: name.bare().map(str::to_owned), words }
+        ShellTokenKind::For { variable: name.bare().map(str::to_owned), words }
     }
 
     /// Reads the `WORD in` after `case`.
-    pub(super) fn case_head(&mut self) -> Kind {
+    pub(super) fn case_head(&mut self) -> ShellTokenKind {
         let subject = self.required_word();
         self.skip_blank_lines();
         self.expect("in");
-        Kind::Case(subject)
+        ShellTokenKind::Case(subject)
     }
 
     /// Reads the `a|b)` of a `case`.
-    pub(super) fn patterns(&mut self) -> Kind {
+    pub(super) fn patterns(&mut self) -> ShellTokenKind {
         self.eat("(");
         let mut patterns = vec![self.required_word()];
         self.skip_blanks();
@@ -43,7 +43,7 @@ impl Scanner<'_> {
             self.skip_blanks();
         }
         self.expect(")");
-        Kind::Patterns(patterns)
+        ShellTokenKind::Patterns(patterns)
     }
 
     /// Reads what follows `[[`, through `]]`.

@@ -18,7 +18,7 @@ pub(crate) fn is_keyword(word: &str) -> bool {
 }
 
 pub(super) struct ShellToken {
-    pub kind: Kind,
+    pub kind: ShellTokenKind,
     /// The redirections of a command, or those after the token that closes a compound one.
     pub redirects: Vec<Redirect>,
     /// Whether `!` comes before it.
@@ -26,7 +26,7 @@ pub(super) struct ShellToken {
     pub span: Span,
 }
 
-pub(super) enum Kind {
+pub(super) enum ShellTokenKind {
     /// A command with no statements in it: a simple one, `[[ … ]]` or `(( … ))`.
     Command(StatementKind),
     /// `for NAME in WORDS`, or `for ((…))`.
@@ -41,20 +41,23 @@ pub(super) enum Kind {
     Symbol(&'static str),
 }
 
-impl Kind {
+impl ShellTokenKind {
     /// Whether a command is complete with this token, so that redirections may follow.
     fn ends_command(&self) -> bool {
-        matches!(self, Kind::Command(_) | Kind::Symbol(")" | "}" | "fi" | "done" | "esac"))
+        matches!(
+            self,
+            ShellTokenKind::Command(_) | ShellTokenKind::Symbol(")" | "}" | "fi" | "done" | "esac")
+        )
     }
 
     /// The symbol that closes the compound command which this token opens.
     pub fn closer(&self) -> Option<&'static str> {
         match self {
-            Kind::Symbol("(") => Some(")"),
-            Kind::Symbol("{") => Some("}"),
-            Kind::Symbol("if") => Some("fi"),
-            Kind::Symbol("while" | "until") | Kind::For { .. } => Some("done"),
-            Kind::Case(_) => Some("esac"),
+            ShellTokenKind::Symbol("(") => Some(")"),
+            ShellTokenKind::Symbol("{") => Some("}"),
+            ShellTokenKind::Symbol("if") => Some("fi"),
+            ShellTokenKind::Symbol("while" | "until") | ShellTokenKind::For { .. } => Some("done"),
+            ShellTokenKind::Case(_) => Some("esac"),
             _ => None,
         }
     }
@@ -76,7 +79,7 @@ impl Tokens {
     fn expects_patterns(&self) -> bool {
         let last = self.list.last().map(|token| &token.kind);
         self.closers.last() == Some(&"esac")
-            && matches!(last, Some(Kind::Case(_) | Kind::Symbol(";;")))
+            && matches!(last, Some(ShellTokenKind::Case(_) | ShellTokenKind::Symbol(";;")))
     }
 }
 
@@ -113,7 +116,7 @@ impl Scanner<'_> {
         let start = self.position;
         self.position += 1;
         if tokens.list.last().is_some_and(|last| last.kind.ends_command()) {
-            let kind = Kind::Symbol(";");
+            let kind = ShellTokenKind::Symbol(";");
             let span = self.span_from(start);
             tokens.list.push(ShellToken { kind, redirects: Vec::new(), negated: false, span });
         }
@@ -137,9 +140,9 @@ impl Scanner<'_> {
         } else if let Some(keyword) = keyword {
             self.keyword(keyword)
         } else if let Some(expression) = self.arithmetic() {
-            Kind::Command(StatementKind::Arithmetic(expression))
+            ShellTokenKind::Command(StatementKind::Arithmetic(expression))
         } else if let Some(operator) = self.operator() {
-            Kind::Symbol(operator)
+            ShellTokenKind::Symbol(operator)
         } else {
             self.simple_command(tokens, &mut redirects)
         };
@@ -151,11 +154,11 @@ impl Scanner<'_> {
     }
 
     /// Counts compound commands towards the depth, which also bounds the grammar's recursion.
-    fn track_nesting(&mut self, kind: &Kind, tokens: &mut Tokens) {
+    fn track_nesting(&mut self, kind: &ShellTokenKind, tokens: &mut Tokens) {
         if let Some(closer) = kind.closer() {
             tokens.closers.push(closer);
             self.descend();
-        } else if let Kind::Symbol(symbol) = kind
+        } else if let ShellTokenKind::Symbol(symbol) = kind
             && tokens.closers.pop_if(|closer| closer == symbol).is_some()
         {
             self.depth -= 1;
@@ -186,7 +189,7 @@ impl Scanner<'_> {
     }
 
     /// Reads a keyword, with the words that belong to it.
-    fn keyword(&mut self, keyword: &'static str) -> Kind {
+    fn keyword(&mut self, keyword: &'static str) -> ShellTokenKind {
         self.position += keyword.len();
         match keyword {
             "for" | "select" => self.loop_head(),
@@ -194,14 +197,18 @@ impl Scanner<'_> {
             "function" => {
                 let name = self.required_word();
                 self.eat_empty_parentheses();
-                Kind::Function(name)
+                ShellTokenKind::Function(name)
             }
-            "[[" => Kind::Command(StatementKind::Test(self.test_words())),
-            _ => Kind::Symbol(keyword),
+            "[[" => ShellTokenKind::Command(StatementKind::Test(self.test_words())),
+            _ => ShellTokenKind::Symbol(keyword),
         }
     }
 
-    fn simple_command(&mut self, tokens: &mut Tokens, redirects: &mut Vec<Redirect>) -> Kind {
+    fn simple_command(
+        &mut self,
+        tokens: &mut Tokens,
+        redirects: &mut Vec<Redirect>,
+    ) -> ShellTokenKind {
         let mut command = Command::default();
         loop {
             if self.next_redirect(tokens, redirects) {
@@ -223,9 +230,9 @@ impl Scanner<'_> {
             if !command.assignments.is_empty() {
                 self.report(Problem::Syntax);
             }
-            return Kind::Function(command.words.remove(0));
+            return ShellTokenKind::Function(command.words.remove(0));
         }
-        Kind::Command(StatementKind::Simple(command))
+        ShellTokenKind::Command(StatementKind::Simple(command))
     }
 
     /// Adds the next redirection, if there is one, to those of the token in progress.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use crate::run::process::{Launch, Process};
+use crate::run::process::{Process, ProcessLaunch};
 use crate::run::{Exit, Failure, Finished, Question};
 
 /// How long a key is used, unless `CLAUDE_CODE_API_KEY_HELPER_TTL_MS` says otherwise.
@@ -58,7 +58,7 @@ impl KeyCache {
 async fn fetch(command: &str, question: &Question<'_>) -> Result<String, Failure> {
     let env = question.env.without_owner();
     let mut process =
-        Process::start(&Launch::shell(command), &env, question.project, Arc::default())?;
+        Process::start(&ProcessLaunch::shell(command), &env, question.project, Arc::default())?;
     let output = match process.finish(Instant::now(), TIMEOUT).await {
         Finished::Exited(output) => output,
         Finished::Failed(failure) => return Err(Failure::remote("apiKeyHelper failed", failure)),

@@ -3,7 +3,7 @@
 use hookwright_code::shell::{Arguments, Span, Statement, is_name, unescape};
 
 use super::ShellReader;
-use super::call::{Argument, Call};
+use super::call::{CallArgument, ShellCall};
 use super::flow::{Flow, Stdin};
 use crate::code::facts::{Fate, Hazard, Sink};
 use crate::code::graph::{Act, Enclosure, Status};
@@ -12,7 +12,7 @@ use crate::code::value::{Form, Taint, Value};
 
 impl ShellReader<'_> {
     /// Reads one of the shell's own commands, and returns what it prints.
-    pub(super) fn builtin(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn builtin(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let first = call.arguments().first();
         match call.name() {
             "echo" => return self.echo(call, flow),
@@ -54,7 +54,7 @@ impl ShellReader<'_> {
     }
 
     /// Reads a command that changes the shell's own state, and is taken to succeed.
-    fn change_shell(&mut self, call: Call<'_>) {
+    fn change_shell(&mut self, call: ShellCall<'_>) {
         match call.name() {
             "set" => self.set_options(call.arguments()),
             "trap" => self.trap(call),
@@ -73,7 +73,7 @@ impl ShellReader<'_> {
         }
     }
 
-    fn set_options(&mut self, arguments: &[Argument]) {
+    fn set_options(&mut self, arguments: &[CallArgument]) {
         let mut is_on = true;
         for argument in arguments {
             match argument.text.as_str() {
@@ -91,7 +91,7 @@ impl ShellReader<'_> {
         }
     }
 
-    fn trap(&mut self, call: Call<'_>) {
+    fn trap(&mut self, call: ShellCall<'_>) {
         let Some((handler, signals)) = call.arguments().split_first() else { return };
         let action = handler.text.as_str();
         self.options.traps_errors |= signals.iter().any(|signal| signal.is_operator(&["ERR"]));
@@ -107,8 +107,8 @@ impl ShellReader<'_> {
     }
 
     /// Gives the paths the status that `exit` or `return` is told to use.
-    fn set_status_to(&mut self, code: Option<&Argument>) {
-        let Some(Argument { value, span, .. }) = code else { return };
+    fn set_status_to(&mut self, code: Option<&CallArgument>) {
+        let Some(CallArgument { value, span, .. }) = code else { return };
         let codes: Option<Vec<i32>> = value.alternatives().iter().map(Value::number).collect();
         if let Some(codes @ [_, _, ..]) = codes.as_deref() {
             return self.record.graph.set_codes(codes, span);
@@ -142,7 +142,7 @@ impl ShellReader<'_> {
         self.record.graph.set_status(Status::Unknown);
     }
 
-    fn source(&mut self, call: Call<'_>, flow: &Flow) {
+    fn source(&mut self, call: ShellCall<'_>, flow: &Flow) {
         let Some(file) = call.arguments().first() else { return };
         // An `exit` in that file ends this script.
         self.note_launch(call, &flow.ending_shell());
@@ -155,7 +155,7 @@ impl ShellReader<'_> {
         self.record.runs(&code, call.span);
     }
 
-    fn read(&mut self, call: Call<'_>, flow: &Flow) {
+    fn read(&mut self, call: ShellCall<'_>, flow: &Flow) {
         let arguments = Arguments::read(call.arguments(), &["d", "n", "N", "p", "t", "u"]);
         if arguments.has(&["p"]) && matches!(flow.stdin, Stdin::Inherited) {
             self.record.hazard(Hazard::UsesTerminal, call.span);
@@ -177,8 +177,8 @@ impl ShellReader<'_> {
         self.record.graph.set_status(Status::Unknown);
     }
 
-    fn echo(&mut self, call: Call<'_>, flow: &Flow) -> Value {
-        let is_option = |word: &&Argument| word.is_operator(&["-n", "-e", "-E", "-ne", "-en"]);
+    fn echo(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
+        let is_option = |word: &&CallArgument| word.is_operator(&["-n", "-e", "-E", "-ne", "-en"]);
         let (options, words) =
             call.arguments().split_at(call.arguments().iter().take_while(is_option).count());
         let value = Value::join(words.iter().map(|word| &word.value), " ");
@@ -207,7 +207,7 @@ impl ShellReader<'_> {
         }
     }
 
-    fn printf(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    fn printf(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         match call.arguments() {
             [option, name, rest @ ..] if option.is_operator(&["-v"]) => {
                 self.assign(name.text.as_str(), formatted(rest));
@@ -222,7 +222,7 @@ impl ShellReader<'_> {
 }
 
 /// What `printf` prints.
-fn formatted(arguments: &[Argument]) -> Value {
+fn formatted(arguments: &[CallArgument]) -> Value {
     let Some((template, rest)) = arguments.split_first() else { return Value::empty() };
     let Some(template) = template.text.known() else {
         let rest = rest.iter().map(|argument| Value::tainted(argument.value.taint));

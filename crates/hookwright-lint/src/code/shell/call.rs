@@ -17,7 +17,7 @@ const MOST_WRAPPERS: usize = 16;
 
 /// A word of a command, expanded.
 #[derive(Clone)]
-pub struct Argument {
+pub struct CallArgument {
     pub value: Value,
     pub text: Text,
     pub span: Span,
@@ -26,7 +26,7 @@ pub struct Argument {
     pub has_glob: bool,
 }
 
-impl Argument {
+impl CallArgument {
     pub fn new(value: Value, span: &Span) -> Self {
         Self { text: value.to_text(), value, span: span.clone(), is_split: false, has_glob: false }
     }
@@ -36,7 +36,7 @@ impl Argument {
     }
 }
 
-impl AsRef<str> for Argument {
+impl AsRef<str> for CallArgument {
     fn as_ref(&self) -> &str {
         self.text.as_str()
     }
@@ -44,19 +44,19 @@ impl AsRef<str> for Argument {
 
 /// A command's words, from its program on.
 #[derive(Clone, Copy)]
-pub struct Call<'c> {
-    pub words: &'c [Argument],
+pub struct ShellCall<'c> {
+    pub words: &'c [CallArgument],
     /// Where its statement is.
     pub span: &'c Span,
     wrappers: usize,
 }
 
-impl<'c> Call<'c> {
+impl<'c> ShellCall<'c> {
     pub fn name(&self) -> &'c str {
         self.words.first().map_or("", |program| base_name(program.text.as_str()))
     }
 
-    pub fn arguments(&self) -> &'c [Argument] {
+    pub fn arguments(&self) -> &'c [CallArgument] {
         self.words.get(1..).unwrap_or_default()
     }
 
@@ -70,18 +70,18 @@ impl<'c> Call<'c> {
     }
 
     /// The operand or the option's value that has this text. Either always ends its word.
-    pub fn find(&self, text: &str) -> Argument {
+    pub fn find(&self, text: &str) -> CallArgument {
         const MOST_SEARCHED: usize = 64;
         let mut words = self.arguments().iter().take(MOST_SEARCHED);
         let Some(word) = words.find(|word| word.text.as_str().ends_with(text)) else {
-            return Argument::new(Value::unknown(), self.span);
+            return CallArgument::new(Value::unknown(), self.span);
         };
         let length = word.text.as_str().len();
         if length == text.len() {
             return word.clone();
         }
         let part = word.text.slice(length - text.len()..length);
-        Argument::new(Value::text(part, word.value.taint), &word.span)
+        CallArgument::new(Value::text(part, word.value.taint), &word.span)
     }
 }
 
@@ -119,7 +119,7 @@ impl<'a> ShellReader<'a> {
             return Value::empty();
         }
         let words = self.arguments(&command.words, flow);
-        self.call(Call { words: &words, span, wrappers: 0 }, flow)
+        self.call(ShellCall { words: &words, span, wrappers: 0 }, flow)
     }
 
     fn declare(&mut self, command: &'a Command, flow: &Flow) {
@@ -149,7 +149,7 @@ impl<'a> ShellReader<'a> {
         self.record.graph.set_status(Status::Code(0));
     }
 
-    pub(super) fn call(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn call(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let Some(program) = call.words.first() else { return Value::empty() };
         if let Some((&name, _)) = self.functions.get_key_value(program.text.as_str()) {
             return self.call_function(name, call, flow);
@@ -169,7 +169,7 @@ impl<'a> ShellReader<'a> {
         self.program(call, flow)
     }
 
-    pub(super) fn note_launch(&mut self, call: Call<'_>, flow: &Flow) {
+    pub(super) fn note_launch(&mut self, call: ShellCall<'_>, flow: &Flow) {
         let words = call.words.iter().map(|word| (word.text.clone(), word.span.clone())).collect();
         let setting = Setting {
             is_optional: self.has_probed || flow.has_fallback && flow.fate != Fate::Lost,
@@ -184,7 +184,7 @@ impl<'a> ShellReader<'a> {
         self.record.launch(words, self.wiring(flow), setting);
     }
 
-    fn call_function(&mut self, name: &'a str, call: Call<'_>, flow: &Flow) -> Value {
+    fn call_function(&mut self, name: &'a str, call: ShellCall<'_>, flow: &Flow) -> Value {
         let is_recursive = self.calls.iter().any(|(caller, _)| *caller == name);
         if is_recursive || self.fuel == 0 {
             self.record.graph.add(Act::Opaque, call.span);
@@ -217,8 +217,8 @@ impl<'a> ShellReader<'a> {
     /// Reads a command behind `env`, `exec`, `xargs` or the like, unless it is not a plain one.
     fn wrapper(
         &mut self,
-        launch: &Launch<'_, Argument>,
-        call: Call<'_>,
+        launch: &Launch<'_, CallArgument>,
+        call: ShellCall<'_>,
         flow: &Flow,
     ) -> Option<Value> {
         let inner = match launch.targets.first() {
@@ -238,7 +238,7 @@ impl<'a> ShellReader<'a> {
     }
 
     /// Reads a wrapper that is given no command to run.
-    fn idle_wrapper(&mut self, call: Call<'_>, flow: &Flow) -> Option<Value> {
+    fn idle_wrapper(&mut self, call: ShellCall<'_>, flow: &Flow) -> Option<Value> {
         match call.name() {
             "command" => self.probe(call),
             "env" => return Some(Value::tainted(Taint::SECRET)),
@@ -257,7 +257,7 @@ impl<'a> ShellReader<'a> {
     }
 
     /// Reads `command -v`, `which` or `type`.
-    pub(super) fn probe(&mut self, call: Call<'_>) {
+    pub(super) fn probe(&mut self, call: ShellCall<'_>) {
         self.may_miss.insert(call.span.start);
         let names = call.arguments().iter().map(|word| word.text.as_str().to_owned());
         self.record.facts.probed.extend(names);
@@ -266,9 +266,9 @@ impl<'a> ShellReader<'a> {
 
     fn xargs(
         &mut self,
-        launch: &Launch<'_, Argument>,
-        call: Call<'_>,
-        inner: Call<'_>,
+        launch: &Launch<'_, CallArgument>,
+        call: ShellCall<'_>,
+        inner: ShellCall<'_>,
         flow: &Flow,
     ) -> Value {
         let taint = self.consume(call.span, flow).taint;
@@ -288,12 +288,12 @@ impl<'a> ShellReader<'a> {
         for word in &mut words {
             if takes_lines && !marker.is_empty() && word.text.as_str().contains(marker) {
                 let text = replace(&word.text, marker, &item);
-                *word = Argument::new(Value::text(text, taint | word.value.taint), &word.span);
+                *word = CallArgument::new(Value::text(text, taint | word.value.taint), &word.span);
             }
         }
         // `xargs` turns any failure into 123, so the command's own status never gets through.
         let flow = flow.with(Fate::Examined).without_input();
-        Value::tainted(self.call(Call { words: &words, ..inner }, &flow).taint)
+        Value::tainted(self.call(ShellCall { words: &words, ..inner }, &flow).taint)
     }
 }
 

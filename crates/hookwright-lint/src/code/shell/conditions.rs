@@ -3,7 +3,7 @@
 use hookwright_code::shell::Span;
 
 use super::ShellReader;
-use super::call::Argument;
+use super::call::CallArgument;
 use crate::code::facts::Hazard;
 use crate::code::graph::Status;
 use crate::code::question::{Question, Test};
@@ -11,7 +11,7 @@ use crate::code::value::{Taint, Value};
 
 impl ShellReader<'_> {
     /// Reads the words of a test, and leaves the paths with its status.
-    pub(super) fn test(&mut self, words: &[Argument], span: &Span) {
+    pub(super) fn test(&mut self, words: &[CallArgument], span: &Span) {
         let mut holding = Vec::new();
         for alternative in words.split(|word| word.is_operator(&["||", "-o"])) {
             let mut failing = Vec::new();
@@ -27,9 +27,9 @@ impl ShellReader<'_> {
         self.record.graph.resume(holding);
     }
 
-    fn simple_test(&mut self, words: &[Argument], span: &Span) -> Test {
-        let is_bracket = |word: &&Argument| word.is_operator(&["(", ")", "]"]);
-        let words: Vec<&Argument> = words.iter().filter(|word| !is_bracket(word)).collect();
+    fn simple_test(&mut self, words: &[CallArgument], span: &Span) -> Test {
+        let is_bracket = |word: &&CallArgument| word.is_operator(&["(", ")", "]"]);
+        let words: Vec<&CallArgument> = words.iter().filter(|word| !is_bracket(word)).collect();
         let negations = words.iter().take_while(|word| word.is_operator(&["!"])).count();
         let test = match words[negations..] {
             [operand] => Test::truth(&operand.value),
@@ -43,7 +43,7 @@ impl ShellReader<'_> {
         if negations % 2 == 1 { test.negated() } else { test }
     }
 
-    fn unary_test(&mut self, operator: &str, operand: &Argument) -> Test {
+    fn unary_test(&mut self, operator: &str, operand: &CallArgument) -> Test {
         match operator {
             "-n" | "-z" => {
                 let reads = self.record.facts.variables.iter_mut().rev();
@@ -66,9 +66,9 @@ impl ShellReader<'_> {
 
     fn binary_test(
         &mut self,
-        left: &Argument,
+        left: &CallArgument,
         operator: &str,
-        right: &Argument,
+        right: &CallArgument,
         span: &Span,
     ) -> Test {
         let candidates = std::slice::from_ref(right);
@@ -84,12 +84,12 @@ impl ShellReader<'_> {
     }
 
     /// The test of a value against words that may be globs.
-    fn pattern_test(&mut self, subject: &Value, patterns: &[Argument], span: &Span) -> Test {
+    fn pattern_test(&mut self, subject: &Value, patterns: &[CallArgument], span: &Span) -> Test {
         if !patterns.iter().any(|pattern| pattern.has_glob) {
             let candidates: Vec<Value> = patterns.iter().map(|word| word.value.clone()).collect();
             return self.record.equality(subject, &candidates, span);
         }
-        let is_open = |pattern: &Argument| pattern.text.as_str().ends_with('*');
+        let is_open = |pattern: &CallArgument| pattern.text.as_str().ends_with('*');
         if subject.taint.has(Taint::QUOTED)
             && !patterns
                 .iter()
@@ -101,7 +101,12 @@ impl ShellReader<'_> {
     }
 
     /// Leaves the paths with the status 0 where the subject of a `case` fits one arm's patterns.
-    pub(super) fn match_patterns(&mut self, subject: &Value, patterns: &[Argument], span: &Span) {
+    pub(super) fn match_patterns(
+        &mut self,
+        subject: &Value,
+        patterns: &[CallArgument],
+        span: &Span,
+    ) {
         let status = if patterns.iter().any(|word| word.has_glob && word.text.as_str() == "*") {
             Status::Code(0)
         } else {

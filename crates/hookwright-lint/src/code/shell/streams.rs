@@ -3,7 +3,7 @@
 use hookwright_code::shell::{Redirect, RedirectKind, Span, is_name};
 
 use super::ShellReader;
-use super::call::Argument;
+use super::call::CallArgument;
 use super::flow::{Flow, Stdin};
 use crate::code::facts::{Hazard, Sink, Wiring};
 use crate::code::graph::Act;
@@ -16,7 +16,7 @@ const ENV_FILE: &str = "$CLAUDE_ENV_FILE";
 impl<'a> ShellReader<'a> {
     /// Applies a redirection to `flow`. Its own word is read under `outer`.
     pub(super) fn redirect(&mut self, redirect: &'a Redirect, outer: &Flow, flow: &mut Flow) {
-        let target = Argument::new(self.word(&redirect.target, outer), &redirect.target.span);
+        let target = CallArgument::new(self.word(&redirect.target, outer), &redirect.target.span);
         match target.text.as_str() {
             "/dev/tty" => self.record.hazard(Hazard::UsesTerminal, &redirect.span),
             "NUL" | "nul" => self.record.hazard(Hazard::WritesToNul, &redirect.span),
@@ -115,13 +115,13 @@ impl<'a> ShellReader<'a> {
     }
 
     /// The same for a word, which also finds a file whose name is in a variable.
-    pub(super) fn contents_of(&self, name: &Argument) -> Value {
+    pub(super) fn contents_of(&self, name: &CallArgument) -> Value {
         let written = self.files.get(&self.file_key(name)).copied().unwrap_or_default();
         Value::tainted(self.contents(&name.value).taint | written)
     }
 
     /// The name under which commands find a file that the code writes.
-    pub(super) fn file_key(&self, name: &Argument) -> String {
+    pub(super) fn file_key(&self, name: &CallArgument) -> String {
         match name.text.known() {
             Some(path) => path.trim_start_matches("./").to_owned(),
             // As in `file=$(mktemp)`: the same spelling is taken for the same file.
@@ -131,7 +131,7 @@ impl<'a> ShellReader<'a> {
 }
 
 /// Where a redirection of output leads.
-fn sink_of(kind: RedirectKind, target: &Argument, flow: &Flow) -> Sink {
+fn sink_of(kind: RedirectKind, target: &CallArgument, flow: &Flow) -> Sink {
     match (kind, target.text.as_str()) {
         (RedirectKind::DuplicateOutput, "1") | (_, "/dev/stdout") => flow.stdout,
         (RedirectKind::DuplicateOutput, "2") | (_, "/dev/stderr") => flow.stderr,

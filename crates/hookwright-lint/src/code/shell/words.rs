@@ -4,7 +4,7 @@ use hookwright_base::secrets::is_service_variable;
 use hookwright_code::shell::{Parameter, Part, PartKind, Span, Statement, Word, is_name};
 
 use super::ShellReader;
-use super::call::Argument;
+use super::call::CallArgument;
 use super::flow::Flow;
 use crate::code::facts::{Fate, VariableRead};
 use crate::code::graph::Status;
@@ -15,17 +15,17 @@ use crate::code::value::{Form, Taint, Value};
 const PASSED_ARGUMENTS: usize = 3;
 
 impl<'a> ShellReader<'a> {
-    pub(super) fn arguments(&mut self, words: &'a [Word], flow: &Flow) -> Vec<Argument> {
+    pub(super) fn arguments(&mut self, words: &'a [Word], flow: &Flow) -> Vec<CallArgument> {
         let mut arguments = Vec::new();
         for word in words {
             if self.written(&word.span) == "\"$@\"" {
                 let values = self.all_arguments().into_iter();
-                arguments.extend(values.map(|value| Argument::new(value, &word.span)));
+                arguments.extend(values.map(|value| CallArgument::new(value, &word.span)));
                 continue;
             }
             let is_split = word.parts.iter().any(|part| !part.quoted && part.text().is_none());
-            let argument = Argument::new(self.word(word, flow), &word.span);
-            arguments.push(Argument { is_split, has_glob: word.has_glob(), ..argument });
+            let argument = CallArgument::new(self.word(word, flow), &word.span);
+            arguments.push(CallArgument { is_split, has_glob: word.has_glob(), ..argument });
         }
         arguments
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hookwright_engine::config::Layer;
 
-use crate::excerpt::Place;
+use crate::excerpt::TextPlace;
 use crate::report::Report;
 use crate::rule::Check;
 use crate::site::Invocation;
@@ -59,7 +59,7 @@ fn is_split_at_space(path: &Path, rest: &str) -> bool {
     rest.starts_with(' ') && Path::new(&format!("{}{end_of_name}", path.display())).exists()
 }
 
-fn add(path: &Path, place: Place, report: &mut Report<'_>) {
+fn add(path: &Path, place: TextPlace, report: &mut Report<'_>) {
     let shown = path.strip_prefix(&report.scope.context.project).unwrap_or(path);
     // An install or a build makes these directories, so they are not in a fresh checkout.
     let is_made = |part: &OsStr| {

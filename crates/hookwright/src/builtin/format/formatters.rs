@@ -5,7 +5,7 @@ use std::path::Path;
 use hookwright_base::files;
 use hookwright_engine::config::{Format, Layer, Node, Origin, Source};
 
-use super::job::Job;
+use super::job::FormatJob;
 use super::{directories_above, rust, toml_setting};
 use crate::builtin::support::read_text;
 
@@ -103,12 +103,12 @@ impl Formatter {
 }
 
 /// The formatter that is set up nearest above `file`, within `root`.
-pub fn job_for(file: &Path, root: &Path) -> Option<Job> {
+pub fn job_for(file: &Path, root: &Path) -> Option<FormatJob> {
     let extension = file.extension()?.to_str()?.to_lowercase();
     let (formatter, directory) = directories_above(file, root)
         .find_map(|directory| Some((Formatter::set_up_in(directory, &extension)?, directory)))?;
     let command = formatter.command().iter().map(|word| (*word).to_owned()).collect();
-    let mut job = Job::new(command, directory, file, root);
+    let mut job = FormatJob::new(command, directory, file, root);
     match formatter {
         Formatter::Rustfmt if rust::is_skipped(file, root) => return None,
         Formatter::Rustfmt => {

@@ -25,7 +25,7 @@ const PROGRAM_DIRECTORIES: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/
 
 /// A way to run a program. Files that get the same one are handled in one run.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Job {
+pub struct FormatJob {
     /// The program and its options.
     pub command: Vec<String>,
     /// Where it runs.
@@ -55,7 +55,7 @@ fn nearest_copy<'a>(
     directories_above(file, root).find_map(|package| Some((package, installed_in(package, name)?)))
 }
 
-impl Job {
+impl FormatJob {
     /// The job that runs `command` on `file`, in `directory`.
     pub fn new(command: Vec<String>, directory: &Path, file: &Path, root: &Path) -> Self {
         let installed = nearest_copy(&command, file, root).map(|(_, copy)| copy);

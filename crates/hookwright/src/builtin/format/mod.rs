@@ -14,7 +14,7 @@ use hookwright_base::files;
 use hookwright_engine::{Context, Event, Input, Reply};
 use serde_json::Value;
 
-use self::job::Job;
+use self::job::FormatJob;
 use super::support::memo::Memo;
 use super::support::patterns::Patterns;
 use super::support::words::{self, flags, trailing};
@@ -81,14 +81,18 @@ impl Recipe for Format {
 
 impl Format {
     /// What to run, each with its files.
-    fn jobs(&self, edited: &BTreeSet<PathBuf>, root: &Path) -> Result<BTreeMap<Job, Vec<PathBuf>>> {
+    fn jobs(
+        &self,
+        edited: &BTreeSet<PathBuf>,
+        root: &Path,
+    ) -> Result<BTreeMap<FormatJob, Vec<PathBuf>>> {
         let patterns = Patterns::new(root, &self.patterns)?;
         let mut jobs = BTreeMap::<_, Vec<_>>::new();
         for file in edited.iter().filter(|file| patterns.choose(file)) {
             let job = if self.command.is_empty() {
                 formatters::job_for(file, root)
             } else {
-                Some(Job::given(&self.command, file, root))
+                Some(FormatJob::given(&self.command, file, root))
             };
             if let Some(job) = job {
                 jobs.entry(job).or_default().push(file.clone());

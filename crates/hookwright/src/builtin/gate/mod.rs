@@ -76,7 +76,7 @@ impl Recipe for Gate {
     }
 
     fn answer(&self, input: &Input, context: &Context) -> Result<Reply> {
-        let turn = Turn { gate: self, input, context, root: support::work_root(context) };
+        let turn = GateTurn { gate: self, input, context, root: support::work_root(context) };
         match input.event() {
             Event::Stop | Event::SubagentStop => turn.end(),
             Event::UserPromptSubmit => {
@@ -103,14 +103,14 @@ enum Fact<'a> {
 }
 
 /// One gate, at one event of a session.
-struct Turn<'a> {
+struct GateTurn<'a> {
     gate: &'a Gate,
     input: &'a Input,
     context: &'a Context,
     root: PathBuf,
 }
 
-impl Turn<'_> {
+impl GateTurn<'_> {
     fn begin(&self) {
         // Some agents submit the reason for a block as if the user had written it.
         if self.input.text("prompt").is_some_and(|prompt| prompt.contains(DEMAND)) {

@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::Occasion;
 use crate::explain::main_argument;
 use crate::host::PATCH_FIELD;
-use crate::saves::{self, Cause, Reason, Selection, Threat};
+use crate::saves::{self, Cause, Reason, SaveSelection, Threat};
 use crate::terminal::{counted, short_path};
 
 /// How many characters of a call's command are kept with its save.
@@ -63,7 +63,7 @@ fn select<'a>(
     occasion: &Occasion<'a>,
     effects: &Effects,
     verdict: Option<&Verdict>,
-) -> Option<Selection<'a>> {
+) -> Option<SaveSelection<'a>> {
     let mut threats = threats(effects, occasion.input);
     // Most writes make a new file.
     threats.retain(|(file, _)| exact_path(file).is_none_or(saves::may_exist));
@@ -72,7 +72,7 @@ fn select<'a>(
     if threats.is_empty() && effects.discards.is_empty() && !destroys_moved && !is_discard {
         return None;
     }
-    let mut selection = Selection::new(occasion.context);
+    let mut selection = SaveSelection::new(occasion.context);
     for (file, threat) in threats {
         add_access(&mut selection, file, threat, occasion);
     }
@@ -96,7 +96,7 @@ fn select<'a>(
 
 /// The files that another agent's patch threatens. The guard gets a call for each file, but the
 /// patch must be undone as one. So the bridge lists all files with the first call.
-fn select_for_patch<'a>(patch: &Value, context: &'a Context) -> Option<Selection<'a>> {
+fn select_for_patch<'a>(patch: &Value, context: &'a Context) -> Option<SaveSelection<'a>> {
     let mut selection = None;
     for (key, threat) in [("removes", Threat::Deleted), ("writes", Threat::Overwritten)] {
         for path in patch[key].as_array().into_iter().flatten().filter_map(Value::as_str) {
@@ -107,7 +107,7 @@ fn select_for_patch<'a>(patch: &Value, context: &'a Context) -> Option<Selection
             } else {
                 files::real_path(&path)
             };
-            selection.get_or_insert_with(|| Selection::new(context)).add(&real, threat);
+            selection.get_or_insert_with(|| SaveSelection::new(context)).add(&real, threat);
         }
     }
     selection
@@ -117,7 +117,7 @@ fn select_for_patch<'a>(patch: &Value, context: &'a Context) -> Option<Selection
 /// It returns a line for the user only if that failed.
 pub fn at_prompt(input: &Input, context: &Context) -> Option<String> {
     signals::survive_file_size_limit();
-    let mut selection = Selection::new(context);
+    let mut selection = SaveSelection::new(context);
     selection.add_uncommitted(&workplace(input, context));
     let error = selection.save(Reason::Prompt).err()?;
     Some(format!("hookwright guard: uncommitted work was not saved for `undo`: {error}"))
@@ -189,7 +189,7 @@ fn may_destroy_what_it_moves(effects: &Effects) -> bool {
 }
 
 fn add_access(
-    selection: &mut Selection<'_>,
+    selection: &mut SaveSelection<'_>,
     file: &FileAccess,
     threat: Threat,
     occasion: &Occasion<'_>,
@@ -212,7 +212,7 @@ fn exact_path(file: &FileAccess) -> Option<&Path> {
     }
 }
 
-fn add_discard(selection: &mut Selection<'_>, discard: &Discard) {
+fn add_discard(selection: &mut SaveSelection<'_>, discard: &Discard) {
     let directory = files::real_path(&discard.directory);
     if discard.what == Discarded::References {
         return selection.add_references(&directory);
@@ -256,7 +256,7 @@ fn subject(input: &Input) -> &str {
     main_argument(arguments).or(arguments["path"].as_str()).unwrap_or_default()
 }
 
-fn notice(id: u64, selection: &mut Selection<'_>, context: &Context) -> Option<String> {
+fn notice(id: u64, selection: &mut SaveSelection<'_>, context: &Context) -> Option<String> {
     let saved =
         selection.unsaved_work(|threat, left_out| threat == Threat::Deleted && left_out.is_none());
     // A repository's own files mean less to the user than the ones that they wrote.

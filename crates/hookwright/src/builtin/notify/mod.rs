@@ -11,7 +11,7 @@ use hookwright_base::secrets::Masker;
 use hookwright_base::text;
 use hookwright_engine::{Context, Event, Input, Reply};
 
-use self::webhook::Address;
+use self::webhook::WebhookAddress;
 use super::support::words::flags;
 use super::{Entry, Recipe, support};
 use crate::{program, terminal};
@@ -31,8 +31,8 @@ const APPLE_SCRIPT: &str =
 #[derive(Debug, clap::Args)]
 pub struct Notify {
     /// Also post to this ntfy topic, or Slack or Discord webhook. '$NAME' takes it from a variable
-    #[arg(long, value_name = "URL", value_parser = Address::parse)]
-    url: Option<Address>,
+    #[arg(long, value_name = "URL", value_parser = WebhookAddress::parse)]
+    url: Option<WebhookAddress>,
 
     /// When to notify
     #[arg(long, value_name = "WHEN", value_delimiter = ',', default_value = "waiting")]
@@ -69,13 +69,13 @@ impl Recipe for Notify {
     }
 
     fn arguments_to_write(&self, shared: bool, context: &Context) -> Result<Vec<String>> {
-        let Some(address @ Address::Url(_)) = &self.url else { return Ok(self.arguments()) };
+        let Some(address @ WebhookAddress::Url(_)) = &self.url else { return Ok(self.arguments()) };
         ensure!(
             !shared,
             "a webhook's address is a secret, and these settings are shared; name a variable, \
              as in --url '$NOTIFY_URL', or use `--scope local`"
         );
-        let saved = Address::save(&address.resolve(context)?, context)?;
+        let saved = WebhookAddress::save(&address.resolve(context)?, context)?;
         Ok(Self { url: Some(saved), on: self.on.clone() }.arguments())
     }
 
@@ -83,7 +83,7 @@ impl Recipe for Notify {
         let Some(address) = &self.url else { return Ok(None) };
         match (address, address.resolve(context)) {
             (_, Ok(_)) => Ok(None),
-            (Address::Url(_), Err(error)) => Err(error),
+            (WebhookAddress::Url(_), Err(error)) => Err(error),
             (_, Err(error)) => Ok(Some(format!("for now nothing can be posted: {error}"))),
         }
     }

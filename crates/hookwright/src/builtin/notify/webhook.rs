@@ -20,14 +20,14 @@ const SAVED_PREFIX: &str = "saved:";
 
 /// The value of `--url`.
 #[derive(Clone, Debug)]
-pub enum Address {
+pub enum WebhookAddress {
     Url(String),
     Variable(String),
     /// A line of the file of saved addresses, from 1.
     Saved(usize),
 }
 
-impl Address {
+impl WebhookAddress {
     /// Reads the value. Clap would repeat a wrong one in its error, so only `add` checks a URL.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let text = text.trim();
@@ -80,7 +80,7 @@ impl Address {
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for WebhookAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Url(url) => f.write_str(url),
@@ -102,13 +102,13 @@ fn saved(context: &Context) -> Result<Vec<String>> {
     }
 }
 
-enum Service {
+enum NotificationService {
     Ntfy,
     Slack,
     Discord,
 }
 
-impl Service {
+impl NotificationService {
     /// Told by the path as well as the host, so that a relay or a self-hosted server works too.
     fn at(url: &str) -> Self {
         let address = url.split(['?', '#']).next().unwrap_or(url);
@@ -126,20 +126,20 @@ impl Service {
 }
 
 /// Posts a notification. The error never has the URL.
-pub fn post(address: &Address, title: &str, body: &str, context: &Context) -> Result<()> {
+pub fn post(address: &WebhookAddress, title: &str, body: &str, context: &Context) -> Result<()> {
     let url = address.resolve(context)?;
     let json = vec![("content-type", "application/json")];
-    let (headers, body) = match Service::at(&url) {
-        Service::Ntfy => {
+    let (headers, body) = match NotificationService::at(&url) {
+        NotificationService::Ntfy => {
             (vec![("content-type", "text/plain; charset=utf-8"), ("title", title)], body.to_owned())
         }
-        Service::Slack => {
+        NotificationService::Slack => {
             // Unescaped, `<!channel>` in a message would call everyone.
             let text = format!("{title}: {body}");
             let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             (json, json!({"text": text, "mrkdwn": false}).to_string())
         }
-        Service::Discord => {
+        NotificationService::Discord => {
             let content = without_markdown(&format!("{title}: {body}"));
             (json, json!({"content": content, "allowed_mentions": {"parse": []}}).to_string())
         }

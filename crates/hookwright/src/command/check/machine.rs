@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::terminal::safe;
 
 #[derive(Serialize)]
-pub struct Row<'a> {
+pub struct FindingRow<'a> {
     rule: &'a str,
     severity: Severity,
     file: Cow<'a, str>,
@@ -40,8 +40,8 @@ fn path_in_repository(finding: &Finding, repository: &Repository) -> PathBuf {
     real.strip_prefix(&repository.checkout).unwrap_or(&finding.file).to_owned()
 }
 
-pub fn json<'a>(findings: &'a [Finding], context: &Context) -> Vec<Row<'a>> {
-    let row = |finding: &'a Finding| Row {
+pub fn json<'a>(findings: &'a [Finding], context: &Context) -> Vec<FindingRow<'a>> {
+    let row = |finding: &'a Finding| FindingRow {
         rule: finding.rule.name,
         severity: finding.severity,
         file: path_from(&context.cwd, &finding.file).to_string_lossy(),

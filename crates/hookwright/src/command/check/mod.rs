@@ -29,7 +29,7 @@ pub struct Args {
 
     /// How to print the findings
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: CheckFormat,
 
     /// Explain a rule of `check` or of the guard, and check nothing
     #[arg(long, value_name = "RULE", conflicts_with_all = ["paths", "fix"])]
@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
+enum CheckFormat {
     Text,
     Json,
     Sarif,
@@ -63,10 +63,10 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let (checked, fixed) = check_and_fix(args, &context, &options)?;
     let findings = &checked.findings;
     match args.format {
-        Format::Text => terminal::print(&text::report(&checked, &fixed, &context)?)?,
-        Format::Json => terminal::print_json(&machine::json(findings, &context))?,
-        Format::Sarif => terminal::print_json(&machine::sarif(findings, &context))?,
-        Format::Github => terminal::print(&machine::github(findings, &context))?,
+        CheckFormat::Text => terminal::print(&text::report(&checked, &fixed, &context)?)?,
+        CheckFormat::Json => terminal::print_json(&machine::json(findings, &context))?,
+        CheckFormat::Sarif => terminal::print_json(&machine::sarif(findings, &context))?,
+        CheckFormat::Github => terminal::print(&machine::github(findings, &context))?,
     }
     let fails = findings.iter().any(|finding| finding.severity > Severity::Note);
     Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })

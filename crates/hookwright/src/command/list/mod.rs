@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 /// A hook, and what becomes of it.
-struct Entry<'a> {
+struct ListedHook<'a> {
     hook: &'a Hook,
     node: &'a Node,
     inactive: Option<Skip>,
@@ -64,7 +64,7 @@ struct Mod<'a> {
 
 /// An object of `--json`.
 #[derive(Serialize)]
-struct Row<'a> {
+struct JsonRow<'a> {
     id: String,
     /// `*` for a mod.
     event: &'static str,
@@ -113,7 +113,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
         if event.is_none_or(|event| event == hook.event) {
             let inactive = config.why_inactive(hook);
             let difference = view.difference(hook, inactive.as_ref());
-            entries.push(Entry { hook, node, inactive, difference });
+            entries.push(ListedHook { hook, node, inactive, difference });
         }
     }
     entries.sort_by_key(|entry| entry.hook.event);
@@ -136,7 +136,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     if args.json {
         // A mod belongs to no one event.
         let mods = if event.is_none() { &mods[..] } else { &[] };
-        let rows: Vec<Row<'_>> = entries
+        let rows: Vec<JsonRow<'_>> = entries
             .iter()
             .map(|entry| entry.row(&rules))
             .chain(mods.iter().map(Mod::row))
@@ -189,14 +189,14 @@ fn mods<'a>(
     mods
 }
 
-impl Entry<'_> {
+impl ListedHook<'_> {
     fn is_guard(&self) -> bool {
         explain::built_in(self.hook).is_some_and(|invocation| invocation.name == "guard")
     }
 
-    fn row<'a>(&'a self, rules: &'a HouseRules) -> Row<'a> {
+    fn row<'a>(&'a self, rules: &'a HouseRules) -> JsonRow<'a> {
         let hook = self.hook;
-        Row {
+        JsonRow {
             id: hook.id(),
             event: hook.event.name(),
             matcher: Some(hook.matcher.as_str()).filter(|matcher| !matcher.is_empty()),
@@ -219,8 +219,8 @@ impl Entry<'_> {
 }
 
 impl Mod<'_> {
-    fn row(&self) -> Row<'_> {
-        Row {
+    fn row(&self) -> JsonRow<'_> {
+        JsonRow {
             id: self.plugin.id.clone(),
             event: "*",
             matcher: None,
@@ -242,8 +242,8 @@ impl Mod<'_> {
     }
 }
 
-fn listing(entries: &[Entry<'_>], mods: &[Mod<'_>], context: &Context) -> String {
-    let remark = |entry: &Entry<'_>| {
+fn listing(entries: &[ListedHook<'_>], mods: &[Mod<'_>], context: &Context) -> String {
+    let remark = |entry: &ListedHook<'_>| {
         Remark::new(entry.hook, entry.inactive.as_ref(), entry.difference.as_ref(), context)
     };
     let remarks = Remarks::new(&entries.iter().map(remark).collect::<Vec<_>>());
@@ -290,8 +290,8 @@ fn listing(entries: &[Entry<'_>], mods: &[Mod<'_>], context: &Context) -> String
     text + &remarks.notes()
 }
 
-fn summary(entries: &[Entry<'_>], mods: &[Mod<'_>], waiting: usize) -> String {
-    let count = |is_counted: fn(&Entry<'_>) -> bool| {
+fn summary(entries: &[ListedHook<'_>], mods: &[Mod<'_>], waiting: usize) -> String {
+    let count = |is_counted: fn(&ListedHook<'_>) -> bool| {
         entries.iter().filter(|entry| is_counted(entry)).count()
     };
     let mut line = counted(count(|entry| entry.inactive.is_none()), "hook");

@@ -21,7 +21,7 @@ use crate::host::setup::read_json;
 use crate::json_edit;
 use crate::terminal::short_path;
 
-/// The member of our own hooks file that holds the [`Record`].
+/// The member of our own hooks file that holds the [`HandoverRecord`].
 const RECORD: &str = "hookwright";
 /// The list in Copilot's settings.
 const DISABLED: &str = "disabledHooks";
@@ -43,14 +43,14 @@ const NEEDS_USER_SCOPE: &str = "\
 /// it cannot be lost alone.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct HandoverRecord {
     /// What we added to Copilot's list.
     keys: BTreeSet<String>,
     /// Their command lines. A key ignores part of a handler, so it may disable any with this line.
     commands: BTreeSet<String>,
 }
 
-impl Record {
+impl HandoverRecord {
     pub fn read(context: &Context) -> Self {
         let file = read_json(HOST.file(Scope::User, context));
         let record = file.and_then(|file| Some(file.get(RECORD)?.to_value()));
@@ -98,7 +98,7 @@ pub fn take_over(config: &GatedConfig, context: &Context) -> Result<Vec<String>>
 
 /// A warning for each hook with an `if` that Copilot still runs.
 fn ignored_rules(config: &GatedConfig, context: &Context) -> Vec<String> {
-    let record = Record::read(context);
+    let record = HandoverRecord::read(context);
     let left = config.hooks().filter(|hook| is_read(hook) && !record.covers(hook));
     let warnings = left.filter(|hook| hook.handler.rule.is_some()).map(|hook| {
         let place = format!("{}:{}", short_path(&hook.origin.path, context), hook.line);
@@ -116,7 +116,7 @@ fn disable(hooks: &[(&Hook, &Node)], mut keys: BTreeSet<String>, context: &Conte
     for listed in settings.iter().filter_map(|file| file.get(DISABLED)).flat_map(Node::texts) {
         keys.remove(listed);
     }
-    let mut record = Record::read(context);
+    let mut record = HandoverRecord::read(context);
     record.keys.extend(keys.iter().cloned());
     record.commands.extend(hooks.iter().filter_map(|(hook, _)| command_of(hook)).cloned());
     // The record comes first: a hook that is in it but not disabled only runs twice.
@@ -132,7 +132,7 @@ fn disable(hooks: &[(&Hook, &Node)], mut keys: BTreeSet<String>, context: &Conte
 }
 
 pub fn give_back(context: &Context) -> Result<()> {
-    let Record { keys, commands } = Record::read(context);
+    let HandoverRecord { keys, commands } = HandoverRecord::read(context);
     if commands.is_empty() {
         return Ok(());
     }

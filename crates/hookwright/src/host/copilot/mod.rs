@@ -12,11 +12,11 @@ use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use super::Can::{self, Allow, Ask, Block, Halt, Replace, Rewrite};
-use super::launch::{Launch, TIMEOUT_SECONDS};
+use super::launch::{BridgeLaunch, TIMEOUT_SECONDS};
 use super::reply::object;
-use super::setup::{self, Format, Scope, Setup};
+use super::setup::{self, HostFormat, Scope, Setup};
 use super::tools::{Tool, mcp_name, output_text, split_mcp_name};
-use super::{Host, Occurrence, Overlap, Route, Verdict};
+use super::{Host, HostReply, Occurrence, Overlap, Route};
 
 const PATH: (&str, &str) = ("path", "file_path");
 
@@ -78,7 +78,7 @@ pub const HOST: Host = Host {
         directory: home,
         user_file: "hooks/hookwright.json",
         project_file: ".github/hooks/hookwright.json",
-        format: Format::Json { version: Some(1), entry },
+        format: HostFormat::Json { version: Some(1), entry },
         steps: &[(
             Some(Scope::Project),
             "Trust the folder when Copilot CLI asks. Until then it skips its hooks silently.",
@@ -90,7 +90,7 @@ fn home(context: &Context) -> PathBuf {
     setup::home_of(context, "COPILOT_HOME", ".copilot")
 }
 
-fn entry(route: &Route, launch: &Launch) -> Value {
+fn entry(route: &Route, launch: &BridgeLaunch) -> Value {
     let mut line = format!("exec {}", launch.command(route));
     if route.guards_tool() {
         // Copilot refuses the call if a hook cannot start, but does not say why.
@@ -208,7 +208,7 @@ fn without_status(text: &str) -> Option<(&str, i64)> {
     Some((output, trailer.strip_suffix('>')?.rsplit_once("exit code ")?.1.parse().ok()?))
 }
 
-fn write(verdict: &Verdict) -> Vec<Value> {
+fn write(verdict: &HostReply) -> Vec<Value> {
     let refusal = verdict.refusal();
     let context = ("additionalContext", verdict.context.clone().into());
     let reply = match verdict.route.event() {

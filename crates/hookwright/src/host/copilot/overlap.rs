@@ -11,7 +11,7 @@ use hookwright_engine::config::{Action, Config, Hook, Layer, Node, Source};
 use hookwright_engine::select::MatcherKind;
 use hookwright_engine::{Context, Engine, Event, Input};
 
-use super::handover::Record;
+use super::handover::HandoverRecord;
 use crate::host::setup::read_json;
 
 pub fn runs_itself(hook: &Hook, input: &Input, engine: &Engine) -> bool {
@@ -19,7 +19,7 @@ pub fn runs_itself(hook: &Hook, input: &Input, engine: &Engine) -> bool {
         && !can_refuse(hook)
         && is_matched(hook, input)
         && loads_project(engine)
-        && !Record::read(engine.context()).covers(hook)
+        && !HandoverRecord::read(engine.context()).covers(hook)
 }
 
 pub fn notice(engine: &Engine) -> Option<String> {
@@ -30,7 +30,7 @@ pub fn notice(engine: &Engine) -> Option<String> {
     if repeated.peek().is_none() || !loads_project(engine) {
         return None;
     }
-    let record = Record::read(engine.context());
+    let record = HandoverRecord::read(engine.context());
     let place = repeated.find(|hook| !record.covers(hook))?.place();
     Some(format!(
         "hookwright: Copilot runs the hook at {place} a second time, and ignores its `if`; \

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::Can::{self, Block, Replace, Rewrite};
 use super::reply::object;
-use super::setup::{self, Format, Setup};
+use super::setup::{self, HostFormat, Setup};
 use super::tools::{Tool, output_text, split_mcp_name};
-use super::{Host, Occurrence, Route, Verdict};
+use super::{Host, HostReply, Occurrence, Route};
 
 const PATH: (&str, &str) = ("filePath", "file_path");
 const AUTOMATIC: &[(&str, &str)] = &[("auto", "auto")];
@@ -74,7 +74,7 @@ pub const HOST: Host = Host {
         directory: |context| setup::home_of(context, "XDG_CONFIG_HOME", ".config").join("opencode"),
         user_file: "plugins/hookwright.js",
         project_file: ".opencode/plugins/hookwright.js",
-        format: Format::Plugin(include_str!("plugin.js")),
+        format: HostFormat::Plugin(include_str!("plugin.js")),
         steps: &[],
     },
 };
@@ -122,7 +122,7 @@ fn tool_name(given: &str, servers: &Value) -> String {
     split_mcp_name(given, '_', servers).unwrap_or_else(|| given.into())
 }
 
-fn write(verdict: &Verdict) -> Vec<Value> {
+fn write(verdict: &HostReply) -> Vec<Value> {
     vec![object([
         ("block", verdict.refusal().into()),
         ("args", verdict.arguments.clone().into()),

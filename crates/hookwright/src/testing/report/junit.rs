@@ -6,7 +6,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use quick_xml::{ElementWriter, Writer};
 
 use super::text::Details;
-use super::{Case, Report, Status, unstyled};
+use super::{Case, Report, TestStatus, unstyled};
 use crate::terminal::safe;
 
 type Xml = Writer<Vec<u8>>;
@@ -40,8 +40,8 @@ fn group<'x>(
     xml.create_element(tag).with_attributes([
         ("name", &*line(name)),
         ("tests", &cases.len().to_string()),
-        ("failures", &Status::Failed.count(cases).to_string()),
-        ("errors", &Status::Error.count(cases).to_string()),
+        ("failures", &TestStatus::Failed.count(cases).to_string()),
+        ("errors", &TestStatus::Error.count(cases).to_string()),
         ("time", &format!("{seconds:.3}")),
     ])
 }
@@ -55,7 +55,7 @@ fn write_case(xml: &mut Xml, case: &Case) -> io::Result<()> {
         ("time", &format!("{:.3}", case.elapsed.as_secs_f64())),
     ]);
     let Some(problem) = &case.problem else { return element.write_empty().map(drop) };
-    let tag = if case.status() == Status::Error { "error" } else { "failure" };
+    let tag = if case.status() == TestStatus::Error { "error" } else { "failure" };
     let details = unstyled(&Details(case, problem).to_string());
     let details = Vec::from_iter(details.lines().map(line)).join("\n");
     element.write_inner_content(|xml| {

@@ -11,7 +11,7 @@ use hookwright_engine::config::{HandlerType, Hook};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::expect::Mismatch;
+use super::expect::UnmetExpectation;
 use super::scratch::Scratch;
 
 #[derive(Default)]
@@ -34,14 +34,14 @@ pub struct Case {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Status {
+enum TestStatus {
     Passed,
     Failed,
     /// It could not be run.
     Error,
 }
 
-impl Status {
+impl TestStatus {
     /// How many of these tests have it.
     fn count(self, cases: &[Case]) -> usize {
         cases.iter().filter(|case| case.status() == self).count()
@@ -57,7 +57,7 @@ pub struct Problem {
     pub step: Option<String>,
     /// Why it could not be run. Otherwise it ran, and has mismatches.
     pub error: Option<String>,
-    pub mismatches: Vec<Mismatch>,
+    pub mismatches: Vec<UnmetExpectation>,
     /// What `fire` would show, styled for a terminal.
     pub explanation: String,
 }
@@ -80,9 +80,9 @@ impl Report {
 
     pub fn to_json(&self) -> Value {
         json!({
-            "passed": Status::Passed.count(&self.cases),
-            "failed": Status::Failed.count(&self.cases),
-            "errors": Status::Error.count(&self.cases),
+            "passed": TestStatus::Passed.count(&self.cases),
+            "failed": TestStatus::Failed.count(&self.cases),
+            "errors": TestStatus::Error.count(&self.cases),
             "filtered_out": self.filtered_out,
             "tests": Vec::from_iter(self.cases.iter().map(Case::to_json)),
             "unreached": self.unreached,
@@ -95,11 +95,11 @@ impl Case {
         Self { name, file: file.into(), line, elapsed: Duration::ZERO, problem: None }
     }
 
-    fn status(&self) -> Status {
+    fn status(&self) -> TestStatus {
         match &self.problem {
-            None => Status::Passed,
-            Some(Problem { error: None, .. }) => Status::Failed,
-            Some(_) => Status::Error,
+            None => TestStatus::Passed,
+            Some(Problem { error: None, .. }) => TestStatus::Failed,
+            Some(_) => TestStatus::Error,
         }
     }
 
@@ -129,7 +129,7 @@ impl Problem {
         Self { line, error: Some(message), ..Self::default() }
     }
 
-    pub fn failure(line: usize, mismatches: Vec<Mismatch>, explanation: String) -> Self {
+    pub fn failure(line: usize, mismatches: Vec<UnmetExpectation>, explanation: String) -> Self {
         Self { line, mismatches, explanation, ..Self::default() }
     }
 
@@ -146,7 +146,7 @@ impl Problem {
     /// The error, or the first mismatch.
     fn message(&self) -> String {
         match self.mismatches.first() {
-            Some(Mismatch { key, expected, actual }) => {
+            Some(UnmetExpectation { key, expected, actual }) => {
                 format!("{key}: expected {expected}, got {actual}")
             }
             None => self.error.clone().unwrap_or_default(),

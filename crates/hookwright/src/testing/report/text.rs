@@ -4,15 +4,15 @@ use std::fmt::{self, Display, Formatter};
 
 use hookwright_base::text::abridge;
 
-use super::{Case, Problem, Report, Status};
+use super::{Case, Problem, Report, TestStatus};
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines};
 
 /// One test's line, shown as it ends.
 pub fn line(case: &Case) -> String {
     let label = match case.status() {
-        Status::Passed => paint(GREEN, "ok"),
-        Status::Failed => paint(RED, "FAILED"),
-        Status::Error => paint(RED, "ERROR"),
+        TestStatus::Passed => paint(GREEN, "ok"),
+        TestStatus::Failed => paint(RED, "FAILED"),
+        TestStatus::Error => paint(RED, "ERROR"),
     };
     format!("  {label:7} {}\n", safe(&abridge(&case.name, 160)))
 }
@@ -67,10 +67,10 @@ impl Display for Summary<'_> {
             }
         }
         let style = if report.has_passed() { GREEN } else { RED };
-        let mut counts = format!("{} passed", Status::Passed.count(&report.cases));
+        let mut counts = format!("{} passed", TestStatus::Passed.count(&report.cases));
         let others = [
-            (Status::Failed.count(&report.cases), "failed"),
-            (Status::Error.count(&report.cases), "could not run"),
+            (TestStatus::Failed.count(&report.cases), "failed"),
+            (TestStatus::Error.count(&report.cases), "could not run"),
             (report.filtered_out, "filtered out"),
         ];
         for (count, what) in others {

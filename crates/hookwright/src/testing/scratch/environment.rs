@@ -8,7 +8,7 @@ use anyhow::Result;
 use hookwright_base::{files, text};
 use hookwright_engine::Context;
 
-use super::Places;
+use super::ScratchPlaces;
 
 /// Variables that tests get as they are.
 const PASSED: [&str; 10] = [
@@ -41,7 +41,7 @@ const TOOLCHAINS: [(&str, &str); 11] = [
 ];
 
 /// The context of the tests, given the user's own.
-pub fn context(real: &Context, places: &Places) -> Context {
+pub fn context(real: &Context, places: &ScratchPlaces) -> Context {
     let mut context = places.context();
     inherit(&mut context, real, places);
     if let Some(flag) = &real.settings {
@@ -53,7 +53,7 @@ pub fn context(real: &Context, places: &Places) -> Context {
     context
 }
 
-fn inherit(context: &mut Context, real: &Context, places: &Places) {
+fn inherit(context: &mut Context, real: &Context, places: &ScratchPlaces) {
     let own = |name: &str| real.env.get(OsStr::new(name)).cloned();
     for name in PASSED {
         if let Some(value) = own(name) {

@@ -36,7 +36,7 @@ pub fn is_installed(context: &Context) -> bool {
 /// Puts the copy on a branch at its present commit, with the files as they are.
 pub fn switch(branch: &str, context: &Context) -> Result<()> {
     let directory = context.project.join(".git");
-    let repository = Repository { directory: &directory, files: &context.project, context };
+    let repository = ScratchRepository { directory: &directory, files: &context.project, context };
     if !directory.exists() {
         repository.init()?;
     }
@@ -44,14 +44,14 @@ pub fn switch(branch: &str, context: &Context) -> Result<()> {
 }
 
 /// A `.git` directory that is being made for a part of the copy.
-pub struct Repository<'a> {
+pub struct ScratchRepository<'a> {
     pub directory: &'a Path,
     /// Its working tree.
     pub files: &'a Path,
     pub context: &'a Context,
 }
 
-impl Repository<'_> {
+impl ScratchRepository<'_> {
     /// Gives it the history of the repository at `root`. The objects are read there, not copied.
     pub fn borrow(&self, root: &Path) -> Result<()> {
         disk::remove(self.directory)?;

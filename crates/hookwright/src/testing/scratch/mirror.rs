@@ -32,7 +32,7 @@ pub enum Item {
 
 /// What differs once an entry has been replaced or changed. A directory's contents do not count.
 #[derive(PartialEq)]
-enum Stamp {
+enum EntryStamp {
     Directory {
         identity: FileId,
         mode: u32,
@@ -45,7 +45,7 @@ enum Stamp {
     },
 }
 
-impl From<Metadata> for Stamp {
+impl From<Metadata> for EntryStamp {
     fn from(metadata: Metadata) -> Self {
         let mode = file::mode(&metadata);
         if metadata.is_dir() {
@@ -59,13 +59,13 @@ impl From<Metadata> for Stamp {
     }
 }
 
-struct Entry {
+struct MirroredEntry {
     item: Item,
     /// The entry as it was made, once it has been.
-    stamp: Option<Stamp>,
+    stamp: Option<EntryStamp>,
 }
 
-type Listing = HashMap<OsString, Entry>;
+type Listing = HashMap<OsString, MirroredEntry>;
 
 pub struct Mirror {
     root: PathBuf,
@@ -112,7 +112,7 @@ impl Mirror {
             self.stale.insert(parent.into());
         }
         if let Some(listing) = self.directories.get_mut(parent) {
-            listing.insert(name.into(), Entry { item, stamp: None });
+            listing.insert(name.into(), MirroredEntry { item, stamp: None });
             self.entries += 1;
         }
     }
@@ -178,7 +178,7 @@ impl Mirror {
                 Item::Rewritten { source, text } => disk::write_like(source, path, text),
                 Item::Directory | Item::Link(_) => return Ok(()),
             };
-            entry.stamp = made.map_err(at(path))?.map(Stamp::from);
+            entry.stamp = made.map_err(at(path))?.map(EntryStamp::from);
             Ok(())
         })
     }
@@ -194,7 +194,7 @@ fn restore_all_but_copies(
     for found in fs::read_dir(directory)? {
         let found = found?;
         let name = found.file_name();
-        let stamp = found.metadata().ok().map(Stamp::from);
+        let stamp = found.metadata().ok().map(EntryStamp::from);
         if stamp.is_some() && listing.get(&name).is_some_and(|entry| entry.stamp == stamp) {
             intact.insert(name);
         } else {

@@ -22,10 +22,10 @@ use hookwright_engine::config::Config;
 use hookwright_engine::trust::scripts::Finder;
 use hookwright_engine::{Context, Event, Input};
 
-use self::git::Repository;
+use self::git::ScratchRepository;
 use self::mirror::{Item, Mirror};
 use self::packages::Overlay;
-pub use self::places::Places;
+pub use self::places::ScratchPlaces;
 pub use self::script::run_script;
 use self::tree::{Copier, Ignored, Tree};
 use super::format::Preparation;
@@ -37,7 +37,7 @@ const SLOW_TO_COPY: usize = 20_000;
 
 /// A suite's files and context.
 pub struct Scratch<'a> {
-    places: &'a Places,
+    places: &'a ScratchPlaces,
     mirror: Mirror,
     overlays: Vec<Overlay>,
     /// The directories of installed packages in the copy.
@@ -51,7 +51,7 @@ pub struct Scratch<'a> {
 
 impl<'a> Scratch<'a> {
     /// Copies the suite's project and plugins. `real` is the user's own context.
-    pub fn new(places: &'a Places, suite: &Suite, real: &Context) -> Result<Self> {
+    pub fn new(places: &'a ScratchPlaces, suite: &Suite, real: &Context) -> Result<Self> {
         let mut scratch = Self {
             places,
             mirror: Mirror::new(places.work()),
@@ -151,7 +151,7 @@ impl<'a> Scratch<'a> {
     fn add_borrowed_repository(&mut self, tree: &Tree, name: &str) -> Result<()> {
         let directory = self.places.lasting(name);
         let repository =
-            Repository { directory: &directory, files: &tree.copy, context: &self.context };
+            ScratchRepository { directory: &directory, files: &tree.copy, context: &self.context };
         repository.borrow(&tree.real)?;
         repository.exclude(&self.packages)?;
         let mut tracked = repository.tracked_files()?;
@@ -168,7 +168,7 @@ impl<'a> Scratch<'a> {
         let directory = self.places.lasting("git");
         let files = self.places.project();
         let repository =
-            Repository { directory: &directory, files: &files, context: &self.context };
+            ScratchRepository { directory: &directory, files: &files, context: &self.context };
         repository.init()?;
         repository.exclude(&self.packages)?;
         repository.commit_all()?;
@@ -195,7 +195,7 @@ impl<'a> Scratch<'a> {
         Ok(())
     }
 
-    pub fn places(&self) -> &Places {
+    pub fn places(&self) -> &ScratchPlaces {
         self.places
     }
 

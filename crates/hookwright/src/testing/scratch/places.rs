@@ -9,11 +9,11 @@ use hookwright_engine::{Context, Trust};
 use super::disk;
 
 /// A temporary directory, which is removed when this is dropped.
-pub struct Places {
+pub struct ScratchPlaces {
     root: PathBuf,
 }
 
-impl Places {
+impl ScratchPlaces {
     pub fn new() -> Result<Self> {
         // Hooks search paths for words such as `hook` and `test`, so ours have none.
         let made = tempfile::Builder::new().prefix("hw-").tempdir();
@@ -118,7 +118,7 @@ impl Places {
     }
 }
 
-impl Drop for Places {
+impl Drop for ScratchPlaces {
     fn drop(&mut self) {
         let _ = disk::remove_tree(&self.root);
     }

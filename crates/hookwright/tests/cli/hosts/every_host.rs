@@ -8,7 +8,7 @@ use super::{
 };
 use crate::sandbox::{Ran, Sandbox, settings};
 
-struct Host {
+struct TestedHost {
     name: &'static str,
     before_tool: &'static str,
     /// The input for a shell command.
@@ -18,36 +18,36 @@ struct Host {
     rewritten: &'static str,
 }
 
-const HOSTS: [Host; 5] = [
-    Host {
+const HOSTS: [TestedHost; 5] = [
+    TestedHost {
         name: "codex",
         before_tool: "PreToolUse",
         shell: |line| codex::call("Bash", json!({"command": line})),
         reason: "/hookSpecificOutput/permissionDecisionReason",
         rewritten: "/hookSpecificOutput/updatedInput",
     },
-    Host {
+    TestedHost {
         name: "gemini",
         before_tool: "BeforeTool",
         shell: |line| gemini::call("run_shell_command", json!({"command": line})),
         reason: "/reason",
         rewritten: "/hookSpecificOutput/tool_input",
     },
-    Host {
+    TestedHost {
         name: "copilot",
         before_tool: "PreToolUse",
         shell: |line| copilot::call("Bash", json!({"command": line, "description": "Try"})),
         reason: "/permissionDecisionReason",
         rewritten: "/modifiedArgs",
     },
-    Host {
+    TestedHost {
         name: "opencode",
         before_tool: "tool.execute.before",
         shell: |line| opencode::call("bash", json!({"command": line})),
         reason: "/block",
         rewritten: "/args",
     },
-    Host {
+    TestedHost {
         name: "cursor",
         before_tool: "preToolUse",
         shell: |line| cursor::call("Shell", json!({"command": line})),
@@ -56,7 +56,7 @@ const HOSTS: [Host; 5] = [
     },
 ];
 
-impl Host {
+impl TestedHost {
     fn run(&self, sandbox: &Sandbox, line: &str) -> Value {
         sandbox.bridge(self.name, self.before_tool, &(self.shell)(line))
     }
@@ -96,7 +96,7 @@ fn a_rule_refuses_only_its_command_and_the_log_says_so() {
 fn a_refusal_that_cannot_be_printed_is_exit_2() {
     let sandbox = Sandbox::new();
     sandbox.user_hooks("PreToolUse", &[merged(refusing("not today"), json!({"if": "Bash(make)"}))]);
-    for Host { name, before_tool, shell, .. } in HOSTS {
+    for TestedHost { name, before_tool, shell, .. } in HOSTS {
         let closed =
             |line| sandbox.under("exec 1</dev/null", &["bridge", name, before_tool], shell(line));
         closed("make").expect(2, "not today");

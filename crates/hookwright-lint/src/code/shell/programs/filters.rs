@@ -6,7 +6,7 @@ use crate::code::facts::{Hazard, Sink};
 use crate::code::graph::Status;
 use crate::code::question::Test;
 use crate::code::shell::ShellReader;
-use crate::code::shell::call::Call;
+use crate::code::shell::call::ShellCall;
 use crate::code::shell::flow::Flow;
 use crate::code::value::{Taint, Value};
 
@@ -22,7 +22,7 @@ const CUT_FIELDS: &[&[&str]] = &[
 
 impl ShellReader<'_> {
     /// What a program reads: the files that it names, or else its stdin.
-    fn files_or_stdin(&mut self, files: &[&str], call: Call<'_>, flow: &Flow) -> Value {
+    fn files_or_stdin(&mut self, files: &[&str], call: ShellCall<'_>, flow: &Flow) -> Value {
         let mut files =
             files.iter().filter(|file| !matches!(**file, "-" | "/dev/stdin")).peekable();
         if files.peek().is_none() {
@@ -34,7 +34,7 @@ impl ShellReader<'_> {
     }
 
     /// Reads `cat`, `head` or `tail`.
-    pub(super) fn copy(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn copy(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let is_whole = call.name() == "cat";
         let valued: &[&str] = if is_whole { &[] } else { &["c", "n"] };
         let arguments = Arguments::read(call.arguments(), valued);
@@ -44,7 +44,7 @@ impl ShellReader<'_> {
     }
 
     /// Reads a program that packs, encodes or decodes.
-    pub(super) fn recode(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn recode(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let name = call.name();
         let valued: &[&str] = if name == "base64" { &["w"] } else { &[] };
         let arguments = Arguments::read(call.arguments(), valued);
@@ -68,7 +68,7 @@ impl ShellReader<'_> {
     }
 
     /// Reads `sed`, `tee` and their like.
-    pub(super) fn filter(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn filter(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let name = call.name();
         let operands = Arguments::read(call.arguments(), &["d", "f", "F", "v"]).operands;
         let reads_stdin = matches!(name, "tee" | "tr") || name == "sed" && operands.len() == 1;
@@ -88,7 +88,7 @@ impl ShellReader<'_> {
     }
 
     /// The taint of the field that a pattern cuts out of the input, if it names one.
-    fn cut_field(&mut self, read: &Value, call: Call<'_>) -> Option<Taint> {
+    fn cut_field(&mut self, read: &Value, call: ShellCall<'_>) -> Option<Taint> {
         if !read.is_input() {
             return None;
         }
@@ -109,7 +109,7 @@ impl ShellReader<'_> {
         None
     }
 
-    pub(super) fn grep(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn grep(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let arguments = Arguments::read(call.arguments(), &["A", "B", "C", "e", "f", "m"]);
         let patterns = usize::from(!arguments.has(&["e", "f"]));
         if arguments.has(&["c"]) {

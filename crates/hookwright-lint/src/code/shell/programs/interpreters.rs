@@ -6,13 +6,18 @@ use hookwright_code::script::Language;
 use crate::code::facts::{Facts, Hazard, Sink};
 use crate::code::graph::Act;
 use crate::code::shell::ShellReader;
-use crate::code::shell::call::{Argument, Call};
+use crate::code::shell::call::{CallArgument, ShellCall};
 use crate::code::shell::flow::{Flow, Stdin};
 use crate::code::value::{Form, Value};
 
 impl ShellReader<'_> {
     /// Reads a command that starts `code`, and returns what it prints.
-    pub(super) fn interpreter(&mut self, code: &Code<'_>, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn interpreter(
+        &mut self,
+        code: &Code<'_>,
+        call: ShellCall<'_>,
+        flow: &Flow,
+    ) -> Value {
         match (&code.source, &flow.stdin) {
             (Source::Text { text, index }, _) => {
                 let word = &call.arguments()[*index];
@@ -26,7 +31,7 @@ impl ShellReader<'_> {
             }
             (Source::Stdin, Stdin::Here(value, span)) => {
                 self.record.runs(value, call.span);
-                let source = Argument::new(value.clone(), span);
+                let source = CallArgument::new(value.clone(), span);
                 let flow = flow.clone().without_input();
                 let (printed, reads_stdin) = self.embed(code.language, &source, call, &flow);
                 if reads_stdin && code.language != Language::Shell {
@@ -50,8 +55,8 @@ impl ShellReader<'_> {
     fn embed(
         &mut self,
         language: Language,
-        source: &Argument,
-        call: Call<'_>,
+        source: &CallArgument,
+        call: ShellCall<'_>,
         flow: &Flow,
     ) -> (Value, bool) {
         let wiring = self.wiring(flow);

@@ -5,7 +5,7 @@ use crate::code::graph::Status;
 use crate::code::question::Test;
 use crate::code::script::jq_objects;
 use crate::code::shell::ShellReader;
-use crate::code::shell::call::{Argument, Call};
+use crate::code::shell::call::{CallArgument, ShellCall};
 use crate::code::shell::flow::Flow;
 use crate::code::value::{Form, Taint, Value};
 
@@ -13,7 +13,7 @@ use crate::code::value::{Form, Taint, Value};
 #[derive(Default)]
 struct JqCall<'c> {
     /// The filter, and then the files.
-    operands: Vec<&'c Argument>,
+    operands: Vec<&'c CallArgument>,
     /// The variables of `--arg` and its like, each by its name with `$`.
     variables: Vec<(String, Value)>,
     reads_nothing: bool,
@@ -26,7 +26,7 @@ struct JqCall<'c> {
 }
 
 impl<'c> JqCall<'c> {
-    fn read(arguments: &'c [Argument]) -> Self {
+    fn read(arguments: &'c [CallArgument]) -> Self {
         let mut jq = Self::default();
         let mut words = arguments.iter();
         while let Some(word) = words.next() {
@@ -58,7 +58,7 @@ impl<'c> JqCall<'c> {
 }
 
 impl ShellReader<'_> {
-    pub(super) fn jq(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn jq(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let jq = JqCall::read(call.arguments());
         let filter = jq.operands.first().map_or(".", |word| word.text.as_str().trim());
         let read = match jq.operands.get(1) {
@@ -104,7 +104,13 @@ impl ShellReader<'_> {
     }
 
     /// Notes the fields that a filter reads below `base`, and returns what it gives.
-    fn select(&mut self, base: &[String], filter: &str, word: &Argument, is_raw: bool) -> Value {
+    fn select(
+        &mut self,
+        base: &[String],
+        filter: &str,
+        word: &CallArgument,
+        is_raw: bool,
+    ) -> Value {
         let start = self.written(&word.span).find(filter).map(|offset| word.span.start + offset);
         let found = paths(filter);
         let mut fields = Vec::new();

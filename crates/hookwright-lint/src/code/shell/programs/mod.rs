@@ -10,7 +10,7 @@ use hookwright_base::secrets::is_service_variable;
 use hookwright_code::launcher::Target;
 
 use super::ShellReader;
-use super::call::Call;
+use super::call::ShellCall;
 use super::flow::Flow;
 use crate::code::launchers;
 use crate::code::roles::Role;
@@ -18,7 +18,7 @@ use crate::code::value::{Taint, Value};
 
 impl ShellReader<'_> {
     /// Reads a command whose launch has just been noted, and returns what it prints.
-    pub(in crate::code::shell) fn program(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(in crate::code::shell) fn program(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let program = &call.words[0];
         if program.text.only_hole().is_some() {
             self.record.runs(&program.value, call.span);
@@ -71,7 +71,7 @@ impl ShellReader<'_> {
 }
 
 /// Whether a call of git prints several lines, or text that people wrote.
-fn prints_prose(call: Call<'_>) -> bool {
+fn prints_prose(call: ShellCall<'_>) -> bool {
     call.arguments()
         .first()
         .is_some_and(|verb| verb.is_operator(&["log", "diff", "status", "show"]))

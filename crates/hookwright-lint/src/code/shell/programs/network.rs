@@ -5,7 +5,7 @@ use hookwright_code::shell::Arguments;
 use crate::code::facts::Hazard;
 use crate::code::secrets::is_third_party;
 use crate::code::shell::ShellReader;
-use crate::code::shell::call::Call;
+use crate::code::shell::call::ShellCall;
 use crate::code::shell::flow::Flow;
 use crate::code::value::{Taint, Value};
 
@@ -53,7 +53,7 @@ impl HttpClientOptions {
 
 impl ShellReader<'_> {
     /// Reads `curl` or `wget`.
-    pub(super) fn transfer(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn transfer(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let is_curl = call.name() == "curl";
         let client = if is_curl { CURL } else { WGET };
         let arguments = Arguments::read(call.arguments(), client.valued);
@@ -81,7 +81,7 @@ impl ShellReader<'_> {
     }
 
     /// Reads `nc`, `scp` and their like.
-    pub(super) fn send(&mut self, call: Call<'_>, flow: &Flow) -> Value {
+    pub(super) fn send(&mut self, call: ShellCall<'_>, flow: &Flow) -> Value {
         let valued = ["F", "P", "e", "i", "o", "q", "w", "exclude"];
         let operands = Arguments::read(call.arguments(), &valued).operands;
         match (call.name(), operands.as_slice()) {
@@ -98,7 +98,7 @@ impl ShellReader<'_> {
         Value::unknown()
     }
 
-    fn note_sending(&mut self, sent: Taint, addresses: &[&str], call: Call<'_>) {
+    fn note_sending(&mut self, sent: Taint, addresses: &[&str], call: ShellCall<'_>) {
         if sent.has(Taint::SECRET)
             && addresses.iter().any(|address| is_third_party(&call.find(address).text))
         {
