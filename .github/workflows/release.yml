@@ -25,7 +25,14 @@ jobs:
       - uses: actions/checkout@v5
       - run: cargo test --locked
       - name: Build the binary and its wheel
-        run: pipx run maturin build --release --target "$TARGET" --out dist
+        run: |
+          tags=()
+          if [[ $TARGET == *linux* ]]; then
+            # A static binary runs on any distribution, and starts sooner.
+            export RUSTFLAGS="-C target-feature=+crt-static"
+            tags=(--compatibility manylinux_2_17 musllinux_1_2)
+          fi
+          pipx run maturin build --release --target "$TARGET" --out dist "${tags[@]}"
       - name: Make the archive
         run: |
           name="hookwright-$GITHUB_REF_NAME-$TARGET"

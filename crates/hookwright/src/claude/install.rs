@@ -184,6 +184,10 @@ impl Route {
 }
 
 /// The plugin's files that are the same on every machine.
+///
+/// `hooks.json` also has a plain hook, which speaks up in a client that does not run the mod. It is
+/// in exec form so that `CLAUDE_CODE_SHELL_PREFIX` does not see it. It starts with `nice` because a
+/// client that knows no `args` runs the program alone, and a shell would then run its input.
 fn fixed_files() -> [(&'static str, String); 3] {
     let manifest = json!({"name": NAME, "description": DESCRIPTION});
     [

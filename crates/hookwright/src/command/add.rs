@@ -69,15 +69,7 @@ impl Scope {
 
     pub fn file(self, context: &Context) -> Result<PathBuf> {
         if self == Self::Managed {
-            // Someone who is only trying a policy out must not change the real one.
-            let trial = context.var("HOOKWRIGHT_MANAGED_DIR").filter(|trial| !trial.is_empty());
-            ensure!(
-                trial.is_none_or(|trial| {
-                    files::absolute(&context.cwd, trial) == context.managed_dir
-                }),
-                "HOOKWRIGHT_MANAGED_DIR does not count, because {} exists; unset it to change that",
-                context.managed_dir.display()
-            );
+            ensure_managed_directory_is_meant(context)?;
             return Ok(context.managed_dir.join(DROP_IN));
         }
         let found = settings_files(context).into_iter().find(|(layer, _)| *layer == self.layer());
@@ -88,6 +80,17 @@ impl Scope {
     fn is_shared(self) -> bool {
         matches!(self, Self::Project | Self::Managed)
     }
+}
+
+/// Someone who is only trying a policy out must not change the real one.
+pub fn ensure_managed_directory_is_meant(context: &Context) -> Result<()> {
+    let trial = context.var("HOOKWRIGHT_MANAGED_DIR").filter(|trial| !trial.is_empty());
+    ensure!(
+        trial.is_none_or(|trial| { files::absolute(&context.cwd, trial) == context.managed_dir }),
+        "HOOKWRIGHT_MANAGED_DIR does not count, because {} exists; unset it to change that",
+        context.managed_dir.display()
+    );
+    Ok(())
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {

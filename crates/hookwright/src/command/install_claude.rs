@@ -3,6 +3,7 @@
 use anyhow::Result;
 use hookwright_engine::Context;
 
+use super::add;
 use crate::claude::alias::{self, ALIAS};
 use crate::claude::install::Route;
 use crate::claude::standing::{self, Hindrance, ModStanding};
@@ -11,6 +12,9 @@ use crate::terminal::{self, GREEN, YELLOW, paint, short_path};
 
 /// Installs the mod, and gives the report for the user.
 pub fn install(route: Route, context: &Context) -> Result<String> {
+    if route == Route::Managed {
+        add::ensure_managed_directory_is_meant(context)?;
+    }
     let state = if route.install(context)? { "Installed" } else { "Already installed" };
     let place = short_path(&route.directory(context), context);
     let mut text = format!("{} for Claude Code in {place}\n", paint(GREEN, state));
@@ -57,6 +61,9 @@ pub fn offer_alias(may_ask: bool, context: &Context) -> Result<()> {
 
 /// Removes the mod, and gives the report for the user.
 pub fn uninstall(route: Route, context: &Context) -> Result<String> {
+    if route == Route::Managed {
+        add::ensure_managed_directory_is_meant(context)?;
+    }
     let place = short_path(&route.directory(context), context);
     let mut text = if route.uninstall(context)? {
         format!("{} for Claude Code from {place}\n", paint(GREEN, "Uninstalled"))

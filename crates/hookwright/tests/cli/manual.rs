@@ -38,8 +38,13 @@ pub fn run_examples(page: &str) {
         }
         for example in format!("\n{}", text.trim_end()).split("\n$ ").skip(1) {
             let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let line = format!("exec 2>&1; {}", line.replace("cargo run -q --", "hookwright"));
-            let ran = Ran::of(sandbox.program("sh").args(["-c", &line]), "");
+            let line = format!("exec 2>&1; {line}");
+            let mut shell = sandbox.program("sh");
+            // The README's first screen shows output as a narrow terminal does.
+            if page == "README.md" {
+                shell.env("COLUMNS", "80");
+            }
+            let ran = Ran::of(shell.args(["-c", &line]), "");
             let printed = ran.stdout.replace(&*sandbox.root.to_string_lossy(), "/home/ada");
             assert_eq!(without_times(&printed), without_times(shown), "{page}: {line}");
             commands += 1;
@@ -50,7 +55,8 @@ pub fn run_examples(page: &str) {
 
 #[test]
 fn the_examples_print_what_the_pages_show() {
-    for page in ["README.md", "docs/writing-hooks.md", "docs/testing.md"] {
+    for page in ["README.md", "docs/getting-started.md", "docs/writing-hooks.md", "docs/testing.md"]
+    {
         run_examples(page);
     }
 }

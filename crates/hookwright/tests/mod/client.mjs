@@ -39,6 +39,7 @@ export class Client {
   substitute;
   /** The mod's heartbeat, which beats only when a test says so. */
   tick = () => {};
+  isInteractive = false;
   isClosed = false;
 
   /** @param {string} path In the project or, after `~/`, in the home directory. */
@@ -81,7 +82,7 @@ export class Client {
     const first = this.files().value;
     const reading = this.readSettings();
     await this.classic({ hook_event_name: "SessionStart", source: "startup" }, first);
-    await this.raise("session.start", { isInteractive: false }, () => ({}));
+    await this.raise("session.start", { isInteractive: this.isInteractive }, () => ({}));
     await reading;
   }
 

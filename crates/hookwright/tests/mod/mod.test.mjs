@@ -40,7 +40,9 @@ test("a project's hooks wait for approval, at SessionStart too", async (context)
   const client = guarded(context);
   const own = { SessionStart: ["echo start >>ran"], PreToolUse: ["echo project >>ran"] };
   client.write(".claude/settings.json", settings(own));
+  client.isInteractive = true;
   await client.start();
+  await client.told("/hookwright trust approves them");
   await client.call("ls");
   assert.deepEqual(client.takeRan(), ["guard"]);
   assert.equal(client.status, "1 hook active, 2 waiting (/hookwright trust)");
@@ -52,6 +54,19 @@ test("a project's hooks wait for approval, at SessionStart too", async (context)
   await client.classic({ hook_event_name: "SessionStart", source: "clear" });
   assert.deepEqual(client.takeRan(), ["guard", "project", "start"]);
   assert.equal(client.status, "3 hooks active");
+});
+
+test("with no terminal nobody is asked, and the user's own hooks are no news", async (context) => {
+  const client = guarded(context);
+  client.hookwright("trust", "--yes");
+  client.write("~/.claude/settings.json", settings({ Stop: ["true"] }));
+  await client.start();
+  assert.deepEqual(client.log, []);
+
+  client.write(".claude/settings.json", settings({ Stop: ["false"] }));
+  client.answer = "Approve";
+  await client.raise("command.run", { command: "hookwright", args: "trust" }, () => ({}));
+  await client.told("`hookwright trust` approves them");
 });
 
 test("a hook that the client runs is switched off and on at once", async (context) => {

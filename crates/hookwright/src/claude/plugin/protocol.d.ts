@@ -51,7 +51,7 @@ export interface Requests {
   };
   /** Whether a skill or an agent may start. */
   component: { params: { unheard: string[] }; result: { refuse: string | null } };
-  review: { params: { full: boolean }; result: { lines: string[] } };
+  review: { params: { is_requested: boolean; full: boolean }; result: { lines: string[] } };
   /** Approves what `review` last showed. */
   approve: { params: object; result: { reload: boolean } };
   command: { params: { line: string; width: number }; result: { text: string } };

@@ -426,10 +426,11 @@ async function showState($) {
 /**
  * Shows what awaits approval, and asks if there is someone to ask.
  * @param {Api} $
+ * @param {boolean} is_requested Whether the user has asked for it.
  * @param {boolean} full
  */
-async function review($, full) {
-  const shown = await ask($, "review", { full });
+async function review($, is_requested, full = false) {
+  const shown = await ask($, "review", { is_requested, full });
   if (!shown?.lines.length) return false;
   let message = "";
   for (const line of shown.lines) {
@@ -442,10 +443,10 @@ async function review($, full) {
   $.ui.log(message);
   const choices = ["Not now", "Approve", ...(full ? [] : ["Show every line"])];
   const question = "Approve what this project would run?";
-  const choice = await $.ui
-    .ask(question, { header: "hookwright", options: choices })
-    .catch(() => "");
-  if (choice === "Show every line") return review($, true);
+  // An SDK host would get the question as a tool call that its model never made.
+  const options = { header: "hookwright", options: choices };
+  const choice = isInteractive ? await $.ui.ask(question, options).catch(() => "") : "";
+  if (choice === "Show every line") return review($, is_requested, true);
   if (choice !== "Approve") {
     const how = isInteractive ? "/hookwright trust" : "`hookwright trust`";
     $.ui.log(
@@ -553,7 +554,7 @@ export function register(on) {
       if (await connection) await reread($);
     }
     if (e.args.trim() === "trust") {
-      const isAwaited = await review($, false);
+      const isAwaited = await review($, true);
       return isAwaited ? {} : { text: "Nothing awaits approval.", isTextDisplayOnly: true };
     }
     const width = e.presentation.columns;

@@ -20,6 +20,7 @@ const SLASH_COMMAND_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize)]
 pub struct ReviewParams {
+    is_requested: bool,
     full: bool,
 }
 
@@ -34,7 +35,11 @@ impl Server {
         let engine = self.engine();
         let pending = Review::new(engine.context());
         let mut lines = Vec::new();
-        if !pending.is_settled() {
+        // The user's own new hooks run all the same, so they are no reason to interrupt.
+        let holds_back = !pending.errors.is_empty()
+            || pending.removed().next().is_some()
+            || pending.pending().any(|unit| unit.origin.in_project);
+        if holds_back || params.is_requested && !pending.is_settled() {
             let detail = if params.full { Detail::Full } else { Detail::Summary };
             let styled = review::render(&pending, engine.context(), detail).text;
             let text =
