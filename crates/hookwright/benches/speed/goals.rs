@@ -61,11 +61,6 @@ fn scripts(count: usize) {
     let serve = served(&mut sandbox.command(&["serve"]), &input);
     let [serve, base] = medians([serve, bare()]);
     row(&format!("`serve`, {hooks}"), serve, "bare spawn", base, 1.25);
-    if let Ok(client) = std::env::var("CLAUDE") {
-        let added = crate::reference::added_by(&client, count);
-        row(&format!("Library, {hooks}"), small, "Claude Code", added, 0.5);
-        row(&format!("`serve`, {hooks}"), serve, "Claude Code", added, 0.5);
-    }
 }
 
 fn nothing_selected() {

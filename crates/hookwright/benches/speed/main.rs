@@ -1,6 +1,6 @@
 //! Prints hookwright's speed as ratios to baselines measured in the same run.
 //!
-//! `cargo bench` runs `goals` and `sizes`; `cargo bench -- soak` the long test of faults. A peer is
+//! `cargo bench` runs `goals`, `claude` and `sizes`; `cargo bench -- soak` the long test of faults. A peer is
 //! measured too if `CLAUDE`, `NAH`, `HOOKIFY` or `AGNIX` holds its command.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
@@ -30,6 +30,11 @@ fn main() {
     if named.is_empty() || is_named("goals") {
         goals::print();
         secrets::print();
+    }
+    if let Ok(client) = std::env::var("CLAUDE")
+        && (named.is_empty() || is_named("claude"))
+    {
+        reference::print(&client);
     }
     if named.is_empty() || is_named("sizes") {
         sizes::print();

@@ -6,21 +6,62 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use crate::goals::row;
 use crate::projects;
+use crate::sandbox::Sandbox;
 use crate::web::{Response, Server};
 
 const CALLS: usize = 60;
 const WARM_UP: usize = 10;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 
-/// The milliseconds that `hooks` scripts add to each call, over a project with none.
-pub fn added_by(client: &str, hooks: usize) -> f64 {
-    median((0..ROUNDS).map(|_| per_call(client, hooks) - per_call(client, 0)).collect())
+/// What one run of the client took, in milliseconds.
+#[derive(Clone, Copy)]
+struct Times {
+    /// From its start to its first request to the model.
+    start: f64,
+    /// Between two requests to the model.
+    call: f64,
 }
 
-/// The time between two requests to the model. The calls are Reads, which start no process.
-fn per_call(client: &str, hooks: usize) -> f64 {
-    let sandbox = projects::with_scripts(hooks);
+/// The goals for hookwright installed in the client, beside the client alone.
+pub fn print(client: &str) {
+    let with_rules = || {
+        let sandbox = crate::rules::with_rules(100);
+        sandbox.run(&["add", "guard"]).expect(0, "");
+        sandbox
+    };
+    let scenes: [&dyn Fn() -> Sandbox; 4] =
+        [&|| projects::with_scripts(0), &|| projects::with_scripts(1), &|| projects::with_scripts(10), &with_rules];
+    let mut pairs = scenes.map(|scene| {
+        let installed = scene();
+        installed.run(&["install", "claude"]).expect(0, "Installed");
+        [(scene(), Vec::new()), (installed, Vec::new())]
+    });
+    for _ in 0..ROUNDS {
+        for (sandbox, runs) in pairs.iter_mut().flatten() {
+            runs.push(run(client, sandbox));
+        }
+    }
+    let [none, one, ten, guard] = pairs.map(|pair| {
+        pair.map(|(_, runs)| Times {
+            start: median(runs.iter().map(|times| times.start).collect()),
+            call: median(runs.iter().map(|times| times.call).collect()),
+        })
+    });
+    let added = |times: Times| times.call - none[0].call;
+    for (hooks, [alone, installed]) in [("1 script", one), ("10 scripts", ten)] {
+        row(&format!("Installed, {hooks}"), added(installed), "the client's runner", added(alone), 0.5);
+    }
+    for (hooks, installed) in [("the guard with 100 rules", guard[1]), ("no hooks", none[1])] {
+        let path = format!("Installed, {hooks}");
+        row(&path, added(installed), "the guard as a process", added(guard[0]), 1.0 / 3.0);
+    }
+    row("Installed, time to start", one[1].start, "the client alone", one[0].start, 1.05);
+}
+
+/// Has the client make some calls. They are Reads, which start no process.
+fn run(client: &str, sandbox: &Sandbox) -> Times {
     let files =
         Vec::from_iter((0..CALLS).map(|index| {
             sandbox.write(&format!("{index}.txt"), "text").path(&format!("{index}.txt"))
@@ -38,6 +79,7 @@ fn per_call(client: &str, hooks: usize) -> f64 {
     let mut claude = sandbox.program(client);
     claude.args(["-p", "Read them.", "--permission-mode", "default"]).stdin(Stdio::null());
     claude.env("ANTHROPIC_BASE_URL", &model.url).env("ANTHROPIC_API_KEY", "none");
+    let started = Instant::now();
     assert!(
         claude
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
@@ -47,12 +89,9 @@ fn per_call(client: &str, hooks: usize) -> f64 {
             .success()
     );
     let asked = asked.lock().unwrap();
-    median(
-        asked[WARM_UP..]
-            .windows(2)
-            .map(|pair| (pair[1] - pair[0]).as_secs_f64() * 1000.0)
-            .collect(),
-    )
+    let milliseconds = |from: Instant, to: Instant| (to - from).as_secs_f64() * 1000.0;
+    let calls = asked[WARM_UP..].windows(2).map(|pair| milliseconds(pair[0], pair[1]));
+    Times { start: milliseconds(started, asked[0]), call: median(calls.collect()) }
 }
 
 /// A message that calls Read with these arguments, or else ends the turn.

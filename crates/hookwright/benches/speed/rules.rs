@@ -54,7 +54,7 @@ fn write_call(sandbox: &Sandbox) -> Value {
 }
 
 /// Rules about commands, paths and content by turns, each in our form and in hookify's.
-fn with_rules(count: usize) -> Sandbox {
+pub fn with_rules(count: usize) -> Sandbox {
     let sandbox = projects::with_scripts(0);
     let test = |field: &str, pattern: &str| {
         format!("  - field: {field}\n    operator: regex_match\n    pattern: {pattern}\n")
