@@ -1,6 +1,6 @@
 //! What the shared table of launchers says about a command's words.
 
-use hookwright_code::launcher::{Launcher, Source, Target};
+use hookwright_code::launcher::{Code, Launcher, Source, Target};
 
 /// How many launchers in a row are looked behind.
 const MOST_LAUNCHERS: usize = 16;
@@ -9,6 +9,19 @@ const MOST_LAUNCHERS: usize = 16;
 pub fn target<S: AsRef<str>>(words: &[S]) -> Option<Target<'_>> {
     let (program, arguments) = words.split_first()?;
     Launcher::named(program.as_ref())?.read(arguments)?.targets.into_iter().next()
+}
+
+/// The code that a command gives to an interpreter. Bun and Deno take a name for a package's script
+/// first, and for a file otherwise.
+pub fn code<S: AsRef<str>>(words: &[S]) -> Option<Code<'_>> {
+    let mut target = target(words)?;
+    if let Target::Task(task) = target {
+        target = *task.otherwise?;
+    }
+    match target {
+        Target::Code(code) => Some(code),
+        _ => None,
+    }
 }
 
 /// The words of the command that is started in the end, behind `npx`, `uv run` and their like.

@@ -31,8 +31,12 @@ pub fn print(client: &str) {
         sandbox.run(&["add", "guard"]).expect(0, "");
         sandbox
     };
-    let scenes: [&dyn Fn() -> Sandbox; 4] =
-        [&|| projects::with_scripts(0), &|| projects::with_scripts(1), &|| projects::with_scripts(10), &with_rules];
+    let scenes: [&dyn Fn() -> Sandbox; 4] = [
+        &|| projects::with_scripts(0),
+        &|| projects::with_scripts(1),
+        &|| projects::with_scripts(10),
+        &with_rules,
+    ];
     let mut pairs = scenes.map(|scene| {
         let installed = scene();
         installed.run(&["install", "claude"]).expect(0, "Installed");
@@ -51,7 +55,13 @@ pub fn print(client: &str) {
     });
     let added = |times: Times| times.call - none[0].call;
     for (hooks, [alone, installed]) in [("1 script", one), ("10 scripts", ten)] {
-        row(&format!("Installed, {hooks}"), added(installed), "the client's runner", added(alone), 0.5);
+        row(
+            &format!("Installed, {hooks}"),
+            added(installed),
+            "the client's runner",
+            added(alone),
+            0.5,
+        );
     }
     for (hooks, installed) in [("the guard with 100 rules", guard[1]), ("no hooks", none[1])] {
         let path = format!("Installed, {hooks}");

@@ -100,8 +100,8 @@ fn check_looks_behind_every_launcher_but_its_known_gaps() {
             .write(".claude/settings.json", settings("Stop", &[command(&line)]));
         !sandbox.run(&["check", "--format", "json"]).json().to_string().contains("runs-download")
     });
-    // These are gaps in `check`. One that is closed comes off the list.
-    let gaps = ["make", "gmake", "just", "bun", "deno", "awk"];
+    // `check` knows these for task runners, but does not lint the recipes of a project's build.
+    let gaps = ["make", "gmake", "just"];
     let programs: Vec<_> = missed.iter().filter_map(|(_, line)| line.split(' ').next()).collect();
     assert_eq!(programs, gaps);
 }

@@ -7,7 +7,7 @@ mod jq_paths;
 mod network;
 
 use hookwright_base::secrets::is_service_variable;
-use hookwright_code::launcher::Target;
+use hookwright_code::launcher::{Code, Source};
 
 use super::ShellReader;
 use super::call::ShellCall;
@@ -37,7 +37,14 @@ impl ShellReader<'_> {
             "cat" | "head" | "tail" => self.copy(inner, flow),
             "base64" | "base32" | "gzip" | "gunzip" | "zcat" | "bzip2" | "xz" | "tar" | "zip"
             | "xxd" | "od" | "rev" | "openssl" => self.recode(inner, flow),
-            "awk" | "cut" | "sed" | "sort" | "tee" | "tr" | "uniq" => self.filter(inner, flow),
+            "awk" => {
+                if let Some(Code { source: Source::File(file), .. }) = launchers::code(inner.words)
+                {
+                    self.record.runs(&self.contents_of(&inner.arguments()[file.index]), call.span);
+                }
+                self.filter(inner, flow)
+            }
+            "cut" | "sed" | "sort" | "tee" | "tr" | "uniq" => self.filter(inner, flow),
             "dirname" => inner.values().last().map(Value::parent).unwrap_or_default(),
             "realpath" | "readlink" => inner.values().last().cloned().unwrap_or_default(),
             "basename" => Value::made_from(inner.values()),
@@ -52,9 +59,9 @@ impl ShellReader<'_> {
             }
             "git" if prints_prose(inner) => Value::tainted(Taint::UNESCAPED),
             _ if role == Role::Check => Value::tainted(Taint::CHECK | Taint::UNESCAPED),
-            name => match launchers::target(inner.words) {
-                Some(Target::Code(code)) => self.interpreter(&code, inner, flow),
-                _ => {
+            name => match launchers::code(inner.words) {
+                Some(code) => self.interpreter(&code, inner, flow),
+                None => {
                     // It may be a function from the file that was sourced.
                     let may_be_function = self.record.facts.sources_files
                         && role == Role::Other
