@@ -55,6 +55,10 @@ fn skills_in(directory: &Path) -> Vec<PathBuf> {
 }
 
 fn markdown(directory: &Path) -> Vec<PathBuf> {
+    // Most projects lack these folders, and a walker takes longer to build than one takes to list.
+    if !directory.is_dir() {
+        return Vec::new();
+    }
     let mut walk = ignore::WalkBuilder::new(directory);
     walk.standard_filters(false).follow_links(true).max_depth(Some(DEPTH));
     // Links that fan out and meet again would otherwise be walked once for each way there.

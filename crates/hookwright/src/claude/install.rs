@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use hookwright_base::{files, sys};
+use hookwright_engine::Context;
 use hookwright_engine::config::{Config, Layer, Node};
-use hookwright_engine::{Context, Event};
 use serde_json::{Value, json};
 
 use crate::{json_edit, program};
@@ -199,11 +199,7 @@ fn fixed_files() -> [(&'static str, String); 3] {
 
 /// The module that `plugin/facts.d.ts` declares.
 fn facts(program: &Path) -> String {
-    let events = json!(Event::ALL.map(Event::name).as_slice());
-    format!(
-        "export const events = {events};\n{PROGRAM_LINE}{};\n",
-        json!(program.to_string_lossy())
-    )
+    format!("{PROGRAM_LINE}{};\n", json!(program.to_string_lossy()))
 }
 
 fn pretty(value: &Value) -> String {

@@ -66,11 +66,11 @@ fn a_home_that_cannot_be_written_keeps_refusals() {
 }
 
 #[test]
-fn a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
+fn a_write_that_fails_half_way_leaves_the_old_file() {
     let sandbox = furnished();
     let before = sandbox.read(SETTINGS);
-    // The system kills a process as its file passes this size.
-    assert_eq!(sandbox.under("ulimit -c 0; ulimit -f 8", &["add", "guard"], "").code, None);
+    // The settings are larger than this limit on a file's size.
+    sandbox.under("ulimit -f 8", &["add", "guard"], "").expect(1, "is unchanged");
     assert_eq!(sandbox.read(SETTINGS), before);
     sandbox.run(&["add", "guard"]).expect(0, "guard");
 }

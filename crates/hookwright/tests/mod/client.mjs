@@ -124,10 +124,8 @@ export class Client {
   async raise(event, e, core) {
     let next = core;
     for (const { event: pattern, matcher, hook } of this.registered.toReversed()) {
-      const isNamed =
-        pattern === event || (pattern === "classic.*" && event.startsWith("classic."));
       const fits = Object.entries(matcher).every(([key, any]) => [any].flat().includes(e[key]));
-      if (!isNamed || !fits) continue;
+      if (pattern !== event || !fits) continue;
       const beneath = next;
       const asked = Object.assign(async (/** @type {Json} */ e) => beneath(e), {
         origin: { plugin: "engine" },

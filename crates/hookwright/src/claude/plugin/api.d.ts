@@ -63,12 +63,8 @@ interface Events {
   >;
   "session.start": Hook<{ isInteractive: boolean }, unknown>;
   "turn.complete": Hook<unknown, unknown>;
-  "tool.call": Hook<Call, unknown>;
-  "classic.*": Hook<Input, Result>;
+  "tool.call": Hook<Call, Result>;
   "classic.PreToolUse": Hook<Call, Result>;
-  "classic.PostToolUse": Hook<Input, Result>;
-  "classic.PostToolBatch": Hook<Input, Result>;
-  "classic.MessageDisplay": Hook<Input, Result>;
   "command.run": Hook<
     { args: string; presentation: { columns: number } },
     { text?: string; isTextDisplayOnly?: true }
@@ -76,6 +72,8 @@ interface Events {
 }
 
 export interface On {
+  (event: `classic.${string}`, hook: Hook<Input, Result>): void;
+  (event: `classic.${string}`, matcher: object, hook: Hook<Input, Result>): void;
   <E extends keyof Events>(event: E, hook: Events[E]): void;
   <E extends keyof Events>(event: E, matcher: object, hook: Events[E]): void;
 }

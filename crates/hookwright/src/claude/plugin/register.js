@@ -1,7 +1,7 @@
 // The mod that puts hookwright in charge of Claude Code's hooks. `hookwright install claude` writes
 // it and replaces any edit. It only carries messages: `hookwright serve --claude` decides.
 
-import { events, program } from "./facts.js";
+import { program } from "./facts.js";
 
 /** @import { Api, Call, Input, Next, On, Result, Settings } from "./api" */
 /** @import { Answer, Hooks, Method, Requests } from "./protocol" */
@@ -21,6 +21,7 @@ const DRAWING_MS = 250;
 const MESSAGE_LENGTH = 2000;
 /** Hearing these costs time at every tool call, so they are heard only where the server needs to. */
 const FREQUENT = ["PreToolUse", "PostToolUse", "PostToolBatch", "MessageDisplay"];
+const STARTS_COMPONENT = ["Skill", "Agent"];
 
 /**
  * @typedef {object} Server
@@ -407,12 +408,23 @@ async function gatePrompt($, e, next) {
  */
 async function gateCall($, e, next) {
   const { tool, tool_use_id, ...tool_input } = e;
-  const deny = (tool === "Skill" || tool === "Agent") && (await objectionToComponent($));
-  if (deny) return { deny };
   // The client gives a mod only the call, so the rest of the hook's input is put together here.
   const where = { cwd: await $.session.cwd(), agent_id: agents.get(tool_use_id) };
   const call = { hook_event_name: "PreToolUse", tool_name: tool, tool_input, tool_use_id };
   return gate($, { ...common, ...where, ...call }, e, next);
+}
+
+/**
+ * @param {Api} $
+ * @param {Call} e
+ * @param {Next<Call, Result>} next
+ * @returns {Promise<Result>}
+ */
+async function followCall($, e, next) {
+  const deny = STARTS_COMPONENT.includes(e.tool) && (await objectionToComponent($));
+  if (deny) return { deny };
+  if (e.agentId) agents.set(e.tool_use_id, e.agentId);
+  return next(e).finally(() => agents.delete(e.tool_use_id));
 }
 
 /** @param {Api} $ */
@@ -497,8 +509,38 @@ export function register(on) {
     return next({ ...e, provides: { ...e.provides, hooks, modules } });
   });
 
-  const infrequent = events.filter((event) => !FREQUENT.includes(event));
-  on("classic.*", { hook_event_name: infrequent }, gateEvent);
+  // Each is named, because `classic.*` costs time on the frequent events whatever its matcher is.
+  on("classic.PermissionRequest", gateEvent);
+  on("classic.PermissionDenied", gateEvent);
+  on("classic.PostToolUseFailure", gateEvent);
+  on("classic.PreSkillShellCommand", gateEvent);
+  on("classic.UserPromptSubmit", gateEvent);
+  on("classic.UserPromptExpansion", gateEvent);
+  on("classic.Stop", gateEvent);
+  on("classic.SubagentStop", gateEvent);
+  on("classic.TaskCreated", gateEvent);
+  on("classic.TaskCompleted", gateEvent);
+  on("classic.TeammateIdle", gateEvent);
+  on("classic.SessionStart", gateEvent);
+  on("classic.Setup", gateEvent);
+  on("classic.SubagentStart", gateEvent);
+  on("classic.SessionEnd", gateEvent);
+  on("classic.PreCompact", gateEvent);
+  on("classic.PostCompact", gateEvent);
+  on("classic.ConfigChange", gateEvent);
+  on("classic.CwdChanged", gateEvent);
+  on("classic.FileChanged", gateEvent);
+  on("classic.Elicitation", gateEvent);
+  on("classic.ElicitationResult", gateEvent);
+  on("classic.WorktreeCreate", gateEvent);
+  on("classic.WorktreeRemove", gateEvent);
+  on("classic.PreModelSwitch", gateEvent);
+  on("classic.PostModelSwitch", gateEvent);
+  on("classic.Notification", gateEvent);
+  on("classic.StopFailure", gateEvent);
+  on("classic.InstructionsLoaded", gateEvent);
+  on("classic.DirectoryAdded", gateEvent);
+  on("classic.Interrupt", gateEvent);
 
   on("session.start", async ($, e, next) => {
     isInteractive = e.isInteractive;
@@ -510,17 +552,12 @@ export function register(on) {
     const state = await ask($, "state", {});
     unheard = FREQUENT.filter((event) => !state?.watch.includes(event));
     const hears = (/** @type {string} */ event) => !unheard.includes(event);
-    // Whatever else is heard, the server must know when a skill or an agent starts.
-    on("classic.PreToolUse", hears("PreToolUse") ? {} : { tool: ["Skill", "Agent"] }, gateCall);
-    on("classic.PostToolUse", hears("PostToolUse") ? {} : { tool_name: "Skill" }, gateEvent);
+    if (hears("PreToolUse")) on("classic.PreToolUse", gateCall);
     if (hears("PostToolBatch")) on("classic.PostToolBatch", gateEvent);
     if (hears("MessageDisplay")) on("classic.MessageDisplay", gateEvent);
-    if (state?.has_agent_hooks) {
-      on("tool.call", (_$, e, next) => {
-        if (e.agentId) agents.set(e.tool_use_id, e.agentId);
-        return next(e).finally(() => agents.delete(e.tool_use_id));
-      });
-    }
+    // Whatever else is heard, the server must know when a skill or an agent starts.
+    on("classic.PostToolUse", hears("PostToolUse") ? {} : { tool_name: "Skill" }, gateEvent);
+    on("tool.call", state?.has_agent_hooks ? {} : { tool: STARTS_COMPONENT }, followCall);
     await $.command.register({
       name: "hookwright",
       description: "Show whether hooks protect you, and approve or switch them",

@@ -36,6 +36,16 @@ fn the_mod_is_not_one_of_the_users_hooks() {
 }
 
 #[test]
+fn the_mod_can_hear_every_event() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install", "claude"]).expect(0, "Installed");
+    let module = sandbox.read(&format!("{MOD}/hooks/register.js"));
+    for event in hookwright_engine::Event::ALL {
+        assert!(module.contains(&format!("on(\"classic.{event}\"")), "{event}");
+    }
+}
+
+#[test]
 fn a_skill_with_the_same_name_is_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.write(&format!("{MOD}/SKILL.md"), "How we use hookwright");
