@@ -30,7 +30,7 @@ jobs:
           if [[ $TARGET == *linux* ]]; then
             # A static binary runs on any distribution, and starts sooner.
             export RUSTFLAGS="-C target-feature=+crt-static"
-            tags=(--compatibility manylinux_2_17 musllinux_1_2)
+            tags=(--compatibility manylinux_2_17)
           fi
           pipx run maturin build --release --target "$TARGET" --out dist "${tags[@]}"
       - name: Make the archive
