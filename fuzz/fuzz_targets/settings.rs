@@ -6,7 +6,7 @@ mod document;
 #[path = "../../crates/hookwright/src/json_edit/layout.rs"]
 mod layout;
 
-use document::{Document, Scaffold};
+use document::{JsonDocument, Scaffold};
 use hookwright_engine::config::{Format, Layer, Node, Origin, Source};
 use serde_json::json;
 
@@ -20,12 +20,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             source.problems.iter().map(|it| &it.span).chain(source.hooks.iter().map(|it| &it.span));
         spans.for_each(|span| assert!(text.get(span.clone()).is_some()));
     }
-    let Ok(mut document) = Document::open(Some(text), Scaffold::default()) else { return };
+    let Ok(mut document) = JsonDocument::open(Some(text), Scaffold::default()) else { return };
     if document.push(&["hooks", "Stop"], &json!({"hooks": [{"command": OURS}]})).is_err() {
         return;
     }
     let (added, scaffold) = document.close();
-    let mut document = Document::open(added.as_deref(), scaffold).unwrap();
+    let mut document = JsonDocument::open(added.as_deref(), scaffold).unwrap();
     let is_ours = |it: &Node| it.get("command").and_then(Node::as_str) == Some(OURS);
     assert!(document.remove_handlers(is_ours).unwrap());
     assert!(text.contains("ours") || document.close().0.as_deref() == Some(text));
