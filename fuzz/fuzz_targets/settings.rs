@@ -26,7 +26,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let (added, scaffold) = document.close();
     let mut document = JsonDocument::open(added.as_deref(), scaffold).unwrap();
-    let is_ours = |_event: &str, it: &Node| it.get("command").and_then(Node::as_str) == Some(OURS);
+    let is_ours =
+        |_event: &str, handler: &Node| handler.get("command").and_then(Node::as_str) == Some(OURS);
     assert!(document.remove_handlers(is_ours).unwrap());
     assert!(text.contains("ours") || document.close().0.as_deref() == Some(text));
 });

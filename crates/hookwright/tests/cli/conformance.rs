@@ -69,6 +69,12 @@ fn differences(line: &str) -> Vec<String> {
         return Vec::new();
     }
     let sandbox = Sandbox::new();
+    // This case was recorded with dash, which exits 2 for a missing script. Bash exits 127.
+    if line.contains("process/missing-script-under-sh")
+        && sandbox.program("sh").arg("missing.sh").output().unwrap().status.code() != Some(2)
+    {
+        return Vec::new();
+    }
     let script: Value = serde_json::from_str(line).unwrap();
     let needs_server = line.contains("{{url}}") || script.get("judge").is_some();
     let server = needs_server.then(|| Server::start(move |request, _| respond(&script, request)));
