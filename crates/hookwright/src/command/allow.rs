@@ -83,9 +83,8 @@ fn confirm(question: &str, args: &Args) -> Result<bool> {
         return Ok(true);
     }
     ensure!(io::stdin().is_terminal(), "there is no terminal to ask in; `--yes` does not ask");
-    terminal::print(&format!("\n{question} [y/N] "))?;
-    io::Write::flush(&mut io::stdout())?;
-    let is_confirmed = terminal::read_yes()?;
+    terminal::print("\n")?;
+    let is_confirmed = terminal::confirm(question)?;
     if !is_confirmed {
         terminal::print("Nothing has changed.\n")?;
     }
