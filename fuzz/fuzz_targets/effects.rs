@@ -12,4 +12,7 @@ static GUARD: LazyLock<Guard> =
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     GUARD.judge("Bash", &serde_json::json!({"command": command}), Path::new(PROJECT));
+    for program in ["make", "just"] {
+        hookwright_code::tasks::recipes_as_script(program, command, &[]);
+    }
 });

@@ -1,25 +1,20 @@
 #![no_main]
 
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+mod scratch;
+
+use std::path::Path;
 
 use hookwright_guard::{Context, Guard};
 use serde_json::json;
 
 const PROJECT: &str = "/nonexistent/project";
 
-/// The user's Claude directory, which holds the policy.
-static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let directory = std::env::temp_dir().join(format!("hookwright-fuzz-{}", std::process::id()));
-    std::fs::create_dir(&directory).unwrap();
-    directory
-});
-
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some(newline) = data.iter().position(|byte| *byte == b'\n') else { return };
     let text = String::from_utf8_lossy(&data[..newline]);
     let policy = &data[newline + 1..];
-    let variables = [("CLAUDE_CONFIG_DIR".to_owned(), DIRECTORY.to_string_lossy().into_owned())];
+    let variables =
+        [("CLAUDE_CONFIG_DIR".to_owned(), scratch::DIRECTORY.to_string_lossy().into_owned())];
     let context = Context::new(PROJECT, "/nonexistent", variables);
     let file = context.user_policy();
     std::fs::write(&file, policy).unwrap();
