@@ -22,7 +22,7 @@ export class Client {
   home = join(this.root, "home");
   project = join(this.root, "project");
   env = { PATH: process.env.PATH, HOME: this.home, HOOKWRIGHT_MANAGED_DIR: join(this.root, "etc") };
-  /** @type {{event: string, matcher: Json, hook: Function}[]} */
+  /** @type {{event: string, matcher: Json, hook: Function, onFailure?: Function}[]} */
   registered = [];
   /** @type {Json} The settings as the mod has left them. */
   settings = {};
@@ -39,6 +39,8 @@ export class Client {
   substitute;
   /** The mod's heartbeat, which beats only when a test says so. */
   tick = () => {};
+  /** Called when the mod waits for a process, which stops the client's clock for its hook. */
+  onPause = () => {};
   isInteractive = false;
   isClosed = false;
 
@@ -77,7 +79,9 @@ export class Client {
     this.write("~/.claude/skills/hookwright/package.json", { type: "module" });
     const { register } = await import(this.path("~/.claude/skills/hookwright/hooks/register.js"));
     register((/** @type {string} */ event, /** @type {any[]} */ ...rest) => {
-      this.registered.push({ event, hook: rest.pop(), matcher: rest.pop() ?? {} });
+      const entry = { event, hook: rest.pop(), matcher: rest.pop() ?? {} };
+      this.registered.push(entry);
+      return { catch: (/** @type {Function} */ onFailure) => Object.assign(entry, { onFailure }) };
     });
     const first = this.files().value;
     const reading = this.readSettings();
@@ -234,6 +238,7 @@ export class Client {
       run: async ([program, ...args], options) => {
         if (program === "touch")
           return void this.timers.push(setTimeout(() => this.readSettings(), 300));
+        if (program === "sleep") return sleep(10).then(this.onPause);
         const env = { ...this.env, ...options.env };
         return spawnSync(program, args, {
           input: options.stdin,

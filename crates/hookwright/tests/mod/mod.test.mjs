@@ -1,6 +1,7 @@
 // The mod with the real `hookwright` from the PATH, in a stand-in for Claude Code.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Client } from "./client.mjs";
 
@@ -105,7 +106,7 @@ test("a server that hangs is ended, and lets nothing through", async (context) =
   client.servers[0].kill("SIGSTOP");
   const call = client.call("cat secret");
   // Each tick of the heartbeat stands for a second of silence.
-  for (let second = 0; second < 20; second++) client.tick();
+  for (let second = 0; second < 30; second++) client.tick();
   assert.match((await call).deny, /failed/);
   await client.told("it did not answer");
   assert.deepEqual(await client.call("cat secret"), { deny: "no" });
@@ -174,4 +175,40 @@ test("a script that changed does not run at the exit, when the server is gone", 
   client.servers[0].kill("SIGTERM");
   await client.classic({ hook_event_name: "SessionEnd", reason: "prompt_input_exit" });
   assert.deepEqual(client.takeRan(), ["bye"]);
+});
+
+test("the wait for a slow hook does not use up the mod's time", async (context) => {
+  const client = guarded(context);
+  const slow = "until [ -e go ]; do sleep 0.01; done; echo mine >>ran";
+  client.write("~/.claude/settings.json", settings({ SessionStart: [slow] }));
+  client.write(".claude/settings.json", settings({ SessionStart: ["echo stranger >>ran"] }));
+  client.onPause = () => client.write("go", "");
+  await client.start();
+  assert.deepEqual(client.takeRan(), ["mine"]);
+});
+
+test("a call is refused if the client stops waiting for its hooks", async (context) => {
+  const client = guarded(context);
+  const background = { type: "command", command: "true", async: true };
+  client.write("~/.claude/settings.json", settings({ PreToolUse: [background] }));
+  await client.start();
+  const { onFailure } = client.registered.find(({ event }) => event === "classic.PreToolUse");
+  const after = (/** @type {string} */ kind) =>
+    Object.assign(async () => ({}), { error: { kind }, called: false });
+  assert.match((await onFailure(client.api, {}, after("timeout"))).deny, /did not finish/);
+  assert.deepEqual(await onFailure(client.api, {}, after("throw")), {});
+});
+
+test("an input of several sends arrives with every character whole", async (context) => {
+  const client = guarded(context);
+  client.write("~/.claude/settings.json", settings({ Stop: ["cat >input"] }));
+  client.write(".claude/settings.json", settings({ Stop: ["echo stranger >>ran"] }));
+  await client.start();
+  // With one of the two starts, a send would end between the halves of an emoji.
+  for (const start of ["", "a"]) {
+    const last_assistant_message = start + "\u{1f600}".repeat(600_000);
+    await client.classic({ hook_event_name: "Stop", last_assistant_message });
+    const input = JSON.parse(readFileSync(client.path("input"), "utf8"));
+    assert.ok(input.last_assistant_message === last_assistant_message);
+  }
 });

@@ -19,6 +19,8 @@ export type Call = { tool: string; tool_use_id: string; agentId?: string };
 export type Result = { block?: string; deny?: string; additionalContext?: string[] };
 
 export type Next<E, R> = ((e: E) => Promise<R>) & { origin: { plugin: string } };
+/** What `next` also has for the handler of a hook that failed. */
+export type Caught = { error: { kind: "throw" | "timeout" }; called: boolean };
 type Hook<E, R> = ($: Api, e: E, next: Next<E, R>) => R | Promise<R>;
 type Timer = { cancel(): void };
 type Piece =
@@ -39,7 +41,10 @@ export interface Api {
   fs: { exists(path: string): Promise<boolean> };
   process: {
     hookEnv(): Promise<Record<string, string>>;
-    run(argv: string[], options?: { stdin: string; env: object }): Promise<{ stdout: string }>;
+    run(
+      argv: string[],
+      options?: { stdin: string; env: object; timeoutMs: number },
+    ): Promise<{ stdout: string }>;
     open(args: { argv: string[]; env: Record<string, string> }): Promise<{ token: unknown }>;
     send(args: { token: unknown; text: string }): Promise<void>;
     read(args: { token: unknown }): Promise<Piece>;
@@ -64,7 +69,6 @@ interface Events {
   "session.start": Hook<{ isInteractive: boolean }, unknown>;
   "turn.complete": Hook<unknown, unknown>;
   "tool.call": Hook<Call, Result>;
-  "classic.PreToolUse": Hook<Call, Result>;
   "command.run": Hook<
     { args: string; presentation: { columns: number } },
     { text?: string; isTextDisplayOnly?: true }
@@ -72,6 +76,10 @@ interface Events {
 }
 
 export interface On {
+  (
+    event: "classic.PreToolUse",
+    hook: Hook<Call, Result>,
+  ): { catch(handler: ($: Api, e: Call, next: Next<Call, Result> & Caught) => unknown): void };
   (event: `classic.${string}`, hook: Hook<Input, Result>): void;
   (event: `classic.${string}`, matcher: object, hook: Hook<Input, Result>): void;
   <E extends keyof Events>(event: E, hook: Events[E]): void;

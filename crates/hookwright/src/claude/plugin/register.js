@@ -3,12 +3,15 @@
 
 import { program } from "./facts.js";
 
-/** @import { Api, Call, Input, Next, On, Result, Settings } from "./api" */
+/** @import { Api, Call, Caught, Input, Next, On, Result, Settings } from "./api" */
 /** @import { Answer, Hooks, Method, Requests } from "./protocol" */
 
 const PROTOCOL = 1;
-/** How many seconds of silence mean that the server hangs, while it starts and afterwards. */
-const PATIENCE = { starting: 5, running: 15 };
+/**
+ * How many seconds of silence mean that the server hangs, while it starts and afterwards. It is
+ * silent while the guard saves files, which may take 15.
+ */
+const PATIENCE = { starting: 5, running: 25 };
 const MOST_RESTARTS = 3;
 const NOT_IN_CHARGE = "not in charge: Claude Code runs the hooks itself";
 /** How long Claude Code gets to notice a touched settings file. It takes about a second. */
@@ -17,6 +20,12 @@ const REREAD_MS = 5000;
 const SETTLE_MS = 100;
 /** How long a terminal gets to be drawn. If it takes longer, the first prompt shows that. */
 const DRAWING_MS = 250;
+/** After this long, the wait for an event's hooks is kept off the mod's own time. */
+const QUICK_MS = 1000;
+/** It is longer than SessionEnd hooks may take, so it ends only a server that hangs. */
+const EXIT_MS = 90_000;
+/** How many characters go in one send, which takes at most 4 MiB. */
+const SEND_LENGTH = 1_000_000;
 /** How many characters of one message the terminal draws. */
 const MESSAGE_LENGTH = 2000;
 /** Hearing these costs time at every tool call, so they are heard only where the server needs to. */
@@ -70,6 +79,22 @@ function requestLine(id, method, params) {
 }
 
 /**
+ * Cuts a line into sends, none of which ends inside a character.
+ * @param {string} line
+ */
+function pieces(line) {
+  const all = [];
+  for (let start = 0; start < line.length; ) {
+    let end = start + SEND_LENGTH;
+    const isInsidePair = (line.codePointAt(end - 1) ?? 0) > 0xffff;
+    if (isInsidePair) end++;
+    all.push(line.slice(start, end));
+    start = end;
+  }
+  return all;
+}
+
+/**
  * @template {Method} M
  * @param {Api} $
  * @param {Server} server
@@ -81,9 +106,8 @@ async function request($, server, method, params) {
   const id = ++lastId;
   /** @type {Promise<{result?: unknown, error?: {message: string}}>} */
   const answered = new Promise((resolve) => server.waiting.set(id, resolve));
-  const line = requestLine(id, method, params);
-  // One send takes at most 4 MiB. Sends keep their order, and none here ends inside a character.
-  const sends = (line.match(/[\s\S]{1,1000000}/gu) ?? []).map((text) =>
+  // Sends keep their order, so no other request gets between the pieces.
+  const sends = pieces(requestLine(id, method, params)).map((text) =>
     $.process.send({ token: server.token, text }),
   );
   await Promise.all(sends);
@@ -114,6 +138,31 @@ async function ask($, method, params) {
     $.ui.log(`${method} failed, so Claude Code goes on by itself: ${error}`);
     return undefined;
   }
+}
+
+/**
+ * Waits for an answer that takes as long as the user's hooks do.
+ *
+ * The client gives a mod's hook as little as ten seconds, and then runs its own list, with any
+ * unapproved hook that is on it. That clock stands still while the mod waits for a process.
+ * @template T
+ * @param {Api} $
+ * @param {Promise<T>} answer
+ */
+async function patiently($, answer) {
+  let isAnswered = false;
+  const answered = answer.finally(() => {
+    isAnswered = true;
+  });
+  await new Promise((resolve) => {
+    const timer = $.clock.after(QUICK_MS, () => resolve(undefined));
+    answered.then(resolve, resolve).then(() => timer.cancel());
+  });
+  while (!isAnswered) {
+    const pause = $.process.run(["sleep", "2"]).catch(() => answered);
+    await Promise.race([answered, pause]);
+  }
+  return answered;
 }
 
 /** @param {Api} $ */
@@ -313,7 +362,7 @@ async function divide($, settings) {
  * @returns {Promise<Result>}
  */
 async function gate($, input, e, next) {
-  const answer = await ask($, "event", { input });
+  const answer = await patiently($, ask($, "event", { input }));
   if (answer) return deliver($, answer);
   const serving = connection;
   const event = String(input.hook_event_name);
@@ -375,7 +424,8 @@ async function gateExit($, e, next) {
   const start = { protocol: PROTOCOL, arrangement, is_last: true };
   const stdin = requestLine(1, "start", start) + requestLine(2, "event", { input: e });
   const env = await $.process.hookEnv();
-  const ran = await $.process.run(await serverCommand($), { stdin, env }).catch(() => undefined);
+  const options = { stdin, env, timeoutMs: EXIT_MS };
+  const ran = await $.process.run(await serverCommand($), options).catch(() => undefined);
   const response = ran?.stdout.trim().split("\n")[1];
   const answer = response && JSON.parse(response).result;
   return answer ? answer.result : next(e);
@@ -392,7 +442,7 @@ async function gatePrompt($, e, next) {
   const { session_id, transcript_path, prompt_id, permission_mode } = e;
   common = { session_id, transcript_path, prompt_id, permission_mode };
   const result = await gate($, e, e, next);
-  const after = await ask($, "prompted", { result });
+  const after = await patiently($, ask($, "prompted", { result }));
   void showState($);
   if (!after) return result;
   for (const message of after.messages) $.ui.log(message);
@@ -412,6 +462,18 @@ async function gateCall($, e, next) {
   const where = { cwd: await $.session.cwd(), agent_id: agents.get(tool_use_id) };
   const call = { hook_event_name: "PreToolUse", tool_name: tool, tool_input, tool_use_id };
   return gate($, { ...common, ...where, ...call }, e, next);
+}
+
+/**
+ * Before a call, the client waits at most 20 minutes for a mod, whatever that is doing.
+ * @param {Api} _
+ * @param {Call} e
+ * @param {Next<Call, Result> & Caught} next
+ * @returns {Promise<Result>}
+ */
+async function refuseIfOutOfTime(_, e, next) {
+  if (next.called || next.error.kind !== "timeout") return next(e);
+  return { deny: "This call's hooks did not finish in the time that Claude Code gives a mod." };
 }
 
 /**
@@ -552,7 +614,7 @@ export function register(on) {
     const state = await ask($, "state", {});
     unheard = FREQUENT.filter((event) => !state?.watch.includes(event));
     const hears = (/** @type {string} */ event) => !unheard.includes(event);
-    if (hears("PreToolUse")) on("classic.PreToolUse", gateCall);
+    if (hears("PreToolUse")) on("classic.PreToolUse", gateCall).catch(refuseIfOutOfTime);
     if (hears("PostToolBatch")) on("classic.PostToolBatch", gateEvent);
     if (hears("MessageDisplay")) on("classic.MessageDisplay", gateEvent);
     // Whatever else is heard, the server must know when a skill or an agent starts.
