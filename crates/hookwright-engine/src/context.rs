@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use hookwright_base::directories::Directories;
 use hookwright_base::files;
@@ -48,6 +49,14 @@ pub struct Context {
     pub plugin_dirs: Vec<PathBuf>,
     /// Which of the project's own hooks may run.
     pub trust: Trust,
+    pub(crate) known_packages: Option<KnownPackages>,
+}
+
+/// The result of searching one project for packages, which the clones of a context share.
+#[derive(Clone, Debug)]
+pub(crate) struct KnownPackages {
+    pub project: PathBuf,
+    pub directories: Arc<OnceLock<Vec<PathBuf>>>,
 }
 
 impl Context {
@@ -76,6 +85,7 @@ impl Context {
             settings: None,
             plugin_dirs: Vec::new(),
             trust: Trust::default(),
+            known_packages: None,
             home,
             cwd,
             env,

@@ -15,10 +15,6 @@ use crate::Context;
 
 /// How far below `commands` and `agents` files are looked for.
 const DEPTH: usize = 8;
-/// How far below the project a package's own `.claude` directory is looked for.
-const PACKAGE_DEPTH: usize = 6;
-/// How many directories are visited in that search.
-const PACKAGE_SEARCH: usize = 50_000;
 
 const SKILL: &str = "SKILL.md";
 
@@ -96,30 +92,6 @@ fn project_directories(context: &Context) -> Vec<PathBuf> {
     directories
 }
 
-/// The `.claude` directories of a monorepo's packages. Claude Code takes up a package's skills once
-/// the agent touches one of its files.
-fn package_directories(context: &Context) -> Vec<PathBuf> {
-    let is_project = [".git", ".claude"].iter().any(|mark| context.project.join(mark).exists());
-    if !is_project || context.home.starts_with(&context.project) {
-        return Vec::new();
-    }
-    let mut walk = ignore::WalkBuilder::new(&context.project);
-    walk.hidden(false).ignore(false).max_depth(Some(PACKAGE_DEPTH));
-    walk.filter_entry(|entry| {
-        let is_passed_over =
-            matches!(entry.file_name().to_str(), Some(".git" | ".claude" | "node_modules"));
-        !is_passed_over && entry.file_type().is_some_and(|kind| kind.is_dir())
-    });
-    // The first entry is the project itself.
-    let packages = walk.build().flatten().skip(1).take(PACKAGE_SEARCH);
-    let mut directories: Vec<_> = packages
-        .map(|package| package.path().join(".claude"))
-        .filter(|directory| directory.join("skills").is_dir())
-        .collect();
-    directories.sort();
-    directories
-}
-
 fn managed_directory(context: &Context) -> PathBuf {
     context.managed_dir.join(".claude")
 }
@@ -162,7 +134,7 @@ impl Config {
         for directory in project_directories(context) {
             add(component_files(&directory), None, true);
         }
-        for directory in package_directories(context) {
+        for directory in context.package_directories() {
             let skills = skills_in(&directory.join("skills"));
             add(skills.into_iter().map(|path| (Layer::Skill, path)).collect(), None, true);
         }
@@ -218,7 +190,7 @@ impl Config {
         (bases.iter().find_map(|base| skill_at(base, name)))
             .or_else(|| bases.iter().find_map(by_frontmatter))
             .or_else(|| self.plugins().find_map(|plugin| skill_of_plugin(plugin, name)))
-            .or_else(|| package_directories(context).iter().find_map(|base| skill_at(base, name)))
+            .or_else(|| context.package_directories().iter().find_map(|base| skill_at(base, name)))
     }
 
     /// Reads every agent: the administrator's, then the project's, then the user's.

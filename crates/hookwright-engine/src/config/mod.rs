@@ -10,6 +10,7 @@ mod handler;
 mod jsonc;
 mod layers;
 mod node;
+mod packages;
 mod plugin;
 mod policy;
 mod problem;
@@ -141,6 +142,11 @@ impl Config {
     /// The hooks of those files, in order, active or not.
     pub fn hooks(&self) -> impl Iterator<Item = &Arc<Hook>> {
         self.sources.iter().flat_map(|source| &source.hooks)
+    }
+
+    /// Whether a `disableAllHooks` is in force.
+    pub fn disables_all_hooks(&self) -> bool {
+        self.policy.disabled_by.is_some()
     }
 
     /// The variables that the settings add to each hook's environment.

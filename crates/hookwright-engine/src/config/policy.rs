@@ -84,7 +84,7 @@ pub(crate) struct Policy {
     /// In the order that the plugins were first named.
     plugin_choices: Vec<PluginChoice>,
     urls: Option<Vec<String>>,
-    disabled_by: Option<Arc<Origin>>,
+    pub disabled_by: Option<Arc<Origin>>,
     managed_only: bool,
     /// The one of [`MANAGED_ONLY_MODES`] that is on.
     mode: Option<&'static str>,

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hookwright_engine::Engine;
+use hookwright_engine::Context;
 use hookwright_engine::config::{Hook, Layer};
 use hookwright_engine::select::Skip;
+use hookwright_engine::trust::GatedConfig;
 use serde::Serialize;
 
 use super::arrangement::{Arrangement, Identity, Runner, is_our_objection};
@@ -26,9 +27,8 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn new(engine: &Engine, arrangement: &Arrangement) -> Self {
-        let config = engine.config();
-        let components = config.components(engine.context());
+    pub fn new(config: &GatedConfig, context: &Context, arrangement: &Arrangement) -> Self {
+        let components = config.components(context);
         let of_components = components.iter().flat_map(|source| &source.hooks);
         let mut overview = Self {
             line: String::new(),

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
-    let context = common.context()?;
+    let context = common.context()?.searching_packages_once();
     // One agent's broken file must not leave the others unprotected.
     let mut has_failed = false;
     let mut go_on = |step: Result<()>| {

@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
-    let context = common.context()?;
+    let context = common.context()?.searching_packages_once();
     let config = GatedConfig::load(&context);
     runtime::require_flag_settings(&config)?;
     masking::learn_settings(&config);

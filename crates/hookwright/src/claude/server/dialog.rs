@@ -32,8 +32,11 @@ pub struct CommandParams {
 
 impl Server {
     pub(super) fn show_review(&self, params: &ReviewParams) -> Value {
-        let engine = self.engine();
-        let pending = Review::new(engine.context());
+        if params.is_requested {
+            self.forget_packages();
+        }
+        let context = self.survey();
+        let pending = Review::new(&context);
         let mut lines = Vec::new();
         // The user's own new hooks run all the same, so they are no reason to interrupt.
         let holds_back = !pending.errors.is_empty()
@@ -41,7 +44,7 @@ impl Server {
             || pending.pending().any(|unit| unit.origin.in_project);
         if holds_back || params.is_requested && !pending.is_settled() {
             let detail = if params.full { Detail::Full } else { Detail::Summary };
-            let styled = review::render(&pending, engine.context(), detail).text;
+            let styled = review::render(&pending, &context, detail).text;
             let text =
                 masking::text(&anstream::adapter::strip_str(&styled).to_string()).to_string();
             lines.extend(text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned));

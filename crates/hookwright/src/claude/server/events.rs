@@ -12,7 +12,6 @@ use super::Server;
 use crate::claude::answer;
 use crate::claude::arrangement::Runner;
 use crate::claude::gate::{self, ListState};
-use crate::claude::overview::Overview;
 use crate::log::Log;
 use crate::rpc::Error;
 use crate::{masking, terminal};
@@ -157,7 +156,8 @@ impl Server {
     /// Refuses to start a skill or an agent while one has a hook that the mod could not stop, since
     /// it came after the mod chose its events.
     pub(super) fn judge_component(&self, params: &ComponentParams) -> Value {
-        let overview = Overview::new(&self.engine(), &self.arrangement.borrow());
+        self.forget_packages();
+        let overview = self.overview();
         let is_unheard = |event: &&str| params.unheard.iter().any(|unheard| unheard == event);
         let reason = "A skill or an agent of this project has new hooks that await approval. \
             The user can review them with /hookwright trust, or keep them off by restarting Claude Code.";

@@ -37,10 +37,11 @@ impl Server {
         self.learn_plugin(plugin);
         let engine = self.engine();
         let config = engine.config();
+        let survey = self.survey();
         let mut arrangement = self.arrangement.borrow_mut();
         arrangement.refused_plugins.retain(|root| *root != plugin.root);
         let known = config.plugins().find(|known| known.root == plugin.root);
-        if awaits_approval(plugin, known.is_some(), engine.context()) {
+        if awaits_approval(plugin, known.is_some(), &survey) {
             arrangement.refused_plugins.push(plugin.root.clone());
             let reason = "it awaits approval; review it with `hookwright trust`";
             return json!({"refuse": reason, "arrangement": *arrangement});
@@ -94,6 +95,7 @@ impl Server {
             .find_map(|layer| config.sources().iter().find(|source| source.origin.layer == layer))
             .map(|source| source.origin.path.as_path());
         // A project can set this while the session runs, to be rid of the user's own guards.
+        // The engine ignores it until it is approved.
         let disabling: Vec<_> = params
             .layers
             .iter()
@@ -101,7 +103,7 @@ impl Server {
             .collect();
         let keep_hooks_on = !disabling.is_empty()
             && disabling.iter().all(|layer| layer.is_projects())
-            && !division::is_all_approved(engine.context());
+            && !config.disables_all_hooks();
         let mut result = json!(lists);
         result["keep_hooks_on"] = keep_hooks_on.into();
         result["file"] = json!(file.map(Path::to_string_lossy));

@@ -29,6 +29,7 @@ const PROTOCOL: u32 = 1;
 
 pub fn run(context: Context) -> Result<ExitCode> {
     let server = Server {
+        survey: RefCell::new(context.clone().searching_packages_once()),
         context,
         engine: RefCell::default(),
         arrangement: RefCell::default(),
@@ -43,6 +44,8 @@ pub fn run(context: Context) -> Result<ExitCode> {
 
 struct Server {
     context: Context,
+    /// The context for looking at all hooks at once. It remembers which packages have skills.
+    survey: RefCell<Context>,
     /// The settings as they were when the client last read them. It is built on first use.
     engine: RefCell<Option<Engine>>,
     arrangement: RefCell<Arrangement>,
@@ -71,7 +74,7 @@ impl Service for Server {
             "start" => Answer::new(self.start(request.params()?).await?),
             "plugin" => Answer::new(self.judge_plugin(&request.params()?)),
             "settings" => Answer::new(self.divide_settings(&request.params()?)),
-            "state" => Answer::new(Overview::new(&self.engine(), &self.arrangement.borrow())),
+            "state" => Answer::new(self.overview()),
             "event" => Answer::new(self.gate_event(request.params()?).await?),
             "prompted" => Answer::new(self.finish_prompt(request.params()?).await),
             "component" => Answer::new(self.judge_component(&request.params()?)),
@@ -95,15 +98,32 @@ impl Service for Server {
 impl Server {
     fn engine(&self) -> Engine {
         let build = || {
-            let arrangement = self.arrangement.borrow();
-            let mut context = self.context.clone();
-            context.settings.clone_from(&arrangement.flag_settings);
-            context.plugin_dirs.clone_from(&arrangement.plugin_dirs);
+            let context = self.with_clients_flags(self.context.clone());
             // Sessions are kept on disk, so the skills in use outlast this engine and this process.
             // The client counts blocked Stops itself, and sees the tool calls that reset the count.
             runtime::one_shot_engine(context).counts_stops(false).build()
         };
         self.engine.borrow_mut().get_or_insert_with(build).clone()
+    }
+
+    fn with_clients_flags(&self, mut context: Context) -> Context {
+        let arrangement = self.arrangement.borrow();
+        context.settings.clone_from(&arrangement.flag_settings);
+        context.plugin_dirs.clone_from(&arrangement.plugin_dirs);
+        context
+    }
+
+    fn survey(&self) -> Context {
+        self.with_clients_flags(self.survey.borrow().clone())
+    }
+
+    /// Has the next survey search the project again.
+    fn forget_packages(&self) {
+        self.survey.replace(self.context.clone().searching_packages_once());
+    }
+
+    fn overview(&self) -> Overview {
+        Overview::new(&self.engine().config(), &self.survey(), &self.arrangement.borrow())
     }
 
     async fn start(&self, params: StartParams) -> Result<Value, Error> {
@@ -116,6 +136,9 @@ impl Server {
             self.arrangement.replace(arrangement);
             return Ok(Value::Null);
         }
+        // The client has other work before it asks for the state, so the search runs meanwhile.
+        let survey = self.survey();
+        let _ = std::thread::Builder::new().spawn(move || survey.package_directories());
         let earlier = arrangement.relay.take();
         if (is_first || earlier.is_some())
             && let Ok(relay) = Relay::open(earlier.as_ref()).await

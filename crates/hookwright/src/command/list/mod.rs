@@ -96,7 +96,7 @@ struct JsonRow<'a> {
 
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let event: Option<Event> = args.event.as_deref().map(str::parse).transpose()?;
-    let mut context = common.context()?;
+    let mut context = common.context()?.searching_packages_once();
     if args.trust {
         context.trust = Trust::All;
     }

@@ -177,6 +177,30 @@ fn an_unapproved_copy_cannot_weaken_the_users_guard() {
 }
 
 #[test]
+fn an_approved_switch_counts_while_something_else_waits() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", json!({"disableAllHooks": true}));
+    sandbox.run(&["trust", "--yes"]).expect(0, "Approved");
+    sandbox.write(".mcp.json", json!({"mcpServers": {"new": {"command": "serve"}}}));
+    sandbox.run(&["trust", "--check"]).expect(1, "");
+    assert_eq!(Session::start(&sandbox).lists["keep_hooks_on"], false);
+}
+
+#[test]
+fn a_packages_new_skill_is_seen_before_any_skill_starts() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", json!({}));
+    let mut session = Session::start(&sandbox);
+    assert_eq!(session.server.call("state", &json!({}))["line"], "0 hooks active");
+
+    let skill =
+        "---\nhooks:\n  PreToolUse:\n    - hooks:\n        - {type: command, command: x}\n---\n";
+    sandbox.write("apps/web/.claude/skills/ship/SKILL.md", skill);
+    let verdict = session.server.call("component", &json!({"unheard": ["PreToolUse"]}));
+    assert!(verdict["refuse"].as_str().unwrap().contains("await approval"));
+}
+
+#[test]
 fn an_edited_script_stops_running_whoever_ran_it() {
     let sandbox = Sandbox::new();
     let mut project = settings("PreToolUse", &[command("sh hook.sh")]);
