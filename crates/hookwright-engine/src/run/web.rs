@@ -83,11 +83,7 @@ impl NetworkRoute {
     }
 
     fn tls_config(&self) -> Result<rustls::ClientConfig, Box<dyn Error>> {
-        #[allow(
-            deprecated,
-            reason = "it lacks only post-quantum key exchange, and builds far faster than the alternative"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let builder = rustls::ClientConfig::builder_with_provider(provider.clone());
         let builder = builder.with_safe_default_protocol_versions()?;
         if !self.tls {
