@@ -150,6 +150,37 @@ fn another_worktree_is_part_of_the_project() {
 }
 
 #[test]
+fn the_rest_of_a_monorepo_is_part_of_a_package_that_the_agent_starts_in() {
+    let (scene, _) = repository();
+    scene.write("project/web/a.js", "a");
+    scene.write("project/unrelated/.git/config", "");
+    let package = scene.project.join("web");
+    let guard = Guard::load(Context::new(&package, &scene.home, []), || false);
+    // These start at the repository's root.
+    let cases = [
+        ("rm src/a.js", "pass"),
+        ("rm -rf build", "pass"),
+        ("rm -rf web", "destroy-project"),
+        ("rm -rf ./*", "destroy-project"),
+        ("rm -rf .git", "git-directory"),
+        ("rm -rf unrelated", "destroy-outside"),
+        ("rm -rf ../other", "destroy-outside"),
+        ("rm -rf docs-link/", "destroy-outside"),
+        ("cat .env", "secrets"),
+        ("echo > .claude/hookwright.toml", "guard-policy"),
+        ("echo > .claude/settings.json", "hook-settings"),
+    ];
+    scene.assert_rules(&guard, &cases);
+}
+
+#[test]
+fn a_repository_of_dotfiles_is_no_monorepo() {
+    let scene = Scene::new();
+    fs::rename(scene.project.join(".git"), scene.home.join(".git")).unwrap();
+    assert_eq!(scene.rule(&scene.guard(false), "rm -rf ../Documents"), "destroy-outside");
+}
+
+#[test]
 fn only_the_plain_settings_of_an_env_file_may_be_shown() {
     let (scene, guard) = repository();
     let cases = [

@@ -87,7 +87,7 @@ impl Root {
 /// How freely a path may be changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Zone {
-    /// In the project, or in another worktree of its repository.
+    /// In the project, or elsewhere in a worktree of its repository.
     Project,
     /// In a temporary directory or a cache, or among the agent's own notes.
     Temporary,

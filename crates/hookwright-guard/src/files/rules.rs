@@ -112,6 +112,7 @@ impl Judge<'_> {
     pub fn zone(&self, real: &str) -> Zone {
         match self.guard.places.zone(real) {
             Zone::Elsewhere | Zone::System if self.other_worktree(real).is_some() => Zone::Project,
+            Zone::Elsewhere if self.is_in_enclosing_checkout(real) => Zone::Project,
             zone => zone,
         }
     }
