@@ -85,6 +85,17 @@ pub fn labelled(label: impl Display, text: &str) -> String {
     hang(columns(io::stdout()), &label.to_string(), text)
 }
 
+/// The last cell of a table's row. If `text` does not fit beside `row`, it goes below it.
+pub fn last_cell(row: &str, text: &str, indent: usize) -> String {
+    let line = format!("{row}{text}");
+    match columns(io::stdout()) {
+        Some(columns) if textwrap::core::display_width(&line) > columns => {
+            format!("{}\n{}", row.trim_end(), labelled(" ".repeat(indent), text))
+        }
+        _ => line + "\n",
+    }
+}
+
 fn hang(columns: Option<usize>, label: &str, text: &str) -> String {
     format!("{label}{}\n", wrap_to(columns, text, textwrap::core::display_width(label)))
 }

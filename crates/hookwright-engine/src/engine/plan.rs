@@ -10,6 +10,7 @@ use super::{Shared, aftermath};
 use crate::event::{Event, Input};
 use crate::hook::{Action, Hook, Skip};
 use crate::outcome::{self, Outcome, Warning};
+use crate::run::Shortcut;
 
 /// The hooks that one input selects, ready to run. Made by [`Engine::plan`](super::Engine::plan).
 #[must_use]
@@ -65,6 +66,7 @@ impl<'a> Plan<'a> {
         let began = SystemTime::now();
         let changed_to = aftermath::changed_file(&self.selection.input);
         let env_file = self.create_env_file();
+        self.skip_repeated_shortcuts();
         self.execute(env_file.as_deref()).await;
         let mut outcome = self.merge();
         outcome.effects.env_file = env_file;
@@ -94,6 +96,19 @@ impl<'a> Plan<'a> {
                 let warning = Warning::new(format!("cannot make CLAUDE_ENV_FILE: {error}"));
                 self.selection.objections.warnings.push(warning);
                 None
+            }
+        }
+    }
+
+    /// This comes after the host's own skips, which could leave out the copy that was to run.
+    fn skip_repeated_shortcuts(&mut self) {
+        let services = &self.shared.services;
+        let runs_once = |hook: &Hook| services.shortcut_for(hook).is_some_and(Shortcut::runs_once);
+        let copies: Vec<_> = self.selected().filter(|hook| runs_once(hook)).cloned().collect();
+        let [repeated @ .., last] = copies.as_slice() else { return };
+        for report in Arc::make_mut(&mut self.selection.reports) {
+            if repeated.iter().any(|copy| Arc::ptr_eq(copy, &report.hook)) {
+                report.skip(Skip::Duplicate(last.clone()));
             }
         }
     }

@@ -82,6 +82,11 @@ pub trait Shortcut: Send + Sync {
     /// Whether this is such a handler.
     fn claims(&self, hook: &Hook) -> bool;
 
+    /// Whether all such handlers do the same work, so that only the last of an event's need run.
+    fn runs_once(&self) -> bool {
+        false
+    }
+
     /// What the command would have left behind.
     fn run(&self, hook: &Hook, input: &Input, env: &Environment) -> Output;
 }

@@ -13,7 +13,6 @@ use hookwright_engine::{Context, Input, Reply, Trust};
 
 use super::guard::{self, Occasion};
 use super::invocation::Invocation;
-use crate::program::{self, PROGRAM};
 
 /// How long a loaded guard is used. This bounds how late it learns of a new or revoked approval.
 const LIFETIME: Duration = Duration::from_secs(1);
@@ -51,9 +50,7 @@ impl InProcess {
     /// A path that leads elsewhere or nowhere is left to start, or fail, as under Claude Code.
     fn is_guard(&self, command: &str, args: Option<&[String]>) -> bool {
         let Some(found) = Invocation::read(command, args, &self.home) else { return false };
-        found.name == "guard"
-            && found.arguments.is_empty()
-            && (found.program == PROGRAM || program::is_this(&found.program))
+        found.name == "guard" && found.arguments.is_empty() && found.runs_this_program()
     }
 
     /// The guard for this environment, loaded again if its policy may have changed.
@@ -103,6 +100,11 @@ impl Shortcut for InProcess {
         claimed.get(command).copied().unwrap_or_else(|| {
             *claimed.entry(command.clone()).or_insert(self.is_guard(command, args))
         })
+    }
+
+    /// A user's settings and their team's often both have the guard. Each copy reads every policy.
+    fn runs_once(&self) -> bool {
+        true
     }
 
     fn run(&self, hook: &Hook, input: &Input, env: &Environment) -> Output {

@@ -45,10 +45,7 @@ impl Invocation {
         let words = match args {
             Some(args) => [&[command.to_owned()], args].concat(),
             None => {
-                let line = after_fallback
-                    .or_else(|| command.strip_prefix(UNLESS_MISSING))
-                    .or_else(|| command.strip_prefix(UNLESS_MISSING_0_1))
-                    .unwrap_or(command);
+                let line = after_fallback.unwrap_or_else(|| command_text(command));
                 // Most hooks are not ours, and are spared the parser.
                 if !line.contains("hook") {
                     return None;
@@ -86,6 +83,11 @@ impl Invocation {
     pub fn of_hook(hook: &Hook, home: &Path) -> Option<Self> {
         let Action::Command(handler) = &hook.handler.action else { return None };
         Self::read(&handler.command, handler.args.as_deref(), home)
+    }
+
+    /// Whether its program is this one, and not just another of the same name.
+    pub fn runs_this_program(&self) -> bool {
+        self.program == PROGRAM || program::is_this(&self.program)
     }
 
     /// Its name and arguments, for people, as in `gate -- cargo test`.
@@ -133,6 +135,13 @@ impl Invocation {
         };
         format!("{step}{program} {arguments}")
     }
+}
+
+/// A command line without the step for a teammate who lacks the program. That step has words, such
+/// as `guard`, which say nothing about what the hook runs.
+pub fn command_text(line: &str) -> &str {
+    let steps = [UNLESS_MISSING, UNLESS_MISSING_0_1];
+    steps.iter().find_map(|step| line.strip_prefix(step)).unwrap_or(line)
 }
 
 /// The words of a line that is quoted exactly as `add` quotes. [`Direct`] turns down some text even

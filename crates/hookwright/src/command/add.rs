@@ -14,6 +14,7 @@ use hookwright_engine::{Context, Trust};
 use crate::builtin::Builtin;
 use crate::builtin::addition::{Addition, Found};
 use crate::builtin::invocation::Invocation;
+use crate::claude::standing::{self, ModStanding};
 use crate::cli::Common;
 use crate::json_edit::{self, Change};
 use crate::program::{self, PROGRAM};
@@ -231,9 +232,14 @@ fn report(
     text += match scope {
         Scope::User if addition.invocation.command().is_empty() => "",
         Scope::User => "Its command runs in every project; `--scope local` is for one.\n",
-        Scope::Project | Scope::Local => {
-            "Claude Code will run it. `fire` and other agents will after `hookwright trust`.\n"
-        }
+        Scope::Project | Scope::Local => match standing::of(addition.context) {
+            ModStanding::InCharge(_) => {
+                "It runs once you have approved it with `hookwright trust`.\n"
+            }
+            _ => {
+                "Claude Code will run it. `fire` and other agents will after `hookwright trust`.\n"
+            }
+        },
         Scope::Managed => {
             "With managed settings, Claude Code ignores a user's `hookwright install claude`.\n\
              `hookwright install claude --scope managed` does that for everyone.\n"

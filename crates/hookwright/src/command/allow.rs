@@ -68,13 +68,11 @@ fn describe(stop: &Stop, context: &Context) -> String {
     let directory = short_path(&stop.directory, context);
     let directory = if directory.is_empty() { "this directory" } else { &directory };
     let reason = stop.reason.strip_prefix("hookwright guard ").unwrap_or(&stop.reason);
-    let rows = [
-        ("Stopped", format!("{time}, in {directory}")),
-        (&*safe(&stop.tool), safe_lines(&stop.shown, LABELS)),
-        ("Because", safe(reason).into_owned()),
-    ]
-    .map(|(label, text)| format!("{:width$} {text}\n", paint(BOLD, label), width = LABELS - 1));
-    rows.concat()
+    let label = |text: &str| format!("{:width$} ", paint(BOLD, text), width = LABELS - 1);
+    let mut text = terminal::labelled(label("Stopped"), &format!("{time}, in {directory}"));
+    // The call keeps its own lines, since a break would change what a command means.
+    text += &format!("{}{}\n", label(&safe(&stop.tool)), safe_lines(&stop.shown, LABELS));
+    text + &terminal::labelled(label("Because"), &safe(reason))
 }
 
 fn confirm(question: &str, args: &Args) -> Result<bool> {

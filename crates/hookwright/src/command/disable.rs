@@ -14,9 +14,10 @@ use hookwright_engine::select::OffList;
 use hookwright_engine::trust::GatedConfig;
 use jiff::{Span, ZonedDateTime};
 
-use crate::builtin::invocation::Invocation;
+use crate::builtin::invocation::command_text;
 use crate::claude::standing::{self, Hindrance, ModStanding};
 use crate::cli::Common;
+use crate::explain::{self, built_in};
 use crate::runtime::require_flag_settings;
 use crate::terminal::{self, DIM, GREEN, YELLOW, counted, paint, safe, short_path};
 use crate::{log, masking};
@@ -88,10 +89,11 @@ pub fn disable(args: &DisableArgs, common: &Common) -> Result<ExitCode> {
         None => String::new(),
     };
     for choice in &choices {
-        writeln!(text, "{}{how_long}: {}", paint(YELLOW, "Disabled"), catalogue.describe(choice))?;
+        let state = format!("{}{how_long}: ", paint(YELLOW, "Disabled"));
+        text += &paragraph(&(state + &catalogue.describe(choice)));
     }
     for copy in catalogue.running_copies(&choices) {
-        writeln!(text, "Another copy is still on: {}", catalogue.describe_hook(copy))?;
+        text += &paragraph(&format!("Another copy is still on: {}", catalogue.describe_hook(copy)));
     }
     match standing::of(&context) {
         ModStanding::InCharge(_) => {}
@@ -144,11 +146,11 @@ pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
             _ => catalogue.hooks_of(choice).into_iter().any(is_off),
         };
         let state = if was_off { "Enabled" } else { "Already enabled" };
-        writeln!(text, "{}: {}", paint(GREEN, state), catalogue.describe(choice))?;
+        text += &paragraph(&format!("{}: {}", paint(GREEN, state), catalogue.describe(choice)));
         if let ChosenHooks::Hook(hook) = choice
             && let Some(why) = catalogue.config.why_inactive(hook)
         {
-            writeln!(text, "It is still inactive: {}.", safe(&why.explain(hook).to_string()))?;
+            text += &paragraph(&safe(&format!("It is still inactive: {}.", why.explain(hook))));
         }
     }
     for name in gone {
@@ -161,6 +163,11 @@ pub fn enable(args: &EnableArgs, common: &Common) -> Result<ExitCode> {
     }
     terminal::print(&text)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whole lines, of which all but the first are indented.
+fn paragraph(text: &str) -> String {
+    terminal::wrap(text, 2) + "\n"
 }
 
 /// What a WHICH stands for.
@@ -196,8 +203,8 @@ impl<'a> ListedHooks<'a> {
         Ok(Self { context, config, hooks, masker })
     }
 
-    /// Reads `which` as an id, else as a plugin's name, else as text in a hook. Where the text is in
-    /// several hooks, only the `preferred` ones count.
+    /// Reads `which` as an id, else as the name of a plugin or a built-in, else as text in a hook.
+    /// Where it fits several hooks, only the `preferred` ones count.
     fn choose(
         &self,
         which: &str,
@@ -209,6 +216,9 @@ impl<'a> ListedHooks<'a> {
             if let Some(plugin) = self.plugin_named(which)? {
                 return Ok(vec![ChosenHooks::Plugin(plugin)]);
             }
+            found = self.hooks_where(|hook| built_in(hook).is_some_and(|own| own.name == which));
+        }
+        if found.is_empty() {
             found = self.hooks_with_text(which);
         }
         if found.iter().any(|hook| preferred(hook)) {
@@ -217,27 +227,16 @@ impl<'a> ListedHooks<'a> {
         match found[..] {
             [] => bail!("no hook or plugin here matches {which:?}; `hookwright list` shows them"),
             [hook] => Ok(vec![ChosenHooks::Hook(hook)]),
-            _ if self.is_one_built_in(&found) => {
-                Ok(found.into_iter().map(ChosenHooks::Hook).collect())
-            }
+            _ if is_one_built_in(&found) => Ok(found.into_iter().map(ChosenHooks::Hook).collect()),
             _ => {
                 for hook in found.iter().take(MOST_SHOWN) {
-                    terminal::print(&format!("{}\n", self.describe_hook(hook)))?;
+                    terminal::print(&paragraph(&self.describe_hook(hook)))?;
                 }
                 let ids: Vec<_> = found.iter().take(MOST_SHOWN).map(|hook| hook.id()).collect();
                 let ids = ids.join(" ");
                 bail!("{which:?} is in {} hooks; name one or more by id: {ids}", found.len())
             }
         }
-    }
-
-    /// Whether some hooks are the entries that one `hookwright add` wrote, on several events.
-    fn is_one_built_in(&self, hooks: &[&Hook]) -> bool {
-        let built_in = |hook: &Hook| Invocation::of_hook(hook, &self.context.home);
-        hooks.windows(2).all(|pair| {
-            pair[0].origin.path == pair[1].origin.path
-                && built_in(pair[0]).is_some_and(|first| built_in(pair[1]) == Some(first))
-        })
     }
 
     fn plugin_named(&self, name: &str) -> Result<Option<&Plugin>> {
@@ -260,9 +259,10 @@ impl<'a> ListedHooks<'a> {
     fn hooks_with_text(&self, text: &str) -> Vec<&Hook> {
         let lowered = text.to_lowercase();
         let has_text = |part: &str| part.to_lowercase().contains(&lowered);
-        let mut found = self.hooks_where(|hook| hook.handler.action.to_string().contains(text));
+        let runs = |hook: &Hook| command_text(&hook.handler.action.to_string()).to_owned();
+        let mut found = self.hooks_where(|hook| runs(hook).contains(text));
         if found.is_empty() {
-            found = self.hooks_where(|hook| has_text(&hook.handler.action.to_string()));
+            found = self.hooks_where(|hook| has_text(&runs(hook)));
         }
         if found.is_empty() {
             found = self.hooks_where(|hook| {
@@ -293,7 +293,7 @@ impl<'a> ListedHooks<'a> {
 
     /// The active hooks that do the same on the same event as one that was just switched off.
     fn running_copies(&self, choices: &[ChosenHooks<'_>]) -> Vec<&Hook> {
-        let work = |hook: &Hook| (hook.event, hook.handler.action.to_string());
+        let work = |hook: &Hook| (hook.event, explain::name(hook));
         let mut disabled = Vec::new();
         for choice in choices {
             if let ChosenHooks::Hook(hook) = choice {
@@ -316,8 +316,14 @@ impl<'a> ListedHooks<'a> {
     }
 
     fn describe_hook(&self, hook: &Hook) -> String {
-        let runs = self.masker.excerpt(&hook.handler.action.to_string(), 160);
+        let runs = self.masker.excerpt(&explain::name(hook), 160);
         let place = format!("{}:{}", short_path(&hook.origin.path, self.context), hook.line);
-        format!("{} {} {}\n  {}", hook.id(), hook.event, safe(&runs), paint(DIM, place))
+        format!("{} {} {}\n{}", hook.id(), hook.event, safe(&runs), paint(DIM, place))
     }
+}
+
+/// Whether some hooks are one built-in with the same options, on any events and in any files.
+fn is_one_built_in(hooks: &[&Hook]) -> bool {
+    let title = |hook: &Hook| built_in(hook).map(|invocation| invocation.title());
+    hooks.windows(2).all(|pair| title(pair[0]).is_some_and(|first| title(pair[1]) == Some(first)))
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use hookwright_engine::Context;
 
+use crate::claude::standing::{self, ModStanding};
 use crate::cli::Common;
 use crate::log::{self, Filter, HistoryReach, Journal, LogCoverage, LogReader, Record, Stats};
 use crate::terminal::{self, counted};
@@ -201,7 +202,12 @@ impl<W: Write> LogView<'_, W> {
             let sessions = counted(coverage.sessions, "Claude Code session");
             writeln!(self.out, "\nRead the log, and the transcripts of {sessions}.")?;
             writeln!(self.out, "{}", log::TRANSCRIPTS_LACK)?;
-            writeln!(self.out, "After `hookwright install claude`, the log has such runs too.")?;
+            if matches!(standing::of(self.context), ModStanding::NotInstalled) {
+                writeln!(
+                    self.out,
+                    "After `hookwright install claude`, the log has such runs too."
+                )?;
+            }
         }
         self.out.flush()?;
         if coverage.left_out > 0 {

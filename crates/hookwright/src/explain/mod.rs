@@ -5,6 +5,7 @@ mod outcome;
 mod remarks;
 mod said;
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -18,7 +19,6 @@ pub use self::differences::{differences, enclosing_project_note};
 pub use self::outcome::{Asides, Background, Explanation};
 pub use self::remarks::{Remark, Remarks};
 use crate::builtin::invocation::Invocation;
-use crate::program::{self, PROGRAM};
 use crate::terminal::{GREEN, RED, YELLOW, paint, safe, short_path, wrap};
 
 /// What goes before anything that Claude Code would do otherwise.
@@ -67,19 +67,34 @@ pub fn shorten(message: &str, context: &Context) -> String {
 pub fn built_in(hook: &Hook) -> Option<Invocation> {
     let invocation = Invocation::of_hook(hook, Path::new("~"))?;
     // A project can call any program of its own `hookwright`.
-    let is_ours = invocation.program == PROGRAM
-        || !hook.origin.in_project && invocation.program.starts_with(['/', '~'])
-        || program::is_this(&invocation.program);
+    let is_ours = !hook.origin.in_project && invocation.program.starts_with(['/', '~'])
+        || invocation.runs_this_program();
     is_ours.then_some(invocation)
 }
 
 /// What a hook runs, on one safe line.
 pub fn title(hook: &Hook) -> String {
-    let runs = match built_in(hook) {
-        Some(invocation) => format!("built-in {}", invocation.title()),
+    safe(&abridge(&name(hook), 160)).into()
+}
+
+/// What a hook runs, with a built-in by its name. It is not yet safe for a terminal.
+pub fn name(hook: &Hook) -> String {
+    match built_in(hook) {
+        Some(invocation) => name_of_built_in(&invocation),
         None => hook.handler.action.to_string(),
-    };
-    safe(&abridge(&runs, 160)).into()
+    }
+}
+
+/// The same for the command line that a log or a transcript has of a hook.
+pub fn name_of_line(line: &str) -> Cow<'_, str> {
+    match Invocation::read(line, None, Path::new("~")) {
+        Some(invocation) if invocation.runs_this_program() => name_of_built_in(&invocation).into(),
+        _ => line.into(),
+    }
+}
+
+fn name_of_built_in(invocation: &Invocation) -> String {
+    format!("built-in {}", invocation.title())
 }
 
 /// A hook's type, conditions, owner, file and line, on one safe line.

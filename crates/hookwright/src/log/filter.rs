@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use super::{HookRun, Record};
+use crate::builtin::invocation::command_text;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -89,6 +90,6 @@ impl Filter {
     /// Whether `--hook` lets this hook through.
     pub fn names(&self, hook: &HookRun<'_>) -> bool {
         let Some(text) = &self.hook else { return true };
-        hook.id == *text || hook.runs.contains(text) || hook.file.contains(text)
+        hook.id == *text || command_text(&hook.runs).contains(text) || hook.file.contains(text)
     }
 }

@@ -12,10 +12,15 @@ use jiff::tz::TimeZone;
 
 use super::record::RunStatus;
 use super::{HookRun, HookStats, Record};
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, short_path};
+use crate::explain::name_of_line;
+use crate::terminal::{
+    BOLD, DIM, GREEN, RED, YELLOW, labelled, last_cell, paint, safe, short_path,
+};
 
 /// How many characters are shown of a command or a reason. `--json` has more.
 const WIDTH: usize = 200;
+/// What goes before the details under a row of figures.
+const MARGIN: &str = "        ";
 
 /// A time as the user's clock showed it, to the second.
 pub fn local_time(time: Timestamp) -> String {
@@ -40,9 +45,11 @@ pub fn write_record(
     let project = record.project.rsplit('/').next().unwrap_or_default();
     let place = paint(DIM, format!("({}, {})", brief(project), brief(&record.source)));
     let time = paint(DIM, local_time(record.time));
-    writeln!(out, "{time}  {:5}  {what}  {place}", paint(style, decision))?;
+    let label = format!("{time}  {:5}  ", paint(style, decision));
+    write!(out, "{}", labelled(label, &format!("{what}  {place}")))?;
     if !record.reason.is_empty() {
-        writeln!(out, "    {}", brief(&record.reason))?;
+        let on_one_line = Vec::from_iter(record.reason.split_whitespace()).join(" ");
+        write!(out, "{}", labelled("    ", &brief(&on_one_line)))?;
     }
     for run in &record.hooks {
         write_run(out, run, context)?;
@@ -56,7 +63,7 @@ fn write_run(out: &mut impl Write, run: &HookRun<'_>, context: &Context) -> io::
         RunStatus::Background => (DIM, "async"),
         RunStatus::Ran => label(run.decision, "ran"),
     };
-    let mut what = brief(&run.runs);
+    let mut what = brief(&name_of_line(&run.runs));
     let mut details = Vec::new();
     if !run.id.is_empty() {
         details.push(brief(&run.id));
@@ -68,7 +75,8 @@ fn write_run(out: &mut impl Write, run: &HookRun<'_>, context: &Context) -> io::
             details.push(format!("{}:{}", short_path(Path::new(&*run.file), context), run.line));
         }
     }
-    writeln!(out, "    {:6} {what}{}", paint(style, status), paint(DIM, in_brackets(&details)))
+    what += &paint(DIM, in_brackets(&details)).to_string();
+    write!(out, "{}", labelled(format!("    {:6} ", paint(style, status)), &what))
 }
 
 pub fn write_stats(out: &mut impl Write, hooks: &[HookStats], context: &Context) -> io::Result<()> {
@@ -79,8 +87,9 @@ pub fn write_stats(out: &mut impl Write, hooks: &[HookStats], context: &Context)
         let failures = paint(if hook.failures > 0 { RED } else { DIM }, hook.failures);
         let median = milliseconds(hook.median_ms);
         let worst = milliseconds(hook.worst_ms);
-        write!(out, "{runs:7} {failures:7} {blocks:7} {asks:7} ")?;
-        writeln!(out, "{median:>10} {worst:>10}  {}", brief(&hook.hook))?;
+        let figures =
+            format!("{runs:7} {failures:7} {blocks:7} {asks:7} {median:>10} {worst:>10}  ");
+        write!(out, "{}", last_cell(&figures, &brief(&name_of_line(&hook.hook)), MARGIN.len()))?;
 
         let mut details: Vec<_> = hook.ids.iter().map(|id| brief(id)).collect();
         if !hook.file.is_empty() {
@@ -89,10 +98,11 @@ pub fn write_stats(out: &mut impl Write, hooks: &[HookStats], context: &Context)
         if hook.from_transcripts > 0 {
             details.push(format!("{} from transcripts", hook.from_transcripts));
         }
-        writeln!(out, "{:8}{}", "", paint(DIM, details.join(", ")))?;
+        write!(out, "{}", labelled(MARGIN, &paint(DIM, details.join(", ")).to_string()))?;
         if let Some(failure) = &hook.last_failure {
             let time = local_time(failure.time);
-            writeln!(out, "{:8}{} {time}: {}", "", paint(RED, "last failed"), brief(&failure.why))?;
+            let text = format!("{} {time}: {}", paint(RED, "last failed"), brief(&failure.why));
+            write!(out, "{}", labelled(MARGIN, &text))?;
         }
     }
     Ok(())

@@ -11,12 +11,17 @@ use hookwright_engine::config::Hook;
 use hookwright_engine::{Context, Outcome};
 use serde_json::{Value, json};
 
-use super::roster::{Roster, RosterMember};
+use super::roster::{Roster, RosterMember, Tally};
 use super::rules::RuleCounts;
 use super::totals::Totals;
 use super::transcript::ToolUse;
 use crate::explain::{main_argument, title, verdict, warning_line, whereabouts};
-use crate::terminal::{self, BOLD, DIM, RED, YELLOW, counted, paint, safe, short_path};
+use crate::terminal::{
+    self, BOLD, DIM, RED, YELLOW, counted, labelled, last_cell, paint, safe, short_path,
+};
+
+/// What goes before the details under a call or a row of figures.
+const MARGIN: &str = "       ";
 
 /// A call that would not have gone straight through.
 pub struct ReplayFinding<'a> {
@@ -61,16 +66,17 @@ impl ReplayFinding<'_> {
         let subject = main_argument(arguments).map_or_else(|| arguments.to_string(), str::to_owned);
         // Masked before it is cut, since half a secret may have lost the shape that gives it away.
         let shown = |text: &str, limit| safe(&abridge(&masker.mask(text), limit)).into_owned();
-        let mut text = format!("{decision:6} {}: {}\n", safe(tool), shown(&subject, 160));
+        let call = format!("{}: {}", safe(tool), shown(&subject, 160));
+        let mut text = labelled(format!("{decision:6} "), &call);
         for reason in self.reasons() {
-            writeln!(text, "{:7}{}", "", shown(reason.trim(), 300))?;
+            text += &labelled(MARGIN, &shown(reason.trim(), 300));
         }
         for hook in self.deciders() {
-            writeln!(text, "{:7}{}", "", paint(DIM, format_args!("by {}", title(hook))))?;
+            text += &labelled(MARGIN, &paint(DIM, format_args!("by {}", title(hook))).to_string());
         }
         let time = time.as_ref().map(|time| format!(", {}", safe(time))).unwrap_or_default();
         let place = format!("{}:{}{time}", short_path(self.file, context), self.line);
-        writeln!(text, "{:7}{}\n", "", paint(DIM, place))?;
+        writeln!(text, "{}", labelled(MARGIN, &paint(DIM, place).to_string()))?;
         Ok(text)
     }
 }
@@ -122,17 +128,22 @@ impl<'a> Printer<'a> {
             writeln!(text, "{}", paint(BOLD, heading))?;
         }
         for RosterMember { hook, tally, .. } in ran {
-            write!(text, "{:7}{:9}{:7}{:8}", tally.runs, tally.refused, tally.asked, tally.failed)?;
-            write!(text, "{:10.2}{:10.2}", ms(tally.mean()), ms(tally.worst))?;
-            writeln!(text, "{:9.2}  {}", tally.total.as_secs_f64(), title(hook))?;
+            let Tally { runs, refused, asked, failed, .. } = tally;
+            let mut figures = format!("{runs:7}{refused:9}{asked:7}{failed:8}");
+            write!(figures, "{:10.2}{:10.2}", ms(tally.mean()), ms(tally.worst))?;
+            write!(figures, "{:9.2}  ", tally.total.as_secs_f64())?;
+            text += &last_cell(&figures, &title(hook), MARGIN.len());
             if let Some(failure) = &tally.first_failure {
-                writeln!(text, "{:7}{} {}", "", paint(RED, "first failure:"), safe(failure))?;
+                let label = paint(RED, "first failure:");
+                text += &labelled(MARGIN, &format!("{label} {}", safe(failure)));
             }
         }
         for RosterMember { hook, left_out, .. } in left_out {
-            writeln!(text, "{} {}", paint(YELLOW, "left out"), title(hook))?;
-            writeln!(text, "{:9}{}", "", paint(DIM, whereabouts(hook, self.context)))?;
-            writeln!(text, "{:9}why: {}", "", safe(left_out.as_deref().unwrap_or_default()))?;
+            text += &labelled(format!("{} ", paint(YELLOW, "left out")), &title(hook));
+            let place = paint(DIM, whereabouts(hook, self.context));
+            text += &labelled(format!("{:9}", ""), &place.to_string());
+            let why = safe(left_out.as_deref().unwrap_or_default());
+            text += &labelled(format!("{:9}why: ", ""), &why);
         }
         if roster.members.is_empty() {
             writeln!(text, "No PreToolUse hooks are configured.")?;

@@ -55,7 +55,7 @@ pub(super) fn count(scene: &StatusScene<'_>, remarks: &mut StatusRemarks) -> Run
             note_failures(stats, &running, &coverage, remarks);
             note_slowness(stats, &running, remarks);
         } else if stats.file.is_empty() && is_failing(stats, &coverage) {
-            strangers.push(format!("`{}`", abridge(&stats.hook, NAME_LENGTH)));
+            strangers.push(format!("`{}`", name(stats)));
         }
     }
     if !strangers.is_empty() {
@@ -116,7 +116,7 @@ fn note_failures(
     let Some(last) = &stats.last_failure else { return };
     let message = format!(
         "`{}` failed {}, last at {}: {}",
-        abridge(&stats.hook, NAME_LENGTH),
+        name(stats),
         counted(stats.failures, "time"),
         log::local_time(last.time),
         last.why
@@ -138,7 +138,7 @@ fn note_slowness(stats: &HookStats, running: &[&Configured], remarks: &mut Statu
     }
     let message = format!(
         "`{}` is slow: it usually takes {:.1} s on {}.",
-        abridge(&stats.hook, NAME_LENGTH),
+        name(stats),
         median / 1000.0,
         running[0].hook.event
     );
@@ -148,4 +148,8 @@ fn note_slowness(stats: &HookStats, running: &[&Configured], remarks: &mut Statu
         remark.command = format!("hookwright disable {} --for 1h", remark.hooks.join(" "));
     }
     remarks.notes.push(remark);
+}
+
+fn name(stats: &HookStats) -> String {
+    abridge(&crate::explain::name_of_line(&stats.hook), NAME_LENGTH).into()
 }

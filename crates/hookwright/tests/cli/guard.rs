@@ -102,8 +102,10 @@ fn our_engine_starts_no_process_for_it() {
     sandbox.run(&["add", "guard", "--scope", "local"]);
     let mut fire = sandbox.command(&["fire", "--json", "--trust", "--read", ".env"]);
     let outcome = Ran::of(fire.env("PATH", "/nonexistent"), "").json();
-    let decisions = outcome["hooks"].as_array().unwrap().iter().map(|hook| &hook["decision"]);
-    assert_eq!(Vec::from_iter(decisions), ["block"; 4]);
+    // Each of the four forms is known for the guard, so only the last runs.
+    let statuses = outcome["hooks"].as_array().unwrap().iter().map(|hook| &hook["status"]);
+    assert_eq!(Vec::from_iter(statuses), ["skipped", "skipped", "skipped", "ran"]);
+    assert_eq!(outcome["hooks"][3]["decision"], "block");
 }
 
 #[test]

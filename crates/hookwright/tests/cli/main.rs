@@ -39,6 +39,7 @@ mod sessions;
 mod soak;
 mod status;
 mod stored;
+mod team;
 mod test;
 mod test_scratch;
 mod transcripts;

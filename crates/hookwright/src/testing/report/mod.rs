@@ -69,6 +69,9 @@ pub struct Unreached {
     #[serde(rename = "type")]
     kind: HandlerType,
     runs: String,
+    /// The same for people, with a built-in by its name.
+    #[serde(skip)]
+    name: String,
     file: String,
     line: usize,
 }
@@ -160,6 +163,7 @@ impl Unreached {
             event: hook.event,
             kind: hook.handler.action.kind(),
             runs: masker.mask(&hook.handler.action.to_string()),
+            name: masker.mask(&crate::explain::name(hook)),
             file: scratch.as_shown(&hook.origin.path.to_string_lossy()),
             line: hook.line,
         }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use hookwright_base::text::abridge;
 
 use super::{Case, Problem, Report, TestStatus};
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, safe_lines};
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, labelled, paint, safe, safe_lines};
 
 /// One test's line, shown as it ends.
 pub fn line(case: &Case) -> String {
@@ -14,7 +14,7 @@ pub fn line(case: &Case) -> String {
         TestStatus::Failed => paint(RED, "FAILED"),
         TestStatus::Error => paint(RED, "ERROR"),
     };
-    format!("  {label:7} {}\n", safe(&abridge(&case.name, 160)))
+    labelled(format!("  {label:7} "), &safe(&abridge(&case.name, 160)))
 }
 
 /// Where a test failed, what it expected and what happened.
@@ -62,8 +62,8 @@ impl Display for Summary<'_> {
             writeln!(f, "\n{}", paint(YELLOW, "Handlers that no test reached:"))?;
             for hook in &report.unreached {
                 let place = format!("({}:{})", safe(&hook.file), hook.line);
-                let runs = abridge(&hook.runs, 100);
-                writeln!(f, "  {} {} {}", hook.event, safe(&runs), paint(DIM, place))?;
+                let what = format!("{} {}", safe(&abridge(&hook.name, 100)), paint(DIM, place));
+                f.write_str(&labelled(format!("  {} ", hook.event), &what))?;
             }
         }
         let style = if report.has_passed() { GREEN } else { RED };
