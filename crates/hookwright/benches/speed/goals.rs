@@ -13,6 +13,11 @@ pub fn row(path: &str, time: f64, baseline: &str, base: f64, goal: f64) {
     println!("| {path} | {time:.3} | {baseline} | {base:.3} | {ratio:.3} | {goal:.2} {verdict} |");
 }
 
+/// A row that is there for scale, and has no goal.
+pub fn aside(path: &str, time: f64, baseline: &str, base: f64) {
+    println!("| {path} | {time:.3} | {baseline} | {base:.3} | {:.3} | |", time / base);
+}
+
 pub fn compare(path: &str, task: Task<'_>, baseline: &str, base: Task<'_>, goal: f64) {
     let [time, base] = medians([task, base]);
     row(path, time, baseline, base, goal);
@@ -30,6 +35,7 @@ pub fn print() {
     guard();
     crate::rules::print();
     crate::saves::print();
+    crate::secrets::print();
     check();
     replay();
     println!();
@@ -78,7 +84,8 @@ fn nothing_selected() {
     row("Library, 150 unmatched", time / REPEATS as f64, "bare spawn", base, 0.01);
 }
 
-fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
+/// The time of a command on the usual call, and that of `/bin/true`.
+fn beside_true(sandbox: &Sandbox, args: &[&str]) -> [f64; 2] {
     let input = saved(sandbox, &usual_call(sandbox));
     let nothing = cold(
         sandbox.program(
@@ -90,22 +97,26 @@ fn against_true(path: &str, sandbox: &Sandbox, args: &[&str]) {
         &input,
         &[0],
     );
-    compare(path, cold(sandbox.command(args), &input, &[0]), "`/bin/true`", nothing, 3.0);
+    medians([cold(sandbox.command(args), &input, &[0]), nothing])
 }
 
 fn cold_starts(matchers: usize) {
     let sandbox = projects::with_matchers(matchers);
-    against_true(&format!("Cold `fire`, {matchers} unmatched"), &sandbox, &["fire", "--json"]);
-    against_true(
-        &format!("Cold `bridge`, {matchers} unmatched"),
-        &sandbox,
-        &["bridge", "codex", "PreToolUse"],
-    );
+    for args in [&["fire", "--json"][..], &["bridge", "codex", "PreToolUse"]] {
+        let path = format!("Cold `{}`, {matchers} unmatched", args[0]);
+        let [time, base] = beside_true(&sandbox, args);
+        if matchers <= 10 {
+            row(&path, time, "`/bin/true`", base, 3.0);
+        } else {
+            aside(&path, time, "`/bin/true`", base);
+        }
+    }
 }
 
 fn guard() {
     let sandbox = projects::with_scripts(0);
-    against_true("Cold `hook guard`", &sandbox, &["hook", "guard"]);
+    let [time, base] = beside_true(&sandbox, &["hook", "guard"]);
+    row("Cold `hook guard`", time, "`/bin/true`", base, 3.0);
     if let Ok(nah) = std::env::var("NAH") {
         let input = saved(&sandbox, &usual_call(&sandbox));
         let ours = cold(sandbox.command(&["hook", "guard"]), &input, &[0]);

@@ -8,6 +8,7 @@
 
 #[path = "../../tests/cli/client.rs"]
 mod client;
+mod features;
 mod goals;
 mod measure;
 mod projects;
@@ -29,7 +30,6 @@ fn main() {
     let is_named = |part: &str| named.iter().any(|name| name == part);
     if named.is_empty() || is_named("goals") {
         goals::print();
-        secrets::print();
     }
     if let Ok(client) = std::env::var("CLAUDE")
         && (named.is_empty() || is_named("claude"))

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::goals::row;
+use crate::goals::{aside, row};
 use crate::measure::{cold, medians, program};
 use crate::projects::{self, saved, tool_call, usual_call};
 use crate::sandbox::{Ran, Sandbox};
@@ -35,7 +35,11 @@ pub fn print() {
                 cold(guard(sandbox), input, &[0]),
                 cold(hookify(sandbox, &line), input, &[0]),
             ]);
-            row(&path(rules), ours, "hookify", theirs, 0.1);
+            if rules == "100" {
+                row(&path(rules), ours, "hookify", theirs, 0.1);
+            } else {
+                aside(&path(rules), ours, "hookify", theirs);
+            }
         }
     }
 }

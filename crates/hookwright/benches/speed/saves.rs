@@ -19,7 +19,7 @@ pub fn print() {
 }
 
 /// A repository of `count` committed files, with a few that are changed or new.
-fn repository(count: usize) -> Sandbox {
+pub fn repository(count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     for number in 0..count {
         sandbox.write(&format!("src/{}/{}.rs", number / 50, number % 50), number);

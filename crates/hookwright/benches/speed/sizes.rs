@@ -11,14 +11,19 @@ use crate::sandbox::{MCP_SERVER, Sandbox, settings};
 use crate::web::{Response, Server};
 
 /// Prints the time of the task that `prepare` makes for `size` and for ten times that.
-fn row(what: &str, unit: &str, size: usize, prepare: impl Fn(usize) -> (Sandbox, Task<'static>)) {
+pub fn row(
+    what: &str,
+    unit: &str,
+    size: usize,
+    prepare: impl Fn(usize) -> (Sandbox, Task<'static>),
+) {
     let [(_small, small_task), (_large, large_task)] = [size, 10 * size].map(prepare);
     let [small, large] = medians([small_task, large_task]);
     println!("| {what} | {size} {unit} | {small:.2} | {large:.2} | {:.1} |", large / small);
 }
 
 /// A command that is given `input`, or else the usual call.
-fn command(sandbox: Sandbox, args: &[&str], input: Option<Value>) -> (Sandbox, Task<'static>) {
+pub fn command(sandbox: Sandbox, args: &[&str], input: Option<Value>) -> (Sandbox, Task<'static>) {
     let input = saved(&sandbox, &input.unwrap_or_else(|| usual_call(&sandbox)));
     let task = cold(sandbox.command(args), Path::new(&input), &[0]);
     (sandbox, task)
@@ -31,6 +36,7 @@ pub fn print() {
     handler_types();
     histories();
     built_ins();
+    crate::features::print();
     row("`serve`, events at once, a script each", "events", 6, at_once);
     row("`serve`, events at once, a script each", "events", 64, at_once);
     println!();
