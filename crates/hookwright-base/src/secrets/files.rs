@@ -151,7 +151,10 @@ pub fn is_home_credential(from_home: &str) -> bool {
             return true;
         }
     }
-    IN_HOME.iter().any(|credential| Path::new(from_home).starts_with(credential))
+    // Comparing paths is slow, so it is done only for those that start with the same name.
+    let first_name = from_home.split('/').next().unwrap_or_default();
+    let mut candidates = IN_HOME.iter().filter(|credential| credential.starts_with(first_name));
+    candidates.any(|credential| Path::new(from_home).starts_with(credential))
         && !from_home.ends_with(".pub")
         && !SETTINGS.contains(&from_home)
 }

@@ -1,5 +1,7 @@
 //! Masking the strings of JSON text, so that it stays valid and keeps its layout.
 
+use std::collections::HashMap;
+
 use super::{MASK, Masker, may_name_secret, values};
 
 impl Masker {
@@ -10,6 +12,8 @@ impl Masker {
         let mut depth = 0usize;
         let mut key = "";
         let mut keeps_exact = false;
+        // A list of hooks has the same file and the same reason again and again.
+        let mut answers = HashMap::new();
         let mut rest = json;
         while let Some(start) = rest.bytes().position(|byte| byte == b'"') {
             let between = &rest[..start];
@@ -30,10 +34,12 @@ impl Masker {
                     keeps_exact = is_exact(key);
                 }
                 masked.push_str(literal);
-            } else if !keeps_exact && let Some(changed) = self.mask_literal(key, literal) {
-                masked.push_str(&changed);
-            } else {
+            } else if keeps_exact || literal.len() < values::SHORTEST_VALUE {
                 masked.push_str(literal);
+            } else {
+                let answer = answers.entry((key, literal));
+                let changed = answer.or_insert_with(|| self.mask_literal(key, literal));
+                masked.push_str(changed.as_deref().unwrap_or(literal));
             }
         }
         masked + rest
@@ -41,9 +47,6 @@ impl Masker {
 
     /// The masked form of a string as JSON writes it, unless it needs none.
     fn mask_literal(&self, key: &str, literal: &str) -> Option<String> {
-        if literal.len() < values::SHORTEST_VALUE {
-            return None;
-        }
         let text: String = serde_json::from_str(literal).ok()?;
         let masked = if values::could_hold_secret(&text)
             && may_name_secret(key)
