@@ -105,10 +105,12 @@ impl<'a> Plan<'a> {
         let services = &self.shared.services;
         let runs_once = |hook: &Hook| services.shortcut_for(hook).is_some_and(Shortcut::runs_once);
         let copies: Vec<_> = self.selected().filter(|hook| runs_once(hook)).cloned().collect();
-        let [repeated @ .., last] = copies.as_slice() else { return };
+        // Of equals this gives the last. An administrator's copy gives way to no other.
+        let Some(kept) = copies.iter().max_by_key(|copy| copy.is_managed()) else { return };
         for report in Arc::make_mut(&mut self.selection.reports) {
-            if repeated.iter().any(|copy| Arc::ptr_eq(copy, &report.hook)) {
-                report.skip(Skip::Duplicate(last.clone()));
+            let is_this = |copy: &Arc<Hook>| Arc::ptr_eq(copy, &report.hook);
+            if copies.iter().any(is_this) && !is_this(kept) {
+                report.skip(Skip::Duplicate(kept.clone()));
             }
         }
     }

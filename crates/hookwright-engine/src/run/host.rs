@@ -82,7 +82,7 @@ pub trait Shortcut: Send + Sync {
     /// Whether this is such a handler.
     fn claims(&self, hook: &Hook) -> bool;
 
-    /// Whether all such handlers do the same work, so that only the last of an event's need run.
+    /// Whether all such handlers do the same work, so that an event needs to run only one.
     fn runs_once(&self) -> bool {
         false
     }
