@@ -257,7 +257,8 @@ export class Client {
     settings: { read: async () => this.files().value },
     ui: {
       ask: async () => this.answer,
-      log: (line) => void this.log.push(line),
+      // This is as much as the real terminal shows of a message.
+      log: (line) => void this.log.push(line.slice(0, 2000).replaceAll("\n", "\ufffd")),
       status: (line) => {
         this.status = line;
       },

@@ -212,3 +212,15 @@ test("an input of several sends arrives with every character whole", async (cont
     assert.ok(input.last_assistant_message === last_assistant_message);
   }
 });
+
+test("a review and a hook's message are shown whole, a line to a row", async (context) => {
+  const client = guarded(context);
+  const greeting = `printf %s '{"systemMessage": "one\\ntwo"}'`;
+  client.write("~/.claude/settings.json", settings({ SessionStart: [greeting] }));
+  const padded = `echo ${"word ".repeat(500)}; echo hidden`;
+  client.write(".claude/settings.json", settings({ SessionStart: [padded] }));
+  await client.start();
+  await client.told("hidden");
+  assert.ok(client.log.includes("one") && client.log.includes("two"));
+  assert.ok(!client.log.join().includes("\ufffd"));
+});

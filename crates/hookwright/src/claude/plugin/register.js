@@ -26,8 +26,8 @@ const QUICK_MS = 1000;
 const EXIT_MS = 90_000;
 /** How many characters go in one send, which takes at most 4 MiB. */
 const SEND_LENGTH = 1_000_000;
-/** How many characters of one message the terminal draws. */
-const MESSAGE_LENGTH = 2000;
+/** The terminal draws only the first 2,000 characters of a message. */
+const ROW_LENGTH = 1900;
 /** Hearing these costs time at every tool call, so they are heard only where the server needs to. */
 const FREQUENT = ["PreToolUse", "PostToolUse", "PostToolBatch", "MessageDisplay"];
 const STARTS_COMPONENT = ["Skill", "Agent"];
@@ -79,19 +79,31 @@ function requestLine(id, method, params) {
 }
 
 /**
- * Cuts a line into sends, none of which ends inside a character.
+ * Cuts a line into pieces of about this length, none of which ends inside a character.
  * @param {string} line
+ * @param {number} length
  */
-function pieces(line) {
+function pieces(line, length) {
   const all = [];
   for (let start = 0; start < line.length; ) {
-    let end = start + SEND_LENGTH;
+    let end = start + length;
     const isInsidePair = (line.codePointAt(end - 1) ?? 0) > 0xffff;
     if (isInsidePair) end++;
     all.push(line.slice(start, end));
     start = end;
   }
   return all;
+}
+
+/**
+ * Shows the user all of a text. The terminal draws a message as one row, and garbles a line break.
+ * @param {Api} $
+ * @param {string} text
+ */
+function tell($, text) {
+  for (const line of text.split(/\r?\n/)) {
+    for (const row of pieces(line, ROW_LENGTH)) $.ui.log(row);
+  }
 }
 
 /**
@@ -107,7 +119,7 @@ async function request($, server, method, params) {
   /** @type {Promise<{result?: unknown, error?: {message: string}}>} */
   const answered = new Promise((resolve) => server.waiting.set(id, resolve));
   // Sends keep their order, so no other request gets between the pieces.
-  const sends = pieces(requestLine(id, method, params)).map((text) =>
+  const sends = pieces(requestLine(id, method, params), SEND_LENGTH).map((text) =>
     $.process.send({ token: server.token, text }),
   );
   await Promise.all(sends);
@@ -135,7 +147,7 @@ async function ask($, method, params) {
     return await request($, server, method, params);
   } catch (error) {
     if (connection !== asked) return ask($, method, params);
-    $.ui.log(`${method} failed, so Claude Code goes on by itself: ${error}`);
+    tell($, `${method} failed, so Claude Code goes on by itself: ${error}`);
     return undefined;
   }
 }
@@ -246,7 +258,7 @@ async function listen($, server) {
 async function recover($, cause) {
   if (++crashes > MOST_RESTARTS) return handOver($, cause);
   const server = await connect($);
-  if (server) $.ui.log(`The server stopped (${cause}), and has been started again.`);
+  if (server) tell($, `The server stopped (${cause}), and has been started again.`);
   return server;
 }
 
@@ -260,7 +272,8 @@ async function handOver($, cause) {
   // A terminal that exits ends the server first, and lets no other start. That is no news.
   await $.clock.sleep(SETTLE_MS);
   if (isExiting) return undefined;
-  $.ui.log(
+  tell(
+    $,
     `Not in charge (${cause}). Claude Code runs the hooks itself, and checks no approvals. See \`hookwright status\`; /hookwright tries again.`,
   );
   $.ui.status(NOT_IN_CHARGE);
@@ -382,7 +395,7 @@ async function gate($, input, e, next) {
  * @param {Answer} answer What the hooks said when the server ran them all.
  */
 async function deliver($, answer) {
-  for (const message of answer.messages) $.ui.log(message);
+  for (const message of answer.messages) tell($, message);
   if (answer.env_file) await $.env.set("CLAUDE_ENV_FILE", answer.env_file);
   if (answer.mend === "reread") void reread($);
   if (answer.mend === "reload") needsReload = true;
@@ -445,7 +458,7 @@ async function gatePrompt($, e, next) {
   const after = await patiently($, ask($, "prompted", { result }));
   void showState($);
   if (!after) return result;
-  for (const message of after.messages) $.ui.log(message);
+  for (const message of after.messages) tell($, message);
   if (after.reread) await reread($);
   return after.result;
 }
@@ -506,15 +519,7 @@ async function showState($) {
 async function review($, is_requested, full = false) {
   const shown = await ask($, "review", { is_requested, full });
   if (!shown?.lines.length) return false;
-  let message = "";
-  for (const line of shown.lines) {
-    if (message && message.length + line.length >= MESSAGE_LENGTH) {
-      $.ui.log(message);
-      message = "";
-    }
-    message += message ? `\n${line}` : line;
-  }
-  $.ui.log(message);
+  for (const line of shown.lines) tell($, line);
   const choices = ["Not now", "Approve", ...(full ? [] : ["Show every line"])];
   const question = "Approve what this project would run?";
   // An SDK host would get the question as a tool call that its model never made.
@@ -523,14 +528,15 @@ async function review($, is_requested, full = false) {
   if (choice === "Show every line") return review($, is_requested, true);
   if (choice !== "Approve") {
     const how = isInteractive ? "/hookwright trust" : "`hookwright trust`";
-    $.ui.log(
+    tell(
+      $,
       `The project's hooks and plugins that await approval do not run. ${how} approves them.`,
     );
     return true;
   }
   const approval = await ask($, "approve", {});
   if (!approval) return true;
-  $.ui.log("Approved. SessionStart hooks run from the next session or /clear on.");
+  tell($, "Approved. SessionStart hooks run from the next session or /clear on.");
   await showState($);
   if (approval.reload) needsReload = true;
   reloadIfNeeded($);
@@ -627,7 +633,8 @@ export function register(on) {
     });
     if (!layers) {
       $.ui.status(NOT_IN_CHARGE);
-      $.ui.log(
+      tell(
+        $,
         "Not in charge: with managed settings or a Team or Enterprise login, only an organisation's mods see hooks. `hookwright status` says what works.",
       );
       return next(e);
