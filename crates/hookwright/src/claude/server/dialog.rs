@@ -80,6 +80,9 @@ impl Server {
         // The client draws a gutter beside a command's output.
         command.args(words).env("COLUMNS", params.width.saturating_sub(6).to_string());
         let ran = Job::new(command, SLASH_COMMAND_TIME).run()?;
-        Ok(json!({"text": ran.messages.trim_end()}))
+        // The client puts the mod's name before the first line, which would push a table out of line.
+        let text = ran.messages.trim_end();
+        let lead = if text.contains('\n') { "\n" } else { "" };
+        Ok(json!({"text": format!("{lead}{text}")}))
     }
 }

@@ -14,7 +14,7 @@ use crate::claude::arrangement::Runner;
 use crate::claude::gate::{self, ListState};
 use crate::log::Log;
 use crate::rpc::Error;
-use crate::{masking, terminal};
+use crate::{explain, masking};
 
 /// The name under which the log shows these events.
 const LOG_SOURCE: &str = "claude";
@@ -190,7 +190,8 @@ impl Server {
             if is_failure || self.told.borrow_mut().insert(warning.message.clone()) {
                 masking::learn_settings(&engine.config());
                 let lead = if warning.claude_code_differs { "stepped in, as " } else { "" };
-                notices.push(format!("{lead}{}", terminal::safe(&masking::text(&warning.message))));
+                let message = explain::shorten(&masking::text(&warning.message), engine.context());
+                notices.push(format!("{lead}{message}"));
             }
         }
         (outcome, notices)
