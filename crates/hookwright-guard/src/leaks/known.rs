@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hookwright_base::files;
+use hookwright_base::git::Repository;
 use hookwright_base::secrets::Detector;
 use hookwright_base::secrets::files::{is_example_name, is_secret_name};
 
@@ -45,6 +46,11 @@ const SKIPPED: &[&str] = &[
 pub(super) fn detector(context: &Context, cwd: &Path, texts: &[&str]) -> Detector {
     let mut found = SecretFiles::default();
     found.search_project(&context.project);
+    // A package that the agent is started in often reads the `.env` at its monorepo's root.
+    let Repository { project, checkout, .. } = Repository::at(&context.project);
+    if project != checkout && !files::real_path(&context.home).starts_with(&checkout) {
+        found.search_project(&checkout);
+    }
     let cwd = context.project.join(cwd);
     if cwd.starts_with(&context.project) {
         for directory in cwd.ancestors().take_while(|directory| *directory != context.project) {

@@ -40,6 +40,16 @@ fn output_is_masked_by_the_process_and_inside_the_engine() {
 }
 
 #[test]
+fn a_monorepos_secrets_are_masked_for_an_agent_in_one_package() {
+    let sandbox = guarded();
+    sandbox.git(&["init"]).write("apps/web/a.js", "");
+    let mut guard = sandbox.command(&["hook", "guard"]);
+    guard.env("CLAUDE_PROJECT_DIR", sandbox.path("apps/web")).current_dir(sandbox.path("apps/web"));
+    let reply = Ran::of(&mut guard, after_bash(&format!("using {KEY}"))).json();
+    assert_eq!(reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"], MASKED);
+}
+
+#[test]
 fn output_is_masked_under_a_bridge() {
     let sandbox = guarded();
     let output = format!("using {KEY}");
