@@ -52,6 +52,15 @@ impl Repository {
         self.project.strip_prefix(&self.checkout).unwrap_or(&self.project)
     }
 
+    /// The worktree's root, if the directory is only a part of it, such as a monorepo's package.
+    ///
+    /// A repository that holds all of `home` is one of dotfiles, and no project is a part of that.
+    pub fn enclosing_root(&self, home: &Path) -> Option<&Path> {
+        let encloses =
+            self.project != self.checkout && !files::real_path(home).starts_with(&self.checkout);
+        encloses.then_some(&self.checkout)
+    }
+
     /// The reference that is checked out, such as `refs/heads/main`. It is empty if there is none.
     pub fn branch(&self) -> String {
         read_line(&self.own.join("HEAD"), "ref: ").unwrap_or_default()

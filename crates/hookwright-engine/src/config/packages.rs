@@ -2,10 +2,7 @@
 //! the agent touches one of its files.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-
-use hookwright_base::sync::lock;
-use ignore::{WalkBuilder, WalkState};
+use std::sync::Arc;
 
 use crate::Context;
 use crate::context::KnownPackages;
@@ -43,33 +40,19 @@ impl Context {
 }
 
 fn search(project: &Path) -> Vec<PathBuf> {
-    let mut walk = WalkBuilder::new(project);
+    let mut walk = ignore::WalkBuilder::new(project);
     walk.hidden(false).ignore(false).max_depth(Some(DEPTH));
     walk.filter_entry(|entry| {
         let is_passed_over =
             matches!(entry.file_name().to_str(), Some(".git" | ".claude" | "node_modules"));
         !is_passed_over && entry.file_type().is_some_and(|kind| kind.is_dir())
     });
-
-    let found = Mutex::new(Vec::new());
-    // Only the parallel walker tells from a listing that there is no `.gitignore` to open. With one
-    // thread, a search that is cut short always finds the same packages.
-    walk.threads(1).build_parallel().run(|| {
-        let found = &found;
-        let mut visited = 0;
-        Box::new(move |entry| {
-            // The entry at depth 0 is the project itself.
-            if let Ok(package) = entry
-                && package.depth() > 0
-                && package.path().join(".claude/skills").is_dir()
-            {
-                lock(found).push(package.path().join(".claude"));
-            }
-            visited += 1;
-            if visited > MOST_DIRECTORIES { WalkState::Quit } else { WalkState::Continue }
-        })
-    });
-    let mut directories = std::mem::take(&mut *lock(&found));
+    // The first entry is the project itself.
+    let packages = walk.build().flatten().skip(1).take(MOST_DIRECTORIES);
+    let mut directories: Vec<_> = packages
+        .map(|package| package.path().join(".claude"))
+        .filter(|directory| directory.join("skills").is_dir())
+        .collect();
     directories.sort();
     directories
 }

@@ -49,12 +49,13 @@ impl Judge<'_> {
     /// Whether a real path is in the repository of which the project is a subdirectory, as when the
     /// agent is started in one package of a monorepo.
     pub fn is_in_enclosing_checkout(&self, real: &str) -> bool {
-        let checkout = &self.repository().checkout;
-        // A repository of dotfiles does not make all of the home directory the agent's own.
-        Path::new(real).starts_with(checkout)
-            && !self.guard.places.home.is_inside(&checkout.to_string_lossy())
-            && self.budget.spend(LOOKUP * real.matches('/').count())
-            && Repository::at(Path::new(real)).checkout == *checkout
+        let real = Path::new(real);
+        let repository = self.repository();
+        // Another repository may lie inside, and is none of the agent's business.
+        real.starts_with(&repository.checkout)
+            && self.budget.spend(LOOKUP * real.iter().count())
+            && repository.enclosing_root(&self.guard.context.home)
+                == Some(&Repository::at(real).checkout)
     }
 
     /// The root of the worktree that holds a real path, if the call has made that worktree.

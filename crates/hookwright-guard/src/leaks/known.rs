@@ -47,9 +47,8 @@ pub(super) fn detector(context: &Context, cwd: &Path, texts: &[&str]) -> Detecto
     let mut found = SecretFiles::default();
     found.search_project(&context.project);
     // A package that the agent is started in often reads the `.env` at its monorepo's root.
-    let Repository { project, checkout, .. } = Repository::at(&context.project);
-    if project != checkout && !files::real_path(&context.home).starts_with(&checkout) {
-        found.search_project(&checkout);
+    if let Some(root) = Repository::at(&context.project).enclosing_root(&context.home) {
+        found.search_project(root);
     }
     let cwd = context.project.join(cwd);
     if cwd.starts_with(&context.project) {
