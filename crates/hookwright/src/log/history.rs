@@ -49,8 +49,8 @@ pub struct LogCoverage {
     pub latest_session: String,
 }
 
-/// Gives `visit` each record of the log, and then those made from transcripts. The text of a record
-/// comes with it if it is the log's.
+/// Gives `visit` each record of the log and those made from transcripts, in no useful order. The
+/// text of a record comes with it if that is at hand.
 pub fn read_history(
     context: &Context,
     log: &mut LogReader,
@@ -61,17 +61,24 @@ pub fn read_history(
     let directories = if reach.here { here.clone() } else { transcript::all_directories(context) };
     let (sessions, mut coverage) = reach.narrow(transcript::sessions_in(&directories));
 
-    let mut logged = LoggedRuns::default();
-    log.read(|record, text| {
-        if !sessions.is_empty() {
-            logged.add(record);
-        }
-        visit(record, Some(text))
-    })?;
     if sessions.is_empty() {
+        log.read(|record, text| visit(record, Some(text)))?;
         return Ok(coverage);
     }
 
+    let mut logged = KnownRuns::default();
+    // A transcript knows more than the log of a run that was left to Claude Code, so those wait.
+    let mut delegated = Vec::new();
+    log.read(|record, text| {
+        if record.is_delegated() {
+            delegated.push(text.to_owned());
+            return Ok(());
+        }
+        logged.add(record);
+        visit(record, Some(text))
+    })?;
+
+    let mut transcribed = KnownRuns::default();
     let roster = HookRoster::read(context);
     let mut reader = RunReader::new();
     // The oldest first, so that a run counts for the session that it happened in and not for a copy.
@@ -90,11 +97,21 @@ pub fn read_history(
                     if is_here { context.project.to_string_lossy() } else { record.cwd };
                 record.cwd = Cow::default();
                 logged.remove_from(&mut record);
+                if !delegated.is_empty() {
+                    transcribed.add(&record);
+                }
                 if !record.hooks.is_empty() {
                     visit(&record, None)?;
                 }
                 coverage.latest_session = record.session.into_owned();
             }
+        }
+    }
+    for text in &delegated {
+        let mut record = serde_json::from_str(text)?;
+        transcribed.remove_from(&mut record);
+        if !record.hooks.is_empty() {
+            visit(&record, None)?;
         }
     }
     Ok(coverage)
@@ -125,43 +142,53 @@ impl HistoryReach {
     }
 }
 
-/// The runs that the log has, so that a transcript's account of the same run can be left out.
+/// The runs that have been counted, so that another account of the same run can be left out.
 #[derive(Default)]
-struct LoggedRuns {
+struct KnownRuns {
     hasher: RandomState,
     /// When each ran, by a hash of its session, event, call and command.
     times: HashMap<u64, Vec<Timestamp>>,
 }
 
-impl LoggedRuns {
-    fn key(&self, record: &Record<'_>, call: &str, run: &HookRun<'_>) -> u64 {
-        self.hasher.hash_one((&record.session, &record.event, call, &run.runs))
+impl KnownRuns {
+    fn key(&self, record: &Record<'_>, call: &str, hook: &str) -> u64 {
+        self.hasher.hash_one((&record.session, &record.event, call, hook))
     }
 
     fn add(&mut self, record: &Record<'_>) {
         for run in &record.hooks {
-            self.times.entry(self.key(record, &record.call, run)).or_default().push(record.time);
+            let key = self.key(record, &record.call, &run.runs);
+            self.times.entry(key).or_default().push(record.time);
         }
     }
 
-    /// Takes out of a transcript's record the runs that the log has.
+    /// Takes out of a record the runs that are known.
     fn remove_from(&mut self, record: &mut Record<'_>) {
         let mut runs = std::mem::take(&mut record.hooks);
         runs.retain(|run| !self.claim(record, run));
         record.hooks = runs;
     }
 
-    /// Whether the log has this run. Each of the log's runs answers for only one.
+    /// Whether this run is known. Each known run answers for only one.
     fn claim(&mut self, record: &Record<'_>, run: &HookRun<'_>) -> bool {
+        // A transcript tells of a background hook's failure whenever that comes, and names no hook.
+        if run.status == RunStatus::Background {
+            let key = self.key(record, "", &unnamed(&record.event));
+            return self.times.get_mut(&key).and_then(Vec::pop).is_some();
+        }
         if !record.call.is_empty()
-            && let Some(times) = self.times.get_mut(&self.key(record, &record.call, run))
+            && let Some(times) = self.times.get_mut(&self.key(record, &record.call, &run.runs))
             && times.pop().is_some()
         {
             return true;
         }
-        let Some(times) = self.times.get_mut(&self.key(record, "", run)) else { return false };
+        let Some(times) = self.times.get_mut(&self.key(record, "", &run.runs)) else {
+            return false;
+        };
+        // A record has the time of its event's end, and a quick hook may have ended long before.
+        let reach = SAME_RUN_MILLISECONDS.saturating_add(record.ms.unwrap_or_default() as u64);
         let is_near = |time: &Timestamp| {
-            time.as_millisecond().abs_diff(record.time.as_millisecond()) <= SAME_RUN_MILLISECONDS
+            time.as_millisecond().abs_diff(record.time.as_millisecond()) <= reach
         };
         times.iter().position(is_near).map(|place| times.swap_remove(place)).is_some()
     }
@@ -250,6 +277,10 @@ fn is_own_relay(label: &str) -> bool {
     label.starts_with("http://127.0.0.1:") && label.ends_with("/hookwright")
 }
 
+fn unnamed(event: &str) -> String {
+    format!("(an unnamed {event} hook)")
+}
+
 /// A run as the log would have recorded it, or `None` if it was only interrupted.
 fn hook_run<'a>(
     run: &'a RecordedRun,
@@ -277,7 +308,7 @@ fn hook_run<'a>(
     let runs = match (hook, &run.label) {
         (Some(hook), _) => hook.handler.action.to_string(),
         (None, Some(label)) => label.clone(),
-        (None, None) => format!("(an unnamed {} hook)", firing.event),
+        (None, None) => unnamed(&firing.event),
     };
     Some(HookRun {
         id: hook.map(Hook::id).unwrap_or_default().into(),

@@ -14,7 +14,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use hookwright_base::files;
 use hookwright_base::secrets::Masker;
@@ -27,8 +27,7 @@ pub use self::filter::Filter;
 use self::history::TRANSCRIPT;
 pub use self::history::{HistoryReach, LogCoverage, TRANSCRIPTS_LACK, read_history};
 pub use self::read::LogReader;
-use self::record::HookRun;
-pub use self::record::Record;
+pub use self::record::{HookRun, Record};
 pub use self::show::{local_time, write_record, write_stats};
 pub use self::stats::{HookStats, Stats};
 
@@ -68,6 +67,17 @@ pub fn timestamp(time: SystemTime) -> Timestamp {
     Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
 
+/// A duration as records have it, to the microsecond.
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+/// Whether no hook ran on an event, and nothing was decided.
+pub fn is_idle(outcome: &Outcome) -> bool {
+    outcome.decision == Decision::None
+        && outcome.hooks.iter().all(|report| report.skipped().is_some())
+}
+
 /// Writes records, for one event or many. It does no work before the first.
 pub struct Log<'a> {
     context: &'a Context,
@@ -99,9 +109,7 @@ impl<'a> Log<'a> {
 
     /// Records an event. Trouble costs only the record.
     pub fn record(&self, input: &Input, outcome: &Outcome) {
-        let is_idle = outcome.decision == Decision::None
-            && outcome.hooks.iter().all(|report| report.skipped().is_some());
-        let journal = if is_idle { Journal::Idle } else { Journal::Main };
+        let journal = if is_idle(outcome) { Journal::Idle } else { Journal::Main };
         if let Err(error) = self.append(journal, Record::of_outcome(input, outcome)) {
             tracing::debug!(%error, "cannot write the log");
         }

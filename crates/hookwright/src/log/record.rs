@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use hookwright_base::secrets::Masker;
 use hookwright_base::text;
+use hookwright_engine::config::Hook;
 use hookwright_engine::outcome::{HookReport, Status};
 use hookwright_engine::run::Failure;
 use hookwright_engine::select::FILE_TOOLS;
@@ -56,6 +57,9 @@ pub struct Record<'a> {
     pub halt: bool,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub reason: Cow<'a, str>,
+    /// How long Claude Code took for the event, if it ran the hooks itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ms: Option<f64>,
     /// The hooks that ran.
     #[serde(borrow, default)]
     pub hooks: Vec<HookRun<'a>>,
@@ -90,6 +94,8 @@ pub enum RunStatus {
     Failed,
     TimedOut,
     Background,
+    /// Claude Code was left to run it, and only a transcript can say whether it failed.
+    Delegated,
     /// Also any status that a later release may add.
     #[serde(other)]
     Ran,
@@ -133,6 +139,11 @@ impl<'a> Record<'a> {
             hooks: started.map(HookRun::of).collect(),
             ..Self::of_input(input)
         }
+    }
+
+    /// Whether it is of hooks that Claude Code ran. Those of hookwright's get a record of their own.
+    pub(super) fn is_delegated(&self) -> bool {
+        self.ms.is_some() || self.hooks.iter().any(|run| run.status == RunStatus::Delegated)
     }
 
     /// The name of the tool's argument that `subject` was in.
@@ -188,8 +199,22 @@ impl<'a> HookRun<'a> {
         if self.status == RunStatus::Background { None } else { self.ms }
     }
 
+    /// A run of which nothing is known but the hook.
+    pub fn delegated(hook: &'a Hook) -> Self {
+        let is_background = hook.handler.action.is_background();
+        Self {
+            id: hook.id().into(),
+            runs: hook.handler.action.to_string().into(),
+            file: hook.origin.path.to_string_lossy(),
+            line: hook.line,
+            status: if is_background { RunStatus::Background } else { RunStatus::Delegated },
+            ms: None,
+            decision: Decision::None,
+            why: Cow::default(),
+        }
+    }
+
     fn of(report: &'a HookReport) -> Self {
-        let hook = &report.hook;
         let run = report.run();
         let failure = run.and_then(|run| run.failure.as_ref());
         let status = match failure {
@@ -199,14 +224,11 @@ impl<'a> HookRun<'a> {
             None => RunStatus::Ran,
         };
         Self {
-            id: hook.id().into(),
-            runs: hook.handler.action.to_string().into(),
-            file: hook.origin.path.to_string_lossy(),
-            line: hook.line,
             status,
-            ms: Some(run.map_or(0.0, |run| run.elapsed.as_micros() as f64 / 1000.0)),
+            ms: Some(run.map_or(0.0, |run| super::milliseconds(run.elapsed))),
             decision: run.map(|run| run.decision).unwrap_or_default(),
             why: failure.map(ToString::to_string).unwrap_or_default().into(),
+            ..Self::delegated(&report.hook)
         }
     }
 }

@@ -43,10 +43,12 @@ pub fn write_record(
         what += &format!(": {}", brief(&record.subject));
     }
     let project = record.project.rsplit('/').next().unwrap_or_default();
-    let place = paint(DIM, format!("({}, {})", brief(project), brief(&record.source)));
+    let mut details = vec![brief(project), brief(&record.source)];
+    details.extend(record.ms.map(|ms| format!("{ms:.1} ms")));
+    what += &paint(DIM, in_brackets(&details)).to_string();
     let time = paint(DIM, local_time(record.time));
     let label = format!("{time}  {:5}  ", paint(style, decision));
-    write!(out, "{}", labelled(label, &format!("{what}  {place}")))?;
+    write!(out, "{}", labelled(label, &what))?;
     if !record.reason.is_empty() {
         let on_one_line = Vec::from_iter(record.reason.split_whitespace()).join(" ");
         write!(out, "{}", labelled("    ", &brief(&on_one_line)))?;
@@ -61,6 +63,7 @@ fn write_run(out: &mut impl Write, run: &HookRun<'_>, context: &Context) -> io::
     let (style, status) = match run.status {
         RunStatus::Failed | RunStatus::TimedOut => (RED, "failed"),
         RunStatus::Background => (DIM, "async"),
+        RunStatus::Delegated => label(run.decision, "-"),
         RunStatus::Ran => label(run.decision, "ran"),
     };
     let mut what = brief(&name_of_line(&run.runs));
@@ -69,6 +72,9 @@ fn write_run(out: &mut impl Write, run: &HookRun<'_>, context: &Context) -> io::
         details.push(brief(&run.id));
     }
     details.extend(run.waited_ms().map(|ms| format!("{ms:.1} ms")));
+    if run.status == RunStatus::Delegated {
+        details.push("run by Claude Code".into());
+    }
     if run.has_failed() {
         what += &format!(": {}", brief(&run.why));
         if !run.file.is_empty() {

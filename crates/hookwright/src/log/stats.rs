@@ -7,6 +7,7 @@ use hookwright_engine::Decision;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::record::RunStatus;
 use super::{HookRun, Record, TRANSCRIPT};
 
 /// How many different hooks are counted. The rest are counted as one.
@@ -29,7 +30,7 @@ pub struct HookStats {
     /// The ids that it has had: one for each event and matcher that it is under.
     pub ids: BTreeSet<String>,
     pub runs: u64,
-    /// How many of the runs are known from a transcript alone.
+    /// How many of the runs were read from a transcript.
     pub from_transcripts: u64,
     /// Timeouts count among these.
     pub failures: u64,
@@ -107,7 +108,7 @@ impl HookStats {
                     transcript: is_from_transcript.then(|| record.session.to_string()),
                 });
             }
-        } else {
+        } else if run.status != RunStatus::Delegated {
             self.last_success = self.last_success.max(Some(record.time));
         }
         if let Some(ms) = run.waited_ms() {

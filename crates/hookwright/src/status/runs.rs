@@ -22,7 +22,7 @@ const SHOW_FAILURES: &str = "hookwright log --failed --here";
 pub struct RunCounts {
     pub runs: u64,
     pub failures: u64,
-    /// How many of the runs are known from a transcript alone.
+    /// How many of the runs were read from a transcript.
     pub from_transcripts: u64,
     /// How many sessions' transcripts were read.
     pub sessions: usize,

@@ -64,7 +64,7 @@ fn tool_result(id: &str, text: &str, is_error: bool) -> Value {
 }
 
 /// Each hook's runs, failures and blocks.
-fn counts(sandbox: &Sandbox) -> Value {
+pub fn counts(sandbox: &Sandbox) -> Value {
     let stats = sandbox.run(&["log", "--stats", "--json"]).json();
     let row = |hook: &Value| {
         let name = hook["hook"].as_str().unwrap().to_owned();

@@ -37,6 +37,18 @@ test("a hook runs once, in the server, and is logged", async (context) => {
   assert.match(client.hookwright("log"), /block/);
 });
 
+test("a hook that the client runs is logged with its decision", async (context) => {
+  const client = guarded(context);
+  client.write("~/.claude/settings.json", settings({ PreCompact: ["echo busy >&2; exit 2"] }));
+  await client.start();
+  await client.classic({ hook_event_name: "PreCompact", trigger: "manual" });
+  // The server answers in order, so the record is written by the end of a later event.
+  await client.prompt();
+  const record = JSON.parse(client.hookwright("log", "--json"));
+  assert.equal(record.reason, "own runner: busy");
+  assert.equal(record.hooks[0].decision, "block");
+});
+
 test("a project's hooks wait for approval, at SessionStart too", async (context) => {
   const client = guarded(context);
   const own = { SessionStart: ["echo start >>ran"], PreToolUse: ["echo project >>ran"] };

@@ -43,7 +43,9 @@ export interface Requests {
     result: { line: string; watch: string[]; has_agent_hooks: boolean; is_stale: boolean };
   };
   /** Gives nothing if the client may run its own hooks for the event. */
-  event: { params: { input: Input }; result: Answer | null };
+  event: { params: { input: Input; ticket?: number }; result: Answer | null };
+  /** Says what the client's own hooks made of the event with this ticket, for the log. */
+  finished: { params: { ticket: number; result: Result }; result: null };
   /** Completes what a prompt's hooks said, and says whether the client needs a new list. */
   prompted: {
     params: { result: Result };

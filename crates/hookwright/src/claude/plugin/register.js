@@ -375,12 +375,16 @@ async function divide($, settings) {
  * @returns {Promise<Result>}
  */
 async function gate($, input, e, next) {
-  const answer = await patiently($, ask($, "event", { input }));
+  const ticket = ++lastId;
+  const answer = await patiently($, ask($, "event", { input, ticket }));
   if (answer) return deliver($, answer);
   const serving = connection;
   const event = String(input.hook_event_name);
   const isRelayed = listsRelay && division?.hooks[event] !== undefined;
-  const result = await next(e);
+  const running = next(e);
+  // The event does not wait for its record in the log.
+  void running.catch(() => ({})).then((result) => ask($, "finished", { ticket, result }));
+  const result = await running;
   if (!isRelayed || (connection === serving && (await serving))) return result;
   // The server died before or under this event, and its hooks' answers are missing.
   if (await connection) return next(e);

@@ -8,7 +8,7 @@ use hookwright_engine::{Engine, Event, Input, Outcome, Reply};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Server;
+use super::{LOG_SOURCE, Server};
 use crate::claude::answer;
 use crate::claude::arrangement::Runner;
 use crate::claude::gate::{self, ListState};
@@ -16,14 +16,14 @@ use crate::log::Log;
 use crate::rpc::Error;
 use crate::{explain, masking};
 
-/// The name under which the log shows these events.
-const LOG_SOURCE: &str = "claude";
 /// Why the server does not run a hook that an event selects.
 const NOT_OURS: &str = "Claude Code runs it, or does not load it";
 
 #[derive(Deserialize)]
 pub struct EventParams {
     input: Value,
+    /// The number by which the mod will say that the client has finished this event.
+    ticket: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -53,7 +53,9 @@ impl Server {
     pub(super) async fn answer_relayed(&self, input: Input) -> Option<Value> {
         let event = input.event();
         self.arrangement.borrow_mut().is_taken_up = true;
-        let (outcome, notices) = self.run(Arc::new(input), |hook| self.is_served(hook)).await;
+        let input = Arc::new(input);
+        let (outcome, notices) = self.run(input.clone(), |hook| self.is_served(hook)).await;
+        self.note_served(&input, &outcome);
         let mut context = answer::context_of(&outcome);
         if event == Event::UserPromptSubmit {
             self.prompt.replace(Prompt::Relayed(answer::split_off_overflow(&mut context)));
@@ -74,7 +76,8 @@ impl Server {
                 if input.event() == Event::UserPromptSubmit {
                     self.prompt.replace(Prompt::Expected(input.clone()));
                 }
-                follow_session(&engine, input).await;
+                follow_session(&engine, input.clone()).await;
+                self.delegate(params.ticket, input, &preview);
                 return Ok(None);
             }
             ListState::StaleSettings => Some("reread"),

@@ -2,12 +2,13 @@
 //!
 //! `plugin/protocol.d.ts` lists the requests and their results.
 
+mod delegation;
 mod dialog;
 mod events;
 mod loading;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
+use self::delegation::Delegation;
 use self::events::Prompt;
 use super::arrangement::Arrangement;
 use super::overview::Overview;
@@ -26,6 +28,8 @@ use crate::runtime;
 
 /// The version of the messages. A mod that speaks another was written by another release.
 const PROTOCOL: u32 = 1;
+/// The name under which the log shows the events of a session.
+const LOG_SOURCE: &str = "claude";
 
 pub fn run(context: Context) -> Result<ExitCode> {
     let server = Server {
@@ -37,6 +41,7 @@ pub fn run(context: Context) -> Result<ExitCode> {
         relay_opened: Notify::new(),
         told: RefCell::default(),
         prompt: RefCell::default(),
+        delegations: RefCell::default(),
         shown_review: RefCell::default(),
     };
     rpc::serve(&server, &Outbox::default())
@@ -54,6 +59,8 @@ struct Server {
     /// The warnings that the user has had, which are not repeated.
     told: RefCell<HashSet<String>>,
     prompt: RefCell<Prompt>,
+    /// The events whose hooks the client is running, by the mod's ticket for each.
+    delegations: RefCell<HashMap<u64, Delegation>>,
     /// What the user is being asked about. Approving it approves no later change.
     shown_review: RefCell<Option<Review>>,
 }
@@ -76,6 +83,10 @@ impl Service for Server {
             "settings" => Answer::new(self.divide_settings(&request.params()?)),
             "state" => Answer::new(self.overview()),
             "event" => Answer::new(self.gate_event(request.params()?).await?),
+            "finished" => {
+                self.finish_delegation(&request.params()?);
+                Answer::new(())
+            }
             "prompted" => Answer::new(self.finish_prompt(request.params()?).await),
             "component" => Answer::new(self.judge_component(&request.params()?)),
             "review" => Answer::new(self.show_review(&request.params()?)),

@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 use crate::client::{Client, bash, event};
 use crate::sandbox::{Sandbox, WAIT_FOR_GO, command, eventually, is_running, settings};
 
-struct Session {
-    server: Client,
+pub struct Session {
+    pub server: Client,
     /// The answer to `settings`.
     lists: Value,
 }
 
 impl Session {
     /// Starts a server, and shows it the user's and the project's settings if they parse.
-    fn start(sandbox: &Sandbox) -> Self {
+    pub fn start(sandbox: &Sandbox) -> Self {
         let mut server = Client::start(&mut sandbox.command(&["serve", "--claude"]));
         server.call("start", &json!({"protocol": 1}));
         let mut session = Self { server, lists: Value::Null };
@@ -66,14 +66,14 @@ impl Session {
     }
 
     /// The relay's reply to an event.
-    fn relay(&self, input: &Value) -> Value {
+    pub fn relay(&self, input: &Value) -> Value {
         let mut response = String::new();
         self.send(None, input).read_to_string(&mut response).unwrap();
         assert!(response.starts_with("HTTP/1.1 200"), "{response}");
         serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap_or_default()
     }
 
-    fn gate(&mut self, input: &Value) -> Value {
+    pub fn gate(&mut self, input: &Value) -> Value {
         self.server.call("event", &json!({"input": input}))
     }
 }
