@@ -24,7 +24,17 @@ mod soak;
 #[path = "../../tests/cli/web.rs"]
 mod web;
 
+/// Puts a copy in the place of the binary, as installing it would. The system caches a file that the
+/// linker has just written in smaller pieces, and each start then takes up to a third longer.
+fn copy_binary() {
+    let binary = std::path::Path::new(env!("CARGO_BIN_EXE_hookwright"));
+    let copy = binary.with_extension("copy");
+    std::fs::copy(binary, &copy).unwrap();
+    std::fs::rename(copy, binary).unwrap();
+}
+
 fn main() {
+    copy_binary();
     let named: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let is_named = |part: &str| named.iter().any(|name| name == part);
