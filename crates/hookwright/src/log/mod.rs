@@ -68,7 +68,7 @@ pub fn timestamp(time: SystemTime) -> Timestamp {
 }
 
 /// A duration as records have it, to the microsecond.
-pub fn milliseconds(time: Duration) -> f64 {
+pub fn to_milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }
 

@@ -225,7 +225,7 @@ impl<'a> HookRun<'a> {
         };
         Self {
             status,
-            ms: Some(run.map_or(0.0, |run| super::milliseconds(run.elapsed))),
+            ms: Some(run.map_or(0.0, |run| super::to_milliseconds(run.elapsed))),
             decision: run.map(|run| run.decision).unwrap_or_default(),
             why: failure.map(ToString::to_string).unwrap_or_default().into(),
             ..Self::delegated(&report.hook)

@@ -79,7 +79,7 @@ impl Delegation {
     /// The same record, with what can be told from the event's result and its time.
     fn finished_record<'a>(&'a self, result: &'a ClientResult, time: Duration) -> Record<'a> {
         let mut record = self.record();
-        record.ms = Some(log::milliseconds(time));
+        record.ms = Some(log::to_milliseconds(time));
         let (decision, reason) = result.decision_and_reason();
         if decision > self.served.unwrap_or_default() {
             record.decision = decision;
