@@ -21,6 +21,10 @@ use crate::program;
 /// How long a copy of the user's `--settings` file is kept for the client that was given it.
 const COPY_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+/// Holds the id of the client whose user declined the review just before it started. A client that
+/// is started from inside that one inherits the variable, and has another id.
+const DECLINED_FOR: &str = "HOOKWRIGHT_DECLINED_FOR";
+
 /// How the client is to be started.
 pub struct Launch {
     pub command: Command,
@@ -69,6 +73,17 @@ impl Launch {
         command.args(arguments);
         Ok(Self { command, leaves_project_out })
     }
+
+    /// Keeps the session from asking what the user has just declined. The client takes the place of
+    /// this process, and so gets its id.
+    pub fn note_declined_review(&mut self) {
+        self.command.env(DECLINED_FOR, std::process::id().to_string());
+    }
+}
+
+/// Whether the user declined the review when they started the client that has started us.
+pub fn was_review_declined(context: &Context) -> bool {
+    context.var(DECLINED_FOR).is_some_and(|id| context.var("CLAUDE_PID") == Some(id))
 }
 
 /// Takes an option out of the client's arguments, and gives its last value as the client would.

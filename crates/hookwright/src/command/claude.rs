@@ -29,29 +29,32 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode> {
     let mut context = common.context()?;
     // The client takes the directory that it starts in for the project.
     context.project.clone_from(&context.cwd);
-    let pending = offer_review(&context)?;
-    let Launch { mut command, leaves_project_out } =
-        Launch::new(args.arguments.clone(), &pending, &context)?;
-    if leaves_project_out {
+    let mut pending = Review::new(&context);
+    let mut is_declined = false;
+    if !pending.is_settled() && terminal::can_ask() {
+        if is_accepted(&pending, &context)? {
+            review::approve(&pending, &context)?;
+            pending = Review::new(&context);
+        } else {
+            is_declined = true;
+        }
+    }
+    let mut launch = Launch::new(args.arguments.clone(), &pending, &context)?;
+    if is_declined {
+        launch.note_declined_review();
+    }
+    if launch.leaves_project_out {
         terminal::warn(
             "this project awaits approval, so Claude Code starts without its settings, skills and \
              servers; `hookwright trust` approves it",
         );
     }
-    Err(sys::exec(&mut command)).context("cannot start claude")
+    Err(sys::exec(&mut launch.command)).context("cannot start claude")
 }
 
-/// Asks about what awaits approval if there is a terminal, and gives what still does.
-fn offer_review(context: &Context) -> Result<Review> {
-    let pending = Review::new(context);
-    if pending.is_settled() || !terminal::can_ask() {
-        return Ok(pending);
-    }
-    let shown = review::render(&pending, context, Detail::Fitting);
+/// Shows what awaits approval, and asks about it.
+fn is_accepted(pending: &Review, context: &Context) -> Result<bool> {
+    let shown = review::render(pending, context, Detail::Fitting);
     terminal::print(&shown.text)?;
-    if !trust::ask(&pending, context, shown.is_summary)? {
-        return Ok(pending);
-    }
-    review::approve(&pending, context)?;
-    Ok(Review::new(context))
+    trust::ask(pending, context, shown.is_summary)
 }

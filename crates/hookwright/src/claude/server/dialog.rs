@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Server;
+use crate::claude::launch;
 use crate::masking;
 use crate::review::{self, Detail};
 
@@ -34,6 +35,8 @@ impl Server {
     pub(super) fn show_review(&self, params: &ReviewParams) -> Value {
         if params.is_requested {
             self.forget_packages();
+        } else if launch::was_review_declined(&self.context) {
+            return json!({"lines": []});
         }
         let context = self.survey();
         let pending = Review::new(&context);

@@ -1,5 +1,10 @@
 //! `hookwright claude`, with a stand-in for the client that prints its arguments.
 
+use std::fs::File;
+use std::io::Write;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::pty;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, command, settings};
@@ -64,6 +69,51 @@ fn with_no_terminal_nothing_unapproved_is_loaded_and_no_refusal_is_lost() {
     assert_eq!(given["permissions"], json!({"deny": ["Read(.env)"]}));
     assert_eq!(given["hooks"], project["hooks"]);
     assert!(given.get("apiKeyHelper").is_none());
+}
+
+/// Runs `hookwright claude` in a terminal in which the user types this.
+fn launch_in_terminal(sandbox: &Sandbox, typed: &str) {
+    let controller = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&controller).unwrap();
+    pty::unlockpt(&controller).unwrap();
+    let name = pty::ptsname(&controller, Vec::new()).unwrap();
+    let terminal = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY, Mode::empty()).unwrap();
+    let mut keyboard = File::from(controller);
+    keyboard.write_all(typed.as_bytes()).unwrap();
+    // A terminal that nobody reads would hold up the program.
+    let mut screen = keyboard.try_clone().unwrap();
+    std::thread::spawn(move || std::io::copy(&mut screen, &mut std::io::sink()));
+    let mut shell = sandbox.program("/bin/sh");
+    shell.args(["-c", "PATH=$HOME/bin:$PATH hookwright claude"]);
+    shell.stdin(terminal.try_clone().unwrap()).stderr(terminal.try_clone().unwrap());
+    assert!(shell.stdout(terminal).status().unwrap().success());
+}
+
+#[test]
+fn a_declined_review_is_not_put_again_in_that_session() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", settings("SessionStart", &[command("echo new")]));
+    for (name, is_requested) in [("unasked", false), ("asked", true)] {
+        let params = json!({"is_requested": is_requested, "full": false});
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "review", "params": params});
+        sandbox.write(&format!("~/{name}"), format!("{request}\n"));
+    }
+    let client = "#!/bin/sh
+        CLAUDE_PID=$$ hookwright serve --claude < ~/unasked > ~/at-start
+        CLAUDE_PID=$$ hookwright serve --claude < ~/asked > ~/on-request
+        CLAUDE_PID=1 hookwright serve --claude < ~/unasked > ~/in-another-client";
+    sandbox.write("~/bin/claude", client);
+    let is_shown = |answer: &str| sandbox.read(&format!("~/{answer}")).contains("echo new");
+
+    launch_in_terminal(&sandbox, "n\n");
+    assert!(sandbox.read("~/at-start").contains(r#""lines":[]"#));
+    assert!(is_shown("on-request") && is_shown("in-another-client"));
+
+    sandbox.under("PATH=$HOME/bin:$PATH", &["claude"], "").expect(0, "");
+    assert!(is_shown("at-start"), "with no terminal, nobody has been asked");
+
+    launch_in_terminal(&sandbox, "y\n");
+    sandbox.run(&["trust", "--check"]).expect(0, "");
 }
 
 #[test]
