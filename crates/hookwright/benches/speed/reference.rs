@@ -135,7 +135,8 @@ fn start_in_terminal(client: &str, sandbox: &Sandbox) -> f64 {
 
     let started = Instant::now();
     let mut terminal = terminal.spawn().unwrap();
-    let mut lines = BufReader::new(terminal.stdout.take().unwrap()).split(b'\n');
+    // The client moves the cursor down itself, so its rows end in a carriage return alone.
+    let mut lines = BufReader::new(terminal.stdout.take().unwrap()).split(b'\r');
     assert!(lines.any(|line| line.unwrap().contains_str(PROMPT_MARK)));
     let time = milliseconds(started, Instant::now());
     terminal.kill().unwrap();
