@@ -7,7 +7,7 @@ mod said;
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::PathBuf;
 
 use hookwright_base::text::abridge;
 use hookwright_engine::config::{Hook, Layer};
@@ -65,9 +65,9 @@ pub fn shorten(message: &str, context: &Context) -> String {
 
 /// The built-in that a hook runs, if it surely is one.
 pub fn built_in(hook: &Hook) -> Option<Invocation> {
-    let invocation = Invocation::of_hook(hook, Path::new("~"))?;
+    let invocation = Invocation::of_hook(hook, &home())?;
     // A project can call any program of its own `hookwright`.
-    let is_ours = !hook.origin.in_project && invocation.program.starts_with(['/', '~'])
+    let is_ours = !hook.origin.in_project && invocation.program.starts_with('/')
         || invocation.runs_this_program();
     is_ours.then_some(invocation)
 }
@@ -87,10 +87,15 @@ pub fn name(hook: &Hook) -> String {
 
 /// The same for the command line that a log or a transcript has of a hook.
 pub fn name_of_line(line: &str) -> Cow<'_, str> {
-    match Invocation::read(line, None, Path::new("~")) {
+    match Invocation::read(line, None, &home()) {
         Some(invocation) if invocation.runs_this_program() => name_of_built_in(&invocation).into(),
         _ => line.into(),
     }
+}
+
+/// What `~` stands for in a hook's command. Most people's copy of this program is under it.
+fn home() -> PathBuf {
+    std::env::home_dir().unwrap_or_default()
 }
 
 fn name_of_built_in(invocation: &Invocation) -> String {

@@ -52,3 +52,21 @@ fn an_administrators_guard_is_not_doubled() {
     assert!(init(&sandbox, &["--yes"]).stdout.contains("administrator has already"));
     assert!(!sandbox.read("~/.claude/settings.json").contains("hook guard"));
 }
+
+#[test]
+fn a_program_in_the_home_directory_gives_a_guard_that_is_known_by_its_name() {
+    for directory in ["~/.cargo/bin", "~/.nvm/versions/node/v22.1.0/bin"] {
+        let sandbox = Sandbox::new();
+        let bin = sandbox.path(directory);
+        std::fs::create_dir_all(&bin).unwrap();
+        std::os::unix::fs::symlink(BINARY, bin.join("hookwright")).unwrap();
+        let path = format!("{}:/usr/bin:/bin", bin.display());
+        let run = |args: &[&str]| Ran::of(sandbox.command(args).env("PATH", &path), "");
+        run(&["init"]).expect(0, "Added guard");
+        assert!(sandbox.read("~/.claude/settings.json").contains(directory));
+        assert_eq!(run(&["list"]).stdout.matches("built-in guard").count(), 3);
+        assert_eq!(run(&["disable", "guard"]).stdout.matches("Disabled: ").count(), 3);
+        assert_eq!(run(&["enable", "guard"]).stdout.matches("Enabled: ").count(), 3);
+        run(&["remove", "guard"]).expect(0, "Removed guard");
+    }
+}

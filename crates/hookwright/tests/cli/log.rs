@@ -8,7 +8,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::client::{Client, bash, event};
-use crate::sandbox::{Sandbox, command};
+use crate::sandbox::{BINARY, Sandbox, command, eventually, settings};
 
 const LOG: &str = "~/.local/state/hookwright/log.jsonl";
 const FULL: usize = 16 << 20;
@@ -203,4 +203,20 @@ fn json_shows_hidden_characters_as_escapes() {
     sandbox.run(&["log", "--json"]).expect(0, escaped);
     assert_eq!(subjects(&sandbox, &[]), [line]);
     sandbox.user_hooks("Stop", &[command(line)]).run(&["list", "--json"]).expect(0, escaped);
+}
+
+#[test]
+fn a_built_in_whose_program_is_in_the_home_directory_is_shown_by_its_name() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(BINARY, sandbox.path("~/hookwright")).unwrap();
+    sandbox.write("~/other/hookwright", "#!/bin/sh\n");
+    let hooks = ["~/hookwright hook guard", "~/other/hookwright hook audit"].map(command);
+    sandbox.write(".claude/settings.local.json", settings("PreToolUse", &hooks));
+    sandbox.run(&["trust", "--yes"]).expect(0, "Approved");
+    Client::start(&mut sandbox.command(&["serve"])).call("fire", &bash("ls"));
+    eventually("the event is logged", || sandbox.read(LOG).contains("hook guard"));
+    for args in [&["log"][..], &["log", "--stats"], &["list"]] {
+        sandbox.run(args).expect(0, "built-in guard").expect(0, "~/other/hookwright hook audit");
+    }
+    sandbox.run(&["fire", "PreToolUse", "--bash", "ls"]).expect(0, "built-in guard");
 }
